@@ -1,0 +1,187 @@
+"""A streaming client for OpenAI-style chat servers. Its time-outs measure lack of progress."""
+
+import asyncio
+import base64
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import aiohttp
+
+from scanward.daemon.errors import RequestRefused, ServerDied, ServerFault, Unavailable
+from scanward.daemon.inference.dialects import Dialect, counts_max_tokens, error_for
+from scanward.daemon.inference.profiles import Profile
+from scanward.daemon.text import one_line
+
+_PROBE_TIMEOUT = aiohttp.ClientTimeout(total=10)
+_STREAM_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10)
+_MAX_ANSWER_CHARACTERS = 200_000
+
+
+@dataclass(frozen=True)
+class Request:
+    prompt: str
+    temperature: float
+    seed: int
+    max_tokens: int
+    image: bytes | None = None
+    schema: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    finish: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Patience:
+    first_token_seconds: float
+    stall_seconds: float
+
+
+# Called with the text so far after each token. Returning True cancels the request as a loop.
+Watcher = Callable[[str], bool]
+
+
+def request_body(request: Request, profile: Profile, dialect: Dialect, model: str) -> dict[str, Any]:
+    content: Any = request.prompt
+    if request.image is not None:
+        url = "data:image/jpeg;base64," + base64.b64encode(request.image).decode()
+        content = [{"type": "image_url", "image_url": {"url": url}}]
+        if request.prompt:
+            content.insert(0 if profile.prompt_first else 1, {"type": "text", "text": request.prompt})
+    messages = [] if profile.system is None else [{"role": "system", "content": profile.system}]
+    wishes: dict[str, Any] = {str(name): value for name, value in profile.sampling.items()}
+    wishes |= {"temperature": request.temperature, "seed": request.seed, "max_tokens": request.max_tokens}
+    if request.temperature == 0:
+        wishes["top_k"] = 1
+    if profile.special_tokens:
+        wishes["skip_special_tokens"] = False
+    if request.schema:
+        wishes["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": request.schema}}
+    return {
+        "model": model,
+        "messages": [*messages, {"role": "user", "content": content}],
+        "stream": True,
+        **dialect.always,
+        **(dialect.no_thinking if profile.thinks else {}),
+        **{dialect.fields[name]: value for name, value in wishes.items() if name in dialect.fields},
+    }
+
+
+@dataclass
+class Client:
+    session: aiohttp.ClientSession
+    url: str
+    dialect: Dialect
+    key: str | None = field(default=None, repr=False)
+
+    @property
+    def _root(self) -> str:
+        return self.url.removesuffix("/v1")
+
+    @property
+    def _headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+    async def _get(self, url: str) -> tuple[int, str]:
+        try:
+            async with self.session.get(url, headers=self._headers, timeout=_PROBE_TIMEOUT) as response:
+                return response.status, await response.text(errors="replace")
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise self._unreachable() from error
+
+    def _unreachable(self) -> Unavailable:
+        return Unavailable(f"the model server at {self.url} does not answer")
+
+    async def is_healthy(self) -> bool:
+        try:
+            status, _ = await self._get(self._root + self.dialect.health if self.dialect.health else f"{self.url}/models")
+        except Unavailable:
+            return False
+        return status < 500
+
+    async def models(self) -> list[str]:
+        status, body = await self._get(f"{self.url}/models")
+        if status == 404:
+            return []
+        if status != 200:
+            raise Unavailable(str(error_for(status, self._message(body))))
+        return [str(entry.get("id")) for entry in _object(body).get("data") or [] if isinstance(entry, dict)]
+
+    async def slots(self) -> int | None:
+        count = _object((await self._get(f"{self._root}/props"))[1]).get("total_slots")
+        return count if isinstance(count, int) and count > 0 else None
+
+    async def complete(self, body: dict[str, Any], patience: Patience, watch: Watcher) -> Answer:
+        try:
+            return await self._complete(body, patience, watch)
+        except RequestRefused as error:
+            if "max_tokens" not in body or not counts_max_tokens(error):
+                raise
+        return await self._complete({key: body[key] for key in body if key != "max_tokens"}, patience, watch)
+
+    async def _complete(self, body: dict[str, Any], patience: Patience, watch: Watcher) -> Answer:
+        started = time.monotonic()
+        try:
+            async with (
+                asyncio.timeout(patience.first_token_seconds) as deadline,
+                self.session.post(
+                    f"{self.url}/chat/completions", json=body, headers=self._headers, timeout=_STREAM_TIMEOUT
+                ) as response,
+            ):
+                if response.status != 200:
+                    raise error_for(response.status, self._message(await response.text(errors="replace")))
+                try:
+                    text, finish = await self._stream(response, deadline, patience, watch)
+                finally:
+                    response.close()  # closing the connection is what cancels the work on the server
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            raise self._unreachable() from error
+        except TimeoutError as error:
+            raise ServerDied("the model server stopped making progress") from error
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+            raise ServerFault("the model server broke off its answer") from error
+        return Answer(text, finish, time.monotonic() - started)
+
+    async def _stream(
+        self, response: aiohttp.ClientResponse, deadline: asyncio.Timeout, patience: Patience, watch: Watcher
+    ) -> tuple[str, str]:
+        text = ""
+        async for raw in response.content:
+            name, _, data = raw.decode(errors="replace").partition(":")
+            event = _object(data) if name in ("data", "error") else {}
+            if problem := event.get("error") or (event if name == "error" or event.get("object") == "error" else None):
+                code = problem.get("code") if isinstance(problem, dict) else None
+                raise error_for(code if isinstance(code, int) else 500, self._message(data))
+            if not event:
+                continue
+            choice = (event.get("choices") or [{}])[0]
+            text += (token := (choice.get("delta") or {}).get("content") or "")
+            wait = patience.stall_seconds if text else patience.first_token_seconds
+            deadline.reschedule(asyncio.get_running_loop().time() + wait)
+            if finish := choice.get("finish_reason"):
+                return text, str(finish)
+            if token and (watch(text) or len(text) > _MAX_ANSWER_CHARACTERS):
+                return text, "loop"
+        raise ServerFault("the model server broke off its answer")
+
+    def _message(self, body: str) -> str:
+        """Short, since an error can echo the whole image, and without the key."""
+        data = _object(body)
+        problem = data.get("error") or data.get("detail") or data or body
+        if isinstance(problem, dict):
+            problem = " ".join(str(problem[key]) for key in ("message", "type", "code") if isinstance(problem.get(key), str))
+        return one_line(str(problem).replace(self.key or "\0", "…"))[:300].rstrip(".")
+
+
+def _object(text: str) -> dict[str, Any]:
+    try:
+        data = json.loads(text)
+    except ValueError:
+        return {}
+    return data if isinstance(data, dict) else {}

@@ -1,0 +1,139 @@
+"""How each inference server is started and spoken to."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from scanward.daemon.errors import RequestRefused, ScanwardError, ServerFault, Unavailable
+
+NO_SERVER = "none"
+DEFAULT = "llama.cpp"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`fields` maps what Scanward would ask for to this server's name for it; the rest is not sent.
+
+    In `launch`, {model}, {port}, {context} (of one slot), {total_context} and {slots} are filled in.
+    """
+
+    fields: Mapping[str, str] = field(default_factory=dict)
+    always: Mapping[str, Any] = field(default_factory=dict)
+    no_thinking: Mapping[str, Any] = field(default_factory=dict)
+    program: str | None = None
+    launch: tuple[str, ...] = ()
+    projector_flag: str | None = None
+    special_tokens_flag: str | None = None
+    source: Literal["gguf", "safetensors", "ninfer", "ollama"] | None = None
+    key_variable: str | None = None
+    own_variables: tuple[str, ...] = ()
+    health: str | None = "/health"
+    reports_slots: bool = False
+    device_flag: str | None = None
+    default_url: str | None = None
+    lists_cache: bool = False
+    how_to_get: str = "Install it, or set `program` to its path."
+
+
+def _same(*names: str) -> dict[str, str]:
+    return {name: name for name in ("temperature", "top_p", "seed", "max_tokens", *names)}
+
+
+_TEMPLATE_SWITCH = {"chat_template_kwargs": {"enable_thinking": False}}
+_LLAMA_FIELDS = _same("top_k", "min_p", "presence_penalty", "response_format") | {"repetition_penalty": "repeat_penalty"}
+_PYTHON_FIELDS = _same("top_k", "min_p", "presence_penalty", "response_format", "repetition_penalty", "skip_special_tokens")
+_LOOPBACK = ("--host", "127.0.0.1", "--port", "{port}")
+
+DIALECTS = {
+    "llama.cpp": Dialect(
+        fields=_LLAMA_FIELDS,
+        always={"return_progress": True, "cache_prompt": True},
+        no_thinking=_TEMPLATE_SWITCH,
+        program="llama-server",
+        launch=("-m", "{model}", *_LOOPBACK, "-c", "{total_context}", "-np", "{slots}", "--cache-ram", "0", "--no-webui"),
+        projector_flag="--mmproj",
+        special_tokens_flag="--special",
+        source="gguf",
+        key_variable="LLAMA_API_KEY",
+        own_variables=("LLAMA_ARG_",),
+        reports_slots=True,
+        device_flag="--list-devices",
+        how_to_get="Get it from https://github.com/ggml-org/llama.cpp/releases, put it on PATH, and restart.",
+    ),
+    "vllm": Dialect(
+        fields=_PYTHON_FIELDS,
+        no_thinking=_TEMPLATE_SWITCH,
+        program="vllm",
+        launch=("serve", "{model}", *_LOOPBACK, "--max-model-len", "{context}", "--max-num-seqs", "{slots}"),
+        source="safetensors",
+        key_variable="VLLM_API_KEY",
+    ),
+    "sglang": Dialect(
+        fields=_PYTHON_FIELDS,
+        no_thinking=_TEMPLATE_SWITCH,
+        program="sglang",
+        launch=("serve", "--model-path", "{model}", *_LOOPBACK, "--context-length", "{context}"),
+        source="safetensors",
+    ),
+    "ninfer": Dialect(
+        fields=_same("top_k", "min_p", "presence_penalty"),
+        # Its presets add a presence penalty, which would alter repeated digits.
+        always={"presence_penalty": 0},
+        no_thinking=_TEMPLATE_SWITCH,
+        program="ninfer-serve",
+        launch=(
+            *("{model}", *_LOOPBACK, "--model-id", "ocr", "--vision", "--no-thinking"),
+            *("--max-context", "{context}", "--max-concurrency", "{slots}", "--media-cache-mib", "0"),
+        ),
+        source="ninfer",
+    ),
+    "transformers": Dialect(
+        fields=_same(),
+        program="transformers",
+        launch=("serve", "{model}", *_LOOPBACK),
+        source="safetensors",
+        lists_cache=True,
+    ),
+    "docker-model-runner": Dialect(
+        fields=_LLAMA_FIELDS,
+        no_thinking=_TEMPLATE_SWITCH,
+        health=None,
+        default_url="http://127.0.0.1:12434/engines/v1",
+    ),
+    "ollama": Dialect(
+        fields=_same("presence_penalty", "response_format"),
+        no_thinking={"reasoning_effort": "none"},
+        source="ollama",
+        health=None,
+        default_url="http://127.0.0.1:11434/v1",
+    ),
+    "openai": Dialect(fields=_same("presence_penalty", "response_format"), health=None),
+}
+
+_PERMANENT = re.compile(
+    r"image input is not supported|failed to load image|invalid image|invalid_media|exceed_context_size"
+    r"|maximum context length|context_length_exceeded|token count exceeds|cannot identify image",
+    re.IGNORECASE,
+)
+_NOT_THE_PAGE = re.compile(r"model_not_found|unable to load runner|loading model|model .{0,80}not found", re.IGNORECASE)
+_TOO_LONG = re.compile(r"maximum context length|token count exceeds|max_tokens.{0,40}too large", re.IGNORECASE)
+
+
+def error_for(status: int, message: str) -> ScanwardError:
+    """Whose fault an error is. The status alone does not tell: a 500 can be permanent."""
+    text = f"the model server answered {status}: {message}"
+    if status in (401, 403):
+        return Unavailable(f"{text}. Check `api_key_file` or `api_key_env`.")
+    if _PERMANENT.search(message):
+        return RequestRefused(text)
+    if status == 404 or _NOT_THE_PAGE.search(message):
+        return Unavailable(f"{text}. Check `url` and `served_name`.")
+    if status in (400, 413, 415, 422):
+        return RequestRefused(text)
+    return ServerFault(text) if status == 500 else Unavailable(text)
+
+
+def counts_max_tokens(error: RequestRefused) -> bool:
+    """Some servers refuse a request whose prompt fits, because prompt and `max_tokens` together do not."""
+    return bool(_TOO_LONG.search(str(error)))

@@ -1,0 +1,101 @@
+"""Naming what is wrong with an answer, while it streams and once it is merged."""
+
+import re
+from dataclasses import dataclass
+
+from scanward.daemon.geometry import line_text
+from scanward.daemon.reading.merge import room_in
+from scanward.daemon.reading.settle import UNSURE_LINE
+from scanward.daemon.records import Outcome, Page, Reading
+from scanward.daemon.text import skeleton
+
+INVENTED_WORDS = 5
+SKIPPED_SHARE = 0.3
+
+_TAG = re.compile(r"<[^<>]{0,80}>|\"bbox\": *\[[^\]]*\]|\"(?:category\": *\"[\w-]*|text)\"|\[\[[\d, ]*\]\]|\\[a-zA-Z]+")
+_PROBE = 30
+_WORDLESS_CHARACTERS = 1500
+_COMMENTARY = re.compile(
+    r"\b(?:i(?:'m| am) (?:sorry|unable|not able)|i (?:can(?:no|')t|apologi[sz]e)|as an ai|sorry,"
+    r"|(?:the|this) (?:provided )?(?:image|picture|photo|document|page|text) (?:is|shows|contains|appears|depicts|does)"
+    r"|in (?:the|this) (?:image|picture)|there is no (?:\w+ )?text|no (?:\w+ )?text (?:is|was|found|here)"
+    r"|here(?:'s| is) the)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Witness:
+    """What the quick reading says of the lines that a request shows."""
+
+    letters: str
+    room: float
+    is_sure: bool
+
+    @classmethod
+    def of(cls, page: Page, wanted: list[int]) -> "Witness":
+        lines = [page.lines[index] for index in wanted]
+        room = sum(room_in(page, line) for line in lines)
+        sure = sum(room_in(page, line) for line in lines if line.confidence >= UNSURE_LINE)
+        return cls("".join(skeleton(line_text(line)) for line in lines), room, sure >= 0.8 * room)
+
+
+def is_looping(answer: str, witness: Witness) -> bool:
+    """Whether an answer, finished or not, repeats itself more than the page does."""
+    answer = answer.rpartition("</think>")[2]
+    letters = skeleton(_TAG.sub("", answer[: answer.rfind(">") + 1] if "<" in answer[-40:] else answer))
+    if len(answer) > _WORDLESS_CHARACTERS:
+        tail = answer[-_WORDLESS_CHARACTERS:]
+        if len(skeleton(_TAG.sub("", tail[tail.find(">") + 1 : tail.rfind("<")] if "<" in tail else tail))) < 5:
+            return True
+    if len(letters) > 3 * witness.room + 1000:
+        return True
+    probe = letters[-_PROBE:]
+    repeats = letters.count(probe) if len(probe) == _PROBE else 0
+    # One misread character spoils a probe, so the page gets the best count of its thirds.
+    on_page = max(witness.letters.count(probe[at : at + 10]) for at in (0, 10, 20))
+    return repeats > 1.5 * on_page + 3 and (witness.is_sure or len(letters) > 1.2 * witness.room)
+
+
+def missing_share(page: Page, wanted: list[int], read: set[int]) -> float:
+    room = {index: room_in(page, page.lines[index]) for index in wanted if page.lines[index].words}
+    return sum(size for index, size in room.items() if index not in read) / (sum(room.values()) or 1)
+
+
+def outcome_of(
+    text: str, finish: str, reading: Reading, witness: Witness, missing: float
+) -> tuple[Outcome, str | None]:
+    """`text` is the answer's plain text. The detail never quotes it, since it may be invented."""
+    if finish in ("loop", "repetition"):
+        return "loop", "repeated itself more than the page does"
+    if finish == "length":
+        return "cut_off", "ran out of tokens"
+    if not skeleton(text):
+        return "empty", "held no text"
+    remark = _COMMENTARY.search(text[:200].replace("’", "'"))
+    if finish == "content_filter" or (remark and skeleton(remark[0]) not in witness.letters and missing > SKIPPED_SHARE):
+        return "refusal", "spoke about the page instead of reading it"
+    if reading.longest_invention >= INVENTED_WORDS:
+        return "invented", f"{reading.longest_invention} words in a row have no ink behind them"
+    if missing > SKIPPED_SHARE:
+        return "skipped", f"left out {missing:.0%} of the text"
+    return "accepted", None
+
+
+def token_budget(witness: Witness, lines: int, context: int) -> int:
+    """Enough for one token a character and the markup around each line, within the model's context."""
+    return min(int(witness.room) + 20 * lines + 256, context * 5 // 8)
+
+
+class LoopWatch:
+    """Looks at a streaming answer every few tokens."""
+
+    def __init__(self, witness: Witness) -> None:
+        self._witness = witness
+        self._seen = 0
+
+    def __call__(self, answer: str) -> bool:
+        if len(answer) - self._seen < max(60, self._seen // 50):
+            return False
+        self._seen = len(answer)
+        return is_looping(answer, self._witness)

@@ -1,0 +1,34 @@
+"""DocTags. Some servers strip the element tags and leave only the locations, so those part blocks too."""
+
+import re
+
+from scanward.daemon.reading.formats import tables
+from scanward.daemon.records import Block
+
+_ELEMENT = re.compile(
+    r"<(otsl|text|title|section_header_level_[1-6]|list_item|formula|caption|footnote|code|paragraph|picture|chart"
+    r"|page_header|page_footer|checkbox_\w+|key_\d+|value_\d+)>|</(?:otsl|caption)>"
+)
+_LOCATION = re.compile(r"(?:<loc_\d+>)+")
+_OTHER_TAG = re.compile(r"</?(?!(?:fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl)>)[a-z_][a-z_0-9]*>|<_[\w+#]+_>")
+
+
+def parse(text: str) -> list[Block]:
+    parts = _ELEMENT.split(text)
+    blocks = []
+    for tag, body in zip([None, *parts[1::2]], parts[::2], strict=True):
+        if tables.OTSL_CELL.search(body):
+            # A chart's cells are the model's estimates, not text on the page.
+            if tag not in ("chart", "picture"):
+                blocks.append(tables.from_otsl(_OTHER_TAG.sub("", body)))
+            continue
+        blocks += [_block(tag or "", _OTHER_TAG.sub("", piece).strip()) for piece in _LOCATION.split(body)]
+    return blocks
+
+
+def _block(tag: str, content: str) -> Block:
+    if tag == "title":
+        return Block("heading", [[content]], 1)
+    if tag.startswith("section_header"):
+        return Block("heading", [[content]], min(int(tag[-1]) + 1, 6))
+    return Block("formula" if tag == "formula" else "item" if tag == "list_item" else "paragraph", [[content]])

@@ -1,0 +1,82 @@
+"""The image that a model is shown. It is no larger than the lettering needs, since time goes with size."""
+
+import io
+import math
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from scanward.daemon.geometry import Level, bounds, line_size
+from scanward.daemon.inference.profiles import Profile
+from scanward.daemon.pages import source
+from scanward.daemon.reading.recognizer import crop
+from scanward.daemon.reading.scan import corners_in, prepare
+from scanward.daemon.records import Original, Page, Step
+
+_SHRINK_TO_SAVE_TILES = 0.88
+
+
+def picture(original: Original, page: Page, step: Step, profile: Profile) -> bytes:
+    """A JPEG of the step's lines. The same lines give the same bytes, so that a server can reuse its work."""
+    image = Image.fromarray(prepare(np.asarray(source.upright(original, page.source)))[0]).convert("RGB")
+    if step.view == "packed":
+        image, height = _packed(image, page, step.lines, profile), float(profile.line_height)
+    else:
+        height = _small_line_height(page, step.lines) * image.height / page.height
+        image = _cropped(image, page, step.lines, height)
+    output = io.BytesIO()
+    _sized(image, profile.line_height / height, profile).save(output, "JPEG", quality=92)
+    return output.getvalue()
+
+
+def _small_line_height(page: Page, lines: list[int]) -> float:
+    """In points. A quarter of the text is this small or smaller."""
+    lengths, heights = zip(*(line_size(page, page.lines[index].quad) for index in lines), strict=True)
+    return float(np.quantile(heights, 0.25, weights=lengths, method="inverted_cdf"))
+
+
+def _paper(image: Image.Image) -> tuple[int, ...]:
+    return tuple(int(value) for value in np.median(np.asarray(image)[::8, ::8], axis=(0, 1)))
+
+
+def _cropped(image: Image.Image, page: Page, lines: list[int], margin: float) -> Image.Image:
+    outlines = [[(x * image.width, y * image.height) for x, y in line.quad] for line in page.lines]
+    paper, shown = _paper(image), set(lines)
+    others = Image.new("1", image.size)
+    for index in sorted(range(len(outlines)), key=shown.__contains__):
+        ImageDraw.Draw(others).polygon(outlines[index], fill=index not in shown)
+    image.paste(paper, mask=others)
+    left, top, right, bottom = bounds(point for index in lines for point in outlines[index])
+    region = image.crop(
+        (max(left - margin, 0), max(top - margin, 0), min(right + margin, image.width), min(bottom + margin, image.height))
+    )
+    skew = math.degrees(Level(page, page.lines).skew)
+    return region.rotate(skew, Image.Resampling.BICUBIC, expand=True, fillcolor=paper) if abs(skew) > 1 else region
+
+
+def _packed(image: Image.Image, page: Page, lines: list[int], profile: Profile) -> Image.Image:
+    """The lines alone, one under the other."""
+    pixels, height = np.asarray(image), profile.line_height
+    strips = [Image.fromarray(crop(pixels, corners_in(pixels, page.lines[index].quad))) for index in lines]
+    strips = [strip.resize((max(1, strip.width * height // strip.height), height)) for strip in strips]
+    pitch = height * 5 // 4
+    sheet = Image.new("RGB", (max(strip.width for strip in strips) + 2 * height, pitch * (len(strips) + 1)), _paper(image))
+    for at, strip in enumerate(strips):
+        sheet.paste(strip, (height, pitch * at + pitch // 2))
+    return sheet
+
+
+def _sized(image: Image.Image, scale: float, profile: Profile) -> Image.Image:
+    long, short = max(image.size), min(image.size)
+    scale = min(scale, profile.long_edge / long)
+    if profile.tile:
+        # Such a server scales the long edge to its own size and pays by the tile, so only shape saves time.
+        tiles = math.ceil(_SHRINK_TO_SAVE_TILES * short * scale / profile.tile)
+        scale = min(profile.long_edge / long, tiles * profile.tile / short, 1.5 * scale)
+    sized = image.resize([max(32, int(side * scale)) for side in image.size], Image.Resampling.LANCZOS)
+    if not profile.tile:
+        return sized
+    sides = profile.long_edge, tiles * profile.tile
+    sheet = Image.new("RGB", sides if image.width >= image.height else sides[::-1], _paper(sized))
+    sheet.paste(sized)
+    return sheet
