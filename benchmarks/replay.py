@@ -14,7 +14,7 @@ from scanward.daemon.inference.client import Answer, Client, Patience, Request, 
 from scanward.daemon.inference.dialects import DEFAULT, DIALECTS
 from scanward.daemon.inference.profiles import Profile, all_profiles
 from scanward.daemon.reading import checks, quick, verdict
-from scanward.daemon.reading.judge import PixelJudge
+from scanward.daemon.reading.judge import assess_by_pixels
 from scanward.daemon.reading.ladder import Ladder, first_temperature, next_step
 from scanward.daemon.reading.picture import picture
 from scanward.daemon.records import Attempt, Original, Page, Source, Step, Trial
@@ -54,9 +54,12 @@ class Replay:
             if (answer := self._answer(path, page, step)) is None:
                 print(f"{path.stem}: an answer is not in the cache; give --url")
                 break
-            judge = PixelJudge(Original(path), page.source)
-            outcome, detail, reading = verdict.assess(page, step, answer.text, answer.finish, self.profile.format, judge)
-            trials.append(Trial(step, Attempt(self.profile.name, step.temperature, outcome, answer.seconds, detail), reading))
+            outcome, detail, reading = assess_by_pixels(
+                Original(path), page, step, answer.text, answer.finish, self.profile.format
+            )
+            trials.append(
+                Trial(step, Attempt(self.profile.name, step.temperature, outcome, answer.seconds, detail), reading)
+            )
             answers.append(answer)
         return Result(page, verdict.conclude(page, trials) if trials else page, trials, answers)
 

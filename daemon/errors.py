@@ -13,6 +13,10 @@ class ConfigError(UsageError):
     """The configuration cannot be used."""
 
 
+class TooNew(ScanwardError):
+    """A later release wrote this, and nothing here may touch it."""
+
+
 class NotFound(ScanwardError):
     """There is no such document, page or doubt."""
 

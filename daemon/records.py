@@ -108,9 +108,9 @@ class Page:
 @dataclass(slots=True)
 class Files:
     original: str
+    json: str
     pdf: str | None = None
     markdown: str | None = None
-    json: str | None = None
 
 
 @dataclass(slots=True)
@@ -161,7 +161,10 @@ class Document(Fields):
     revision: int = 0
     page_count: int = 0
     labels: list[str] = field(default_factory=list)
+    other_names: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    shred_blockers: list[str] = field(default_factory=lambda: ["It has not been read yet."])
+    checksums: dict[str, str] = field(default_factory=dict)
     owner_set: list[str] = field(default_factory=list)
     history: list[Edit] = field(default_factory=list)
     described_by: str | None = None
@@ -172,6 +175,14 @@ class Document(Fields):
     keep_blanks: bool = False
     omitted_pages: list[int] = field(default_factory=list)
     deleted: str | None = None
+
+    @property
+    def heading(self) -> str:
+        return " - ".join(filter(None, (self.sender, self.title))) or self.name
+
+    @property
+    def stem(self) -> str:
+        return self.files.json.removesuffix(".json")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+HAN = re.compile(f"[{CJK}]")
 _UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 WORD = re.compile(f"[{CJK}]|[^\\s{CJK}]+")

@@ -100,7 +100,9 @@ class Client:
 
     async def is_healthy(self) -> bool:
         try:
-            status, _ = await self._get(self._root + self.dialect.health if self.dialect.health else f"{self.url}/models")
+            status, _ = await self._get(
+                self._root + self.dialect.health if self.dialect.health else f"{self.url}/models"
+            )
         except Unavailable:
             return False
         return status < 500
@@ -175,7 +177,9 @@ class Client:
         data = _object(body)
         problem = data.get("error") or data.get("detail") or data or body
         if isinstance(problem, dict):
-            problem = " ".join(str(problem[key]) for key in ("message", "type", "code") if isinstance(problem.get(key), str))
+            problem = " ".join(
+                str(problem[key]) for key in ("message", "type", "code") if isinstance(problem.get(key), str)
+            )
         return one_line(str(problem).replace(self.key or "\0", "…"))[:300].rstrip(".")
 
 

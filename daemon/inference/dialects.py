@@ -31,6 +31,7 @@ class Dialect:
     health: str | None = "/health"
     reports_slots: bool = False
     device_flag: str | None = None
+    gpu_flags: tuple[str, ...] = ()
     default_url: str | None = None
     lists_cache: bool = False
     how_to_get: str = "Install it, or set `program` to its path."
@@ -41,8 +42,12 @@ def _same(*names: str) -> dict[str, str]:
 
 
 _TEMPLATE_SWITCH = {"chat_template_kwargs": {"enable_thinking": False}}
-_LLAMA_FIELDS = _same("top_k", "min_p", "presence_penalty", "response_format") | {"repetition_penalty": "repeat_penalty"}
-_PYTHON_FIELDS = _same("top_k", "min_p", "presence_penalty", "response_format", "repetition_penalty", "skip_special_tokens")
+_LLAMA_FIELDS = _same("top_k", "min_p", "presence_penalty", "response_format") | {
+    "repetition_penalty": "repeat_penalty"
+}
+_PYTHON_FIELDS = _same(
+    "top_k", "min_p", "presence_penalty", "response_format", "repetition_penalty", "skip_special_tokens"
+)
 _LOOPBACK = ("--host", "127.0.0.1", "--port", "{port}")
 
 DIALECTS = {
@@ -51,7 +56,18 @@ DIALECTS = {
         always={"return_progress": True, "cache_prompt": True},
         no_thinking=_TEMPLATE_SWITCH,
         program="llama-server",
-        launch=("-m", "{model}", *_LOOPBACK, "-c", "{total_context}", "-np", "{slots}", "--cache-ram", "0", "--no-webui"),
+        launch=(
+            "-m",
+            "{model}",
+            *_LOOPBACK,
+            "-c",
+            "{total_context}",
+            "-np",
+            "{slots}",
+            "--cache-ram",
+            "0",
+            "--no-webui",
+        ),
         projector_flag="--mmproj",
         special_tokens_flag="--special",
         source="gguf",
@@ -59,6 +75,7 @@ DIALECTS = {
         own_variables=("LLAMA_ARG_",),
         reports_slots=True,
         device_flag="--list-devices",
+        gpu_flags=("-ngl", "999"),
         how_to_get="Get it from https://github.com/ggml-org/llama.cpp/releases, put it on PATH, and restart.",
     ),
     "vllm": Dialect(

@@ -49,6 +49,8 @@ def all_profiles(overrides: dict[str, dict[str, Any]]) -> dict[str, dict[str, An
     profiles = {}
     for name in built_in() | overrides:
         row, own = built_in().get(name, {}), overrides.get(name, {})
-        tables = {key: row[key] | own[key] for key in own if isinstance(own[key], dict) and isinstance(row.get(key), dict)}
+        tables = {
+            key: row[key] | own[key] for key in own if isinstance(own[key], dict) and isinstance(row.get(key), dict)
+        }
         profiles[name] = row | own | tables | {"name": name}
     return profiles

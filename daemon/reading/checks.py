@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from rapidfuzz import fuzz
+
 from scanward.daemon.geometry import line_text
 from scanward.daemon.reading.merge import room_in
 from scanward.daemon.reading.settle import UNSURE_LINE
@@ -73,7 +75,9 @@ def outcome_of(
     if not skeleton(text):
         return "empty", "held no text"
     remark = _COMMENTARY.search(text[:200].replace("’", "'"))
-    if finish == "content_filter" or (remark and skeleton(remark[0]) not in witness.letters and missing > SKIPPED_SHARE):
+    if finish == "content_filter" or (
+        remark and skeleton(remark[0]) not in witness.letters and missing > SKIPPED_SHARE
+    ):
         return "refusal", "spoke about the page instead of reading it"
     if reading.longest_invention >= INVENTED_WORDS:
         return "invented", f"{reading.longest_invention} words in a row have no ink behind them"
@@ -99,3 +103,8 @@ class LoopWatch:
             return False
         self._seen = len(answer)
         return is_looping(answer, self._witness)
+
+
+def looks_sound(answer: str, witness: Witness) -> bool:
+    """A guess, made before the merge, that no retry will follow."""
+    return fuzz.ratio(skeleton(_TAG.sub("", answer)), witness.letters) > 97

@@ -144,7 +144,12 @@ class _Composer:
             is_beside = place.left_neighbour is not None and self._homes.get(place.left_neighbour) is earlier
             if is_beside or (later and later[1] is earlier[1]) or self._restored.get(place.paragraph) is earlier[0]:
                 return self._insert(fragment, *earlier)
-        if later and later[0].kind == "paragraph" and later[1] and self._places[later[1][0].line].left_neighbour == index:
+        if (
+            later
+            and later[0].kind == "paragraph"
+            and later[1]
+            and self._places[later[1][0].line].left_neighbour == index
+        ):
             later[1][0].starts_row = False
             return self._insert(fragment, *later)
         passage = self._restored[place.paragraph] = Passage("paragraph", [[[]]])

@@ -8,9 +8,11 @@ import numpy as np
 from scanward.daemon.pages import source
 from scanward.daemon.pages.ink import Pixels
 from scanward.daemon.reading import ctc
+from scanward.daemon.reading.formats import Format
 from scanward.daemon.reading.recognizer import Frames, crop, recognise
 from scanward.daemon.reading.scan import corners_in, prepare
-from scanward.daemon.records import Line, Original, Quad, Source
+from scanward.daemon.reading.verdict import assess
+from scanward.daemon.records import Line, Original, Outcome, Page, Quad, Reading, Source, Step
 
 
 class PixelJudge:
@@ -22,6 +24,12 @@ class PixelJudge:
 
     def scorer(self, line: Line) -> Callable[[str], float]:
         return partial(ctc.log_likelihood, _frames(*self._page, line.quad))
+
+
+def assess_by_pixels(
+    original: Original, page: Page, step: Step, answer: str, finish: str, kind: Format
+) -> tuple[Outcome, str | None, Reading]:
+    return assess(page, step, answer, finish, kind, PixelJudge(original, page.source))
 
 
 @lru_cache(maxsize=1)

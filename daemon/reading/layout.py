@@ -117,7 +117,10 @@ def _are_columns(left: list[_Item], right: list[_Item]) -> bool:
 
     if all(prose_share(side) > 0.7 and sum(item.is_prose for item in side) >= 3 for side in (left, right)):
         return True
-    if any(_is_running_text(side) and sum(item.is_wordy for item in other) >= 3 for side, other in permutations((left, right))):
+    if any(
+        _is_running_text(side) and sum(item.is_wordy for item in other) >= 3
+        for side, other in permutations((left, right))
+    ):
         return True
     if not all(sum(item.is_wordy for item in side) >= 0.6 * len(side) for side in (left, right)):
         return False

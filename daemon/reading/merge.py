@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import replace
 from itertools import groupby
 
+from rapidfuzz import fuzz
+
 from scanward.daemon.geometry import bounds, line_size, line_text, rounded
 from scanward.daemon.reading.align import HYPHENS, Alignment, Span, Target
 from scanward.daemon.reading.settle import UNSURE_LINE, Judge, LineMerge, Settled
 from scanward.daemon.reading.transcript import Transcript, symbols
 from scanward.daemon.records import Block, Fragment, Line, Page, Passage, Reading, Token
-from scanward.daemon.text import skeleton
+from scanward.daemon.text import HAN, skeleton
 
 _CHARACTERS_A_HEIGHT = 2.0
 
@@ -38,9 +40,12 @@ def merge(page: Page, wanted: list[int], blocks: list[Block], judge: Judge, *, k
         supported += [(start + each.span[0], start + each.span[1]) for each in taken]
         _place(reading, transcript, index, (start, end), settled)
         reading.lines[index] = replace(page.lines[index], words=[word for each in settled for word in each.words])
-    unplaced = [_place_formula(reading, page, transcript, alignment, block, keep_unverified) for block in transcript.formulas]
+    unplaced = [
+        _place_formula(reading, page, transcript, alignment, block, keep_unverified) for block in transcript.formulas
+    ]
     reading.passages = [passage for passage in reading.passages if any(any(row) for row in passage.rows)]
-    reading.supported_words, reading.longest_invention = _count(transcript, supported)
+    letters = "".join(skeleton(target.text) for target in targets.values())
+    reading.supported_words, reading.longest_invention = _count(transcript, supported, letters)
     reading.longest_invention = max([reading.longest_invention, *unplaced])
     return reading
 
@@ -105,16 +110,23 @@ def _place_formula(
     return 0
 
 
-def _count(transcript: Transcript, supported: list[Span]) -> tuple[int, int]:
+def _count(transcript: Transcript, supported: list[Span], page_letters: str) -> tuple[int, int]:
     """The model's words that have ink behind them, and the longest run of those that have none."""
     inked = bytearray(len(transcript.text) + 1)
     for start, end in supported:
         inked[start:end] = b"\1" * (end - start)
-    count = run = longest = 0
-    for start, end in transcript.words:
-        if any(inked[start:end]):
-            count, run = count + 1, 0
-        elif skeleton(transcript.text[start:end]):
-            run += 1
-            longest = max(longest, run)
+    words = [(transcript.text[start:end], any(inked[start:end])) for start, end in transcript.words]
+    count = longest = 0
+    for has_ink, group in groupby((word for word in words if skeleton(word[0])), lambda word: word[1]):
+        run = [text for text, _ in group]
+        length = int(sum(0.5 if HAN.match(text) else 1 for text in run))
+        if has_ink:
+            count += len(run)
+        elif length > longest and not _is_echo(skeleton("".join(run)), page_letters):
+            longest = length
     return count, longest
+
+
+def _is_echo(letters: str, page_letters: str) -> bool:
+    """A line that the model wrote twice is dropped like invented text, but is no sign of invention."""
+    return len(letters) < min(len(page_letters) / 2, 1000) and fuzz.partial_ratio(letters, page_letters) >= 85

@@ -12,8 +12,10 @@ from scanward.daemon.pages import source
 from scanward.daemon.reading.recognizer import crop
 from scanward.daemon.reading.scan import corners_in, prepare
 from scanward.daemon.records import Original, Page, Step
+from scanward.daemon.text import HAN
 
 _SHRINK_TO_SAVE_TILES = 0.88
+_MORE_DETAIL = 1.5
 
 
 def picture(original: Original, page: Page, step: Step, profile: Profile) -> bytes:
@@ -25,8 +27,15 @@ def picture(original: Original, page: Page, step: Step, profile: Profile) -> byt
         height = _small_line_height(page, step.lines) * image.height / page.height
         image = _cropped(image, page, step.lines, height)
     output = io.BytesIO()
-    _sized(image, profile.line_height / height, profile).save(output, "JPEG", quality=92)
+    _sized(image, _detail(page, step.lines) * profile.line_height / height, profile).save(output, "JPEG", quality=92)
     return output.getvalue()
+
+
+def _detail(page: Page, lines: list[int]) -> float:
+    """Chinese characters, handwriting and poor print need more pixels than clean Latin type."""
+    words = [word for index in lines for word in page.lines[index].words]
+    hard = sum(word.confidence < 0.8 or bool(HAN.match(word.text)) for word in words)
+    return _MORE_DETAIL if hard >= 0.25 * len(words) else 1
 
 
 def _small_line_height(page: Page, lines: list[int]) -> float:
@@ -48,7 +57,12 @@ def _cropped(image: Image.Image, page: Page, lines: list[int], margin: float) ->
     image.paste(paper, mask=others)
     left, top, right, bottom = bounds(point for index in lines for point in outlines[index])
     region = image.crop(
-        (max(left - margin, 0), max(top - margin, 0), min(right + margin, image.width), min(bottom + margin, image.height))
+        (
+            max(left - margin, 0),
+            max(top - margin, 0),
+            min(right + margin, image.width),
+            min(bottom + margin, image.height),
+        )
     )
     skew = math.degrees(Level(page, page.lines).skew)
     return region.rotate(skew, Image.Resampling.BICUBIC, expand=True, fillcolor=paper) if abs(skew) > 1 else region
@@ -60,7 +74,9 @@ def _packed(image: Image.Image, page: Page, lines: list[int], profile: Profile) 
     strips = [Image.fromarray(crop(pixels, corners_in(pixels, page.lines[index].quad))) for index in lines]
     strips = [strip.resize((max(1, strip.width * height // strip.height), height)) for strip in strips]
     pitch = height * 5 // 4
-    sheet = Image.new("RGB", (max(strip.width for strip in strips) + 2 * height, pitch * (len(strips) + 1)), _paper(image))
+    sheet = Image.new(
+        "RGB", (max(strip.width for strip in strips) + 2 * height, pitch * (len(strips) + 1)), _paper(image)
+    )
     for at, strip in enumerate(strips):
         sheet.paste(strip, (height, pitch * at + pitch // 2))
     return sheet

@@ -119,7 +119,7 @@ class LineMerge:
         loss = self._loss(quick_span, model)
         if _numbers(quick) != _numbers(model) and (has_digit(model) or weakest >= UNSURE_WORD):
             if loss < NUMBER_MARGIN:
-                return _Choice(loss < NUMBER_MARGIN / 2 and bool(model) or not quick, "disputed")
+                return _Choice((loss < NUMBER_MARGIN / 2 and bool(model)) or not quick, "disputed")
         elif loss < WORD_MARGIN:
             return _Choice(is_models=True)
         is_unsure = weakest < UNSURE_WORD and self._line.confidence < UNSURE_LINE

@@ -1,0 +1,217 @@
+"""The configuration's keys, defaults and rules."""
+
+import os
+import re
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from apscheduler.triggers.cron import CronTrigger
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+)
+
+from scanward.daemon.filing.names import DEFAULT_TEMPLATE, check_template
+from scanward.daemon.inference import dialects
+from scanward.daemon.inference.profiles import Profile, all_profiles, default_name
+
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+DateOrder = Literal["DMY", "MDY", "YMD"]
+
+
+def _resolved(path: Path, info: ValidationInfo) -> Path:
+    if "\0" in str(path):
+        raise ValueError("is not a path")
+    file = (info.context or {}).get("file")
+    return Path(os.path.abspath((file.parent if file else Path()) / os.path.expanduser(path)))
+
+
+def _not_blank(value: Any) -> Any:
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("is empty. Remove the key to use its default")
+    return value
+
+
+def _program(value: str, info: ValidationInfo) -> str:
+    return str(_resolved(Path(value), info)) if "/" in value else value
+
+
+def _url(value: str) -> str:
+    match = re.fullmatch(r"(https?://[^/@\s]+)(/\S*)?", value.strip().rstrip("/"))
+    if not match:
+        raise ValueError("should look like http://gpu-box:8080/v1, with any key in `api_key_file`")
+    return match[1] + (match[2] or "/v1")
+
+
+def hours_of(value: str) -> tuple[time, time]:
+    match = re.fullmatch(r"\s*(\d\d?):(\d\d)\s*[-–]\s*(\d\d?):(\d\d)\s*", value)
+    if not match or max(int(match[1]), int(match[3])) > 24:
+        raise ValueError("should look like 22:00-07:00")
+    return time(int(match[1]) % 24, int(match[2])), time(int(match[3]) % 24, int(match[4]))
+
+
+def trigger_of(value: str) -> CronTrigger:
+    match = re.fullmatch(rf"(?:({'|'.join(WEEKDAYS)})\w* +)?(\d\d?):(\d\d)", value.strip().lower())
+    if not match or int(match[2]) > 23 or int(match[3]) > 59:
+        raise ValueError('should look like "03:30" or "sun 03:30"')
+    return CronTrigger(day_of_week=match[1], hour=int(match[2]), minute=int(match[3]))
+
+
+def _checked_by(check: Any) -> AfterValidator:
+    def validate(value: str) -> str:
+        check(value)
+        return value
+
+    return AfterValidator(validate)
+
+
+Location = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(_resolved)]
+Name = Annotated[str, AfterValidator(lambda value: value.strip().lower())]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Temperature = Annotated[float, Field(ge=0, le=2)]
+When = Annotated[str, _checked_by(trigger_of)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True)
+
+
+class Inbox(Section):
+    path: Location = Path("~/Scans/inbox")
+    mode: Literal["move", "keep"] = "move"
+    settle_seconds: float = Field(5, ge=0, allow_inf_nan=False)
+
+
+class Web(Section):
+    host: Annotated[str, BeforeValidator(_not_blank)] = "127.0.0.1"
+    port: int = Field(8642, ge=0, le=65535)
+    password_hash: Annotated[str, Field(pattern=r"^\$argon2")] | None = None
+    token_file: Location | None = None
+    allowed_hosts: list[Name] = []
+    max_upload: ByteSize = ByteSize(512 * 1024**2)
+
+
+class Server(Section):
+    server: Name = dialects.DEFAULT
+    model: Name = default_name(sees=True)
+    quantization: str | None = None
+    url: Annotated[str, AfterValidator(_url)] | None = None
+    served_name: str | None = None
+    api_key_file: Location | None = None
+    api_key_env: str | None = None
+    program: Annotated[str, AfterValidator(_program)] | None = None
+    args: list[str] = []
+    weights: Location | None = None
+    projector: Location | None = None
+    concurrency: int | None = Field(None, ge=1, le=256)
+    idle_seconds: Seconds = 300
+    load_seconds: Seconds = 900
+    first_token_seconds: Seconds = 900
+    stall_seconds: Seconds = 120
+
+
+class LadderSettings(Section):
+    temperature: Temperature = 0.2
+    warmer: list[Temperature] = [0.5]
+    strips: int = Field(2, ge=0, le=8)
+    max_requests: int = Field(8, ge=1, le=64)
+
+
+class Ocr(Server):
+    when: Literal["always", "doubtful"] = "always"
+    hours: Annotated[str, _checked_by(hours_of)] | None = None
+    ladder: LadderSettings = LadderSettings()
+    fallback: Server | None = None
+
+    def fallback_server(self) -> Server | None:
+        """What [ocr.fallback] leaves out is as in [ocr], except what names the first model's files."""
+        if self.fallback is None:
+            return None
+        own = {key: getattr(self.fallback, key) for key in self.fallback.model_fields_set}
+        shared = set(Server.model_fields) - {"weights", "projector", "served_name", "quantization"}
+        if own.get("server", self.server) != self.server or "weights" in own:
+            shared -= {"url", "api_key_file", "api_key_env"}
+        if own.get("server", self.server) != self.server:
+            shared -= {"program", "args"}
+        if "weights" in own and own.get("model", self.model) == self.model:
+            shared.add("projector")
+        return self.fallback.model_copy(update={key: getattr(self, key) for key in shared} | own)
+
+
+class Describe(Server):
+    server: Name = dialects.NO_SERVER
+    model: Name = default_name(sees=False)
+    date_order: DateOrder | None = None
+
+
+class Pdf(Section):
+    passwords: list[str] = []
+
+
+class Filing(Section):
+    name: Annotated[str, _checked_by(check_template)] = DEFAULT_TEMPLATE
+    split: bool = False
+    separator_codes: list[str] = ["PATCH T"]
+    omit_blank_pages: bool = False
+    copy_to: Location | None = None
+    command: list[str] = []
+
+    @property
+    def deliveries(self) -> list[str]:
+        return [kind for kind, wanted in (("copy", self.copy_to), ("command", self.command)) if wanted]
+
+
+class Upkeep(Section):
+    backup_to: Location | None = None
+    backup_at: When = "03:30"
+    backup_keep: int = Field(14, ge=1)
+    verify_at: When = "sun 04:30"
+    empty_trash_at: When = "04:00"
+    trash_days: int = Field(30, ge=0, le=36500)
+
+
+class Notify(Section):
+    urls: list[str] = []
+    quiet_seconds: Seconds = 60
+    stall_seconds: Seconds = 1800
+
+
+class Config(Section):
+    archive: Location = Path("~/Scans/archive")
+    state: Location = Field(default_factory=lambda: platformdirs.user_state_path("scanward"))
+    models: Location = Field(default_factory=lambda: platformdirs.user_cache_path("scanward") / "models")
+    memory_budget: ByteSize | None = None
+    workers: int = Field(default_factory=lambda: min(len(os.sched_getaffinity(0)), 4), ge=1, le=64)
+    inbox: list[Inbox] = Field(default_factory=lambda: [Inbox()])
+    web: Web = Web()
+    ocr: Ocr = Ocr()
+    describe: Describe = Describe()
+    pdf: Pdf = Pdf()
+    filing: Filing = Filing()
+    upkeep: Upkeep = Upkeep()
+    notify: Notify = Notify()
+    profiles: dict[Name, dict[str, Any]] = {}
+
+    _file: Path | None = PrivateAttr(None)
+
+    def model_post_init(self, context: Any) -> None:
+        self._file = (context or {}).get("file")
+
+    @property
+    def file(self) -> Path | None:
+        return self._file
+
+    @property
+    def database(self) -> Path:
+        return self.state / "scanward.db"
+
+    def profile(self, name: str) -> Profile:
+        return Profile(**all_profiles(self.profiles)[name])

@@ -1,0 +1,54 @@
+"""Writing a document's three files, a page at a time."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from scanward.daemon.files import sha256_of, write_text
+from scanward.daemon.filing.searchable import write_pdf
+from scanward.daemon.pages.source import is_pdf
+from scanward.daemon.reading.render import escape
+from scanward.daemon.records import Document, Original, Page
+from scanward.daemon.serial import document_json
+from scanward.daemon.store import Store
+
+_FRONT_MATTER = ("id", "name", "title", "date", "sender", "kind", "total", "currency", "summary", "tags", "labels")
+
+
+def write_outputs(
+    database: Path, original: Original, document: Document, targets: dict[str, Path], plain: bool
+) -> Document:
+    """Returns the document with its checksums and revision. `plain` leaves the text layer out of the PDF."""
+    with Store(database) as store, store.transaction("DEFERRED"):
+        if ".md" in targets:
+            write_text(targets[".md"], markdown(document, store.pages.of(document.id)))
+        if ".pdf" in targets and plain and is_pdf(original):
+            shutil.copyfile(original.path, targets[".pdf"])
+        elif ".pdf" in targets:
+            pages = store.pages.of(document.id)
+            write_pdf(
+                targets[".pdf"], original, document, (replace(page, lines=[]) for page in pages) if plain else pages
+            )
+        checksums = {suffix[1:]: sha256_of(path) for suffix, path in targets.items() if suffix != ".json"}
+        document = replace(
+            document, checksums=checksums, revision=document.revision + (checksums != document.checksums)
+        )
+        write_text(targets[".json"], document_json(document, store.pages.records(document.id)))
+    return document
+
+
+def markdown(document: Document, pages: Iterable[Page]) -> Iterator[str]:
+    yield "---\n"
+    for key in _FRONT_MATTER:
+        if value := getattr(document, key):
+            # JSON is also YAML, and with "<" spelled out no title can be a tag to a viewer that ignores front matter.
+            yield f"{key}: {json.dumps(value, ensure_ascii=False)}\n".replace("<", "\\u003c").replace("](", "]\\u0028")
+    yield "---\n"
+    for page in pages:
+        yield f"\n<!-- page {page.number}: {page.verdict or 'unread'} -->\n\n{page.text}\n"
+        for doubt in page.disputes:
+            yield f"\n> Disputed: {escape(doubt.text)} may be {escape(doubt.other) or 'nothing'}\n"
+        if page.unverified:
+            yield f"\n> Unverified: {' … '.join(escape(doubt.text) for doubt in page.unverified)}\n"

@@ -1,0 +1,76 @@
+"""Downloading weights from the Hugging Face hub. A download that is cut off resumes where it stopped."""
+
+import fcntl
+import re
+from pathlib import Path
+
+from huggingface_hub import HfApi, hf_hub_url
+from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.file_download import http_get
+from huggingface_hub.hf_api import RepoFile
+from huggingface_hub.utils import build_hf_headers, disable_progress_bars  # type: ignore[attr-defined]
+
+from scanward.daemon.errors import Unavailable
+from scanward.daemon.files import put_in_place, sha256_of
+from scanward.daemon.inference.weights import RemoteFile, partial_of
+
+_WITHOUT_QUANTIZATION = re.compile(r"(?!.*\b(?:i?q\d\w*)\b).*", re.IGNORECASE)
+
+
+def _failed(repo: str, error: Exception) -> Unavailable:
+    if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+        return Unavailable(
+            f"the hub refused {repo} ({error.response.status_code}). If the model is gated, set HF_TOKEN; "
+            "or download its files yourself and set `weights` and `projector`."
+        )
+    return Unavailable(f"the download of {repo} failed ({getattr(error, 'strerror', None) or type(error).__name__}).")
+
+
+def files_for(repo: str, quantization: str, with_projector: bool) -> list[RemoteFile]:
+    """The weights, then the projector."""
+    try:
+        entries = [entry for entry in HfApi().list_repo_tree(repo, recursive=True) if isinstance(entry, RepoFile)]
+    except Exception as error:
+        raise _failed(repo, error) from error
+    found = [
+        RemoteFile(each.path, each.size, each.lfs and each.lfs.sha256)
+        for each in entries
+        if each.path.endswith(".gguf")
+    ]
+    weights = [file for file in found if "mmproj" not in file.name.lower()]
+    chosen = [_choose(repo, weights, [quantization])]
+    if with_projector:
+        chosen.append(_choose(repo, [file for file in found if file not in weights], [quantization, "F16", "F32"]))
+    return chosen
+
+
+def _choose(repo: str, files: list[RemoteFile], quantizations: list[str]) -> RemoteFile:
+    for wanted in quantizations:
+        for spelling in (wanted, "BF16") if wanted.upper() == "F16" else (wanted,):
+            pattern = re.compile(rf"(?<![a-z0-9]){re.escape(spelling)}(?![a-z0-9_])", re.IGNORECASE)
+            if matching := [file for file in files if pattern.search(file.name)]:
+                return max(matching, key=lambda file: file.size)
+    if len(files) == 1 and _WITHOUT_QUANTIZATION.fullmatch(files[0].name):
+        return files[0]
+    names = ", ".join(file.name for file in files) or "none"
+    raise Unavailable(f"{repo} has no {quantizations[0]} file. Set `quantization` to one that it has: {names}")
+
+
+def download(repo: str, file: RemoteFile, target: Path) -> None:
+    disable_progress_bars()
+    partial = partial_of(target)
+    try:
+        with partial.open("ab") as output:
+            fcntl.flock(output, fcntl.LOCK_EX)  # `models pull` and the daemon may both be at it
+            if target.exists():
+                return partial.unlink(missing_ok=True)
+            if (have := output.seek(0, 2)) < file.size:
+                url = hf_hub_url(repo, file.name)
+                http_get(url, output, resume_size=have, headers=build_hf_headers(), expected_size=file.size)
+            output.flush()
+            if output.tell() == file.size and file.sha256 in (None, sha256_of(partial)):
+                return put_in_place(partial, target)
+            partial.unlink()
+    except Exception as error:
+        raise _failed(repo, error) from error
+    raise Unavailable(f"the download of {file.name} was corrupt and starts again.")

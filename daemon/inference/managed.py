@@ -1,0 +1,175 @@
+"""A model server that Scanward starts on demand, restarts after a crash, and stops when idle."""
+
+import asyncio
+import logging
+import os
+import secrets
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+import aiohttp
+
+from scanward.daemon.config import Config, Server
+from scanward.daemon.errors import Unavailable
+from scanward.daemon.inference import memory
+from scanward.daemon.inference.client import Answer, Client, Request, Watcher
+from scanward.daemon.inference.process import ServerProcess, free_port
+from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.inference.weights import Weights
+from scanward.daemon.workers import jobs
+from scanward.daemon.workers.pool import Pool
+
+log = logging.getLogger(__name__)
+output_log = logging.getLogger("scanward.server")
+
+_PROBE_SECONDS = 0.2
+
+
+class ManagedServer(ModelServer):
+    is_managed = True
+
+    def __init__(
+        self, config: Config, settings: Server, session: aiohttp.ClientSession, on_change: Callable[[], None]
+    ) -> None:
+        super().__init__(settings, config.profile(settings.model), session, on_change)
+        self.state = "stopped"
+        self.program = settings.program or str(self.dialect.program)
+        self.budget = config.memory_budget or memory.default_budget()
+        self.weights = Weights(config, self.profile, settings)
+        self._paths: list[Path] = []
+        self._process: ServerProcess | None = None
+        self._turn = asyncio.Lock()
+        self._idle_stop: asyncio.Task[None] | None = None
+        self._requests = 0
+
+    @property
+    def has_outgrown_budget(self) -> bool:
+        """Only a server with a plan is held to the budget; the others manage a GPU's memory themselves."""
+        return bool(self.plan and self._process and self._process.resident_bytes() > self.budget)
+
+    async def prepare(self) -> None:
+        async with self._turn:
+            if self.dialect.source != "gguf" or (self.plan and all(path.exists() for path in self._paths)):
+                return
+            try:
+                self._paths = await self.weights.fetch(self._show_download)
+            finally:
+                self._set_state("stopped")
+            pool = Pool(1, idle_seconds=60)
+            try:
+                facts, gpu = await asyncio.gather(pool.run(jobs.facts_of, self._paths), asyncio.to_thread(self._gpu))
+            finally:
+                await pool.close()
+            self.plan = memory.plan(facts, self.profile.context, self.settings.concurrency, self.budget, gpu)
+            self.slots = self.plan.slots
+            log.info("%s will use %s", self.name, self.plan)
+
+    async def ready(self) -> Client:
+        await self.prepare()
+        async with self._turn:
+            if self._client is None or self._process is None or self._process.exit_status is not None:
+                await self._stop()
+                try:
+                    self._client = await self._start()
+                except BaseException:
+                    await self._stop()
+                    raise
+            self._stop_when_idle()
+            return self._client
+
+    async def ask(self, request: Request, watch: Watcher) -> Answer:
+        self._requests += 1
+        try:
+            return await super().ask(request, watch)
+        finally:
+            self._requests -= 1
+            self._stop_when_idle()
+
+    async def stop(self) -> None:
+        async with self._turn:
+            await self._stop()
+
+    async def _stop(self) -> None:
+        if self._idle_stop and self._idle_stop is not asyncio.current_task():
+            self._idle_stop.cancel()
+        process, self._process, self._client, self._idle_stop = self._process, None, None, None
+        if process:
+            await process.stop()
+            log.info("stopped the server for %s", self.name)
+        self._set_state("stopped")
+
+    def _stop_when_idle(self) -> None:
+        async def wait_and_stop() -> None:
+            await asyncio.sleep(self.settings.idle_seconds)
+            if not self._requests:
+                await self.stop()
+
+        if self._idle_stop:
+            self._idle_stop.cancel()
+        self._idle_stop = asyncio.create_task(wait_and_stop()) if self._process else None
+
+    def _show_download(self, done: int, total: int) -> None:
+        if self.progress is None or int(10 * done / total) > int(10 * self.progress):
+            log.info("downloading %s: %d of %d MiB", self.name, done // memory.MIB, total // memory.MIB)
+        self._set_state("downloading", done / total)
+
+    def _environment(self) -> dict[str, str]:
+        hidden = ("NOTIFY_SOCKET", *self.dialect.own_variables)
+        return {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
+
+    def _gpu(self) -> memory.Gpu | None:
+        command = [self.program, str(self.dialect.device_flag)]
+        try:
+            result = subprocess.run(command, capture_output=True, errors="replace", timeout=20, env=self._environment())
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+        return memory.largest_gpu(result.stdout)
+
+    def command(self, port: int) -> list[str]:
+        dialect = self.dialect
+        values = {
+            "port": port,
+            "context": self.context,
+            "slots": self.slots,
+            "total_context": self.context * self.slots,
+        }
+        command = [self.program, *(part.format(model=self._source(), **values) for part in dialect.launch)]
+        if dialect.projector_flag and self._paths[1:]:
+            command += [dialect.projector_flag, str(self._paths[1])]
+        if dialect.special_tokens_flag and self.profile.special_tokens:
+            command.append(dialect.special_tokens_flag)
+        if self.plan and self.plan.gpu:
+            command += dialect.gpu_flags
+        return [*command, *self.profile.args.get(self.settings.server, []), *self.settings.args]
+
+    def _source(self) -> str:
+        return str(next(iter(self._paths), self.settings.weights) or self.profile.sources[str(self.dialect.source)])
+
+    async def _start(self) -> Client:
+        port, environment = free_port(), self._environment()
+        key = secrets.token_urlsafe(24)
+        if self.dialect.key_variable:
+            environment[self.dialect.key_variable] = key
+        client = Client(
+            self._session, f"http://127.0.0.1:{port}/v1", self.dialect, key if self.dialect.key_variable else None
+        )
+        log.info("loading %s with %s", self.name, self.settings.server)
+        self._set_state("loading")
+        process = self._process = await ServerProcess.start(
+            self.command(port), environment, lambda line: output_log.info("%s", line.replace(key, "…"))
+        )
+        deadline = asyncio.get_running_loop().time() + self.settings.load_seconds
+        while not await client.is_healthy():
+            if process.exit_status is not None:
+                await self._stop()
+                reason = " / ".join(process.last_lines).replace(key, "…")
+                raise Unavailable(f"{self.program} exited with status {process.exit_status} while loading: {reason}")
+            if asyncio.get_running_loop().time() > deadline:
+                raise Unavailable(f"{self.program} was not ready after `load_seconds`.")
+            await asyncio.sleep(_PROBE_SECONDS)
+        listed = [] if self.dialect.lists_cache else await client.models()
+        self._model = listed[0] if len(listed) == 1 else self._source()
+        log.info("%s is ready", self.name)
+        self._set_state("ready")
+        return client

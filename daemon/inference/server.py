@@ -1,0 +1,121 @@
+"""A model server that someone else runs."""
+
+import os
+import time
+from collections.abc import Callable
+
+import aiohttp
+
+from scanward.daemon.config import Server
+from scanward.daemon.errors import ServerDied, ServerFault, Unavailable
+from scanward.daemon.inference.client import Answer, Client, Patience, Request, Watcher, request_body
+from scanward.daemon.inference.dialects import DIALECTS
+from scanward.daemon.inference.memory import Plan
+from scanward.daemon.inference.profiles import Profile
+
+
+class ModelServer:
+    is_managed = False
+
+    def __init__(
+        self, settings: Server, profile: Profile, session: aiohttp.ClientSession, on_change: Callable[[], None]
+    ) -> None:
+        self.settings = settings
+        self.profile = profile
+        self.dialect = DIALECTS[settings.server]
+        self.state = "idle"
+        self.progress: float | None = None
+        self.plan: Plan | None = None
+        self.slots = settings.concurrency or 1
+        self.tokens_a_second = 0.0
+        self._session = session
+        self._on_change = on_change
+        self._client: Client | None = None
+        self._model = ""
+
+    @property
+    def name(self) -> str:
+        return ":".join(filter(None, (self.profile.name, self.settings.quantization)))
+
+    @property
+    def context(self) -> int:
+        return self.plan.context if self.plan else self.profile.context
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._client is not None
+
+    async def prepare(self) -> None:
+        """Do what must come before the server can be given its share of memory."""
+
+    async def stop(self) -> None:
+        self._client = None
+
+    async def ready(self) -> Client:
+        if self._client is None:
+            client = Client(
+                self._session, self.settings.url or str(self.dialect.default_url), self.dialect, self._key()
+            )
+            try:
+                self._model = await self._model_name(client)
+                if self.dialect.reports_slots and not self.settings.concurrency:
+                    self.slots = await client.slots() or 1
+            except Unavailable:
+                self._set_state("unreachable")
+                raise
+            self._client = client
+            self._set_state("ready")
+        return self._client
+
+    async def ask(self, request: Request, watch: Watcher) -> Answer:
+        client = await self.ready()
+        patience = Patience(self.settings.first_token_seconds, self.settings.stall_seconds)
+        first, tokens = 0.0, 0
+
+        def count(text: str) -> bool:
+            nonlocal first, tokens
+            first, tokens = first or time.monotonic(), tokens + 1
+            if tokens > 4:
+                self.tokens_a_second = (tokens - 1) / max(time.monotonic() - first, 1e-3)
+            return watch(text)
+
+        try:
+            return await client.complete(
+                request_body(request, self.profile, self.dialect, self._model), patience, count
+            )
+        except Unavailable as error:
+            is_dead = isinstance(error, ServerDied) or not await client.is_healthy()
+            if self._client is client and (is_dead or not self.is_managed):
+                await self.stop()
+                self._set_state("unreachable")
+            if is_dead and isinstance(error, ServerFault):
+                raise ServerDied(str(error)) from error
+            raise
+
+    def _set_state(self, state: str, progress: float | None = None) -> None:
+        if (state, progress) != (self.state, self.progress):
+            self.state, self.progress = state, progress
+            self._on_change()
+
+    def _key(self) -> str | None:
+        if file := self.settings.api_key_file:
+            try:
+                return file.read_text(encoding="utf-8-sig").strip()
+            except OSError as error:
+                raise Unavailable(f"cannot read `api_key_file` {file}: {error.strerror}") from error
+        if (variable := self.settings.api_key_env) and variable not in os.environ:
+            raise Unavailable("the variable that `api_key_env` names is not set.")
+        return os.environ[variable].strip() if variable else None
+
+    async def _model_name(self, client: Client) -> str:
+        listed = await client.models()
+        if self.settings.served_name:
+            return self.settings.served_name
+        if self.dialect.lists_cache:
+            return str(self.settings.weights or self.profile.sources.get("safetensors", self.profile.name))
+        if len(listed) <= 1:
+            return next(iter(listed), self.profile.name)
+        known = [name.lower() for name in (self.profile.name, *self.profile.sources.values())]
+        if len(matching := [name for name in listed if any(each in name.lower() for each in known)]) == 1:
+            return matching[0]
+        raise Unavailable(f"the server has several models. Set `served_name` to one of: {', '.join(listed[:20])}")

@@ -1,0 +1,38 @@
+"""Runs a command, and kills its whole process group once standard input closes.
+
+The daemon holds the other end of that pipe, so a server and its children end with it, even after `kill -9`.
+It runs as a bare script, with no package imported, to stay small.
+"""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+_PR_SET_PDEATHSIG = 1
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def main() -> int:
+    prctl = ctypes.CDLL(None).prctl
+    signal.signal(signal.SIGTERM, lambda *_: None)  # the group's SIGTERM is for the server
+    try:
+        server = subprocess.Popen(
+            sys.argv[1:], stdin=subprocess.DEVNULL, preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        )
+    except OSError as error:
+        print(f"cannot run {sys.argv[1]}: {error.strerror}", flush=True)
+        return 127
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    status = server.wait()
+    return 128 - status if status < 0 else status
+
+
+if __name__ == "__main__":
+    os._exit(main())

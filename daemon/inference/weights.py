@@ -1,0 +1,77 @@
+"""A model's files on this machine, fetched if need be."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from scanward.daemon.config import Config, Server
+from scanward.daemon.errors import Unavailable
+from scanward.daemon.files import replace_text
+from scanward.daemon.inference.profiles import Profile
+from scanward.daemon.workers import jobs
+from scanward.daemon.workers.pool import Pool
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    name: str
+    size: int
+    sha256: str | None
+
+
+def partial_of(target: Path) -> Path:
+    return target.with_name(target.name + ".part")
+
+
+class Weights:
+    def __init__(self, config: Config, profile: Profile, settings: Server) -> None:
+        self._profile = profile
+        self._own = [path for path in (settings.weights, settings.projector) if path] if settings.weights else []
+        self._repo = profile.sources.get("gguf", "")
+        self._quantization = settings.quantization or profile.quantization
+        self._folder = config.models / self._repo.replace("/", "--")
+        self._manifest = self._folder / f"{self._quantization.upper()}.json"
+
+    def local(self) -> list[Path] | None:
+        """The weights, then any projector. No network is needed once they are here."""
+        paths = self._own
+        if not paths:
+            with suppress(OSError, ValueError):
+                paths = [self._folder / name for name in json.loads(self._manifest.read_bytes())]
+        return paths if paths and all(path.exists() for path in paths) else None
+
+    async def fetch(self, progress: Callable[[int, int], None]) -> list[Path]:
+        """`progress` gets the bytes that are here and the bytes in all."""
+        if paths := self.local():
+            return paths
+        if self._own:
+            missing = next(path for path in self._own if not path.exists())
+            raise Unavailable(f"{missing} does not exist. Check `weights` and `projector`.")
+        pool = Pool(1, idle_seconds=60)
+        try:
+            files = await pool.run(jobs.files_for, self._repo, self._quantization, self._profile.sees, seconds=None)
+            paths = [self._folder / Path(file.name).name for file in files]
+            self._folder.mkdir(parents=True, exist_ok=True)
+            reporter = asyncio.create_task(_report(paths, sum(file.size for file in files), progress))
+            try:
+                for file, path in zip(files, paths, strict=True):
+                    await pool.run(jobs.download, self._repo, file, path, seconds=None)
+            finally:
+                reporter.cancel()
+        finally:
+            await pool.close()
+        progress(*[sum(file.size for file in files)] * 2)
+        replace_text(self._manifest, [json.dumps([path.name for path in paths])], self._folder)
+        return paths
+
+
+async def _report(paths: list[Path], total: int, progress: Callable[[int, int], None]) -> None:
+    while True:
+        with suppress(OSError):
+            progress(
+                sum(each.stat().st_size for path in paths for each in (path, partial_of(path)) if each.exists()), total
+            )
+        await asyncio.sleep(0.5)

@@ -1,0 +1,70 @@
+"""What lies in an inbox, and whether its file system reports changes."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+# A file is renamed to this before it is removed. One left by a crash is taken up like any other.
+LEAVING_PREFIX = ".scanward-leaving-"
+
+_LITTER = re.compile(
+    r"\..*|@.*|#(?:recycle|snapshot)|\$recycle\.bin|lost\+found|system volume information|__macosx|network trash folder"
+    r"|temporary items|thumbs\.db|ehthumbs\.db|desktop\.ini|icon\r|~syncthing~.*|~\$.*|.*~"
+    r"|.*\.(?:tmp|temp|part|partial|filepart|crdownload|download|!sync|lock)",
+    re.IGNORECASE | re.DOTALL,
+)
+_SILENT = re.compile(
+    r"nfs\d?|cifs|smb\w*|9p|afs|ceph|glusterfs|lustre|davfs|virtiofs|vboxsf|drvfs|autofs|fuse(?:\..*)?"
+)
+
+
+@dataclass
+class Listing:
+    files: dict[Path, os.stat_result] = field(default_factory=dict)
+    unreadable: dict[Path, str] = field(default_factory=dict)
+
+
+def is_litter(name: str) -> bool:
+    return bool(_LITTER.fullmatch(name)) and not name.startswith(LEAVING_PREFIX)
+
+
+def walk(root: Path) -> Listing:
+    """Everything but folders and litter. Links are listed, never followed."""
+    listing, pending = Listing(), [root]
+    while pending:
+        folder = pending.pop()
+        try:
+            with os.scandir(folder) as entries:
+                for entry in (entry for entry in entries if not is_litter(entry.name)):
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(Path(entry))
+                    elif stat := lstat(Path(entry)):
+                        listing.files[Path(entry)] = stat
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            listing.unreadable[folder] = str(error.strerror)
+    return listing
+
+
+def lstat(path: Path) -> os.stat_result | None:
+    try:
+        return path.lstat()
+    except OSError:
+        return None
+
+
+def mounts_of(root: Path) -> dict[str, str]:
+    """The mount that holds `root` and those inside it, each with its file system."""
+    real = Path(os.path.realpath(root))
+    mounts = {each.mountpoint: each.fstype for each in psutil.disk_partitions(all=True)}
+    holder = max((point for point in mounts if real.is_relative_to(point)), key=len, default="/")
+    return {point: kind for point, kind in mounts.items() if point == holder or Path(point).is_relative_to(real)}
+
+
+def needs_polling(mounts: dict[str, str]) -> bool:
+    """On these, a write from another machine raises no event."""
+    return any(map(_SILENT.fullmatch, mounts.values()))

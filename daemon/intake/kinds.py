@@ -1,0 +1,124 @@
+"""Telling a file's kind by its content, and whether its writer has finished it."""
+
+import mmap
+import re
+import struct
+from pathlib import Path
+
+SUPPORTED = "PDF, TIFF, JPEG, PNG, HEIC, AVIF, WebP, GIF and BMP"
+HEAD_BYTES = 1100
+
+_SIGNATURES = {
+    "jpg": rb"\xff\xd8\xff",
+    "png": rb"\x89PNG\r\n\x1a\n",
+    "tif": rb"II[*+]\0|MM\0[*+]",
+    "avif": rb"....ftyp(?:avi[fs]|mif1.{4,20}avif)",
+    "heic": rb"....ftyp(?:hei[cxms]|hev[cxms]|mif1|msf1)",
+    "webp": rb"RIFF....WEBP",
+    "gif": rb"GIF8[79]a",
+    "bmp": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
+    "pdf": rb"(?!PK\x03\x04).{0,1024}?%PDF-",
+}
+_JPEG_MARKER = re.compile(rb"\xff[^\0\xff\x01\xd0-\xd8]")
+_PDF_OBJECT = re.compile(rb"\d+ \d+ obj|xref")
+_PDF_PADDING = 1 << 20
+_TIFF_PARTS = ((273, 279), (324, 325))
+_MAX_TIFF_FRAMES = 20_000
+
+
+def kind_of(head: bytes) -> str | None:
+    """The extension that a file with these first bytes should have."""
+    return next((kind for kind, pattern in _SIGNATURES.items() if re.match(pattern, head, re.DOTALL)), None)
+
+
+def is_complete(path: Path, kind: str) -> bool:
+    """`path` must be a private copy: a mapped file that shrinks kills the process."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        try:
+            return _CHECKS[kind](data)
+        except (struct.error, IndexError, OverflowError):
+            return False
+
+
+def _pdf(data: mmap.mmap) -> bool:
+    end = data.rfind(b"%%EOF", max(0, len(data) - _PDF_PADDING))
+    return end >= 0 and not _PDF_OBJECT.search(data[end:])
+
+
+def _jpeg(data: mmap.mmap) -> bool:
+    """Segments are stepped over, since an embedded thumbnail has an end marker of its own."""
+    position = 2
+    while marker := _JPEG_MARKER.search(data, position):
+        if marker[0] == b"\xff\xd9":
+            return True
+        position = marker.end() + int.from_bytes(data[marker.end() : marker.end() + 2])
+    return False
+
+
+def _png(data: mmap.mmap) -> bool:
+    position = 8
+    while True:
+        size, name = struct.unpack_from(">I4s", data, position)
+        position += size + 12
+        if name == b"IEND" or not name.isalpha():
+            return name == b"IEND" and position <= len(data)
+
+
+def _tiff(data: mmap.mmap) -> bool:
+    order = "<" if data[:2] == b"II" else ">"
+    is_big = b"+" in data[2:4]
+    offset, count = (struct.Struct(order + code) for code in (("Q", "Q") if is_big else ("I", "H")))
+    entry = struct.Struct(f"{order}HH{offset.format[1]}{offset.size}s")
+    (position,), seen = offset.unpack_from(data, offset.size), set[int]()
+    while position and position not in seen and len(seen) < _MAX_TIFF_FRAMES:
+        seen.add(position)
+        tags, start = {}, position + count.size
+        end = start + count.unpack_from(data, position)[0] * entry.size
+        for tag, kind, number, value in entry.iter_unpack(data[start:end]):
+            if any(tag in pair for pair in _TIFF_PARTS):
+                layout = struct.Struct(f"{order}{number}{ {3: 'H', 16: 'Q'}.get(kind, 'I') }")
+                is_inline = layout.size <= offset.size
+                tags[tag] = layout.unpack_from(value) if is_inline else layout.unpack_from(data, *offset.unpack(value))
+        ends = [sum(part) for a, b in _TIFF_PARTS for part in zip(tags.get(a, ()), tags.get(b, ()), strict=False)]
+        if start == end or max(ends, default=0) > len(data):
+            return False
+        (position,) = offset.unpack_from(data, end)
+    return bool(seen)
+
+
+def _boxes(data: mmap.mmap) -> bool:
+    position, names = 0, set()
+    while position + 8 <= len(data):
+        size, name = struct.unpack_from(">I4s", data, position)
+        names.add(name)
+        size = struct.unpack_from(">Q", data, position + 8)[0] if size == 1 else size
+        if size < 8 or not name.isalnum():
+            break
+        position += size
+    return position <= len(data) and {b"meta", b"mdat"} <= names
+
+
+def _gif(data: mmap.mmap) -> bool:
+    def palette(flags: int) -> int:
+        return 3 << ((flags & 7) + 1) if flags & 0x80 else 0
+
+    position = 13 + palette(data[10])
+    while data[position] in b"!,":
+        position += 2 if data[position] == ord("!") else 11 + palette(data[position + 9])
+        while data[position]:
+            position += data[position] + 1
+        position += 1
+    return data[position] == ord(";")
+
+
+_CHECKS = {
+    "pdf": _pdf,
+    "jpg": _jpeg,
+    "png": _png,
+    "tif": _tiff,
+    "heic": _boxes,
+    "avif": _boxes,
+    "gif": _gif,
+    "webp": lambda data: int.from_bytes(data[4:8], "little") + 8 <= len(data),
+    "bmp": lambda data: int.from_bytes(data[2:6], "little") <= len(data),
+}

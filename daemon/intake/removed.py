@@ -1,0 +1,52 @@
+"""Files removed from an inbox while a writer may still have had them open."""
+
+import os
+import time
+from dataclasses import replace
+
+from scanward.daemon.files import put_in_place, scratch_file
+from scanward.daemon.intake.accept import stage
+from scanward.daemon.intake.take import Opened, chunks_of, free_name
+from scanward.daemon.store.ledger import Signature
+
+_HOLD_SECONDS = 3600
+_MAX_HELD = 200
+
+
+class Removed:
+    """Holding a removed file open keeps its content alive. If it grows, it is put back into the inbox."""
+
+    def __init__(self) -> None:
+        self._held: list[tuple[Opened, float]] = []
+
+    def hold(self, opened: Opened) -> None:
+        file = os.fdopen(os.dup(opened.file.fileno()), "rb", buffering=0)
+        self._held.append((replace(opened, file=file), time.monotonic()))
+        if len(self._held) > _MAX_HELD:
+            self._check(0)
+            self._held.pop(0)[0].file.close()
+
+    def check(self) -> None:
+        for at in reversed(range(len(self._held))):
+            self._check(at)
+            if time.monotonic() - self._held[at][1] > _HOLD_SECONDS:
+                self._held.pop(at)[0].file.close()
+
+    def _check(self, at: int) -> None:
+        opened = self._held[at][0]
+        if opened.is_untouched():
+            return
+        signature = Signature.of(os.fstat(opened.file.fileno()))
+        opened.path.parent.mkdir(parents=True, exist_ok=True)
+        with scratch_file(opened.path.parent) as scratch:
+            stage(chunks_of(opened.file), scratch)
+            put_in_place(scratch, opened.path if _is_start_of(opened) else free_name(opened.path))
+        self._held[at] = replace(opened, signature=signature), time.monotonic()
+
+
+def _is_start_of(opened: Opened) -> bool:
+    """Whether the file's old name holds a copy put back earlier, which the new copy contains."""
+    if not opened.path.is_file() or opened.path.stat().st_size > os.fstat(opened.file.fileno()).st_size:
+        return False
+    with opened.path.open("rb") as copy:
+        return all(whole.startswith(part) for part, whole in zip(chunks_of(copy), chunks_of(opened.file), strict=False))

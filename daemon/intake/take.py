@@ -1,0 +1,137 @@
+"""Taking one quiet file out of an inbox without losing what its writer may still add."""
+
+import asyncio
+import fcntl
+import os
+import signal
+import stat
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+from scanward.daemon.config import Inbox
+from scanward.daemon.core import Core
+from scanward.daemon.files import scratch_file
+from scanward.daemon.intake.accept import Arrival, accept, checked_kind, stage
+from scanward.daemon.intake.folders import LEAVING_PREFIX
+from scanward.daemon.intake.kinds import HEAD_BYTES, is_complete, kind_of
+from scanward.daemon.store.ledger import Seen, Signature
+from scanward.daemon.text import display_name
+
+_CHUNK = 1 << 20
+
+
+class Changed(Exception):
+    """The file was written to while it was being taken."""
+
+
+class Incomplete(Exception):
+    """The file ends before its format says that it should."""
+
+
+@dataclass(frozen=True)
+class Opened:
+    path: Path
+    file: BinaryIO
+    signature: Signature
+
+    def is_untouched(self) -> bool:
+        return Signature.of(os.fstat(self.file.fileno()))[:2] == self.signature[:2]
+
+    def has_writer(self) -> bool | None:
+        """None if the system will not say. The kernel grants a read lease only on a file that no one writes."""
+        try:
+            # A writer that comes in between raises this signal. The default one would end the process.
+            fcntl.fcntl(self.file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(self.file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except BlockingIOError:
+            return True
+        except OSError:
+            return None
+        fcntl.fcntl(self.file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+        return False
+
+
+def open_quiet(path: Path, signature: Signature) -> Opened:
+    file = os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", buffering=0)
+    found = os.fstat(file.fileno())
+    if not stat.S_ISREG(found.st_mode) or Signature.of(found) != signature:
+        file.close()
+        raise Changed
+    return Opened(path, file, signature)
+
+
+def chunks_of(file: BinaryIO, start: int = 0) -> Iterator[bytes]:
+    file.seek(start)
+    return iter(partial(file.read, _CHUNK), b"")
+
+
+async def store(core: Core, inbox: Inbox, opened: Opened) -> None:
+    earlier = core.store.ledger.seen_at(opened.path)
+    await core.archive.require()
+    with scratch_file(core.archive.scratch) as scratch:
+        kind, sha256 = await asyncio.to_thread(_copy, opened, scratch, earlier and core.archive.path(earlier.original))
+        arrival = Arrival(
+            display_name(opened.path.name),
+            [display_name(part) for part in opened.path.parent.relative_to(inbox.path).parts],
+            may_extend=earlier.original if earlier else None,
+            is_new_drop=partial(_is_new_drop, inbox, opened.signature, earlier),
+        )
+        await accept(core, scratch, sha256, kind, arrival)
+    core.store.ledger.remember(opened.path, Seen(opened.signature, core.archive.original_name(sha256, kind)))
+
+
+def _is_new_drop(inbox: Inbox, signature: Signature, earlier: Seen | None, deleted: str) -> bool:
+    if inbox.mode == "move":
+        return earlier is None or earlier.signature != signature
+    is_same = earlier is not None and earlier.signature[:2] == signature[:2]
+    return not is_same and signature.changed / 1e9 > datetime.fromisoformat(deleted).timestamp()
+
+
+def _copy(opened: Opened, scratch: Path, earlier: Path | None) -> tuple[str, str]:
+    head = opened.file.read(HEAD_BYTES)
+    if kind_of(head) is None and earlier and _continues(opened, earlier):
+        with earlier.open("rb") as start:
+            skipped = 0 if any(head) else earlier.stat().st_size
+            kind, sha256 = "pdf", stage(chain(chunks_of(start), chunks_of(opened.file, skipped)), scratch)
+    elif not any(head):
+        raise Incomplete
+    else:
+        kind = checked_kind(head, opened.signature.size)
+        sha256 = stage(chunks_of(opened.file), scratch)
+    if not opened.is_untouched():
+        raise Changed
+    if not is_complete(scratch, kind):
+        raise Incomplete
+    return kind, sha256
+
+
+def _continues(opened: Opened, earlier: Path) -> bool:
+    """Whether this is the rest of a PDF whose writer opened the name again after the first part was taken."""
+    ending = os.pread(opened.file.fileno(), HEAD_BYTES, max(0, opened.signature.size - HEAD_BYTES))
+    return earlier.suffix == ".pdf" and earlier.exists() and b"%%EOF" in ending
+
+
+def remove(opened: Opened) -> None:
+    """Renaming first makes sure that the file removed is the one stored, not a new one of the same name."""
+    if not opened.is_untouched():
+        raise Changed
+    leaving = opened.path.with_name(LEAVING_PREFIX + uuid.uuid4().hex)
+    with suppress(FileNotFoundError):
+        opened.path.rename(leaving)
+        found = leaving.lstat()
+        if os.path.samestat(found, os.fstat(opened.file.fileno())) and opened.is_untouched():
+            return leaving.unlink()
+        leaving.rename(free_name(opened.path))
+        raise Changed
+    return None
+
+
+def free_name(path: Path) -> Path:
+    return path.with_name(f"{uuid.uuid4().hex[:8]}{path.suffix}") if os.path.lexists(path) else path

@@ -1,0 +1,147 @@
+"""Watching an inbox. Events are hints; a walk of the folder is the truth."""
+
+import asyncio
+import logging
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from watchdog import events as fs
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from scanward.daemon.config import Inbox
+from scanward.daemon.core import Core
+from scanward.daemon.events import Signal
+from scanward.daemon.intake import folders
+from scanward.daemon.intake.gate import Gate
+from scanward.daemon.text import display_name
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 5.0
+_WALK_SECONDS = 300.0
+_HINTS_AT_ONCE = 500
+_CHANGES: list[type[fs.FileSystemEvent]] = [
+    *(fs.FileCreatedEvent, fs.FileModifiedEvent, fs.FileMovedEvent, fs.FileDeletedEvent, fs.FileAttribEvent),
+    *(fs.DirCreatedEvent, fs.DirMovedEvent, fs.DirDeletedEvent, fs.EventsLostEvent),
+]
+
+
+class Watcher(fs.FileSystemEventHandler):
+    def __init__(self, core: Core, inbox: Inbox) -> None:
+        self.inbox = inbox
+        self.gate = Gate(core, inbox)
+        self.method = "starting"
+        self.unreadable: dict[Path, str] = {}
+        self.heartbeat = time.monotonic()
+        self._core = core
+        self._loop = asyncio.get_running_loop()
+        self._wake = Signal()
+        self._hints: set[Path] = set()
+        self._observer: BaseObserver | None = None
+        self._identity: object = None
+        self._next_check = self._next_walk = 0.0
+
+    def on_any_event(self, event: fs.FileSystemEvent) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(self._hint, event)
+
+    def look_again(self) -> None:
+        self._next_check = self._next_walk = 0
+        self.gate.look_again()
+        self._wake.fire()
+
+    async def run(self) -> None:
+        with suppress(OSError):
+            self.inbox.path.mkdir(parents=True, exist_ok=True)
+        try:
+            while True:
+                seen = self._wake.version
+                await self._step()
+                due = 0 if self._hints else min(self._next_check, self._next_walk, self.gate.next_due)
+                await self._wake.wait(seen, max(due - time.monotonic(), 0))
+        finally:
+            self._unwatch()
+
+    async def _step(self) -> None:
+        now = self.heartbeat = time.monotonic()
+        if now >= self._next_check:
+            self._next_check = now + POLL_SECONDS
+            await self._check_folder()
+        if now >= self._next_walk:
+            await self._walk()
+        if hints := [self._hints.pop() for _ in range(min(len(self._hints), _HINTS_AT_ONCE))]:
+            for path, found in await asyncio.to_thread(lambda: [(path, folders.lstat(path)) for path in hints]):
+                self.gate.notice(path, found)
+        if now >= self.gate.next_due:
+            await self.gate.step()
+
+    def _hint(self, event: fs.FileSystemEvent) -> None:
+        paths = [Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]
+        if event.is_directory or isinstance(event, fs.EventsLostEvent):
+            self._next_walk = min(self._next_walk, time.monotonic() + 0.2)
+            if self.inbox.path in paths:
+                self._identity, self._next_check = None, 0
+        else:
+            inside = (path for path in paths if path.is_relative_to(self.inbox.path))
+            self._hints |= {
+                path for path in inside if not any(map(folders.is_litter, path.relative_to(self.inbox.path).parts))
+            }
+        self._wake.fire()
+
+    async def _check_folder(self) -> None:
+        """A folder that was recreated, mounted or unmounted sends no more events, and must be watched anew."""
+        method = await asyncio.to_thread(self._rewatch_if_needed)
+        if method != self.method:
+            self.method = method
+            log.info("inbox %s: %s", display_name(self.inbox.path), method)
+            self._core.events.news.fire()
+
+    def _rewatch_if_needed(self) -> str:
+        try:
+            self.gate.removed.check()
+        except OSError as error:
+            log.warning("cannot put a file that grew back into the inbox: %s", error)
+        try:
+            root, mounts = self.inbox.path.stat(), folders.mounts_of(self.inbox.path)
+        except OSError:
+            self._unwatch()
+            self._identity = None
+            return "missing"
+        is_alive = self._observer is None or any(emitter.is_alive() for emitter in self._observer.emitters)
+        if is_alive and self._identity == (root.st_dev, root.st_ino, mounts):
+            return self.method
+        self._unwatch()
+        self._identity, self._next_walk = (root.st_dev, root.st_ino, mounts), 0
+        self.gate.is_remote = folders.needs_polling(mounts)
+        observer = Observer()
+        try:
+            observer.schedule(self, str(self.inbox.path), recursive=True, event_filter=_CHANGES)
+            observer.start()
+        except OSError:
+            return "polled"
+        self._observer = observer
+        return "polled" if self.gate.is_remote else "watched"
+
+    def _unwatch(self) -> None:
+        if self._observer:
+            self._observer.stop()
+            self._observer = None
+
+    async def _walk(self) -> None:
+        self._next_walk = float("inf")
+        started = time.monotonic()
+        listing = await asyncio.to_thread(folders.walk, self.inbox.path)
+        pause = POLL_SECONDS if self.method != "watched" or listing.unreadable else _WALK_SECONDS
+        self._next_walk = min(self._next_walk, time.monotonic() + max(pause, 10 * (time.monotonic() - started)))
+        if listing.unreadable != self.unreadable:
+            self.unreadable = listing.unreadable
+            self._core.events.news.fire()
+        gone = self.gate.known_paths() - listing.files.keys()
+        oldest_first = sorted(listing.files, key=lambda path: listing.files[path].st_mtime_ns)
+        for count, path in enumerate([*gone, *oldest_first]):
+            self.gate.notice(path, listing.files.get(path))
+            if count % _HINTS_AT_ONCE == 0:
+                await asyncio.sleep(0)

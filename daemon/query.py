@@ -1,0 +1,71 @@
+"""Text as the search index holds it, and a search as its user typed it."""
+
+import re
+from dataclasses import dataclass
+
+from scanward.daemon.text import CJK, HAN, fold
+
+_DIGIT_GROUPS = re.compile(r"(?<!\S)[a-z]{0,4}\d\w*(?: \d\w*)+")
+_TERM = re.compile(r'"([^"]*)"?|(\S+)')
+_FILTER = re.compile(r"(label|verdict|date|since|until):(.+)")
+_MAX_TERMS = 12
+_MAX_CHARACTERS = 500
+_SNIPPET_WORDS = 24
+
+
+def searchable(text: str) -> str:
+    """Folded, with a space on either side of every word. A Chinese character counts as a word, so that
+    the trigram index finds words of one or two."""
+    return f" {' '.join(HAN.sub(lambda char: f' {char[0]} ', fold(text)).split())} "
+
+
+def indexed(text: str) -> str:
+    """Numbers printed in groups, such as an IBAN, are also held without their spaces."""
+    folded = searchable(text)
+    return folded + "".join(f"| {group.replace(' ', '')} " for group in _DIGIT_GROUPS.findall(folded))
+
+
+@dataclass(frozen=True)
+class Query:
+    """Every term must occur. One of three letters or more may be part of a word; a shorter one starts a word."""
+
+    terms: list[str]
+    filters: dict[str, str]
+
+    @classmethod
+    def parse(cls, typed: str) -> "Query":
+        terms, filters = [], {}
+        for phrase, word in _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS])):
+            if named := _FILTER.fullmatch(word):
+                value = named[2].encode(errors="replace").decode()
+                filters |= dict.fromkeys(("since", "until") if named[1] == "date" else (named[1],), value)
+            elif term := searchable(phrase or word).strip():
+                terms.append(term if len(term) > 2 else f" {term}".ljust(3))
+        return cls(terms[:_MAX_TERMS], filters)
+
+    def place_in(self, words: list[str]) -> list[int]:
+        """The indexes of the words that a term touches."""
+        text, owners = " ", [0]
+        for index, word in enumerate(words):
+            piece = searchable(word).lstrip()
+            text += piece
+            owners += [index] * len(piece)
+        found = set()
+        for term in self.terms:
+            pattern = " ?".join(map(re.escape, term)) if any(map(str.isdigit, term)) else re.escape(term)
+            for match in re.finditer(pattern, text):
+                found |= {owners[at] for at in range(*match.span()) if text[at] != " "}
+        return sorted(found)
+
+    def snippet(self, plain: str) -> tuple[str, list[tuple[int, int]]]:
+        """A short stretch around the first hit, and the spans of the hits in it."""
+        spans = [match.span() for match in re.finditer(f"[{CJK}]|[^\\s{CJK}]{{1,60}}", plain)]
+        hits = self.place_in([plain[start:end] for start, end in spans])
+        first = max(0, hits[0] - _SNIPPET_WORDS // 4) if hits else 0
+        shown = spans[first : first + _SNIPPET_WORDS]
+        if not shown:
+            return "", []
+        prefix, start = "…" * bool(first), shown[0][0]
+        text = prefix + plain[start : shown[-1][1]] + "…" * (shown[-1] != spans[-1])
+        shift = len(prefix) - start
+        return text, [(spans[at][0] + shift, spans[at][1] + shift) for at in hits if at < first + _SNIPPET_WORDS]

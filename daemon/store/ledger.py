@@ -1,0 +1,51 @@
+"""Small things to remember: what each inbox path last held, what was deleted, and whether work is paused."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from scanward.daemon.store.database import Connection
+
+
+class Signature(NamedTuple):
+    size: int
+    modified: int
+    changed: int
+
+    @classmethod
+    def of(cls, stat: os.stat_result) -> "Signature":
+        return cls(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+class Seen(NamedTuple):
+    signature: Signature
+    original: str
+
+
+class Ledger:
+    def __init__(self, connection: Connection) -> None:
+        self._db = connection
+
+    def seen_at(self, path: Path) -> Seen | None:
+        sql = "SELECT size, modified, changed, original FROM inbox_files WHERE path = ?"
+        rows = self._db.run(sql, os.fsencode(path)).fetchall()
+        return Seen(Signature(*rows[0][:3]), rows[0][3]) if rows else None
+
+    def remember(self, path: Path, seen: Seen) -> None:
+        self._db.run(
+            "REPLACE INTO inbox_files VALUES (?, ?, ?, ?, ?)", os.fsencode(path), *seen.signature, seen.original
+        )
+
+    def add_tombstone(self, id: int, sha256: str, deleted: str) -> None:
+        self._db.run("REPLACE INTO tombstones VALUES (?, ?, ?)", id, sha256, deleted)
+
+    def deleted_at(self, sha256: str) -> str | None:
+        time: str | None = self._db.value("SELECT max(deleted) FROM tombstones WHERE sha256 = ?", sha256)
+        return time
+
+    @property
+    def paused(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM flags WHERE name = 'paused'"))
+
+    def set_paused(self, paused: bool) -> None:
+        self._db.run("REPLACE INTO flags VALUES ('paused')" if paused else "DELETE FROM flags WHERE name = 'paused'")
