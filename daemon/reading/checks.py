@@ -1,6 +1,7 @@
 """Naming what is wrong with an answer, while it streams and once it is merged."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz
@@ -9,13 +10,14 @@ from scanward.daemon.geometry import line_text
 from scanward.daemon.reading.merge import room_in
 from scanward.daemon.reading.settle import UNSURE_LINE
 from scanward.daemon.records import Outcome, Page, Reading
-from scanward.daemon.text import skeleton
+from scanward.daemon.text import WORD, fold, skeleton
 
 INVENTED_WORDS = 5
 SKIPPED_SHARE = 0.3
 
-_TAG = re.compile(r"<[^<>]{0,80}>|\"bbox\": *\[[^\]]*\]|\"(?:category\": *\"[\w-]*|text)\"|\[\[[\d, ]*\]\]|\\[a-zA-Z]+")
-_PROBE = 30
+_TAG = re.compile(r"<[^<>]{0,80}(?:>|\Z)|\"bbox\": *\[[^\]]*\]|\"(?:category\": *\"[\w-]*|text)\"|\[\[[\d, ]*\]\]|\\[a-zA-Z]+")
+_LAST_ROWS = 10
+_LAST_WORDS = 50
 _WORDLESS_CHARACTERS = 1500
 _COMMENTARY = re.compile(
     r"\b(?:i(?:'m| am) (?:sorry|unable|not able)|i (?:can(?:no|')t|apologi[sz]e)|as an ai|sorry,"
@@ -31,6 +33,7 @@ class Witness:
     """What the quick reading says of the lines that a request shows."""
 
     letters: str
+    words: Counter[str]
     room: float
     is_sure: bool
 
@@ -39,24 +42,40 @@ class Witness:
         lines = [page.lines[index] for index in wanted]
         room = sum(room_in(page, line) for line in lines)
         sure = sum(room_in(page, line) for line in lines if line.confidence >= UNSURE_LINE)
-        return cls("".join(skeleton(line_text(line)) for line in lines), room, sure >= 0.8 * room)
+        words = WORD.findall(fold(" ".join(map(line_text, lines))))
+        return cls("".join(words), Counter(words), room, sure >= 0.7 * room)
+
+    def count(self, word: str) -> int:
+        """The two readers part words differently, so a long word also counts inside others."""
+        return self.letters.count(word) if len(word) > 3 else self.words[word]
 
 
 def is_looping(answer: str, witness: Witness) -> bool:
     """Whether an answer, finished or not, repeats itself more than the page does."""
     answer = answer.rpartition("</think>")[2]
-    letters = skeleton(_TAG.sub("", answer[: answer.rfind(">") + 1] if "<" in answer[-40:] else answer))
-    if len(answer) > _WORDLESS_CHARACTERS:
-        tail = answer[-_WORDLESS_CHARACTERS:]
-        if len(skeleton(_TAG.sub("", tail[tail.find(">") + 1 : tail.rfind("<")] if "<" in tail else tail))) < 5:
-            return True
-    if len(letters) > 3 * witness.room + 1000:
+    rows = [found for row in _TAG.sub(" ", answer).splitlines() if (found := WORD.findall(fold(row)))]
+    words = [word for row in rows for word in row]
+    letters = sum(map(len, words))
+    if letters > 3 * witness.room + 1000 or _ends_without_words(answer):
         return True
-    probe = letters[-_PROBE:]
-    repeats = letters.count(probe) if len(probe) == _PROBE else 0
-    # One misread character spoils a probe, so the page gets the best count of its thirds.
-    on_page = max(witness.letters.count(probe[at : at + 10]) for at in (0, 10, 20))
-    return repeats > 1.5 * on_page + 3 and (witness.is_sure or len(letters) > 1.2 * witness.room)
+    if not witness.is_sure and letters < 1.2 * witness.room:
+        return False
+    last_rows = [word for row in rows[-_LAST_ROWS:] for word in row] if len(rows) > _LAST_ROWS else words
+    tail = min(last_rows, words[-_LAST_WORDS:], key=len)
+    if len(rows) <= _LAST_ROWS and len(words) <= _LAST_WORDS:
+        return _repeats_within_a_word(words, witness)
+    written = Counter(words)
+    spent = {word for word in set(tail) if written[word] > max(1.5 * witness.count(word), 0 if word.isdigit() else 1)}
+    return sum(word in spent for word in tail) >= 0.85 * len(tail) or _repeats_within_a_word(words, witness)
+
+
+def _ends_without_words(answer: str) -> bool:
+    tail = answer[-_WORDLESS_CHARACTERS:]
+    return len(answer) > _WORDLESS_CHARACTERS and len(skeleton(_TAG.sub("", "<" + tail if ">" in tail[:20] else tail))) < 12
+
+
+def _repeats_within_a_word(words: list[str], witness: Witness) -> bool:
+    return bool(words) and len(words[-1]) > 100 and words[-1][-60:] not in witness.letters
 
 
 def missing_share(page: Page, wanted: list[int], read: set[int]) -> float:

@@ -75,7 +75,7 @@ class ModelReading(Lane[PageJob]):
     async def use_server(self, job: PageJob) -> None:
         store = self.core.store
         if not store.queue.is_current(job):
-            return None
+            return
         document, page = store.documents.get(job.document), store.pages.get(job.document, job.number)
         trials = store.pages.trials(job.id)
         with self.core.reading(document, job.number, self.server.name) as activity:
@@ -83,10 +83,11 @@ class ModelReading(Lane[PageJob]):
                 while step := next_step(page, trials, self._ladder, as_fallback=self.is_fallback):
                     trials.append(await self._try(job, document, page, step, activity, slot))
                     if not store.queue.is_current(job):
-                        return None
+                        return
                     store.pages.save_trials(job.id, replace(page, attempts=[each.attempt for each in trials]), trials)
             if self._ladder.has_fallback and not self.is_fallback and trials and not has_passed(page, trials):
-                return store.queue.set_stage(job.document, job.number, "fallback")
+                store.queue.set_stage(job.document, job.number, "fallback")
+                return
             page = await self._concluded(page, trials)
         if store.queue.is_current(job):
             self._save(store.documents.get(job.document), page)
