@@ -16,7 +16,6 @@ from scanward.daemon.reading.settle import spread_words
 from scanward.daemon.records import Correction, Document, Doubt, Edit, Line, Page, Word, now
 from scanward.daemon.text import WORD, join_words, one_line, printable
 
-EDITABLE_FIELDS = ("title", "date", "sender")
 _MAX_PAGE_CHARACTERS = 100_000
 _MAX_FIELD_CHARACTERS = 200
 

@@ -53,6 +53,8 @@ class Engine:
                 yield engine
                 for loop in loops:
                     loop.cancel()
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
         finally:
             await asyncio.gather(engine.host.close(), engine.core.close())
 

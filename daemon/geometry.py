@@ -31,6 +31,11 @@ def rounded(box: Box) -> Box:
     return left, top, right, bottom
 
 
+def surroundings(box: Box) -> Box:
+    """A box with enough of the page around it to read it in context."""
+    return rounded((box[0] - 0.12, box[1] - 0.02, box[2] + 0.12, box[3] + 0.02))
+
+
 def centre(box: Box) -> Point:
     return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 

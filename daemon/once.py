@@ -1,6 +1,7 @@
 """Reading files once, with a temporary state and archive."""
 
 import asyncio
+import shutil
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,9 +12,8 @@ from scanward.daemon.engine import Engine
 from scanward.daemon.errors import BadFile
 from scanward.daemon.files import scratch_file
 from scanward.daemon.filing.archive import Archive
-from scanward.daemon.intake.accept import Arrival, accept, checked_kind, stage
-from scanward.daemon.intake.kinds import HEAD_BYTES, is_complete
-from scanward.daemon.intake.take import chunks_of
+from scanward.daemon.intake.accept import accept_whole, checked_kind
+from scanward.daemon.intake.kinds import HEAD_BYTES
 from scanward.daemon.records import Document, Files, now
 from scanward.daemon.store import Store
 from scanward.daemon.text import display_name
@@ -49,13 +49,9 @@ async def submit(engine: Engine, path: Path) -> Document:
         if path.exists() and not path.is_file():
             raise BadFile("is not a file. Name the scans themselves.")
         with path.open("rb") as file, scratch_file(engine.core.archive.scratch) as scratch:
-            kind = checked_kind(file.read(HEAD_BYTES), path.stat().st_size)
-            sha256 = await asyncio.to_thread(stage, chunks_of(file), scratch)
-            document = await accept(
-                engine.core, scratch, sha256, kind, Arrival(name, is_truncated=not is_complete(scratch, kind))
-            )
-            assert document
-            return document
+            checked_kind(file.read(HEAD_BYTES), path.stat().st_size)
+            await asyncio.to_thread(shutil.copyfile, path, scratch)
+            return await accept_whole(engine.core, scratch, name)
     except (BadFile, OSError) as error:
         reason = getattr(error, "strerror", None) or str(error)
         return Document(id=0, name=name, sha256="", files=Files("", ""), received=now(), state="failed", error=reason)

@@ -10,8 +10,9 @@ from pathlib import Path
 from scanward.daemon import editing
 from scanward.daemon.core import Core
 from scanward.daemon.errors import BadFile
+from scanward.daemon.files import sha256_of
 from scanward.daemon.filing.names import unread_stem
-from scanward.daemon.intake.kinds import HEAD_BYTES, SUPPORTED, kind_of
+from scanward.daemon.intake.kinds import HEAD_BYTES, SUPPORTED, is_complete, kind_of
 from scanward.daemon.limits import MAX_BYTES
 from scanward.daemon.records import Document, Files, now
 
@@ -63,6 +64,20 @@ async def accept(core: Core, scratch: Path, sha256: str, kind: str, arrival: Arr
     for twin in [] if alive else twins:
         await editing.undelete(core, twin.id)
     return await _link(core, (alive or twins)[0].id, arrival)
+
+
+async def accept_whole(core: Core, scratch: Path, name: str) -> Document:
+    """For a file that no writer will add to. If it is truncated, what can be read of it is kept."""
+
+    def examine() -> tuple[str, str, bool]:
+        with scratch.open("rb") as file:
+            kind = checked_kind(file.read(HEAD_BYTES), scratch.stat().st_size)
+        return sha256_of(scratch), kind, is_complete(scratch, kind)
+
+    sha256, kind, is_whole = await asyncio.to_thread(examine)
+    document = await accept(core, scratch, sha256, kind, Arrival(name, is_truncated=not is_whole))
+    assert document
+    return document
 
 
 async def _add(core: Core, sha256: str, original: str, arrival: Arrival) -> Document:

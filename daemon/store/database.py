@@ -53,6 +53,8 @@ def connect(path: Path, *, write: bool) -> Connection:
     if not write and not exists and path.parent.exists() and not os.access(path.parent, os.X_OK):
         raise ScanwardError(f"you may not read {path.parent}. Join its group and log in again.")
     target = f"{path.as_uri()}?mode={'rwc' if write else 'ro'}" if write or exists else ":memory:"
+    if exists and not write and not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal"):
+        target += "&immutable=1"  # SQLite would otherwise have to create the write-ahead log to read
     try:
         db = Database(sqlite3.connect(target, uri=True, timeout=10, isolation_level=None), execute_plugins=False)
         connection = Connection(db.conn)

@@ -1,0 +1,78 @@
+"""The daemon's API, over its Unix socket."""
+
+import json
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import aiohttp
+
+from scanward.daemon.errors import NotFound, ScanwardError, UsageError
+from scanward.dashboard.reports import Json
+
+SOCKET = "scanward.sock"
+
+
+class DaemonDown(ScanwardError):
+    """Nothing answers on the socket."""
+
+
+@contextmanager
+def socket_path(state: Path) -> Iterator[str]:
+    """A socket's path may be only 107 bytes long, so it is reached through its open folder."""
+    folder = os.open(state, os.O_PATH | os.O_DIRECTORY)
+    try:
+        yield f"/proc/self/fd/{folder}/{SOCKET}"
+    finally:
+        os.close(folder)
+
+
+class Client:
+    def __init__(self, state: Path) -> None:
+        self._state = state
+
+    async def get(self, path: str, **parameters: Any) -> Json:
+        answer: Json = json.loads(await self.read(path, **parameters))
+        return answer
+
+    async def read(self, path: str, **parameters: Any) -> bytes:
+        given = {key: str(value) for key, value in parameters.items() if value}
+        async with self._request("GET", path, params=given) as response:
+            return await response.read()
+
+    async def send(self, path: str, method: str = "POST", **body: Any) -> Json:
+        async with self._request(method, path, json=body) as response:
+            answer: Json = await response.json()
+            return answer
+
+    async def events(self) -> AsyncIterator[tuple[str, Any]]:
+        """Ends only with `DaemonDown`."""
+        async with self._request("GET", "events", params={"logs": "1"}, read_bufsize=2**24) as response:
+            kind = ""
+            async for line in response.content:
+                name, _, value = line.decode().partition(": ")
+                if name == "event":
+                    kind = value.strip()
+                elif name == "data":
+                    yield kind, json.loads(value)
+        raise DaemonDown("the daemon has stopped.")
+
+    @asynccontextmanager
+    async def _request(self, method: str, path: str, **options: Any) -> AsyncIterator[aiohttp.ClientResponse]:
+        try:
+            with socket_path(self._state) as socket:
+                connector, timeout = aiohttp.UnixConnector(socket), aiohttp.ClientTimeout(sock_read=300)
+                async with (
+                    aiohttp.ClientSession(connector=connector, timeout=timeout) as session,
+                    session.request(method, f"http://localhost/api/v1/{path}", **options) as response,
+                ):
+                    if not response.ok:
+                        kind = {400: UsageError, 404: NotFound}.get(response.status, ScanwardError)
+                        raise kind((await response.json())["error"])
+                    yield response
+        except (OSError, aiohttp.ClientError) as error:
+            if isinstance(getattr(error, "os_error", error), PermissionError):
+                raise ScanwardError(f"you may not use {self._state / SOCKET}. Join its group and log in again.") from error
+            raise DaemonDown("the daemon is not running. Start it with `scanward run` or systemctl.") from error

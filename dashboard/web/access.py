@@ -1,0 +1,125 @@
+"""Who may use the web address."""
+
+import asyncio
+import hmac
+import ipaddress
+import secrets
+import socket
+import time
+from collections import deque
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from argon2 import PasswordHasher
+from argon2.exceptions import InvalidHashError, VerificationError
+
+from scanward.daemon.config import Web
+from scanward.daemon.config_file import is_loopback
+from scanward.daemon.errors import ConfigError
+from scanward.dashboard.web import views
+
+_COOKIE = "scanward"
+_SESSION_SECONDS = 30 * 86400
+_SHORTEST_TOKEN = 16
+_FAILURES_A_MINUTE_FROM_ONE, _FAILURES_A_MINUTE = 5, 30
+
+
+def _token(settings: Web) -> bytes | None:
+    if settings.token_file is None:
+        return None
+    try:
+        token = settings.token_file.read_text(encoding="utf-8-sig").strip()
+    except (OSError, UnicodeDecodeError) as error:
+        raise ConfigError(f"web.token_file: cannot be read as UTF-8 text: {error}") from error
+    if len(token) < _SHORTEST_TOKEN:
+        raise ConfigError(f"web.token_file: should hold {_SHORTEST_TOKEN} or more random characters.")
+    return token.encode()
+
+
+def _hostname(address: str) -> str:
+    with suppress(ValueError):
+        return urlsplit(address).hostname or ""
+    return ""
+
+
+class Guard:
+    def __init__(self, settings: Web) -> None:
+        self.routes = [web.get("/login", self._show_login), web.post("/login", self._log_in)]
+        self._settings = settings
+        self._token = _token(settings)
+        self._proxies = {_hostname(f"//{name}") for name in settings.allowed_hosts} - {""}
+        self._sessions: dict[str, float] = {}
+        self._failures: deque[tuple[float, str | None]] = deque()
+        self._hashing = asyncio.Lock()
+
+    @web.middleware
+    async def check(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if not self._is_own_name(_hostname(f"//{request.host}")):
+            raise web.HTTPForbidden(text="this host name is not allowed. See `allowed_hosts` under [web].")
+        if request.method not in ("GET", "HEAD") and self._is_cross_site(request):
+            raise web.HTTPForbidden(text="another site may not change anything here.")
+        is_open = request.path in ("/healthz", "/login") or request.path.startswith("/static/")
+        if is_open or self._is_known(request):
+            return await handler(request)
+        if views.is_for_a_person(request):
+            raise web.HTTPSeeOther("/login")
+        raise web.HTTPUnauthorized(text="log in, or send the API token as `Authorization: Bearer TOKEN`.")
+
+    def _is_own_name(self, name: str) -> bool:
+        """A name that someone else controls could be pointed here, to read the archive from their page."""
+        if is_loopback(name) or name in self._proxies:
+            return True
+        if is_loopback(self._settings.host):
+            return False
+        with suppress(ValueError):
+            return bool(ipaddress.ip_address(name))
+        machine = socket.gethostname().lower()
+        return name in (self._settings.host.lower(), machine, f"{machine}.local")
+
+    def _is_cross_site(self, request: web.Request) -> bool:
+        if request.headers.get("Sec-Fetch-Site") not in (None, "same-origin", "none"):
+            return True
+        origin = request.headers.get("Origin")
+        return bool(origin and origin.partition("://")[2] != request.host and _hostname(origin) not in self._proxies)
+
+    def _is_known(self, request: web.Request) -> bool:
+        if not (self._token or self._settings.password_hash):
+            return True
+        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and self._is_token(given.strip()):
+            return True
+        return self._sessions.get(request.cookies.get(_COOKIE, ""), 0) > time.time()
+
+    def _is_token(self, given: str) -> bool:
+        return self._token is not None and hmac.compare_digest(given.encode(errors="replace"), self._token)
+
+    def _is_password(self, given: str) -> bool:
+        with suppress(VerificationError, InvalidHashError):
+            return PasswordHasher().verify(self._settings.password_hash or "", given.encode(errors="replace"))
+        return False
+
+    async def _show_login(self, request: web.Request) -> web.Response:
+        return views.render(request, "login.html")
+
+    async def _log_in(self, request: web.Request) -> web.Response:
+        given = str((await request.post()).get("password", ""))
+        while self._failures and self._failures[0][0] < time.monotonic() - 60:
+            self._failures.popleft()
+        own = sum(address == request.remote for _, address in self._failures)
+        if own >= _FAILURES_A_MINUTE_FROM_ONE or len(self._failures) >= _FAILURES_A_MINUTE:
+            return views.render(request, "login.html", status=429, message="Too many attempts. Wait a minute.")
+        # It counts as failed until it succeeds, so that attempts made at once cannot pass the limit.
+        self._failures.append(attempt := (time.monotonic(), request.remote))
+        async with self._hashing:
+            if not (self._is_token(given) or await asyncio.to_thread(self._is_password, given)):
+                return views.render(request, "login.html", status=401, message="That is not the password.")
+        with suppress(ValueError):
+            self._failures.remove(attempt)
+        self._sessions = {key: end for key, end in self._sessions.items() if end > time.time()}
+        self._sessions[session := secrets.token_urlsafe()] = time.time() + _SESSION_SECONDS
+        response = web.Response(status=303, headers={"Location": "/"})
+        is_https = request.headers.get("Origin", "").startswith("https:")
+        response.set_cookie(_COOKIE, session, max_age=_SESSION_SECONDS, httponly=True, samesite="Lax", secure=is_https)
+        return response

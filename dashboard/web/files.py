@@ -1,0 +1,115 @@
+"""Files in and out: uploads, downloads and page images."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from aiohttp import BodyPartReader, web
+from aiohttp.http import HttpProcessingError
+
+from scanward.daemon.errors import BadFile, NotFound, UsageError
+from scanward.daemon.files import scratch_file
+from scanward.daemon.filing.names import safe
+from scanward.daemon.intake.accept import accept_whole
+from scanward.daemon.limits import READING_PIXELS
+from scanward.daemon.records import Box, Document
+from scanward.daemon.text import display_name
+from scanward.daemon.workers import jobs
+from scanward.dashboard import reports
+from scanward.dashboard.web.request import DOCUMENT_PATH, PAGE_PATH, core_of, document_of, place_of
+
+routes = web.RouteTableDef()
+
+Reader = Callable[[], Awaitable[bytes]]
+
+_CHUNK = 1 << 18
+_PIXELS = {"thumbnail": 60_000, "page": 2_500_000, "full": READING_PIXELS}
+
+
+@routes.post("/api/v1/documents")
+async def upload(request: web.Request) -> web.Response:
+    """One bad file does not keep the others of its request out."""
+    core, documents, problems = core_of(request), [], []
+    _check_size(request, request.content_length or 0)
+    await core.archive.require()
+    try:
+        async for name, read in _parts(request):
+            try:
+                documents.append(reports.without_pages(await _take(request, name, read)))
+            except BadFile as error:
+                problems.append(f"{name} {error}")
+    except (ValueError, AssertionError, HttpProcessingError) as error:
+        raise UsageError("the upload is not valid multipart/form-data.") from error
+    if problems:
+        return web.json_response({"error": " ".join(problems), "documents": documents}, status=415)
+    if not documents:
+        raise UsageError("the upload holds no file.")
+    return web.json_response({"id": documents[0]["id"], "documents": documents}, status=201)
+
+
+async def _parts(request: web.Request) -> AsyncIterator[tuple[str, Reader]]:
+    if request.content_type != "multipart/form-data":
+        yield _name(request.query.get("name", "")), partial(request.content.read, _CHUNK)
+        return
+    async for part in await request.multipart():
+        if isinstance(part, BodyPartReader) and part.filename:
+            yield _name(part.filename), partial(part.read_chunk, _CHUNK)
+
+
+def _name(given: str) -> str:
+    return display_name(PurePosixPath(given.replace("\\", "/")).name)[:255] or "upload"
+
+
+def _check_size(request: web.Request, size: int) -> None:
+    if size > (limit := core_of(request).config.web.max_upload):
+        text = f"an upload may be {limit.human_readable()} at most. Use the inbox, or raise `max_upload` under [web]."
+        raise web.HTTPRequestEntityTooLarge(limit, size, text=text)
+
+
+async def _take(request: web.Request, name: str, read: Reader) -> Document:
+    core = core_of(request)
+    with scratch_file(core.archive.scratch) as scratch:
+        with scratch.open("wb") as file:
+            while chunk := await read():
+                _check_size(request, request.content.total_bytes)
+                await asyncio.to_thread(file.write, chunk)
+        return await accept_whole(core, scratch, name)
+
+
+@routes.get(DOCUMENT_PATH + "/files/{kind:pdf|markdown|json|original}")
+async def download(request: web.Request) -> web.StreamResponse:
+    document, kind = document_of(request), request.match_info["kind"]
+    name = getattr(document.files, kind)
+    if not name or not (path := core_of(request).archive.path(name)).exists():
+        raise NotFound(f"document {document.id} has no {kind} file now.")
+    shown = safe(PurePosixPath(document.name).stem) + path.suffix if kind == "original" else path.name
+    return web.FileResponse(path, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(shown, '')}"})
+
+
+@routes.get(PAGE_PATH + "/image")
+async def image(request: web.Request) -> web.Response:
+    core, box = core_of(request), _box(request.query.get("box"))
+    source = core.store.pages.get(*place_of(request)).source
+    if (size := request.query.get("size", "full" if box else "page")) not in _PIXELS:
+        raise UsageError(f"`size` should be one of: {', '.join(_PIXELS)}.")
+    tag = f'"{source.sha256[:16]}-{source.index}-{source.rotation}"'
+    headers = {"ETag": tag, "Cache-Control": "private, no-cache"}
+    if request.headers.get("If-None-Match") == tag:
+        return web.Response(status=304, headers=headers)
+    original = await core.original(document_of(request).files.original)
+    data = await core.viewers.run(jobs.preview, original, source, _PIXELS[size], box)
+    return web.Response(body=data, content_type="image/jpeg", headers=headers)
+
+
+def _box(given: str | None) -> Box | None:
+    if given is None:
+        return None
+    try:
+        left, top, right, bottom = map(float, given.split(","))
+        if 0 <= left <= right <= 1 and 0 <= top <= bottom <= 1:
+            return left, top, right, bottom
+    except ValueError:
+        pass
+    raise UsageError("`box` should be left,top,right,bottom, each from 0 to 1.")

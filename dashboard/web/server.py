@@ -1,0 +1,100 @@
+"""One application on two listeners: the web address, which is guarded, and the Unix socket, which file modes guard."""
+
+import asyncio
+import logging
+import os
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from scanward.daemon.engine import Engine
+from scanward.daemon.errors import BadFile, NotFound, ScanwardError, UsageError
+from scanward.daemon.text import display_name
+from scanward.dashboard.client import SOCKET, socket_path
+from scanward.dashboard.logs import Tail
+from scanward.dashboard.web import access, api, files, metrics, stream, views
+from scanward.dashboard.web.request import ENGINE, TAIL
+
+log = logging.getLogger(__name__)
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_STATUSES = {NotFound: 404, UsageError: 400, BadFile: 415}
+
+
+@web.middleware
+async def _errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except web.HTTPError as error:
+        status, message = error.status, str(error.text)
+    except (ScanwardError, OSError, sqlite3.OperationalError) as error:
+        status, message = _STATUSES.get(type(error), 503), str(error)
+    except web.HTTPException:
+        raise
+    except Exception:
+        log.exception("%s %s failed", request.method, request.path)
+        status, message = 500, "an internal error. Please report it, with the log."
+    if views.is_for_a_person(request):
+        return views.render(request, "error.html", status=status, message=message)
+    return web.json_response({"error": message}, status=status)
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+
+
+def application(engine: Engine, tail: Tail, guard: access.Guard | None) -> web.Application:
+    app = web.Application(middlewares=[_errors, guard.check] if guard else [_errors])
+    app[ENGINE], app[TAIL] = engine, tail
+    app.on_response_prepare.append(_add_headers)
+    for module in (files, api, stream, metrics, views):
+        app.add_routes(module.routes)
+    if guard:
+        app.add_routes(guard.routes)
+    return app
+
+
+@asynccontextmanager
+async def interfaces(engine: Engine) -> AsyncIterator[None]:
+    config, loop = engine.core.config, asyncio.get_running_loop()
+    tail = Tail(lambda: loop.call_soon_threadsafe(engine.core.events.news.fire))
+    logging.getLogger("scanward").addHandler(tail)
+    public, private = (
+        web.AppRunner(application(engine, tail, guard), access_log=None, handler_cancellation=True, shutdown_timeout=0.2)
+        for guard in (access.Guard(config.web), None)
+    )
+    try:
+        await asyncio.gather(public.setup(), private.setup())
+        await _listen(public, config.web.host, config.web.port)
+        with socket_path(config.state) as path:
+            await web.UnixSite(private, path).start()
+        os.chmod(config.state / SOCKET, 0o660)
+        host, port = public.addresses[0][:2]
+        for inbox in config.inbox:
+            log.info("drop scans into %s", display_name(inbox.path))
+        log.info("the archive is %s", display_name(config.archive))
+        log.info("the web view is at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
+        yield
+    finally:
+        (config.state / SOCKET).unlink(missing_ok=True)
+        await asyncio.gather(public.cleanup(), private.cleanup())
+        logging.getLogger("scanward").removeHandler(tail)
+
+
+async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
+    try:
+        await web.TCPSite(runner, host, port).start()
+    except OSError as error:
+        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        raise ScanwardError(f"cannot listen on {host}:{port}: {reason}. Change `host` or `port` under [web].") from error

@@ -1,0 +1,96 @@
+"""The words that every screen uses for the same facts."""
+
+from collections.abc import Callable
+
+from scanward.daemon.text import counted
+from scanward.dashboard.reports import Json
+
+_VERDICTS = {
+    None: "Not read yet.",
+    "digital": "The PDF's own text is sound.",
+    "blank": "There is no ink on this page.",
+    "checked": "Both readers read it, and the pixels settled each difference.",
+    "disputed": "The two readers differ, and the pixels could not settle it.",
+    "quick": "Read by the quick reader alone.",
+    "unverified": "Holds model text that the pixels could neither confirm nor refute.",
+    "corrected": "You edited or approved this page.",
+    "failed": "This page could not be decoded.",
+}
+_REASONS = {
+    "pending": "The model is next.",
+    "no_model": "There is no model yet.",
+    "not_doubtful": "Nothing on it called for the model.",
+    "model_rejected": "No answer of the model passed the checks.",
+    "cancelled": "You cancelled the rest.",
+}
+
+
+def verdict_of(page: Json) -> str:
+    return " ".join(filter(None, (_VERDICTS[page["verdict"]], _REASONS.get(page["reason"]), page["error"])))
+
+
+def heading_of(document: Json) -> str:
+    return " - ".join(filter(None, (document["sender"], document["title"]))) or str(document["name"])
+
+
+def total_of(document: Json) -> str:
+    return " ".join(filter(None, (document["total"], document["currency"])))
+
+
+def standing_of(document: Json) -> str:
+    if document["deleted"]:
+        return "in the trash"
+    if document["state"] != "done":
+        return str(document["state"])
+    return "keep the paper" if document["shred_blockers"] else "safe to shred"
+
+
+def shredding_of(document: Json) -> str:
+    if document["deleted"]:
+        return "Keep the paper. This document is in the trash."
+    waiting = [f"Waiting for {document['waiting_for']}"] if document["waiting_for"] else []
+    blockers = document["shred_blockers"]
+    return " ".join(["Keep the paper.", *blockers, *waiting]) if blockers else "Safe to shred."
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    return f"{seconds:.0f} s" if seconds < 90 else f"{minutes} min" if minutes < 100 else f"{minutes / 60:.1f} h"
+
+
+def pages_left(status: Json) -> int:
+    return sum(count for stage, count in status["pages_waiting"].items() if stage != "later")
+
+
+def pace_of(status: Json) -> str:
+    left = pages_left(status)
+    parts = ["Paused"] * status["paused"] + [f"{counted(left, 'page')} to read" if left else "Nothing to read"]
+    if status["pages_a_minute"]:
+        parts.append(f"{status['pages_a_minute']:g} pages a minute")
+    if status["seconds_left"] and not status["paused"]:
+        parts.append(f"about {duration(status['seconds_left'])} left")
+    return " · ".join(parts)
+
+
+def server_line(server: Json) -> str:
+    state = f"downloading {server['progress']:.0%}" if server["progress"] is not None else server["state"]
+    line = f"{server['model']} on {server['server']}: {state}"
+    if server["device"]:
+        line += f" · {server['device']}"
+    if server["tokens_a_second"] and server["state"] == "ready":
+        line += f" · {server['tokens_a_second']:.0f} tokens a second"
+    return line
+
+
+def attempt_line(attempt: Json) -> str:
+    part = ", on part of the page" if attempt["region"] else ""
+    outcome = ": ".join(filter(None, (attempt["outcome"].replace("_", " "), attempt["detail"])))
+    return f"{attempt['model']} at temperature {attempt['temperature']:g}{part}, {attempt['seconds']:.0f} s - {outcome}"
+
+
+def with_doubts_marked(page: Json, mark: Callable[[Json, str], str]) -> str:
+    """The page's Markdown. `mark` is given each doubt and the Markdown that it covers."""
+    text: str = page["text"]
+    for doubt in sorted(page["disputes"] + page["unverified"], key=lambda doubt: -doubt["start"]):
+        text = text[: doubt["start"]] + mark(doubt, text[doubt["start"] : doubt["end"]]) + text[doubt["end"] :]
+    return text
