@@ -61,6 +61,7 @@ class Attempt:
     seconds: float
     detail: str | None = None
     region: Box | None = None
+    agreement: float = 0.0
 
 
 @dataclass(slots=True)

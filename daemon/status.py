@@ -11,6 +11,7 @@ from scanward.daemon.engine import Engine
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.reading import formats
 from scanward.daemon.store import Store
+from scanward.daemon.store.documents import Filter
 from scanward.daemon.text import display_name
 
 Status = dict[str, Any]
@@ -32,6 +33,10 @@ def stored_status(config: Config, store: Store) -> Status:
         "pages_waiting": store.queue.stage_counts(),
         "doubts": store.pages.doubt_count(),
         "queue": [_queue_row(store, id) for id in store.queue.waiting_documents(_QUEUE_ROWS)],
+        "failed": [
+            {"id": each.id, "name": each.name, "error": each.error}
+            for each in store.documents.newest(Filter(state="failed"), _QUEUE_ROWS)
+        ],
         "waiting_for": [],
         "inboxes": [
             {"path": display_name(inbox.path), "mode": inbox.mode, "method": "stopped"} for inbox in config.inbox

@@ -10,6 +10,7 @@ from typing import Any
 import aiohttp
 
 from scanward.daemon.errors import NotFound, ScanwardError, UsageError
+from scanward.daemon.text import printable
 from scanward.dashboard.reports import Json
 
 SOCKET = "scanward.sock"
@@ -38,7 +39,7 @@ class Client:
         return answer
 
     async def read(self, path: str, **parameters: Any) -> bytes:
-        given = {key: str(value) for key, value in parameters.items() if value}
+        given = {key: printable(str(value)) for key, value in parameters.items() if value}
         async with self._request("GET", path, params=given) as response:
             return await response.read()
 
@@ -74,5 +75,7 @@ class Client:
                     yield response
         except (OSError, aiohttp.ClientError) as error:
             if isinstance(getattr(error, "os_error", error), PermissionError):
-                raise ScanwardError(f"you may not use {self._state / SOCKET}. Join its group and log in again.") from error
+                raise ScanwardError(
+                    f"you may not use {self._state / SOCKET}. Join its group and log in again."
+                ) from error
             raise DaemonDown("the daemon is not running. Start it with `scanward run` or systemctl.") from error

@@ -41,9 +41,10 @@ class _StandardError(logging.Handler):
             self.handleError(record)
 
 
-def log_to_standard_error(level: int, *, with_server: bool = False) -> None:
+def log_to_standard_error(level: int, *, with_server: bool = False, only: str = "") -> None:
     handler = _StandardError(level)
     handler.setFormatter(_Formatter())
+    handler.addFilter(logging.Filter(only))
     handler.addFilter(lambda record: with_server or record.name != output_log.name)
     logging.getLogger().addHandler(handler)
     logging.getLogger("scanward").setLevel(logging.INFO)

@@ -37,6 +37,16 @@ def total_of(document: Json) -> str:
     return " ".join(filter(None, (document["total"], document["currency"])))
 
 
+def details_of(document: Json) -> str:
+    return " · ".join(
+        filter(None, (document["date"], total_of(document), document["name"], *document["labels"], *document["tags"]))
+    )
+
+
+def place_of(hit: Json) -> str:
+    return " · ".join(filter(None, (hit["date"], f"page {hit['page']}", hit["verdict"])))
+
+
 def standing_of(document: Json) -> str:
     if document["deleted"]:
         return "in the trash"

@@ -1,20 +1,16 @@
 """Writing a document's three files, a page at a time."""
 
-import json
 import shutil
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from scanward.daemon.files import sha256_of, write_text
+from scanward.daemon.filing.markdown import markdown
 from scanward.daemon.filing.searchable import write_pdf
 from scanward.daemon.pages.source import is_pdf
-from scanward.daemon.reading.render import escape
-from scanward.daemon.records import Document, Original, Page
+from scanward.daemon.records import Document, Original
 from scanward.daemon.serial import document_json
 from scanward.daemon.store import Store
-
-_FRONT_MATTER = ("id", "name", "title", "date", "sender", "kind", "total", "currency", "summary", "tags", "labels")
 
 
 def write_outputs(
@@ -37,18 +33,3 @@ def write_outputs(
         )
         write_text(targets[".json"], document_json(document, store.pages.records(document.id)))
     return document
-
-
-def markdown(document: Document, pages: Iterable[Page]) -> Iterator[str]:
-    yield "---\n"
-    for key in _FRONT_MATTER:
-        if value := getattr(document, key):
-            # JSON is also YAML, and with "<" spelled out no title can be a tag to a viewer that ignores front matter.
-            yield f"{key}: {json.dumps(value, ensure_ascii=False)}\n".replace("<", "\\u003c").replace("](", "]\\u0028")
-    yield "---\n"
-    for page in pages:
-        yield f"\n<!-- page {page.number}: {page.verdict or 'unread'} -->\n\n{page.text}\n"
-        for doubt in page.disputes:
-            yield f"\n> Disputed: {escape(doubt.text)} may be {escape(doubt.other) or 'nothing'}\n"
-        if page.unverified:
-            yield f"\n> Unverified: {' … '.join(escape(doubt.text) for doubt in page.unverified)}\n"

@@ -50,6 +50,8 @@ class Weights:
         if self._own:
             missing = next(path for path in self._own if not path.exists())
             raise Unavailable(f"{missing} does not exist. Check `weights` and `projector`.")
+        if not self._repo:
+            raise Unavailable(f"{self._profile.name} has no GGUF download. Set `weights` and `projector`.")
         pool = Pool(1, idle_seconds=60)
         try:
             files = await pool.run(jobs.files_for, self._repo, self._quantization, self._profile.sees, seconds=None)

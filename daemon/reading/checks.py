@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from rapidfuzz import fuzz
-
 from scanward.daemon.geometry import line_text
 from scanward.daemon.reading.merge import room_in
 from scanward.daemon.reading.settle import UNSURE_LINE
@@ -15,7 +13,9 @@ from scanward.daemon.text import WORD, fold, skeleton
 INVENTED_WORDS = 5
 SKIPPED_SHARE = 0.3
 
-_TAG = re.compile(r"<[^<>]{0,80}(?:>|\Z)|\"bbox\": *\[[^\]]*\]|\"(?:category\": *\"[\w-]*|text)\"|\[\[[\d, ]*\]\]|\\[a-zA-Z]+")
+_TAG = re.compile(
+    r"<[^<>]{0,80}(?:>|\Z)|\"bbox\": *\[[^\]]*\]|\"(?:category\": *\"[\w-]*|text)\"|\[\[[\d, ]*\]\]|\\[a-zA-Z]+"
+)
 _LAST_ROWS = 10
 _LAST_WORDS = 50
 _WORDLESS_CHARACTERS = 1500
@@ -71,7 +71,10 @@ def is_looping(answer: str, witness: Witness) -> bool:
 
 def _ends_without_words(answer: str) -> bool:
     tail = answer[-_WORDLESS_CHARACTERS:]
-    return len(answer) > _WORDLESS_CHARACTERS and len(skeleton(_TAG.sub("", "<" + tail if ">" in tail[:20] else tail))) < 12
+    return (
+        len(answer) > _WORDLESS_CHARACTERS
+        and len(skeleton(_TAG.sub("", "<" + tail if ">" in tail[:20] else tail))) < 12
+    )
 
 
 def _repeats_within_a_word(words: list[str], witness: Witness) -> bool:
@@ -124,6 +127,7 @@ class LoopWatch:
         return is_looping(answer, self._witness)
 
 
-def looks_sound(answer: str, witness: Witness) -> bool:
-    """A guess, made before the merge, that no retry will follow."""
-    return fuzz.ratio(skeleton(_TAG.sub("", answer)), witness.letters) > 97
+def agreement(answer: str, witness: Witness) -> float:
+    """Word F1 of a raw answer against the quick reading, from 0 to 1."""
+    written = Counter(WORD.findall(fold(_TAG.sub(" ", answer))))
+    return round(2 * (written & witness.words).total() / (written.total() + witness.words.total() or 1), 3)

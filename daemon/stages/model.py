@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 # A page is to blame after three deaths of the server, or eight errors from one that lives on.
 _STRIKES_TO_BLAME, _STRIKES_FOR_DEATH, _STRIKES_FOR_FAULT = 24, 8, 3
 _REFILE_SECONDS_A_PAGE = 2
+_UNLIKELY_TO_BE_RETRIED = 0.9
 
 
 def is_within(hours: str | None, now: datetime.time) -> bool:
@@ -130,21 +131,22 @@ class ModelReading(Lane[PageJob]):
                 job, Request(profile.prompt, step.temperature, step.seed, tokens, image), witness, activity
             )
             # A retry reuses the encoded image only if it is the next request to that slot.
-            if answer.finish == "stop" and checks.looks_sound(answer.text, witness):
+            agreement = checks.agreement(answer.text, witness)
+            if answer.finish == "stop" and agreement >= _UNLIKELY_TO_BE_RETRIED:
                 await slot.aclose()
             arguments = original, page, step, answer.text, answer.finish, profile.format
             outcome, detail, reading = await readers.run(jobs.assess_by_pixels, *arguments)
             seconds = round(answer.seconds, 1)
         except (RequestRefused, BadFile) as error:
-            outcome, detail, reading, seconds = "error", str(error), Reading(), 0.0
+            outcome, detail, reading, seconds, agreement = "error", str(error), Reading(), 0.0, 0.0
         self.recovered()
         self.core.outcomes[outcome] += 1
         log.info("page %d of %s at temperature %g: %s", page.number, document.name, step.temperature, detail or outcome)
         region = rounded(bounds(corner for index in step.lines for corner in page.lines[index].quad))
-        attempt = Attempt(
-            self.server.name, step.temperature, outcome, seconds, detail, None if step.view == "page" else region
+        part = None if step.view == "page" else region
+        return Trial(
+            step, Attempt(self.server.name, step.temperature, outcome, seconds, detail, part, agreement), reading
         )
-        return Trial(step, attempt, reading)
 
     async def _ask(self, job: PageJob, request: Request, witness: checks.Witness, activity: Activity) -> Answer:
         is_looping = checks.LoopWatch(witness)

@@ -8,10 +8,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlite_utils import Database
-
 from scanward.daemon.errors import ScanwardError, TooNew
-from scanward.migrations import NAMES, migrations
+from scanward.migrations import NAMES, Database, migrations
 
 
 class Connection:

@@ -11,7 +11,16 @@ from scanward.daemon.serial import PAGE, document_json
 from scanward.daemon.status import live_status
 from scanward.daemon.upkeep.notify_socket import is_alive
 from scanward.dashboard import reports
-from scanward.dashboard.web.request import DOCUMENT_PATH, ENGINE, PAGE_PATH, Body, body_of, core_of, document_of, place_of
+from scanward.dashboard.web.request import (
+    DOCUMENT_PATH,
+    ENGINE,
+    PAGE_PATH,
+    Body,
+    body_of,
+    core_of,
+    document_of,
+    place_of,
+)
 
 routes = web.RouteTableDef()
 

@@ -71,7 +71,9 @@ async def interfaces(engine: Engine) -> AsyncIterator[None]:
     tail = Tail(lambda: loop.call_soon_threadsafe(engine.core.events.news.fire))
     logging.getLogger("scanward").addHandler(tail)
     public, private = (
-        web.AppRunner(application(engine, tail, guard), access_log=None, handler_cancellation=True, shutdown_timeout=0.2)
+        web.AppRunner(
+            application(engine, tail, guard), access_log=None, handler_cancellation=True, shutdown_timeout=0.2
+        )
         for guard in (access.Guard(config.web), None)
     )
     try:
@@ -97,4 +99,6 @@ async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
         await web.TCPSite(runner, host, port).start()
     except OSError as error:
         reason = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
-        raise ScanwardError(f"cannot listen on {host}:{port}: {reason}. Change `host` or `port` under [web].") from error
+        raise ScanwardError(
+            f"cannot listen on {host}:{port}: {reason}. Change `host` or `port` under [web]."
+        ) from error

@@ -1,0 +1,3 @@
+from scanward.dashboard.cli.main import main
+
+main()

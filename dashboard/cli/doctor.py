@@ -1,0 +1,72 @@
+"""`scanward doctor`: checks, then a real reading of a sample page."""
+
+import asyncio
+import logging
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import typer
+from rich.text import Text
+
+from scanward.daemon.config import Config
+from scanward.daemon.errors import ConfigError
+from scanward.daemon.inference.managed import output_log
+from scanward.daemon.text import printable
+from scanward.daemon.upkeep import checkup
+from scanward.daemon.upkeep.checkup import Finding
+from scanward.dashboard.cli.batch import read_all
+from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load
+from scanward.dashboard.cli.output import print_json, say
+from scanward.dashboard.logs import Tail
+
+commands = typer.Typer()
+
+_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
+
+
+@commands.command()
+def doctor(as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Check the config, folders, disks and model server, then read a sample page and time it."""
+    try:
+        settings = load(config)
+    except ConfigError as error:
+        if as_json:
+            print_json({"findings": [asdict(Finding("problem", str(error), "Correct the config."))]})
+        raise
+    become_owner(settings)
+    logging.getLogger().addHandler(logging.NullHandler())
+    findings = []
+    for finding in _findings(settings):
+        findings.append(finding)
+        if not as_json:
+            say(Text.assemble((f"{finding.level:9}", _COLOURS[finding.level]), printable(finding.text)))
+            if finding.fix:
+                say(f"{'':9}{finding.fix}")
+    if as_json:
+        print_json({"findings": [asdict(finding) for finding in findings]})
+    if any(finding.level == "problem" for finding in findings):
+        raise typer.Exit(1)
+
+
+def _findings(config: Config) -> Iterator[Finding]:
+    yield from checkup.of_machine(config)
+    yield from asyncio.run(_read_sample(config))
+
+
+async def _read_sample(config: Config) -> list[Finding]:
+    from scanward.daemon.upkeep.sample import write_sample
+
+    output_log.setLevel(logging.INFO)
+    output_log.addHandler(tail := Tail(lambda: None))
+    config = config.model_copy(update={"ocr": config.ocr.model_copy(update={"when": "always", "fallback": None})})
+    with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
+        write_sample(path := Path(folder, "sample.png"))
+        started = time.time()
+        async with read_all(config, [path]) as (engine, ((_, document),)):
+            return [
+                *checkup.of_sample(engine, document, started),
+                *checkup.of_build([line["text"] for line in tail.after(0)], Path("/proc/cpuinfo").read_text()),
+            ]

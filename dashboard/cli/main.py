@@ -1,0 +1,43 @@
+"""The `scanward` command."""
+
+import os
+import sqlite3
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from scanward.daemon.errors import ScanwardError, UsageError
+from scanward.dashboard.cli import control, doctor, models, read, report, run, setup, upkeep
+from scanward.dashboard.cli.options import ConfigFile
+from scanward.dashboard.cli.output import complain
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in (run, read, report, control, setup, doctor, upkeep):
+    app.add_typer(module.commands)
+app.add_typer(models.commands, name="models")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print("scanward", version("scanward"))
+        raise typer.Exit
+
+
+@app.callback()
+def scanward(
+    config: ConfigFile = None,
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Turn a folder of scans into searchable PDFs and Markdown."""
+    if config:
+        os.environ["SCANWARD_CONFIG"] = str(config)
+
+
+def main() -> None:
+    try:
+        app(prog_name="scanward")
+    except (ScanwardError, OSError, sqlite3.Error) as error:
+        complain(str(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,29 @@
+"""The options that commands share."""
+
+import os
+import pwd
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scanward.daemon import config_file
+from scanward.daemon.config import Config
+
+ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="The config file.", readable=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def load(given: Path | None) -> Config:
+    return config_file.load(config_file.find(given))
+
+
+def become_owner(config: Config) -> None:
+    """Under sudo, work as the service user, so that it can use whatever is written."""
+    if os.geteuid() == 0 and config.state.exists() and (uid := config.state.stat().st_uid):
+        owner = pwd.getpwuid(uid)
+        os.initgroups(owner.pw_name, owner.pw_gid)
+        os.setgid(owner.pw_gid)
+        os.setuid(uid)
+        os.umask(0o007)
+        os.environ["HOME"] = owner.pw_dir

@@ -1,0 +1,139 @@
+"""The commands that report."""
+
+import csv
+import re
+import sys
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from scanward.daemon.text import counted, printable
+from scanward.dashboard import reports, styles, wording
+from scanward.dashboard.cli import source
+from scanward.dashboard.cli.options import AsJson, ConfigFile, load
+from scanward.dashboard.cli.output import print_json, print_table, say
+from scanward.dashboard.reports import Json
+
+commands = typer.Typer()
+
+Verdict = Annotated[str | None, typer.Option(help=f"One of: {', '.join(reports.VERDICTS)}.")]
+Label = Annotated[str | None, typer.Option(help="The name of an inbox's subfolder.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this day, month or year, as in 2026-03.")]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to and including this day, month or year.")]
+
+_CSV_FIELDS = ("id", "date", "sender", "title", "kind", "total", "currency", "labels", "tags", "state", "name")
+_FORMULA_START = re.compile(r"(?!-\d+(?:\.\d+)?\Z)(?:^|(?<=[;\t\n]))(?=[\s\"]*[=+\-@])")
+_QUEUE_ROWS = 10
+
+
+@commands.command()
+def status(as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Show the queue, the model server, and every file that waits or failed."""
+    state = source.status(load(config))
+    if as_json:
+        return print_json(state)
+    say(wording.pace_of(state) if state["running"] else "The daemon is not running.", "bold")
+    counts = ", ".join(f"{count} {name}" for name, count in state["documents"].items() if count)
+    rows = [("Documents", counts or "none yet")]
+    rows += [("To review", counted(state["doubts"], "doubt"))] * bool(state["doubts"])
+    rows += [("Inbox", f"{inbox['path']} ({inbox['mode']}, {inbox['method']})") for inbox in state["inboxes"]]
+    rows += [("Archive", state["archive"])]
+    rows += [("Model", wording.server_line(server)) for server in state["servers"]]
+    rows += [("Note", note) for note in state["notes"]]
+    rows += [("Waiting for", reason) for reason in state["waiting_for"]]
+    rows += [("Arriving", counted(state["files_settling"], "file"))] * bool(state["files_settling"])
+    rows += [
+        (file["state"].capitalize(), f"{file['path']} {file['reason']}")
+        for file in state["files"]
+        if file["state"] != "settling"
+    ]
+    rows += [("Failed", f"{each['id']} {each['name']}: {each['error']}") for each in state["failed"]]
+    rows += [
+        ("In the queue", f"{row['id']} {row['name']}: {row['finished']} of {counted(row['pages'], 'page')}")
+        for row in state["queue"][:_QUEUE_ROWS]
+    ]
+    for name, text in rows:
+        say(Text.assemble((f"{name:13}", "dim"), printable(text)))
+    return None
+
+
+@commands.command("list")
+def list_documents(
+    state: Annotated[str | None, typer.Option(help=f"One of: {', '.join(reports.STATES)}.")] = None,
+    verdict: Verdict = None,
+    label: Label = None,
+    since: Since = None,
+    until: Until = None,
+    trash: Annotated[bool, typer.Option("--trash", help="List the trash instead.")] = False,
+    limit: Annotated[int, typer.Option(min=0, help="At most this many; 0 for all.")] = 0,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print the fields for a spreadsheet.")] = False,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """List documents, newest first."""
+    filters = {"state": state, "verdict": verdict, "label": label, "since": since, "until": until, "trash": int(trash)}
+    found = source.documents(load(config), limit, **filters)
+    if as_json:
+        print_json({"documents": list(found)})
+    elif as_csv:
+        _print_csv(found)
+    elif rows := [styles.document_row(document) for document in found]:
+        print_table(styles.DOCUMENT_HEADINGS, rows)
+    else:
+        say("No document matches." if any(filters.values()) else "No documents yet.")
+
+
+def _print_csv(documents: Iterable[Json]) -> None:
+    """An apostrophe keeps a cell from being a formula, also where a spreadsheet splits at semicolons."""
+    writer = csv.writer(sys.stdout)
+    writer.writerow([*_CSV_FIELDS, "pdf"])
+    for document in documents:
+        values = [*(document[key] for key in _CSV_FIELDS), document["files"]["pdf"]]
+        cells = (", ".join(value) if isinstance(value, list) else str(value or "") for value in values)
+        writer.writerow(_FORMULA_START.sub("'", printable(cell)) for cell in cells)
+
+
+@commands.command()
+def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Show a document's text, its verdicts and the model's attempts."""
+    document = source.document(load(config), id)
+    if as_json:
+        return print_json(document)
+    say(wording.heading_of(document), "bold")
+    say(wording.details_of(document))
+    say(document["files"]["pdf"] or document["files"]["original"], "dim")
+    say(wording.shredding_of(document), styles.colour_of(wording.standing_of(document)))
+    for page in document["pages"]:
+        say(f"\nPage {page['number']}: {page['verdict'] or 'unread'}. {wording.verdict_of(page)}", "bold")
+        for attempt in page["attempts"]:
+            say(wording.attempt_line(attempt), "dim")
+        say(f"\n{page['text']}")
+        for doubt in page["disputes"]:
+            say(f"Disputed: {doubt['text']} may be {doubt['other'] or 'nothing'}", "yellow")
+        for doubt in page["unverified"]:
+            say(f"Unverified: {doubt['text']}", "yellow")
+    return None
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})
+def search(
+    words: Annotated[list[str], typer.Argument(help='Parts of words or numbers, or a "quoted phrase".')],
+    verdict: Verdict = None,
+    label: Label = None,
+    since: Since = None,
+    until: Until = None,
+    limit: Annotated[int, typer.Option(min=1, help="At most this many hits.")] = 20,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Find pages, best first."""
+    filters = {"verdict": verdict, "label": label, "since": since, "until": until}
+    found = source.search(load(config), q=" ".join(words), limit=limit, **filters)
+    if as_json:
+        return print_json(found)
+    for hit in found["hits"]:
+        say(Text.assemble((f"{hit['document']}  {hit['title']}", "bold"), (f"  {wording.place_of(hit)}", "dim")))
+        say(Text.assemble("    ", styles.snippet(hit)))
+    return None if found["hits"] else say("Nothing found.")

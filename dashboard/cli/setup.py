@@ -1,0 +1,61 @@
+"""The commands that set Scanward up."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scanward.daemon.config import DateOrder
+from scanward.daemon.errors import ScanwardError, UsageError
+from scanward.dashboard.cli.options import ConfigFile
+from scanward.dashboard.cli.output import complain, say
+
+commands = typer.Typer()
+
+Folder = Annotated[Path | None, typer.Option(metavar="DIR", help="For a new config.")]
+
+
+@commands.command()
+def setup(
+    user: Annotated[bool, typer.Option("--user", help="Install a user unit, without root.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would be done.")] = False,
+    inbox: Folder = None,
+    archive: Folder = None,
+    date_order: Annotated[DateOrder | None, typer.Option(help="For a new config; by default the locale's.")] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Write the config, create the folders and the service user, and install and start the systemd unit."""
+    from scanward.daemon.upkeep.install import Installation
+
+    if not (user or dry_run) and os.geteuid() != 0:
+        raise UsageError("a system unit needs root. Run `sudo scanward setup`, or `scanward setup --user`.")
+    installation = Installation(config, is_user=user, inbox=inbox, archive=archive, date_order=date_order)
+    for problem in (problems := installation.problems()):
+        complain(problem)
+    if problems and not dry_run:
+        raise ScanwardError("nothing was changed.")
+    for step in installation.steps():
+        say(f"Would {step.description}" if dry_run else step.description[0].upper() + step.description[1:])
+        if not dry_run:
+            step.perform()
+        elif step.content:
+            say("".join(f"    {line}\n" for line in step.content.splitlines()), "dim")
+    if not dry_run:
+        say("\n".join(["", *installation.next_steps()]), "bold")
+
+
+@commands.command()
+def password(config: ConfigFile = None) -> None:
+    """Ask for a web password, and print the config line that holds its hash."""
+    from argon2 import PasswordHasher
+
+    if sys.stdin.isatty():
+        given = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+    else:
+        given = sys.stdin.readline().rstrip("\r\n")
+    if len(given) < 8:
+        raise UsageError("a password needs 8 characters or more.")
+    print("Put this line under [web] in the config, and restart:", file=sys.stderr)
+    print(f'password_hash = "{PasswordHasher().hash(given)}"')

@@ -1,0 +1,38 @@
+"""How the commands and the TUI show the same things in a terminal. Every cell is text, never markup."""
+
+from rich.text import Text
+
+from scanward.dashboard import wording
+from scanward.dashboard.reports import Json
+
+DOCUMENT_HEADINGS = ("Id", "Date", "Document", "Total", "Pages", "Standing")
+
+_COLOURS = {
+    "green": ("safe to shred", "checked", "digital", "corrected", "accepted"),
+    "yellow": ("keep the paper", "disputed", "unverified", "waiting", "kept", "warning"),
+    "red": ("failed", "unsupported", "error"),
+    "cyan": ("reading", "queued", "quick"),
+}
+
+
+def colour_of(word: str | None) -> str:
+    return next((colour for colour, words in _COLOURS.items() if word in words), "")
+
+
+def coloured(word: str) -> Text:
+    return Text(word, colour_of(word))
+
+
+def document_row(document: Json) -> list[Text]:
+    cells = document["id"], document["date"], wording.heading_of(document), wording.total_of(document)
+    return [
+        *(Text(str(cell or "")) for cell in (*cells, document["page_count"])),
+        coloured(wording.standing_of(document)),
+    ]
+
+
+def snippet(hit: Json) -> Text:
+    text = Text(hit["snippet"])
+    for start, end in hit["marks"]:
+        text.stylize("bold yellow", start, end)
+    return text
