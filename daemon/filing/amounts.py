@@ -10,7 +10,8 @@ from scanward.daemon.filing.rows import Row, label_above, words_of
 from scanward.daemon.records import Evidence
 
 _AMOUNT = re.compile(
-    r"(?P<minus>(?<![\w.,])[-−])?(?<![\d.,/])(?P<whole>\d{1,3}(?:(?P<group>[.,' \u202f])\d{3})(?:(?P=group)\d{3})*|\d{1,9})"
+    r"(?P<minus>(?<![\w.,])[-−])?(?<![\d.,/])"
+    r"(?P<whole>\d{1,3}(?:(?P<group>[.,' \u202f])\d{3})(?:(?P=group)\d{3})*|\d{1,9})"
     r"(?:[.,] ?(?P<cents>\d\d|[-–]{1,2}))?(?![\d/]|[.,]\d| ?%)"
 )
 _CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, vocabulary.CURRENCIES))})(?![A-Za-z])")

@@ -14,7 +14,8 @@ _FONT_NAME = "ScanwardText"
 _ADVANCE = 0.5
 _ASCENT = 0.8
 _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
-/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def /CMapName /Adobe-Identity-UCS def /CMapType 2 def
+/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
+/CMapName /Adobe-Identity-UCS def /CMapType 2 def
 1 begincodespacerange <0000> <FFFF> endcodespacerange
 {}
 endcmap CMapName currentdict /CMap defineresource pop end end"""

@@ -35,14 +35,16 @@ SUBJECT = re.compile(
 )
 
 ISSUE_DATE = _any(
-    r"(?:invoice|bill|billing|issue|statement|document|letter|receipt|tax|notice) date|date (?:of (?:issue|invoice)|issued)",
+    r"(?:invoice|bill|billing|issue|statement|document|letter|receipt|tax|notice) date",
+    r"date (?:of (?:issue|invoice)|issued)",
     r"issued(?: on)?|(?:rechnungs|ausstellungs|beleg|brief|factuur|faktura|bescheid)dat(?:um|o)|ausgestellt am",
     r"date (?:de (?:la )?factur\w+|d emission|d edition)|(?:facture|fait a) .{0,30}(?:du|le)",
     r"fecha (?:de )?(?:factura|emision)|data (?:fattura|emissione|de emissao|wystawienia)",
 )
 ANY_DATE = _any(r"dated?|datum|fecha|data|dato|den|vom|le")
 OTHER_DATE = _any(
-    r"due|pay (?:by|before)|payable|paid by|expir\w*|valid\w*|until|before|deadline|birth\w*|born|dob|d o b|period|since",
+    r"due|pay (?:by|before)|payable|paid by|expir\w*|valid\w*|until|before|deadline|birth\w*|born|dob|d o b",
+    r"period|since",
     r"\w*fallig\w*|zahlbar|zahlungsziel|bis|geb\w*|gultig\w*|\w*zeitraum|seit|spatestens|renew\w*|next",
     r"echeance|limite|avant|jusqu\w*|naissance|nee? le|periode|\w*verval\w*|uiterlijk|betalen voor|geldig",
     r"vencim\w+|nacimiento|nascita|nascimento|scadenza|entro|nat[oa] il|termin\w*|urodzenia|forfall\w*",
@@ -52,8 +54,10 @@ SIDE_DATE = _any(
 )
 
 FINAL_TOTAL = _any(
-    r"(?:amount|total|balance) (?:now )?(?:due|payable|to pay)|grand total|invoice total|total amount|round\w* (?:d )?total",
-    r"please pay|nett? total|total \w* ?(?:incl\w*|inkl\w*|ttc|facture|factura|a payer|a pagar)|net a payer|montant (?:ttc|du)",
+    r"(?:amount|total|balance) (?:now )?(?:due|payable|to pay)|grand total|invoice total|total amount",
+    r"round\w* (?:d )?total",
+    r"please pay|nett? total|total \w* ?(?:incl\w*|inkl\w*|ttc|facture|factura|a payer|a pagar)",
+    r"net a payer|montant (?:ttc|du)",
     r"(?:gesamt|rechnungs|end|zahl|brutto)(?:betrag|summe)|zu zahlen\w*|te betalen|totaalbedrag|factuurbedrag",
     r"importe total|totale (?:fattura|documento)|da pagare|do zaplaty|att betala",
 )

@@ -87,5 +87,6 @@ def plan(facts: Facts, context: int, concurrency: int | None, budget: int, gpu: 
                 return Plan(size, slots, weights, cache, working, weights + cache + working, room, name)
     least = weights + working + facts.kv_bytes_a_token * contexts[-1]
     raise Unavailable(
-        f"the model needs {least // MIB} MiB and `memory_budget` is {budget // MIB} MiB. Raise it, or choose a smaller model."
+        f"the model needs {least // MIB} MiB and `memory_budget` is {budget // MIB} MiB. "
+        "Raise it, or choose a smaller model."
     )

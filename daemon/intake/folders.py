@@ -57,6 +57,10 @@ def lstat(path: Path) -> os.stat_result | None:
         return None
 
 
+def lstats(paths: list[Path]) -> list[os.stat_result | None]:
+    return [lstat(path) for path in paths]
+
+
 def mounts_of(root: Path) -> dict[str, str]:
     """The mount that holds `root` and those inside it, each with its file system."""
     real = Path(os.path.realpath(root))

@@ -73,7 +73,7 @@ class Watcher(fs.FileSystemEventHandler):
         if now >= self._next_walk:
             await self._walk()
         if hints := [self._hints.pop() for _ in range(min(len(self._hints), _HINTS_AT_ONCE))]:
-            for path, found in await asyncio.to_thread(lambda: [(path, folders.lstat(path)) for path in hints]):
+            for path, found in zip(hints, await asyncio.to_thread(folders.lstats, hints), strict=True):
                 self.gate.notice(path, found)
         if now >= self.gate.next_due:
             await self.gate.step()

@@ -123,9 +123,9 @@ class LineMerge:
         elif loss < WORD_MARGIN:
             return _Choice(is_models=True)
         is_unsure = weakest < UNSURE_WORD and self._line.confidence < UNSURE_LINE
-        if is_unsure and model and loss < WORD_MARGIN + NATS_A_CHARACTER * len(model) ** 0.75:
-            if self._has_room(quick_span, model):
-                return _Choice(True, "unverified")
+        is_possible = bool(model) and loss < WORD_MARGIN + NATS_A_CHARACTER * len(model) ** 0.75
+        if is_unsure and is_possible and self._has_room(quick_span, model):
+            return _Choice(True, "unverified")
         return _Choice(is_models=False)
 
     def _loss(self, quick_span: tuple[int, int], model: str) -> float:

@@ -48,14 +48,15 @@ class Pages:
         plain = plain_text(page.text)
         with self._db.transaction():
             id = self._db.value(
-                """INSERT INTO pages (document, number, rank) VALUES (?1, ?2, (SELECT rank FROM documents WHERE id = ?1))
+                """INSERT INTO pages (document, number, rank)
+                VALUES (?1, ?2, (SELECT rank FROM documents WHERE id = ?1))
                 ON CONFLICT DO UPDATE SET epoch = epoch + 1, strikes = 0 RETURNING id""",
                 *(document.id, page.number),
             )
             doubts = 0 if document.deleted else len(page.disputes) + len(page.unverified)
             self._db.run(
-                """UPDATE pages SET verdict = ?, reason = ?, legible = ?, separator = ?, doubts = ?, gravity = ?, stage = ?
-                WHERE id = ?""",
+                """UPDATE pages SET verdict = ?, reason = ?, legible = ?, separator = ?, doubts = ?, gravity = ?,
+                stage = ? WHERE id = ?""",
                 *(page.verdict, page.reason, page.legible, page.separator, doubts, _gravity(page)),
                 *(None if document.deleted else stage_of(page), id),
             )

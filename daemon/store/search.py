@@ -41,7 +41,8 @@ class Search:
             return []
         where, values = replace(wanted, trash=False, **query.filters).sql("p.verdict = ?")
         sql = f"""SELECT search.rowid FROM search CROSS JOIN pages p ON p.id = search.rowid
-            CROSS JOIN documents d ON d.id = p.document WHERE search MATCH ? AND {where} ORDER BY search.rowid DESC LIMIT ?"""
+            CROSS JOIN documents d ON d.id = p.document
+            WHERE search MATCH ? AND {where} ORDER BY search.rowid DESC LIMIT ?"""
         most = max(limit, _CANDIDATES)
         ids = self._db.column(sql, _all_of(query.terms), *values, most)
         if len(ids) == most:

@@ -130,7 +130,8 @@ def restore(config: Config, source: Path) -> Path:
     with Store(config.database) as current:
         if not marker.exists() and (not current.documents.is_empty() or any(archive.every_file())):
             raise ScanwardError(
-                f"a restore never overwrites. Move {config.archive} and {config.database} away, or configure other paths."
+                f"a restore never overwrites. Move {config.archive} and {config.database} away, "
+                "or configure other paths."
             )
     marker.touch()
     shutil.copytree(folder / "archive", config.archive, dirs_exist_ok=True, copy_function=shutil.copyfile)

@@ -1,0 +1,141 @@
+"""The TUI: a client of the daemon's API that redraws when the event stream says so."""
+
+import asyncio
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from textual import on, work
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widgets import Footer, Static, TabbedContent, TabPane
+
+from scanward.daemon.errors import ScanwardError
+from scanward.dashboard import wording
+from scanward.dashboard.client import Client
+from scanward.dashboard.reports import Json
+from scanward.dashboard.tui.document import DocumentScreen
+from scanward.dashboard.tui.lists import DocumentsPane, SearchPane
+from scanward.dashboard.tui.logs import LogsPane
+from scanward.dashboard.tui.pane import Opened, Pane, attempt
+from scanward.dashboard.tui.queue import QueuePane
+from scanward.dashboard.tui.review import ReviewPane
+
+_RECONNECT_SECONDS = 1
+_PANES: dict[str, type[Pane]] = {
+    "queue": QueuePane,
+    "documents": DocumentsPane,
+    "search": SearchPane,
+    "review": ReviewPane,
+    "logs": LogsPane,
+}
+
+
+class Dashboard(App[None]):
+    TITLE = "Scanward"
+    CSS_PATH = "style.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(str(number), f"show('{name}')", name.title(), show=False) for number, name in enumerate(_PANES, 1)),
+        Binding("slash", "show('search')", "Search", show=False),
+        Binding("p", "pause", "Pause"),
+        Binding("p", "resume", "Resume"),
+        Binding("q", "quit", "Quit"),
+    ]
+
+    def __init__(self, client: Client) -> None:
+        super().__init__()
+        self.animation_level = "none"  # each frame costs a round trip over SSH
+        self._client = client
+        self._is_paused = False
+        self._banner = Static("Connecting…", id="banner", markup=False)
+        self._tabs = TabbedContent()
+        self._panes = {name: kind(client) for name, kind in _PANES.items()}
+
+    def compose(self) -> ComposeResult:
+        yield self._banner
+        with self._tabs:
+            for number, (name, pane) in enumerate(self._panes.items(), 1):
+                yield TabPane(f"{number} {name.title()}", pane, id=name)
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.theme = "tokyo-night"
+        self._listen()
+
+    @work
+    async def _listen(self) -> None:
+        while True:
+            try:
+                is_first = True
+                async for kind, data in self._client.events():
+                    if is_first:
+                        self._each_pane("connected", {})
+                    self._each_pane(kind, data)
+                    is_first = False
+            except ScanwardError as error:
+                self._show_banner(f"{str(error).capitalize()} Reconnecting…", is_down=True)
+            await asyncio.sleep(_RECONNECT_SECONDS)
+
+    def _each_pane(self, kind: str, data: Json) -> None:
+        if kind == "status":
+            self._show_status(data)
+        for pane in self._panes.values():
+            pane.hear(kind, data)
+        for screen in self.screen_stack:
+            if isinstance(screen, DocumentScreen):
+                screen.hear(kind, data)
+
+    def _show_status(self, status: Json) -> None:
+        self._show_banner(wording.pace_of(status), is_down=False)
+        self._tabs.get_tab("review").label = f"4 Review ({status['doubts']})" if status["doubts"] else "4 Review"
+        if status["paused"] != self._is_paused:
+            self._is_paused = status["paused"]
+            self.refresh_bindings()
+
+    def _show_banner(self, text: str, *, is_down: bool) -> None:
+        if (text := text if is_down else f"Scanward · {text}") != self._banner.content:
+            self._banner.update(text)
+            self._banner.set_class(is_down, "down")
+
+    @on(TabbedContent.TabActivated)
+    def _activate(self, event: TabbedContent.TabActivated) -> None:
+        for name, pane in self._panes.items():
+            pane.set_active(name == event.pane.id)
+
+    @on(Opened)
+    def _open(self, event: Opened) -> None:
+        self.push_screen(DocumentScreen(self._client, event.document, event.page))
+
+    def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
+        if action in ("pause", "resume"):
+            return len(self.screen_stack) == 1 and self._is_paused == (action == "resume")
+        return True
+
+    async def action_show(self, name: str) -> None:
+        while len(self.screen_stack) > 1:
+            await self.pop_screen()
+        if self._tabs.active != name:
+            self.screen.set_focus(None)  # or the tab that holds the focus would come back
+        self._tabs.active = name
+        self._panes[name].set_active(True)
+
+    async def action_pause(self) -> None:
+        await attempt(self, self._client.send("pause"))
+
+    async def action_resume(self) -> None:
+        await attempt(self, self._client.send("resume"))
+
+    async def action_retry_all(self) -> None:
+        await attempt(self, self._client.send("retry"), "Retrying all that failed.")
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """Whatever has a key is in the palette too."""
+        yield SystemCommand("Retry all", "Read again all that failed, and end any wait", self.action_retry_all)
+        for node, binding, is_enabled, _ in screen.active_bindings.values():
+            if is_enabled and binding.action != "quit" and (binding.show or binding.action.startswith("show(")):
+                yield SystemCommand(
+                    binding.description,
+                    f"Key: {self.get_key_display(binding)}",
+                    lambda action=binding.action, node=node: self.call_later(self.run_action, action, node),  # type: ignore[misc]
+                )
+        yield from super().get_system_commands(screen)

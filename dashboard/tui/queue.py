@@ -1,0 +1,79 @@
+"""The queue: progress, pace, the model server, and the text as the model writes it."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Sparkline, Static
+
+from scanward.daemon.text import counted
+from scanward.dashboard import styles, wording
+from scanward.dashboard.client import Client
+from scanward.dashboard.reports import Json
+from scanward.dashboard.tui.pane import DocumentTable, Pane
+
+_BAR_CELLS = 16
+
+
+def _bar(row: Json) -> Text:
+    """Finished pages, then those that are searchable, then the rest."""
+    finished, searchable = (_BAR_CELLS * row[key] // (row["pages"] or 1) for key in ("finished", "searchable"))
+    parts = ("━" * finished, "green"), ("━" * (searchable - finished), "cyan"), ("─" * (_BAR_CELLS - searchable), "dim")
+    return Text.assemble(*parts)
+
+
+def _facts(status: Json) -> Text:
+    lines = [Text(wording.server_line(server)) for server in status["servers"]]
+    lines += [Text(note, "dim") for note in status["notes"]]
+    lines += [Text(f"Waiting for {reason}", "yellow") for reason in status["waiting_for"]]
+    lines += [Text(f"{counted(status['files_settling'], 'file')} arriving", "cyan")] * bool(status["files_settling"])
+    lines += [
+        Text(f"{file['path']} {file['reason']}", styles.colour_of(file["state"]))
+        for file in status["files"]
+        if file["state"] != "settling"
+    ]
+    lines += [Text(f"Drop scans into {inbox['path']}", "dim") for inbox in status["inboxes"] if not status["queue"]]
+    return Text("\n").join(lines)
+
+
+class QueuePane(Pane):
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self._table = DocumentTable(client, ("Id", "File", "Progress", "Pages", "Now"), "File")
+        self._facts, self._live = Static(id="facts"), Static(id="live", markup=False)
+        self._pace = Sparkline([0])
+        self._writing = VerticalScroll(self._live, id="writing")
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="top"):
+            yield VerticalScroll(self._facts, id="server", classes="box")
+            yield Horizontal(self._pace, id="pace", classes="box")
+        yield self._table
+        yield self._writing
+
+    def on_mount(self) -> None:
+        self.query_one("#server").border_title = "Readers and inbox"
+        self.query_one("#pace").border_title = "Last 30 minutes"
+        self._writing.anchor()
+
+    def hear(self, kind: str, data: Json) -> None:
+        if kind != "status":
+            return
+        self._facts.update(_facts(data))
+        self._pace.data = data["history"]
+        now = {each["document"]: f"page {each['page']}, {each['reader']}" for each in data["reading"]}
+        self._table.show(
+            {
+                row["id"]: [
+                    *(Text(str(row[key])) for key in ("id", "name")),
+                    _bar(row),
+                    Text(f"{row['finished']}/{row['pages'] or '?'}"),
+                    Text(now.get(row["id"], "")),
+                ]
+                for row in data["queue"]
+            }
+        )
+        writing = next((each for each in data["reading"] if each["reader"] != "quick"), None)
+        self._writing.display = writing is not None
+        if writing:
+            self._writing.border_title = Text(f"{writing['name']}, page {writing['page']}: not checked yet")
+            self._live.update(writing["unchecked_text"] or "The model is looking at the page…")

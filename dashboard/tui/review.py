@@ -1,0 +1,134 @@
+"""The doubts, worst first, each with a crop of the scan."""
+
+import io
+from typing import ClassVar
+
+from PIL import Image, ImageOps
+from rich.color import Color
+from rich.style import Style
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Input, OptionList, Static
+
+from scanward.daemon.geometry import rounded
+from scanward.dashboard.client import Client
+from scanward.dashboard.reports import Json
+from scanward.dashboard.tui.pane import DONE, Opened, Pane, attempt
+
+_CROP_ROWS = 9
+
+
+def half_blocks(jpeg: bytes, columns: int, rows: int) -> Text:
+    """An image at two pixels a cell, which any terminal can show."""
+    image = ImageOps.contain(ImageOps.autocontrast(Image.open(io.BytesIO(jpeg)).convert("L")), (columns, 2 * rows))
+    greys, text = image.tobytes(), Text(no_wrap=True)
+    for top in range(0, (image.height - 1) * image.width, 2 * image.width):
+        for at in range(top, top + image.width):
+            upper, lower = (Color.from_rgb(*[greys[place]] * 3) for place in (at, at + image.width))
+            text.append("▀", Style(color=upper, bgcolor=lower))
+        text.append("\n")
+    return text[:-1]
+
+
+def _identity(doubt: Json) -> tuple[object, ...]:
+    return doubt["document"], doubt["page"], doubt["box"]
+
+
+class ReviewPane(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "settle('text')", "Take a"),
+        Binding("b", "settle('other')", "Take b"),
+        Binding("e", "edit", "Type it"),
+        Binding("u", "undo", "Undo"),
+        Binding("escape", "stop_editing", "Back", show=False),
+    ]
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self._list = OptionList(markup=False, classes="first")
+        self._crop, self._readings = Static(id="crop"), Static(id="readings")
+        self._typed = Input(placeholder="What the scan says", compact=True)
+        self._typed.display = self._typed.cursor_blink = False
+        self._doubts: list[Json] = []
+        self._settled: list[int] = []
+
+    def compose(self) -> ComposeResult:
+        yield from (self._crop, self._readings, self._typed, self._list)
+
+    @property
+    def _current(self) -> Json | None:
+        return None if self._list.highlighted is None else self._doubts[self._list.highlighted]
+
+    async def load(self) -> None:
+        doubts = (await self.client.get("review", limit=100))["doubts"]
+        if doubts != self._doubts or not doubts:
+            # A doubt must not move away from under the key that is about to settle it.
+            current, position = self._current, self._list.highlighted or 0
+            position = next(
+                (at for at, each in enumerate(doubts) if current and _identity(each) == _identity(current)), position
+            )
+            self._doubts = doubts
+            self._list.set_options(
+                Text.assemble(
+                    each["text"], (" / ", "dim"), each["other"], (f"  {each['title']}, page {each['page']}", "dim")
+                )
+                for each in doubts
+            )
+            self._list.highlighted = min(position, len(doubts) - 1) if doubts else None
+            self._show_current()
+
+    @on(OptionList.OptionHighlighted)
+    def _show_current(self) -> None:
+        self._crop.update()
+        self._crop.display = self._current is not None
+        if doubt := self._current:
+            first, second = (Text(doubt[key] or "(nothing is there)", "bold") for key in ("text", "other"))
+            self._readings.update(
+                Text.assemble((" a ", "reverse"), " ", first, "    ", (" b ", "reverse"), " ", second)
+            )
+            self.run_worker(self._show_crop(doubt), group="crop", exclusive=True)
+        else:
+            self._readings.update("Nothing is in doubt.")
+
+    async def _show_crop(self, doubt: Json) -> None:
+        left, top, right, bottom = doubt["box"]
+        box = ",".join(map(str, rounded((left - 0.01, top, right + 0.01, bottom))))
+        path = f"documents/{doubt['document']}/pages/{doubt['page']}/image"
+        if jpeg := await attempt(self.app, self.client.read(path, box=box)):
+            self._crop.update(half_blocks(jpeg, max(self.size.width - 2, 8), _CROP_ROWS))
+
+    @on(OptionList.OptionSelected)
+    def _open(self) -> None:
+        if doubt := self._current:
+            self.post_message(Opened(doubt["document"], doubt["page"]))
+
+    async def action_settle(self, key: str) -> None:
+        if doubt := self._current:
+            await self._settle(doubt, doubt[key])
+
+    def action_edit(self) -> None:
+        if doubt := self._current:
+            self._typed.value, self._typed.display = doubt["text"], True
+            self._typed.focus()
+
+    def action_stop_editing(self) -> None:
+        self._list.focus()
+        self._typed.display = False
+
+    @on(Input.Submitted)
+    async def _settle_as_typed(self, event: Input.Submitted) -> None:
+        self.action_stop_editing()
+        if doubt := self._current:
+            await self._settle(doubt, event.value)
+
+    async def _settle(self, doubt: Json, text: str) -> None:
+        path = f"documents/{doubt['document']}/pages/{doubt['page']}/settle"
+        if await attempt(self.app, self.client.send(path, start=doubt["start"], shown=doubt["text"], text=text)):
+            self._settled.append(doubt["document"])
+        await attempt(self.app, self.load())
+
+    async def action_undo(self) -> None:
+        if self._settled:
+            await attempt(self.app, self.client.send(f"documents/{self._settled.pop()}/undo"), DONE["undo"])
