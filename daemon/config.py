@@ -87,12 +87,12 @@ class Section(BaseModel):
 class Inbox(Section):
     path: Location = Path("~/Scans/inbox")
     mode: Literal["move", "keep"] = "move"
-    settle_seconds: float = Field(5, ge=0, allow_inf_nan=False)
+    settle_seconds: float = Field(default=5, ge=0, allow_inf_nan=False)
 
 
 class Web(Section):
     host: Annotated[str, BeforeValidator(_not_blank)] = "127.0.0.1"
-    port: int = Field(8642, ge=0, le=65535)
+    port: int = Field(default=8642, ge=0, le=65535)
     password_hash: Annotated[str, Field(pattern=r"^\$argon2")] | None = None
     token_file: Location | None = None
     allowed_hosts: list[Name] = []
@@ -111,7 +111,7 @@ class Server(Section):
     args: list[str] = []
     weights: Location | None = None
     projector: Location | None = None
-    concurrency: int | None = Field(None, ge=1, le=256)
+    concurrency: int | None = Field(default=None, ge=1, le=256)
     idle_seconds: Seconds = 300
     load_seconds: Seconds = 900
     first_token_seconds: Seconds = 900
@@ -121,8 +121,8 @@ class Server(Section):
 class LadderSettings(Section):
     temperature: Temperature = 0.2
     warmer: list[Temperature] = [0.5]
-    strips: int = Field(2, ge=0, le=8)
-    max_requests: int = Field(8, ge=1, le=64)
+    strips: int = Field(default=2, ge=0, le=8)
+    max_requests: int = Field(default=8, ge=1, le=64)
 
 
 class Ocr(Server):
@@ -172,10 +172,10 @@ class Filing(Section):
 class Upkeep(Section):
     backup_to: Location | None = None
     backup_at: When = "03:30"
-    backup_keep: int = Field(14, ge=1)
+    backup_keep: int = Field(default=14, ge=1)
     verify_at: When = "sun 04:30"
     empty_trash_at: When = "04:00"
-    trash_days: int = Field(30, ge=0, le=36500)
+    trash_days: int = Field(default=30, ge=0, le=36500)
 
 
 class Notify(Section):

@@ -48,7 +48,8 @@ class Engine:
         try:
             engine._adapt_queue()
             async with asyncio.TaskGroup() as group:
-                loops = [group.create_task(each.run()) for each in (*engine.watchers, *engine.stages)]
+                loops = [group.create_task(watcher.run()) for watcher in engine.watchers]
+                loops += [group.create_task(stage.run()) for stage in engine.stages]
                 loops.append(group.create_task(engine.core.report.run(engine.core.clerks, engine.is_busy)))
                 yield engine
                 for loop in loops:

@@ -34,7 +34,7 @@ class Query:
 
     @classmethod
     def parse(cls, typed: str) -> "Query":
-        terms, filters = [], {}
+        terms, filters = list[str](), dict[str, str]()
         for phrase, word in _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS])):
             if named := _FILTER.fullmatch(word):
                 value = named[2].encode(errors="replace").decode()

@@ -44,6 +44,13 @@ def _score(label: str) -> int:
     return 2 if final else 1 if vocabulary.ANY_TOTAL.search(label) else 0
 
 
+def _currency_beside(text: str, amount: re.Match[str]) -> re.Match[str] | None:
+    """A sign that leads a later number belongs to that one."""
+    after = _CURRENCY.search(text, amount.end(), amount.end() + 5)
+    is_taken = after and text[after.end() :].lstrip(" ")[:1].isdigit()
+    return _CURRENCY.search(text, max(0, amount.start() - 5), amount.start()) or (None if is_taken else after)
+
+
 def find_amounts(rows: list[Row]) -> list[FoundAmount]:
     """A number without cents counts only beside a currency."""
     signs = Counter(sign for row in rows if _AMOUNT.search(row.text) for sign in _CURRENCY.findall(row.text))
@@ -51,7 +58,7 @@ def find_amounts(rows: list[Row]) -> list[FoundAmount]:
     for at, row in enumerate(rows):
         position, label = 0, ""
         for match in _AMOUNT.finditer(row.text):
-            beside = _CURRENCY.search(row.text[max(0, match.start() - 5) : match.end() + 5])
+            beside = _currency_beside(row.text, match)
             if not (match["cents"] or beside):
                 continue
             evidence = row.evidence(*match.span())

@@ -8,7 +8,7 @@ from scanward.daemon.filing import vocabulary
 from scanward.daemon.filing.rows import Row, words_of
 from scanward.daemon.records import Evidence
 
-_TRAILING_NUMBER = re.compile(r"(?:\s+(?:no|nr|n°|nº|number|nummer)\b|\s*[#:]|\s+\S*\d).*", re.IGNORECASE)
+_TRAILING_NUMBER = re.compile(r"(?:\s+(?:n[°º]|(?:no|nr|number|nummer)\b)|\s*[#:]|\s+\S*\d).*", re.IGNORECASE)
 _ADDRESS_PARTS = re.compile(r" [-–·•|] |, (?!Inc|Ltd|LLC)| ?\(")
 _MAX_WORDS = 7
 
@@ -74,7 +74,8 @@ def _sender(pieces: list[_Piece], usual: float, *, is_known_kind: bool) -> Evide
     names = []
     for piece in pieces:
         name = _ADDRESS_PARTS.split(piece.evidence.text)[0].strip()
-        if _is_a_name(name) and piece.evidence.box[1] <= limit:
+        names_a_kind = any(pattern.search(piece.words) for pattern in vocabulary.KINDS.values())
+        if _is_a_name(name) and not names_a_kind and piece.evidence.box[1] <= limit:
             names.append((piece, Evidence(piece.evidence.page, piece.evidence.box, name)))
     companies = [name for _, name in names if vocabulary.LEGAL_FORM.search(words_of(name.text).partition(" ")[2])]
     if companies or not is_known_kind:

@@ -70,7 +70,7 @@ def _without_old_text(sheet: pymupdf.Page, *, keep_visible: bool) -> pymupdf.Pag
         kept = pdf.xref_get_key(sheet.xref, "Annots")[1]
         pdf.xref_set_key(sheet.xref, "Annots", "[]")  # redaction would take the links with it
         sheet = pdf.reload_page(sheet)
-        sheet.add_redact_annot(sheet.rect * sheet.derotation_matrix, fill=False)
+        sheet.add_redact_annot(sheet.rect * sheet.derotation_matrix, fill=())
         pymupdf.mupdf.pdf_redact_page(
             pymupdf.mupdf.pdf_specifics(pdf.this), pymupdf.mupdf.pdf_page_from_fz_page(sheet.this), options
         )

@@ -101,7 +101,8 @@ DIALECTS = {
         program="ninfer-serve",
         launch=(
             *("{model}", *_LOOPBACK, "--model-id", "ocr", "--vision", "--no-thinking"),
-            *("--max-context", "{context}", "--max-concurrency", "{slots}", "--media-cache-mib", "0"),
+            *("--max-context", "{context}", "--max-concurrency", "{slots}"),
+            *("--no-prefix-reuse", "--media-cache-mib", "0"),
         ),
         source="ninfer",
     ),

@@ -33,7 +33,7 @@ def files_for(repo: str, quantization: str, with_projector: bool) -> list[Remote
     except Exception as error:
         raise _failed(repo, error) from error
     found = [
-        RemoteFile(each.path, each.size, each.lfs and each.lfs.sha256)
+        RemoteFile(each.path, each.size, each.lfs.sha256 if each.lfs else None)
         for each in entries
         if each.path.endswith(".gguf")
     ]

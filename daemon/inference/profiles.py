@@ -20,19 +20,19 @@ class Profile(BaseModel):
     sources: dict[str, str] = {}
     quantization: str = "Q8_0"
     args: dict[str, list[str]] = {}
-    context: int = Field(8192, ge=512)
+    context: int = Field(default=8192, ge=512)
     prompt: str = ""
     prompt_first: bool = False
     system: str | None = None
     format: Format = "markdown"
     special_tokens: bool = False
     thinks: bool = False
-    temperature: float = Field(0.2, ge=0, le=2)
+    temperature: float = Field(default=0.2, ge=0, le=2)
     sampling: dict[Literal["top_p", "min_p", "repetition_penalty", "presence_penalty"], float] = {}
     reads: Literal["pages", "regions"] = "pages"
-    long_edge: int = Field(1600, ge=256, le=8192)
-    line_height: int = Field(36, ge=8)
-    tile: int | None = Field(None, ge=64)
+    long_edge: int = Field(default=1600, ge=256, le=8192)
+    line_height: int = Field(default=36, ge=8)
+    tile: int | None = Field(default=None, ge=64)
 
 
 @cache

@@ -3,6 +3,7 @@
 import mmap
 import re
 import struct
+from collections.abc import Callable
 from pathlib import Path
 
 SUPPORTED = "PDF, TIFF, JPEG, PNG, HEIC, AVIF, WebP, GIF and BMP"
@@ -61,7 +62,7 @@ def _png(data: mmap.mmap) -> bool:
         size, name = struct.unpack_from(">I4s", data, position)
         position += size + 12
         if name == b"IEND" or not name.isalpha():
-            return name == b"IEND" and position <= len(data)
+            return bool(name == b"IEND" and position <= len(data))
 
 
 def _tiff(data: mmap.mmap) -> bool:
@@ -111,7 +112,7 @@ def _gif(data: mmap.mmap) -> bool:
     return data[position] == ord(";")
 
 
-_CHECKS = {
+_CHECKS: dict[str, Callable[[mmap.mmap], bool]] = {
     "pdf": _pdf,
     "jpg": _jpeg,
     "png": _png,

@@ -6,7 +6,7 @@ from scanward.daemon.reading import checks, formats
 from scanward.daemon.reading.compose import compose, merged_lines
 from scanward.daemon.reading.merge import merge
 from scanward.daemon.reading.settle import Judge
-from scanward.daemon.records import Outcome, Page, Reading, Step, Trial
+from scanward.daemon.records import Outcome, Page, Reading, Step, Trial, Verdict
 
 
 def assess(
@@ -53,7 +53,7 @@ def conclude(page: Page, trials: list[Trial]) -> Page:
     readings = _best_readings(trials)
     rendered = compose(page, readings)
     passed = has_passed(page, trials)
-    plain = "checked" if passed else "quick"
+    plain: Verdict = "checked" if passed else "quick"
     return replace(
         page,
         verdict="disputed" if rendered.disputes else "unverified" if rendered.unverified else plain,

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, ClassVar
 
 from textual import on, work
@@ -136,6 +137,6 @@ class Dashboard(App[None]):
                 yield SystemCommand(
                     binding.description,
                     f"Key: {self.get_key_display(binding)}",
-                    lambda action=binding.action, node=node: self.call_later(self.run_action, action, node),  # type: ignore[misc]
+                    partial(self.call_later, self.run_action, binding.action, node),
                 )
         yield from super().get_system_commands(screen)

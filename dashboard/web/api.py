@@ -71,7 +71,7 @@ async def status(request: web.Request) -> web.Response:
 async def pause(request: web.Request) -> web.Response:
     core_of(request).store.ledger.set_paused(request.match_info["action"] == "pause")
     request.app[ENGINE].try_now()
-    return await status(request)
+    return web.json_response(live_status(request.app[ENGINE]))
 
 
 @routes.post("/api/v1/retry")
@@ -129,40 +129,44 @@ async def act(request: web.Request) -> web.Response:
 
 @routes.get(PAGE_PATH)
 async def page(request: web.Request) -> web.Response:
-    return web.json_response(body=PAGE.dump_json(core_of(request).store.pages.get(*place_of(request))))
+    return _page(request)
 
 
 @routes.put(PAGE_PATH + "/text")
 async def set_text(request: web.Request) -> web.Response:
     await corrections.set_text(core_of(request), *place_of(request), (await body_of(request, _Text)).text)
-    return await page(request)
+    return _page(request)
 
 
 @routes.post(PAGE_PATH + "/approve")
 async def approve(request: web.Request) -> web.Response:
     await corrections.set_text(core_of(request), *place_of(request), None)
-    return await page(request)
+    return _page(request)
 
 
 @routes.post(PAGE_PATH + "/settle")
 async def settle(request: web.Request) -> web.Response:
     body = await body_of(request, _Settlement)
     await corrections.settle(core_of(request), *place_of(request), body.start, body.shown, body.text)
-    return await page(request)
+    return _page(request)
 
 
 @routes.post(PAGE_PATH + "/rotate")
 async def rotate(request: web.Request) -> web.Response:
     await corrections.rotate(core_of(request), *place_of(request), (await body_of(request, _Turn)).degrees)
-    return await page(request)
+    return _page(request)
 
 
 @routes.post(PAGE_PATH + "/reread")
 async def reread(request: web.Request) -> web.Response:
     id, number = place_of(request)
     await editing.reread(core_of(request), id, [number])
-    return await page(request)
+    return _page(request)
 
 
 def _summary(request: web.Request) -> web.Response:
     return web.json_response(reports.without_pages(document_of(request)))
+
+
+def _page(request: web.Request) -> web.Response:
+    return web.json_response(body=PAGE.dump_json(core_of(request).store.pages.get(*place_of(request))))

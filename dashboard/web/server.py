@@ -28,7 +28,7 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_STATUSES = {NotFound: 404, UsageError: 400, BadFile: 415}
+_STATUSES: dict[type, int] = {NotFound: 404, UsageError: 400, BadFile: 415}
 
 
 @web.middleware
@@ -98,7 +98,7 @@ async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
     try:
         await web.TCPSite(runner, host, port).start()
     except OSError as error:
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise ScanwardError(
             f"cannot listen on {host}:{port}: {reason}. Change `host` or `port` under [web]."
         ) from error

@@ -1,0 +1,15 @@
+"""A daemon that holds a real dispute."""
+
+from support import paper
+
+HOSTILE_NAME = "<img src=x onerror=alert(1)>[red]in[|x]\x1b[2J.png"
+HOSTILE_LINES = ["<script>alert(1)</script> hostile", "[bold]in[/x] ![a](http://a.invalid/b)"]
+
+
+def add_dispute(home, stand_in):
+    """Starts the daemon. The model reads the smudged total the other way than the quick reader does."""
+    scan = paper.encoded(paper.smudged_bill())
+    home.attach(stand_in("\n\n".join(paper.BILL))).start()
+    document = home.add("bill.png", scan)
+    assert document["pages"][0]["verdict"] == "disputed"
+    return document

@@ -1,0 +1,158 @@
+"""A scratch installation: its folders and config, the real command, and the real daemon."""
+
+import http.client
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from urllib.parse import quote
+
+import tomli_w
+
+COMMAND = [sys.executable, "-P", "-m", "scanward.dashboard.cli"]
+
+
+def wait_for(condition, seconds=120, explain=lambda: ""):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s in vain\n{explain()}"
+        time.sleep(0.05)
+    return result
+
+
+class Home:
+    def __init__(self, root):
+        self.root = root
+        self.inbox, self.archive, self.state = root / "inbox", root / "archive", root / "state"
+        self.config, self.log = root / "config.toml", root / "daemon.log"
+        self.inbox.mkdir(parents=True, exist_ok=True)
+        self.environment = os.environ | {"SCANWARD_CONFIG": str(self.config), "SCANWARD_DEBUG": "1"}
+        self.process = self.port = None
+        self.settings = {
+            "archive": "archive",
+            "state": "state",
+            "models": "models",
+            "workers": 1,
+            "inbox": [{"path": "inbox", "settle_seconds": 0.1}],
+            "web": {"port": 0},
+            "ocr": {"server": "none"},
+        }
+        self.configure()
+
+    def configure(self, **sections):
+        for key, value in sections.items():
+            self.settings[key] = self.settings.get(key, {}) | value if isinstance(value, dict) else value
+        self.config.write_text(tomli_w.dumps(self.settings))
+        return self
+
+    def attach(self, server, **keys):
+        return self.configure(ocr={"server": "llama.cpp", "model": "generic", "url": server.url} | keys)
+
+    def run(self, *arguments, status=0, **options):
+        command = [*COMMAND, *map(str, arguments)]
+        result = subprocess.run(command, env=self.environment, cwd=self.root, capture_output=True, text=True, **options)
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def read(self, files, *arguments, status=0):
+        """`scanward read` over {name: content}, as {name: document}."""
+        for name, content in files.items():
+            (self.root / name).write_bytes(content)
+        lines = self.run("read", "--json", *arguments, *files, status=status).stdout.splitlines()
+        return {document["name"]: document for document in map(json.loads, lines)}
+
+    def launch(self):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen([*COMMAND, "run"], env=self.environment, stdout=log, stderr=log)
+
+    def start(self):
+        self.launch()
+        self.port = int(self.wait(lambda: re.search(r"web view is at http://.*:(\d+)/", self.log.read_text()))[1])
+        return self
+
+    def stop(self):
+        if self.process:
+            process, self.process = self.process, None
+            process.terminate()
+            try:
+                assert process.wait(10) == 0, self.log.read_text()
+            finally:
+                process.kill()
+            assert "Traceback" not in self.log.read_text(), self.log.read_text()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process = None
+
+    def wait(self, condition, seconds=120):
+        def while_alive():
+            assert self.process is None or self.process.poll() is None, self.log.read_text()
+            return condition()
+
+        return wait_for(while_alive, seconds, lambda: self.log.read_text() if self.log.exists() else "")
+
+    def request(self, method, path, body=None, headers=None):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        connection.request(method, path, body, headers or {})
+        response = connection.getresponse()
+        response.data = response.read()
+        connection.close()
+        return response
+
+    def api(self, path, method="GET", status=200, **body):
+        response = self.request(method, f"/api/v1/{path}", json.dumps(body) if body else None)
+        assert response.status == status, response.data
+        return json.loads(response.data)
+
+    def post(self, path, **body):
+        return self.api(path, "POST", **body)
+
+    def drop(self, name, content):
+        path = self.inbox / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return path
+
+    def upload(self, name, content):
+        response = self.request("POST", f"/api/v1/documents?name={quote(name)}", content)
+        assert response.status == 201, response.data
+        return json.loads(response.data)["id"]
+
+    def add(self, name, content):
+        return self.finished(self.upload(name, content))
+
+    def documents(self):
+        return self.api("documents?limit=1000")["documents"]
+
+    def search(self, query):
+        return [(hit["document"], hit["page"]) for hit in self.api(f"search?q={quote(query)}")["hits"]]
+
+    def when(self, id, condition, seconds=120):
+        def check():
+            response = self.request("GET", f"/api/v1/documents/{id}")
+            return response.status == 200 and condition(document := json.loads(response.data)) and document
+
+        return self.wait(check, seconds)
+
+    def finished(self, id, seconds=120):
+        """The document, once it is done or failed and its files say the same."""
+        return self.when(id, lambda each: each["state"] in ("done", "failed") and self.is_filed(each), seconds)
+
+    def is_filed(self, document):
+        try:
+            return json.loads((self.archive / document["files"]["json"]).read_bytes()) == document
+        except FileNotFoundError:
+            return False
+
+    def file_state(self, name):
+        files = self.api("status")["files"]
+        return next(((each["state"], each["reason"]) for each in files if each["path"].endswith(name)), ("", ""))
+
+    def waiting_for(self):
+        return " ".join(self.api("status")["waiting_for"])

@@ -1,0 +1,63 @@
+"""Pages made for the tests."""
+
+import io
+
+import pillow_heif
+import pymupdf
+from PIL import Image
+
+pillow_heif.register_heif_opener()
+
+BILL = [
+    "Northfield Water Ltd",
+    "Water bill",
+    "Invoice date: 12 March 2026",
+    "Policy number 4471093825",
+    "Total amount due 184.62",
+]
+LETTER = [
+    "Thank you for your letter about the garden wall.",
+    "Our surveyor will visit on the first dry morning.",
+    "The repair should cost about 350.75 in all.",
+]
+
+
+def digital(*pages, size=(420, 160), font="helv"):
+    """A PDF with real text. Each page is a list of lines, or of (x, y, text)."""
+    pdf = pymupdf.open()
+    for lines in pages:
+        page = pdf.new_page(width=size[0], height=size[1])
+        if font == "cyrillic":
+            page.insert_font(font, fontbuffer=pymupdf.Font("helv").buffer)
+        for row, line in enumerate(lines):
+            x, y, text = line if isinstance(line, tuple) else (24, 32 + 24 * row, line)
+            page.insert_text((x, y), text, fontsize=13, fontname=font)
+    return pdf.tobytes(no_new_id=True)
+
+
+def image(lines, dpi=150, **options):
+    pixmap = pymupdf.open("pdf", digital(lines, **options))[0].get_pixmap(dpi=dpi, colorspace="gray")
+    return Image.frombytes("L", (pixmap.width, pixmap.height), pixmap.samples)
+
+
+def encoded(picture, kind="PNG", **options):
+    output = io.BytesIO()
+    picture.save(output, kind, **{"dpi": (150, 150)} | options)
+    return output.getvalue()
+
+
+def scan(lines, kind="PNG", **options):
+    return encoded(image(lines, **options), kind)
+
+
+def stack(*pictures, kind="PDF"):
+    return encoded(pictures[0], kind, save_all=True, append_images=pictures[1:])
+
+
+def scanned_pdf(*pages):
+    return stack(*map(image, pages))
+
+
+def smudged_bill():
+    """A bill whose total could be 184.62 or 134.62."""
+    return Image.blend(image(BILL), image([*BILL[:-1], BILL[-1].replace("184", "134")]), 0.68)
