@@ -48,7 +48,9 @@ async def ask(stand_in, kind="llama.cpp", profile="generic", request=PAGE, **key
 async def test_every_profile_is_asked_in_words_that_the_server_knows(stand_in, kind):
     server, keys = stand_in(strict(kind)), {"served_name": "ocr"} if kind == "transformers" else {}
     for name, profile in PROFILES.items():
-        request = Request(profile.prompt, 0, 1, 100, b"jpeg") if profile.sees else Request("?", 0, 1, 9, schema={"a": 1})
+        request = (
+            Request(profile.prompt, 0, 1, 100, b"jpeg") if profile.sees else Request("?", 0, 1, 9, schema={"a": 1})
+        )
         assert await ask(server, kind, name, request, **keys) == "read"
 
 

@@ -79,4 +79,9 @@ def test_csv_holds_no_formula(home):
     home.start().add("=cmd().pdf", paper.digital(["Total -12.50"]))
     home.api("documents/1", "PATCH", title="@SUM(1);+2", sender="-1+1")
     (row,) = csv.DictReader(home.run("list", "--csv").stdout.splitlines())
-    assert [row[key] for key in ("name", "title", "sender", "total")] == ["'=cmd().pdf", "'@SUM(1);'+2", "'-1+1", "-12.50"]
+    assert [row[key] for key in ("name", "title", "sender", "total")] == [
+        "'=cmd().pdf",
+        "'@SUM(1);'+2",
+        "'-1+1",
+        "-12.50",
+    ]

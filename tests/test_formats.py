@@ -36,9 +36,15 @@ ANSWERS = [
     ),
     (
         "grounding",
-        "\n".join(f"<|ref|>text<|/ref|><|det|>[[1, 2, 30, 40]]<|/det|>\n{part}" for part in MARKDOWN.format(HTML).split("\n\n")),
+        "\n".join(
+            f"<|ref|>text<|/ref|><|det|>[[1, 2, 30, 40]]<|/det|>\n{part}"
+            for part in MARKDOWN.format(HTML).split("\n\n")
+        ),
     ),
-    ("layout-json", json.dumps([{"bbox": [1, 2, 3, 4], "category": kind, "text": text} for kind, text in LAYOUT.items()])),
+    (
+        "layout-json",
+        json.dumps([{"bbox": [1, 2, 3, 4], "category": kind, "text": text} for kind, text in LAYOUT.items()]),
+    ),
 ]
 
 

@@ -26,10 +26,12 @@ class Hub(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        name, mode = self.path.rpartition("/")[2], self.server.mode
+        name, mode = self.path.partition("?")[0].rpartition("/")[2], self.server.mode
         start = int(self.headers.get("Range", "bytes=0-")[6:].partition("-")[0])
         self.server.starts.append((name, start))
-        content = FILES[name][start:] if name in FILES else json.dumps([entry(*each) for each in FILES.items()]).encode()
+        content = (
+            FILES[name][start:] if name in FILES else json.dumps([entry(*each) for each in FILES.items()]).encode()
+        )
         is_refused = mode == "refuse" or (mode == "cut" and start)
         self.send_response(403 if is_refused else 206 if start else 200)
         self.send_header("Content-Length", "0" if is_refused else str(len(content)))
@@ -63,6 +65,7 @@ def test_a_download_that_is_cut_off_resumes(home, hub):
     assert dict(hub.starts)["GLM-OCR-Q8_0.gguf"] > 0
     assert (home.root / weights).read_bytes() == FILES["GLM-OCR-Q8_0.gguf"]
     assert "mmproj" in projector
+    assert {name for name, _ in hub.starts} <= {"main", *FILES}
     assert downloaded(home) == ["glm-ocr"]
     assert "f16" in home.run("models", "pull", "glm-ocr:F16").stdout
 

@@ -89,7 +89,9 @@ def test_renames_folders_odd_names_twins_and_litter(home):
     assert home.when(1, lambda each: each["labels"])["labels"] == ["Tax", "2026"]
 
     home.wait(lambda: "limit" in home.file_state("huge.pdf")[1])
-    assert [home.file_state(name)[0] for name in ("link.pdf", "linked", "pipe.pdf", "notes.docx")] == ["unsupported"] * 4
+    assert [home.file_state(name)[0] for name in ("link.pdf", "linked", "pipe.pdf", "notes.docx")] == [
+        "unsupported"
+    ] * 4
     assert len(home.documents()) == 1
     assert all(path.exists() for path in [*litter, secret])
 

@@ -112,7 +112,9 @@ def test_a_key_comes_from_a_file_and_stays_out_of_the_log(home, stand_in):
 def test_models_are_compared_on_the_owners_scans(home, stand_in):
     server = stand_in(lambda request: BILL if "Text Recognition" in str(request) else "Nothing like it")
     (home.root / "bill.png").write_bytes(paper.scan(paper.BILL))
-    good, bad = home.attach(server).json("models", "compare", "bill.png", "--model=glm-ocr", "--model=generic")["models"]
+    good, bad = home.attach(server).json("models", "compare", "bill.png", "--model=glm-ocr", "--model=generic")[
+        "models"
+    ]
     assert (good["agreement"], good["retries"], good["rejected_pages"]) == (1, 0, 0)
     assert (bad["agreement"], bad["rejected_pages"]) == (0, 1)
     assert bad["retries"] > 0

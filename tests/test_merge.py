@@ -15,8 +15,16 @@ from scanward.daemon.reading.verdict import conclude
 from scanward.daemon.records import Attempt, Original, Page, Source, Step, Trial
 
 BILL = "\n\n".join(paper.BILL)
-LEFT = ["The river rose during the night and", "covered the lower field with silt that", "nobody had expected to see there"]
-RIGHT = ["Farmers moved their sheep uphill to", "the old quarry where the ground stays", "dry in even the wettest of winters"]
+LEFT = [
+    "The river rose during the night and",
+    "covered the lower field with silt that",
+    "nobody had expected to see there",
+]
+RIGHT = [
+    "Farmers moved their sheep uphill to",
+    "the old quarry where the ground stays",
+    "dry in even the wettest of winters",
+]
 ROWS = [("Item", "Count", "Price"), ("Apples", "12", "4.80"), ("Pears", "7", "3.15"), ("Plums", "30", "9.60")]
 PAGES = {
     "bill": paper.image(paper.BILL),
@@ -26,8 +34,14 @@ PAGES = {
         [(x, 30 + 17 * row, line) for x, lines in ((20, LEFT), (280, RIGHT)) for row, line in enumerate(lines)],
         size=(540, 100),
     ),
-    "table": paper.image([(24 + 130 * x, 32 + 24 * y, cell) for y, row in enumerate(ROWS) for x, cell in enumerate(row)]),
-    "receipt": paper.image([(x, 24 + 18 * y, text) for y in range(60) for x, text in ((14, "Green tea"), (170, "2.50"))], size=(220, 1130), dpi=110),
+    "table": paper.image(
+        [(24 + 130 * x, 32 + 24 * y, cell) for y, row in enumerate(ROWS) for x, cell in enumerate(row)]
+    ),
+    "receipt": paper.image(
+        [(x, 24 + 18 * y, text) for y in range(60) for x, text in ((14, "Green tea"), (170, "2.50"))],
+        size=(220, 1130),
+        dpi=110,
+    ),
     "russian": paper.image([paper.BILL[0], "Щедрый жюри объявил итоги", paper.BILL[4]], font="cyrillic"),
 }
 
@@ -139,7 +153,9 @@ def spoiled(words, chance):
         case 3:
             words[at : at + 2] = words[at + 1], words[at]
         case 4:
-            words.insert(at, chance.choice(["not", "plus a fee of 99.00 for each month", "$x^2 + y_1$", "请付款", "да"]))
+            words.insert(
+                at, chance.choice(["not", "plus a fee of 99.00 for each month", "$x^2 + y_1$", "请付款", "да"])
+            )
         case 5:
             del words[at : at + chance.randrange(1, 6)]
         case 6:

@@ -1,6 +1,7 @@
 """The searchable PDF: the original's pages and image data as they are, under one layer of text."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import pymupdf
@@ -26,6 +27,8 @@ def _from_pdf(target: Path, original: Original, document: Document, pages: Itera
             indexes.append(page.source.index)
             if page.verdict not in (None, "failed"):
                 sheet = pdf[page.source.index]
+                if any(line.digital for each in page.corrections for line in each.lines.values()):
+                    page.lines = [replace(line, digital=False) for line in page.lines]  # the owner overruled its text
                 if page.verdict != "digital" or not all(line.digital for line in page.lines):
                     sheet = _without_old_text(sheet, keep_visible=any(line.digital for line in page.lines))
                 _add_text(layer, sheet, page)
@@ -78,7 +81,7 @@ def _without_old_text(sheet: pymupdf.Page, *, keep_visible: bool) -> pymupdf.Pag
         for xref in sheet.get_contents():
             pdf.update_stream(xref, pdf.xref_stream(xref))
     if contents.lines and not keep_visible:
-        # Garbled text that is visible cannot be removed, so extractors are told that it says nothing.
+        # Wrong text that is visible cannot be removed, so extractors are told that it says nothing.
         sheet.wrap_contents()
         opening, closing = (new_object(pdf, "<<>>", each) for each in (b"/Span<</ActualText( )>>BDC\n", b"\nEMC\n"))
         streams = " ".join(f"{xref} 0 R" for xref in (opening, *sheet.get_contents(), closing))

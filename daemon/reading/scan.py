@@ -133,4 +133,4 @@ def _shows_through(raw: Pixels, line: Pixels, decoded: Decoded) -> bool:
     mirrored = max(_evidence(decode(recognise(np.flip(line, axis).copy()))) for axis in (0, 1))
     if mirrored > 1 + 1.3 * _evidence(decoded):
         return True
-    return decoded.confidence < 0.8 and not ink.is_sharp(raw)
+    return (decoded.confidence < 0.8 or mirrored > _evidence(decoded)) and not ink.is_sharp(raw)

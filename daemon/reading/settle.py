@@ -153,7 +153,9 @@ class LineMerge:
     def _has_room(self, span: tuple[int, int], text: str) -> bool:
         first, last = self._room(span)
         letters = sum(unicodedata.category(char)[0] != "M" for char in text)
-        return 0.15 * letters <= (last - first) * self._aspect
+        # Between two words that were read with confidence, an ordinary space is no room.
+        is_squeezed_in = span[0] == span[1] and self._line.confidence >= UNSURE_LINE
+        return (0.3 * letters + 0.6 if is_squeezed_in else 0.15 * letters) <= (last - first) * self._aspect
 
     def _words(self, text: str, span: tuple[int, int], *, is_kept: bool, is_sure: bool) -> list[Word]:
         old = self._overlapped(span)

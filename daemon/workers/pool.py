@@ -16,7 +16,7 @@ from scanward.daemon.workers.child import HEADER, framed
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 class Pool:
@@ -53,7 +53,7 @@ class Pool:
             stdin=PIPE,
             stdout=PIPE,
             stderr=None if os.environ.get("SCANWARD_DEBUG") else DEVNULL,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ENVIRONMENT,
             start_new_session=True,
         )
 

@@ -99,9 +99,9 @@ class Dashboard(App[None]):
             self._banner.set_class(is_down, "down")
 
     @on(TabbedContent.TabActivated)
-    def _activate(self, event: TabbedContent.TabActivated) -> None:
+    def _activate(self) -> None:
         for name, pane in self._panes.items():
-            pane.set_active(name == event.pane.id)
+            pane.set_active(name == self._tabs.active)
 
     @on(Opened)
     def _open(self, event: Opened) -> None:
@@ -109,7 +109,7 @@ class Dashboard(App[None]):
 
     def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
         if action in ("pause", "resume"):
-            return len(self.screen_stack) == 1 and self._is_paused == (action == "resume")
+            return not isinstance(self.screen, DocumentScreen) and self._is_paused == (action == "resume")
         return True
 
     async def action_show(self, name: str) -> None:
@@ -118,7 +118,7 @@ class Dashboard(App[None]):
         if self._tabs.active != name:
             self.screen.set_focus(None)  # or the tab that holds the focus would come back
         self._tabs.active = name
-        self._panes[name].set_active(True)
+        self._activate()
 
     async def action_pause(self) -> None:
         await attempt(self, self._client.send("pause"))

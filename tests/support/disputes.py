@@ -8,8 +8,7 @@ HOSTILE_LINES = ["<script>alert(1)</script> hostile", "[bold]in[/x] ![a](http://
 
 def add_dispute(home, stand_in):
     """Starts the daemon. The model reads the smudged total the other way than the quick reader does."""
-    scan = paper.encoded(paper.smudged_bill())
     home.attach(stand_in("\n\n".join(paper.BILL))).start()
-    document = home.add("bill.png", scan)
+    document = home.add("bill.png", paper.encoded(paper.smudged_bill()))
     assert document["pages"][0]["verdict"] == "disputed"
     return document

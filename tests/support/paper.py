@@ -60,4 +60,4 @@ def scanned_pdf(*pages):
 
 def smudged_bill():
     """A bill whose total could be 184.62 or 134.62."""
-    return Image.blend(image(BILL), image([*BILL[:-1], BILL[-1].replace("184", "134")]), 0.68)
+    return Image.blend(image(BILL), image([*BILL[:-1], BILL[-1].replace("184", "134")]), 0.72)

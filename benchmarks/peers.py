@@ -1,0 +1,96 @@
+"""Time and word F1 beside OCRmyPDF, and beside one plain request a page to the same llama-server."""
+
+import argparse
+import base64
+import io
+import json
+import shutil
+import subprocess
+import time
+import urllib.request
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pymupdf
+from corpus import pages_in, word_f1
+from installation import scratch_installation
+
+from scanward.daemon.inference.profiles import Profile, all_profiles
+from scanward.daemon.pages.source import load
+from scanward.daemon.reading import formats
+from scanward.daemon.records import Original
+
+Reader = Callable[[list[Path]], list[str]]
+
+
+def as_one_pdf(pages: list[Path], target: Path) -> None:
+    """OCRmyPDF spreads the pages of one file over the cores."""
+    with pymupdf.open() as whole:
+        for path in pages:
+            with pymupdf.open(path) as page:
+                whole.insert_pdf(page if page.is_pdf else pymupdf.open("pdf", page.convert_to_pdf()))
+        whole.save(target, deflate=True)
+
+
+def ocrmypdf(folder: Path, _: list[Path]) -> list[str]:
+    command = ["ocrmypdf", "-q", "--rotate-pages", "--output-type", "pdf", "--sidecar", "out.txt", "in.pdf", "out.pdf"]
+    subprocess.run(command, cwd=folder, check=True)
+    return (folder / "out.txt").read_text(encoding="utf-8").split("\f")
+
+
+def scanward(ocr: dict[str, str], pages: list[Path]) -> list[str]:
+    with scratch_installation(ocr=ocr) as home:
+        return [document["pages"][0]["text"] for document in home.read(pages, "--out", str(home.root))]
+
+
+def plain_requests(url: str, profile: Profile, pages: list[Path]) -> list[str]:
+    """The server's own sampling. Only the length is capped, since a loop would otherwise fill the context."""
+    texts = []
+    for path in pages:
+        load(Original(path), 0).image.save(image := io.BytesIO(), "JPEG", quality=92)
+        picture = {"url": "data:image/jpeg;base64," + base64.b64encode(image.getvalue()).decode()}
+        content = [{"type": "image_url", "image_url": picture}, {"type": "text", "text": profile.prompt}]
+        body = json.dumps({"messages": [{"role": "user", "content": content}], "max_tokens": 1800}).encode()
+        request = urllib.request.Request(f"{url}/chat/completions", body, {"Content-Type": "application/json"})
+        with urllib.request.urlopen(request) as response:
+            answer = json.load(response)["choices"][0]["message"]["content"]
+        texts.append(formats.plain(formats.parse(answer, profile.format)))
+    return texts
+
+
+def report(name: str, reader: Reader, pages: list[Path]) -> None:
+    started = time.monotonic()
+    texts = dict(zip(pages, reader(pages), strict=False))
+    seconds = (time.monotonic() - started) / len(pages)
+    print(f"{name}: {seconds:.2f} s a page, word F1 {word_f1(texts):.2f}, on {len(pages)} pages", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", type=Path)
+    parser.add_argument("--url", help="a running llama-server; without it only the quick reader is measured")
+    parser.add_argument("--model", default="granite-docling", help="the profile")
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth page for the model")
+    parser.add_argument("--only", nargs="+", default=["quick", "plain", "always", "doubtful"])
+    arguments = parser.parse_args()
+    pages = pages_in(arguments.pages)
+    if "quick" in arguments.only:
+        latin = [path for path in pages if path.parent.name != "chinese"]
+        if shutil.which("ocrmypdf"):
+            with scratch_installation() as home:
+                as_one_pdf(latin, home.root / "in.pdf")
+                report("OCRmyPDF", partial(ocrmypdf, home.root), latin)
+        report("Scanward, quick reader", partial(scanward, {"server": "none"}), latin)
+    pages = pages[:: arguments.every]
+    if arguments.url and "plain" in arguments.only:
+        profile = Profile(**all_profiles({})[arguments.model])
+        report("One plain request a page", partial(plain_requests, arguments.url, profile), pages)
+    for when in ("always", "doubtful"):
+        if arguments.url and when in arguments.only:
+            ocr = {"url": arguments.url, "model": arguments.model, "when": when}
+            report(f"Scanward, when = {when}", partial(scanward, ocr), pages)
+
+
+if __name__ == "__main__":
+    main()

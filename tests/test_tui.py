@@ -1,0 +1,94 @@
+"""The TUI, driven by its keys against a real daemon."""
+
+import asyncio
+
+from support import paper
+from support.disputes import HOSTILE_LINES, HOSTILE_NAME, add_dispute
+
+from scanward.dashboard.client import Client
+from scanward.dashboard.tui.app import Dashboard
+
+
+def screen_of(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def sees(pilot, *texts):
+    try:
+        async with asyncio.timeout(90):
+            while not all(text in screen_of(pilot.app) for text in texts):
+                await pilot.pause(0.05)
+    except TimeoutError:
+        raise AssertionError(f"{texts} not in\n{screen_of(pilot.app)}") from None
+    await pilot.pause()
+
+
+def dashboard(home):
+    return Dashboard(Client(home.state)).run_test(size=(80, 24), notifications=True)
+
+
+async def test_it_reconnects_and_steers_the_queue(home, stand_in):
+    home.attach(stand_in({"text": "Northfield Water\n", "hold": True}))
+    async with dashboard(home) as pilot:
+        await sees(pilot, "not running")
+        home.start()
+        await sees(pilot, "Nothing to read")
+        await pilot.press("p")
+        await sees(pilot, "Paused", "Resume")
+        home.upload("first.png", paper.scan(paper.BILL))
+        await sees(pilot, "first.png")
+        await pilot.press("f", "p")
+        await sees(pilot, "generic on llama.cpp: ready", "not checked yet", "Northfield Water")
+        await pilot.press("c")
+        assert (await asyncio.to_thread(home.finished, 1))["pages"][0]["reason"] == "cancelled"
+        await pilot.press("5")
+        await sees(pilot, "took first.png as document 1")
+        await pilot.press("ctrl+p", *"pause")
+        await sees(pilot, "Key: p")
+        await pilot.press("enter")
+        await sees(pilot, "Paused")
+        await asyncio.to_thread(home.stop)
+        await sees(pilot, "Reconnecting")
+
+
+async def test_a_dispute_is_found_shown_settled_and_undone(home, stand_in):
+    add_dispute(home, stand_in)
+    async with dashboard(home) as pilot:
+        await sees(pilot, "Review (1)")
+        await pilot.press("slash")
+        await sees(pilot, "Part of a word")
+        await pilot.press(*"10938")
+        await sees(pilot, "1 hit", "4471093825")
+        await pilot.press("enter")
+        await sees(pilot, "⇄", "generic at temperature 0.2", "Keep the paper")
+        await pilot.press("4")
+        await sees(pilot, "▀", "134.62", "184.62")
+        other = home.api("review")["doubts"][0]["other"]
+        await pilot.press("b")
+        await sees(pilot, "Nothing is in doubt")
+        assert home.api("documents/1")["pages"][0]["text"].endswith(other)
+        await pilot.press("u")
+        await sees(pilot, "Review (1)", "▀")
+        await pilot.press("e", *"154.62", "enter")
+        await sees(pilot, "Nothing is in doubt")
+        assert home.api("documents/1")["pages"][0]["text"].endswith(" 154.62")
+
+
+async def test_markup_and_escapes_stay_text_and_documents_are_filtered(home):
+    home.start().add("broken [b].pdf", b"%PDF-1.4\n%%EOF\n")
+    home.add(HOSTILE_NAME, paper.scan(HOSTILE_LINES))
+    home.api("documents/1", "PATCH", title="in[/x]a [red]b\x1b[2J")
+    async with dashboard(home) as pilot:
+        await pilot.press("2")
+        await sees(pilot, "<img src=x onerror=alert(1)>[red]", "in[/x]a [red]b[2J", "2 documents")
+        await pilot.press("enter")
+        await sees(pilot, "<script>alert(1)</script>", "[bold]in[/x]")
+        assert "\x1b" not in screen_of(pilot.app)
+        await pilot.press("escape", "s", *"fail", "enter")
+        await sees(pilot, "1 document")
+        await pilot.press("r")
+        await sees(pilot, "in the queue again")
+        await pilot.press("3")
+        await sees(pilot, "Part of a word")
+        await pilot.press(*"hostile")
+        await sees(pilot, "[bold]in[/x]")
