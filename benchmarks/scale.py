@@ -155,8 +155,9 @@ def rest() -> None:
             cpu, written = sum(daemon.cpu_times()[:2]), daemon.io_counters().write_bytes
             time.sleep(60)
             print(
-                f"a minute of rest after {total} pages: {daemon.memory_info().rss / 1e6:.0f} MB, {daemon.num_fds()} open "
-                f"files, {(sum(daemon.cpu_times()[:2]) - cpu) / 60:.2%} CPU, {len(daemon.children())} children, "
+                f"a minute of rest after {total} pages: {daemon.memory_info().rss / 1e6:.0f} MB, "
+                f"{daemon.num_fds()} open files, {(sum(daemon.cpu_times()[:2]) - cpu) / 60:.2%} CPU, "
+                f"{len(daemon.children())} children, "
                 f"{daemon.io_counters().write_bytes - written} bytes written"
             )
 

@@ -33,7 +33,7 @@ def test_slots_give_way_before_context():
 
 @pytest.mark.parametrize(("free", "device"), [(3700, "GeForce GTX 1650"), (900, None)])
 def test_the_default_model_goes_to_a_4_gb_card(free, device):
-    listing = f"Available devices:\n  BLAS: OpenBLAS (0 MiB, 0 MiB free)\n  CUDA0: GeForce GTX 1650 (4096 MiB, {free} MiB free)"
+    listing = f"  BLAS: OpenBLAS (0 MiB, 0 MiB free)\n  CUDA0: GeForce GTX 1650 (4096 MiB, {free} MiB free)"
     assert memory.plan(GLM_OCR, 8192, None, 8000 * MIB, memory.largest_gpu(listing)).gpu == device
 
 

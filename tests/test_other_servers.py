@@ -77,7 +77,8 @@ def test_ollama_reads_a_page(home, serve):
     serve([ollama, "serve"], f"http://{address}/api/version", **environment)
     (home.root / "Modelfile").write_text(
         f"FROM {installed.model_file('smolvlm')}\nFROM {installed.model_file('mmproj-smolvlm')}\n"
-        'TEMPLATE """<|im_start|>User:{{ .Prompt }}<end_of_utterance>\nAssistant:"""\nPARAMETER stop <end_of_utterance>\n'
+        'TEMPLATE """<|im_start|>User:{{ .Prompt }}<end_of_utterance>\nAssistant:"""\n'
+        "PARAMETER stop <end_of_utterance>\n"
     )
     subprocess.run([ollama, "create", "smolvlm"], cwd=home.root, env=os.environ | environment, check=True)
     home.configure(ocr={"server": "ollama", "model": "generic", "url": f"http://{address}/v1"})

@@ -65,7 +65,8 @@ def _is_a_name(text: str) -> bool:
     letters = sum(char.isalpha() for char in text)
     is_label = text.endswith(":") or vocabulary.ADDRESSEE.search(words) or vocabulary.ANY_DATE.match(words)
     is_salutation = vocabulary.KINDS["letter"].match(words)
-    return letters >= max(3, 0.7 * len(text)) and len(words.split()) <= _MAX_WORDS and not (is_label or is_salutation)
+    is_wordy = letters >= max(3, 0.7 * len(text)) and text[:1].isalnum() and not text.split()[-1].isdigit()
+    return is_wordy and len(words.split()) <= _MAX_WORDS and not (is_label or is_salutation)
 
 
 def _sender(pieces: list[_Piece], usual: float, *, is_known_kind: bool) -> Evidence | None:

@@ -1,0 +1,74 @@
+"""The docs and the example config keep in step with the code."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+import typer.main
+from pydantic import BaseModel
+
+from scanward.daemon import config_file
+from scanward.daemon.config import Config
+from scanward.daemon.inference.dialects import DIALECTS
+from scanward.daemon.inference.profiles import Profile, built_in
+from scanward.daemon.records import Document, Page
+from scanward.dashboard.cli.main import app
+
+ROOT = Path(__file__).parents[1]
+EXAMPLE = (ROOT / "config.example.toml").read_text(encoding="utf-8")
+
+
+def keys_of(value):
+    if isinstance(value, list):
+        return {key for each in value for key in keys_of(each)}
+    return {key for name, each in value for key in {name} | keys_of(each)} if isinstance(value, BaseModel) else set()
+
+
+def test_the_example_config_gives_the_defaults():
+    assert config_file.parse(tomllib.loads(EXAMPLE), None) == config_file.parse({}, None)
+
+
+def test_the_example_config_shows_every_key_and_its_commented_keys_are_valid():
+    uncommented = re.sub(r"(?m)^# (?=\w+ = |\[[\w.-]+\]$)", "", EXAMPLE)
+    assert config_file.parse(tomllib.loads(uncommented), None).ocr.fallback.quantization == "F16"
+    assert [key for key in keys_of(Config()) if not re.search(rf"(?m)^{key} = |[\[.]{key}[\].]", uncommented)] == []
+
+
+def sections(command, name):
+    rows = [each.get_help_record(typer.Context(command)) for each in command.params if each.name != "config"]
+    if name != "scanward":
+        yield f"## {name}\n\n{command.help}\n"
+        if rows:
+            cells = [(usage.replace("|", "\\|"), " ".join(text.split())) for usage, text in rows]
+            yield "| Argument | Meaning |\n|---|---|\n" + "".join(f"| `{usage}` | {text} |\n" for usage, text in cells)
+    for child, each in getattr(command, "commands", {}).items():
+        yield from sections(each, f"{name} {child}")
+
+
+def test_the_command_reference_is_current():
+    path = ROOT / "docs/commands.md"
+    written = path.read_text(encoding="utf-8")
+    current = written.partition("## ")[0] + "\n".join(sections(typer.main.get_command(app), "scanward"))
+    if os.environ.get("UPDATE_DOCS"):
+        path.write_text(current, encoding="utf-8")
+    assert path.read_text(encoding="utf-8") == current
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("models.md", [*built_in(), *DIALECTS, *Profile.model_fields.keys() - {"name"}]),
+        ("api.md", [*Document.__dataclass_fields__, *Page.__dataclass_fields__]),
+    ],
+)
+def test_every_name_is_documented(page, names):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"
