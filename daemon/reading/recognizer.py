@@ -11,6 +11,7 @@ import onnxruntime
 from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 from scanward.daemon.pages.ink import Pixels
+from scanward.daemon.reading.quantize import quantized
 
 cv2.setNumThreads(1)
 
@@ -31,19 +32,19 @@ class Frames:
 
 
 @cache
-def _session(name: str) -> onnxruntime.InferenceSession:
+def _session(name: str, is_rough: bool) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # One single-threaded process a core is faster than one process on all cores.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
     options.enable_mem_pattern = False
-    path = files("rapidocr") / "models" / f"PP-OCRv6_{name}_small.onnx"
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    path = str(files("rapidocr") / "models" / f"PP-OCRv6_{name}_small.onnx")
+    return onnxruntime.InferenceSession(quantized(path) if is_rough else path, options, providers=["CPUExecutionProvider"])
 
 
 @cache
 def alphabet() -> list[str]:
-    return ["", *_session("rec").get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    return ["", *_session("rec", False).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
 
 
 @cache
@@ -51,9 +52,9 @@ def class_of() -> dict[str, int]:
     return {char: index for index, char in enumerate(alphabet())}
 
 
-def _run(name: str, pixels: Pixels) -> Pixels:
+def _run(name: str, pixels: Pixels, is_rough: bool = False) -> Pixels:
     planes = np.stack([pixels] * 3) if pixels.ndim == 2 else pixels.transpose(2, 0, 1)[::-1]
-    result: Pixels = _session(name).run(None, {"x": planes[None].astype(np.float32) / 127.5 - 1})[0]
+    result: Pixels = _session(name, is_rough).run(None, {"x": planes[None].astype(np.float32) / 127.5 - 1})[0]
     return result
 
 
@@ -85,13 +86,13 @@ def crop(pixels: Pixels, corners: Pixels) -> Pixels:
     return cv2.warpPerspective(pixels, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
-def recognise(line: Pixels, squeeze: float = 1.0) -> Frames:
-    """Time goes with width, so `squeeze` below 1 trades certainty for speed."""
+def recognise(line: Pixels, squeeze: float = 1.0, *, is_rough: bool = False) -> Frames:
+    """Time goes with width, so `squeeze` below 1 trades certainty for speed. So does rough, 8-bit arithmetic."""
     width = min(max(round(LINE_HEIGHT * squeeze * line.shape[1] / line.shape[0]), 16), _MAX_LINE_WIDTH)
     scaled = _resize(line, width, LINE_HEIGHT)
     padding = -width % _FRAME_WIDTH + 2 * _FRAME_WIDTH
     padded = cv2.copyMakeBorder(scaled, 0, 0, 0, padding, cv2.BORDER_CONSTANT, value=(127, 127, 127))
-    probabilities = _run("rec", padded)[0]
+    probabilities = _run("rec", padded, is_rough)[0]
     peaks = probabilities.max(axis=0)
     peaks[0] = 1
     classes = np.flatnonzero(peaks > 1e-6)

@@ -74,20 +74,20 @@ def _is_tall(corners: Pixels) -> bool:
 
 
 class _Glance:
-    """Reads a line squeezed as far as the last lines' lettering allows, and again in full if that leaves doubt."""
+    """Reads a line roughly, squeezed as far as the last lines' lettering allows, and again if that leaves doubt."""
 
     def __init__(self) -> None:
         self._densities: deque[float] = deque(maxlen=3)
 
     def __call__(self, line: Pixels) -> Decoded:
-        if line.shape[1] < 5 * line.shape[0]:
-            return decode(recognise(line))
-        squeeze = min(max(median(self._densities or [_DENSITY]) / _DENSITY, _NARROWEST), 1)
-        frames = recognise(line, squeeze)
+        is_long = line.shape[1] >= 5 * line.shape[0]
+        squeeze = min(max(median(self._densities or [_DENSITY]) / _DENSITY, _NARROWEST), 1) if is_long else 1
+        frames = recognise(line, squeeze, is_rough=True)
         decoded = decode(frames)
         density = (decoded.length + len(decoded.words) / 2) * frames.share_of_line
-        self._densities.append(density * squeeze)
-        if squeeze < 0.9 and (decoded.weakest < _SURE_CHARACTER or density > _CROWDED):
+        if is_long:
+            self._densities.append(density * squeeze)
+        if decoded.weakest < _SURE_CHARACTER or (squeeze < 0.9 and density > _CROWDED):
             return decode(recognise(line))
         return decoded
 
@@ -119,7 +119,7 @@ def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
     for box in sample:
         for turn in turns:
             line = crop(pixels, np.roll(box, turn // 90, axis=0))
-            evidence[turn] += _evidence(decode(recognise(line[:, : 10 * line.shape[0]], 0.8)))
+            evidence[turn] += _evidence(decode(recognise(line[:, : 10 * line.shape[0]], 0.8, is_rough=True)))
         if max(evidence.values()) > 20 + 1.5 * min(evidence.values()):
             break
     best = max(turns, key=evidence.__getitem__)
