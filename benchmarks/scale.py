@@ -125,9 +125,10 @@ class _OneSecondAPage(BaseHTTPRequestHandler):
         self._send(f"data: {json.dumps({'choices': [{'delta': {'content': SLIP_TEXT}, 'finish_reason': 'stop'}]})}\n\n")
 
     def _send(self, text: str) -> None:
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(text.encode())
+        with suppress(ConnectionError):  # a probe that gave up while the quick reading went on
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(text.encode())
 
 
 def slots() -> None:

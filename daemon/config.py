@@ -30,6 +30,8 @@ DateOrder = Literal["DMY", "MDY", "YMD"]
 def _resolved(path: Path, info: ValidationInfo) -> Path:
     if "\0" in str(path):
         raise ValueError("is not a path")
+    if str(path).startswith("$"):
+        raise ValueError("variables are not expanded. Write the whole path, or ~ for your home folder")
     file = (info.context or {}).get("file")
     return Path(os.path.abspath((file.parent if file else Path()) / os.path.expanduser(path)))
 
@@ -59,10 +61,23 @@ def hours_of(value: str) -> tuple[time, time]:
 
 
 def trigger_of(value: str) -> CronTrigger:
-    match = re.fullmatch(rf"(?:({'|'.join(WEEKDAYS)})\w* +)?(\d\d?):(\d\d)", value.strip().lower())
+    match = re.fullmatch(rf"(?:({'|'.join(WEEKDAYS)})(?:[a-z]*days?)? +)?(\d\d?):(\d\d)", value.strip().lower())
     if not match or int(match[2]) > 23 or int(match[3]) > 59:
         raise ValueError('should look like "03:30" or "sun 03:30"')
     return CronTrigger(day_of_week=match[1], hour=int(match[2]), minute=int(match[3]))
+
+
+def _size(value: Any) -> Any:
+    is_bytes = isinstance(value, int) and value >= 10**6
+    if not (is_bytes or re.fullmatch(r"\s*\d+(\.\d+)? ?[MGT]i?B\s*", str(value), re.IGNORECASE)):
+        raise ValueError('should look like "4GiB" or "500MB"')
+    return value
+
+
+def _host_name(value: str) -> str:
+    if "/" in value:
+        raise ValueError("should be a name alone, such as scans.example.org")
+    return value
 
 
 def _checked_by(check: Any) -> AfterValidator:
@@ -77,6 +92,7 @@ Location = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(_resolved
 Name = Annotated[str, AfterValidator(lambda value: value.strip().lower())]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Temperature = Annotated[float, Field(ge=0, le=2)]
+Size = Annotated[ByteSize, BeforeValidator(_size)]
 When = Annotated[str, _checked_by(trigger_of)]
 
 
@@ -95,8 +111,8 @@ class Web(Section):
     port: int = Field(default=8642, ge=0, le=65535)
     password_hash: Annotated[str, Field(pattern=r"^\$argon2")] | None = None
     token_file: Location | None = None
-    allowed_hosts: list[Name] = []
-    max_upload: ByteSize = ByteSize(512 * 1024**2)
+    allowed_hosts: list[Annotated[Name, AfterValidator(_host_name)]] = []
+    max_upload: Size = ByteSize(512 * 1024**2)
 
 
 class Server(Section):
@@ -188,7 +204,7 @@ class Config(Section):
     archive: Location = Path("~/Scans/archive")
     state: Location = Field(default_factory=lambda: platformdirs.user_state_path("scanward"))
     models: Location = Field(default_factory=lambda: platformdirs.user_cache_path("scanward") / "models")
-    memory_budget: ByteSize | None = None
+    memory_budget: Size | None = None
     workers: int = Field(default_factory=lambda: min(len(os.sched_getaffinity(0)), 4), ge=1, le=64)
     inbox: list[Inbox] = Field(default_factory=lambda: [Inbox()])
     web: Web = Web()

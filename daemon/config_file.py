@@ -12,13 +12,14 @@ from typing import Any, get_args
 import platformdirs
 from pydantic import BaseModel, ValidationError
 
-from scanward.daemon.config import Config, Server
+from scanward.daemon.config import Config, Server, Web
 from scanward.daemon.errors import ConfigError
-from scanward.daemon.inference.dialects import DIALECTS, NO_SERVER
+from scanward.daemon.inference.dialects import DEFAULT, DIALECTS, NO_SERVER
 from scanward.daemon.inference.profiles import Profile, all_profiles
 from scanward.daemon.text import one_line
 
 SYSTEM_FILE = Path("/etc/scanward/config.toml")
+_SHORTEST_TOKEN = 16
 
 Key = tuple[str | int, ...]
 
@@ -65,6 +66,18 @@ def parse(data: dict[str, Any], file: Path | None) -> Config:
             "\n  ".join([f"{file or 'the default configuration'} cannot be used:", *map(one_line, problems)])
         )
     return config
+
+
+def api_token(settings: Web) -> bytes | None:
+    if settings.token_file is None:
+        return None
+    try:
+        token = settings.token_file.read_text(encoding="utf-8-sig").strip()
+    except (OSError, UnicodeDecodeError) as error:
+        raise ConfigError(f"web.token_file: cannot be read as UTF-8 text: {error}") from error
+    if len(token) < _SHORTEST_TOKEN:
+        raise ConfigError(f"web.token_file: should hold {_SHORTEST_TOKEN} or more random characters.")
+    return token.encode()
 
 
 def is_loopback(host: str) -> bool:
@@ -124,6 +137,8 @@ def _conflicts(config: Config) -> Iterator[str]:
     ):
         if server:
             yield from _server_conflicts(key, server, profiles)
+    if "server" not in config.describe.model_fields_set and (config.describe.url or config.describe.weights):
+        yield f'describe.server: is needed to use a text model, as in server = "{DEFAULT}".'
     yield from _nested_folders(config)
     web = config.web
     if not is_loopback(web.host) and not (web.password_hash or web.token_file):
@@ -162,6 +177,9 @@ def _nested_folders(config: Config) -> Iterator[str]:
     for key, folder in written.items():
         if folder and any(Path(os.path.realpath(folder)).is_relative_to(inbox) for inbox in inboxes):
             yield f"{key}: lies inside an inbox, so Scanward would read its own output. Choose another folder."
+    for key in ("filing.copy_to", "upkeep.backup_to"):
+        if (folder := written[key]) and Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(config.archive)):
+            yield f"{key}: lies inside the archive. Choose another folder."
     if any(inbox.is_relative_to(os.path.realpath(config.archive)) for inbox in inboxes):
         yield "inbox: lies inside the archive. Choose another folder."
     for a, b in combinations(inboxes, 2):

@@ -39,8 +39,8 @@ class Core:
         self.archive = Archive(config.archive)
         self.events = Events()
         # Separate pools, so that a long PDF being written holds up neither reading nor a page being looked at.
-        self.readers, self.clerks, self.viewers = (
-            Pool(size, config.ocr.idle_seconds) for size in (config.workers, 2, 1)
+        self.readers, self.clerks, self.viewers, self.keeper = (
+            Pool(size, config.ocr.idle_seconds) for size in (config.workers, 2, 1, 1)
         )
         self.report = Report(config.notify)
         self.intake_lock = asyncio.Lock()
@@ -92,5 +92,5 @@ class Core:
                 activity.task.cancel()
 
     async def close(self) -> None:
-        for pool in (self.readers, self.clerks, self.viewers):
+        for pool in (self.readers, self.clerks, self.viewers, self.keeper):
             await pool.close()

@@ -29,7 +29,7 @@ async def settle(core: Core, id: int, number: int, start: int, shown: str | None
         if doubt is None or shown not in (None, doubt.text):
             raise NotFound("that doubt has been settled already, or its page has changed.")
         _resolve(page, doubt, one_line(text))
-        _save(core, document, before, page)
+        _save(core, document, before, page, is_of_whole_page=False)
 
 
 async def set_text(core: Core, id: int, number: int, text: str | None) -> None:
@@ -44,7 +44,7 @@ async def set_text(core: Core, id: int, number: int, text: str | None) -> None:
         if text is not None:
             page.text = printable(text).strip()
             _follow_text(page, plain_text(before.text), plain_text(page.text))
-        _save(core, document, before, page)
+        _save(core, document, before, page, is_of_whole_page=True)
 
 
 async def rotate(core: Core, id: int, number: int, degrees: int) -> None:
@@ -109,11 +109,11 @@ def _turn(core: Core, document: Document, number: int, degrees: int) -> None:
         core.store.queue.set_stage(document.id, number, "quick")
 
 
-def _save(core: Core, document: Document, before: Page, page: Page) -> None:
+def _save(core: Core, document: Document, before: Page, page: Page, *, is_of_whole_page: bool) -> None:
     require_alive(document)
     changed = {at: line for at, line in enumerate(before.lines) if line != page.lines[at]}
     kept = before.text, before.verdict, before.reason, before.disputes, before.unverified, len(before.lines), changed
-    page.corrections.append(Correction(now(), *kept))
+    page.corrections.append(Correction(now(), *kept, is_of_whole_page))
     page.verdict = "disputed" if page.disputes else "unverified" if page.unverified else "corrected"
     page.reason = None
     document.history.append(Edit(page=page.number))

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from scanward.daemon.text import CJK, HAN, fold
+from scanward.daemon.text import CJK, HAN, fold, has_digit, printable
 
-_DIGIT_GROUPS = re.compile(r"(?<!\S)[a-z]{0,4}\d\w*(?: \d\w*)+")
-_TERM = re.compile(r'"([^"]*)"?|(\S+)')
-_FILTER = re.compile(r"(label|verdict|date|since|until):(.+)")
+_GROUP = r"(?:\w*\d\w*|[a-z]{1,4})(?!\S)"
+_GROUPS = re.compile(rf"(?<!\S){_GROUP}(?: {_GROUP})+", re.ASCII)
+_TERM = re.compile(r'(?:(label|verdict|date|since|until):(?=\S))?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
+_DAY = re.compile(r"(\d{4})(?:[-/.](0?[1-9]|1[0-2])(?:[-/.](0?[1-9]|[12]\d|3[01]))?)?", re.ASCII)
 _MAX_TERMS = 12
 _MAX_CHARACTERS = 500
 _SNIPPET_WORDS = 24
@@ -22,7 +23,19 @@ def searchable(text: str) -> str:
 def indexed(text: str) -> str:
     """Numbers printed in groups, such as an IBAN, are also held without their spaces."""
     folded = searchable(text)
-    return folded + "".join(f"| {group.replace(' ', '')} " for group in _DIGIT_GROUPS.findall(folded))
+    return folded + "".join(f"| {run.replace(' ', '')} " for run in _GROUPS.findall(folded) if has_digit(run))
+
+
+def unspaced(term: str) -> str:
+    """A number may be typed in groups that the page does not have."""
+    joined = term.replace(" ", "")
+    return joined if has_digit(term) and len(joined) > 3 else term
+
+
+def day_of(typed: str) -> str | None:
+    """A year, month or day in the form that dates are compared in."""
+    match = _DAY.fullmatch(typed.strip())
+    return "-".join(part.zfill(2) for part in match.groups() if part) if match else None
 
 
 @dataclass(frozen=True)
@@ -35,11 +48,13 @@ class Query:
     @classmethod
     def parse(cls, typed: str) -> "Query":
         terms, filters = list[str](), dict[str, str]()
-        for phrase, word in _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS])):
-            if named := _FILTER.fullmatch(word):
-                value = named[2].encode(errors="replace").decode()
-                filters |= dict.fromkeys(("since", "until") if named[1] == "date" else (named[1],), value)
-            elif term := searchable(phrase or word).strip():
+        for key, phrase, word in _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS])):
+            key, value = key.lower(), printable(phrase or word).casefold()
+            if key in ("label", "verdict"):
+                filters[key] = value
+            elif key and (day := day_of(value)):
+                filters |= dict.fromkeys(("since", "until") if key == "date" else (key,), day)
+            elif term := searchable(value).strip():
                 terms.append(term if len(term) > 2 else f" {term}".ljust(3))
         return cls(terms[:_MAX_TERMS], filters)
 
@@ -52,7 +67,7 @@ class Query:
             owners += [index] * len(piece)
         found = set()
         for term in self.terms:
-            pattern = " ?".join(map(re.escape, term)) if any(map(str.isdigit, term)) else re.escape(term)
+            pattern = " ?".join(map(re.escape, unspaced(term))) if has_digit(term) else re.escape(term)
             for match in re.finditer(pattern, text):
                 found |= {owners[at] for at in range(*match.span()) if text[at] != " "}
         return sorted(found)

@@ -84,6 +84,7 @@ class Correction:
     unverified: list[Doubt]
     line_count: int
     lines: dict[int, Line]
+    is_of_whole_page: bool = False
 
 
 @dataclass(slots=True)
@@ -104,6 +105,11 @@ class Page:
     quick_text: str = ""
     corrections: list[Correction] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
+
+    @property
+    def is_approved(self) -> bool:
+        """Settling a doubt shows the owner one word, and so vouches for nothing else."""
+        return any(each.is_of_whole_page for each in self.corrections)
 
 
 @dataclass(slots=True)

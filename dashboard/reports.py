@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any, get_args
 
 from scanward.daemon.errors import UsageError
+from scanward.daemon.query import day_of
 from scanward.daemon.records import Document, State, Verdict
 from scanward.daemon.serial import DOCUMENT
 from scanward.daemon.store import Store
@@ -34,6 +35,10 @@ def _filter(parameters: Parameters) -> Filter:
     for key, known in (("state", STATES), ("verdict", VERDICTS)):
         if given[key] and given[key] not in known:
             raise UsageError(f"`{key}` should be one of: {', '.join(known)}.")
+    for key in filter(given.get, ("since", "until")):
+        if not (day := day_of(given[key])):
+            raise UsageError(f"`{key}` should look like 2026, 2026-03 or 2026-03-12.")
+        given[key] = day
     return Filter(**given, trash=parameters.get("trash") in ("1", "true"))
 
 

@@ -50,6 +50,7 @@ def apply(db: Database) -> None:
             verdict TEXT,
             reason TEXT,
             legible INTEGER NOT NULL DEFAULT 1,
+            approved INTEGER NOT NULL DEFAULT 0,
             separator INTEGER NOT NULL DEFAULT 0,
             doubts INTEGER NOT NULL DEFAULT 0,
             gravity INTEGER NOT NULL DEFAULT 0,

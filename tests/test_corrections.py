@@ -40,6 +40,14 @@ def test_settling_a_dispute(home, stand_in):
     assert home.finished(1)["pages"] == document["pages"]
 
 
+def test_settling_one_word_does_not_vouch_for_a_truncated_file(home, stand_in):
+    home.attach(stand_in("\n\n".join(paper.BILL))).start().add("cut.png", paper.encoded(paper.smudged_bill())[:-6])
+    home.post("documents/1/pages/1/settle", start=home.api("review")["doubts"][0]["start"], text="184.62")
+    assert "ends too early" in home.finished(1)["shred_blockers"][0]
+    home.post("documents/1/pages/1/approve")
+    assert home.finished(1)["shred_blockers"] == []
+
+
 def test_editing_a_pages_text(shared_daemon):
     home = shared_daemon
     for name, content in (("scan.png", paper.scan(paper.LETTER)), ("digital.pdf", paper.digital(paper.LETTER))):

@@ -70,6 +70,7 @@ async def test_the_profile_orders_prompt_and_image_and_turns_thinking_off(stand_
         ("llama.cpp", 400, {"error": {"type": "exceed_context_size_error"}}, RequestRefused),
         ("llama.cpp", 500, {"error": {"message": "Context size has been exceeded."}}, ServerFault),
         ("llama.cpp", 503, {"error": {"message": "Loading model"}}, Unavailable),
+        ("llama.cpp", 502, "Bad Gateway", ServerFault),
         ("sglang", 503, {"object": "error", "message": "The request queue is full."}, Unavailable),
         ("ninfer", 429, {"error": {"code": "server_overloaded"}}, Unavailable),
         ("ninfer", 400, {"error": {"code": "invalid_media"}}, RequestRefused),

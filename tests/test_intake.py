@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 
+import pymupdf
 import pytest
 from support import installed, paper
 
@@ -42,6 +43,20 @@ def test_a_file_stays_while_its_writer_holds_it_open(home):
         assert home.finished(2)["page_count"] == 2
     home.wait(lambda: not list(home.inbox.iterdir()))
     assert [each["id"] for each in home.documents()] == [2]
+
+
+def test_the_rest_of_a_pdf_is_joined_to_its_start_but_another_file_is_not(home):
+    (grown := home.root / "grown.pdf").write_bytes(start := letter("apples"))
+    with pymupdf.open(grown) as pdf:
+        pdf.new_page().insert_text((24, 32), "And pears.")
+        pdf.saveIncr()
+    path = home.start().drop("scan.pdf", start)
+    os.utime(path, (2**34, 2**34))
+    home.wait(lambda: not path.exists())
+    home.drop("scan.pdf", grown.read_bytes()[len(start) :])
+    assert (home.archive / home.finished(2)["files"]["original"]).read_bytes() == grown.read_bytes()
+    home.drop("scan.pdf", b"%!PS-Adobe-3.0\nshowpage\n%%EOF\n")
+    home.wait(lambda: home.file_state("scan.pdf")[0] == "unsupported")
 
 
 def test_a_removed_file_that_grows_is_put_back(tmp_path):

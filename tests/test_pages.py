@@ -209,9 +209,11 @@ def test_a_bad_file_fails_with_its_reason(result, name, reason):
     assert reason in result[name]["error"]
 
 
-def test_read_never_writes_over_its_input(home):
+def test_read_writes_over_nothing_but_its_own_earlier_result(home):
     content = paper.digital(paper.BILL)
-    assert home.read({"bill.pdf": content}, "--out", ".")["bill.pdf"]["files"]["pdf"] == "bill (2).pdf"
+    (home.root / "bill (2).md").write_text("Mine")
+    for _ in range(2):
+        assert home.read({"bill.pdf": content}, "--out", ".")["bill.pdf"]["files"]["pdf"] == "bill (3).pdf"
     assert (home.root / "bill.pdf").read_bytes() == content
     assert not home.archive.exists()
     assert not home.state.exists()

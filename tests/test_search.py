@@ -19,7 +19,7 @@ def find(tmp_path_factory):
     with Store(tmp_path_factory.mktemp("search") / "db", write=True) as store:
         for id, text in TEXTS.items():
             document = Document(id=id, name="scan", sha256="", files=Files("", ""), received="2026-12-01")
-            document.date, document.labels = f"2026-0{id}-10", ["Tax"] * (id == 3)
+            document.date, document.labels = f"2026-0{id}-10", ["Tax papers"] * (id == 3)
             page = Page(1, Source("", 0), "disputed" if id == 4 else "checked", text=text)
             page.disputes = [Doubt("184.62", "134.62", (0, 0, 1, 1), 11, 17, 0)] * (id == 4)
             store.documents.save(document)
@@ -41,11 +41,16 @@ def find(tmp_path_factory):
         ('"water bill"', [4]),
         ("134.62", [4]),
         ("184,62", [4]),
-        ("water label:tax", [3]),
+        ('water label:"tax papers"', [3]),
         ("water verdict:disputed", [4]),
         ("water date:2026-03", [3]),
         ("water since:2026-04", [4]),
         ("water NOT garden", []),
+        ("Date:2026-3", [3]),
+        ("water until:2026-1", []),
+        ('label:"Tax papers"', [3]),
+        ("KV4471093", [1]),
+        ("0938-25", [1]),
     ],
 )
 def test_what_a_query_finds(find, query, expected):

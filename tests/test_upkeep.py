@@ -44,13 +44,37 @@ def test_reindex_gives_back_every_document_as_it_was(home, stand_in):
     assert home.post("documents/1/undo")["title"] == "Water bill"
 
 
+def test_reindex_loses_no_document_to_a_damaged_json_or_a_shared_id(home, tmp_path):
+    other = Home(tmp_path / "other")
+    for each, word in ((other, "apples"), (home, "pears")):
+        document = each.start().add(word, letter(word))
+        each.stop()
+    (home.archive / document["files"]["json"]).write_text("{")
+    shutil.copytree(other.archive, home.archive, dirs_exist_ok=True)
+    home.run("reindex")
+    home.start()
+    assert {home.finished(id)["name"] for id in (1, 2)} == {"apples", "pears"}
+    assert home.json("verify")["stray"] == []
+
+
+def test_the_last_pdf_is_kept_when_its_original_has_gone_bad(home):
+    files = home.start().add("a.pdf", letter("apples"))["files"]
+    pdf = (home.archive / files["pdf"]).read_bytes()
+    (home.archive / files["original"]).write_bytes(bytes(99))
+    home.api("documents/1", "PATCH", title="Mine")
+    document = home.when(1, lambda each: "Mine" in each["files"]["json"])
+    assert (home.archive / document["files"]["pdf"]).read_bytes() == pdf
+    assert "out of date" in document["shred_blockers"][0]
+
+
 def test_a_backup_taken_while_the_daemon_works_is_restored_elsewhere(home, tmp_path):
     first = home.start().add("Müller.pdf", letter("apples"))
     assert home.json("backup", tmp_path / "backups")["copied"] == 4
+    next(tmp_path.glob("backups/*/archive/originals/*")).write_bytes(b"rot")
     with ThreadPoolExecutor() as pool:
         uploads = pool.map(home.upload, "abcdef", map(letter, "abcdef"))
         home.when(3, lambda each: each["page_count"])
-        assert home.json("backup", tmp_path / "backups")["unchanged"] == 4
+        assert home.json("backup", tmp_path / "backups")["unchanged"] == 3
         list(uploads)
     home.stop()
     assert "never overwrites" in home.run("restore", tmp_path / "backups", status=1).stderr

@@ -44,7 +44,7 @@ class Archive:
         await asyncio.to_thread(check)
 
     def clear_scratch(self) -> None:
-        for leftover in self.scratch.glob("*"):
+        for leftover in self.scratch.glob(".scanward-*.tmp"):
             leftover.unlink()
 
     @staticmethod

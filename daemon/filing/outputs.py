@@ -14,14 +14,17 @@ from scanward.daemon.store import Store
 
 
 def write_outputs(
-    database: Path, original: Original, document: Document, targets: dict[str, Path], plain: bool
+    database: Path, original: Original, document: Document, targets: dict[str, Path], plain: bool, ready: Path | None
 ) -> Document:
-    """Returns the document with its checksums and revision. `plain` leaves the text layer out of the PDF."""
+    """Returns the document with its checksums and revision.
+
+    `plain` leaves the text layer out of the PDF, and `ready` is a PDF to use as it is.
+    """
     with Store(database) as store, store.transaction("DEFERRED"):
         if ".md" in targets:
             write_text(targets[".md"], markdown(document, store.pages.of(document.id)))
-        if ".pdf" in targets and plain and is_pdf(original):
-            shutil.copyfile(original.path, targets[".pdf"])
+        if ".pdf" in targets and (ready or (plain and is_pdf(original))):
+            shutil.copyfile(ready or original.path, targets[".pdf"])
         elif ".pdf" in targets:
             pages = store.pages.of(document.id)
             write_pdf(

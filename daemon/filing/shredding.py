@@ -10,7 +10,7 @@ def shred_blockers(document: Document, pages: list[Summary]) -> list[str]:
         return [f"It failed: {document.error}"]
     if document.state != "done":
         return ["It is still being read." if pages else "It has not been read yet."]
-    open_pages = [page for page in pages if page.verdict != "corrected"]
+    open_pages = [page for page in pages if not page.approved]
     problems = {
         "Could not be decoded": [page.number for page in open_pages if page.verdict == "failed"],
         "Open doubts": [page.number for page in open_pages if page.doubts],

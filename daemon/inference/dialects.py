@@ -149,7 +149,8 @@ def error_for(status: int, message: str) -> ScanwardError:
         return Unavailable(f"{text}. Check `url` and `served_name`.")
     if status in (400, 413, 415, 422):
         return RequestRefused(text)
-    return ServerFault(text) if status == 500 else Unavailable(text)
+    # A router answers 502 or 504 when the server behind it died on this request.
+    return ServerFault(text) if status in (500, 502, 504) else Unavailable(text)
 
 
 def counts_max_tokens(error: RequestRefused) -> bool:

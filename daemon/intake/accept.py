@@ -61,8 +61,9 @@ async def accept(core: Core, scratch: Path, sha256: str, kind: str, arrival: Arr
         original = await asyncio.to_thread(core.archive.store_original, scratch, sha256, kind)
         if not twins:
             return await _add(core, sha256, original, arrival)
-    for twin in [] if alive else twins:
-        await editing.undelete(core, twin.id)
+    for twin in twins:
+        if twin.deleted and (not alive or (twin.separators and arrival.is_new_drop(twin.deleted))):
+            await editing.undelete(core, twin.id)
     return await _link(core, (alive or twins)[0].id, arrival)
 
 

@@ -104,6 +104,9 @@ class Gate:
                 return self._forget(path)
             self._set(path, "waiting", f"cannot be taken yet: {getattr(error, 'strerror', None) or error}")
             self._schedule(path, retry)
+        except Exception as error:
+            log.exception("taking %s failed", display_name(path))
+            self._set(path, "failed", f"met an internal error ({error!r}). Please report it, with the log.")
 
     async def _take(self, path: Path, candidate: Candidate, retry: float) -> None:
         opened = await asyncio.to_thread(take.open_quiet, path, candidate.signature)
@@ -115,7 +118,7 @@ class Gate:
                 self._taken[path] = candidate.signature
                 return self._forget(path)
             # Network file systems refuse every lease, so there a refusal says nothing.
-            has_writer = False if self.is_remote else opened.has_writer()
+            has_writer = None if self.is_remote else opened.has_writer()
             if has_writer:
                 self._set(path, "kept", "is archived, and stays until the program that wrote it closes it.")
                 return self._schedule(path, retry)

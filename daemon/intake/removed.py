@@ -34,8 +34,11 @@ class Removed:
 
     def _check(self, at: int) -> None:
         opened = self._held[at][0]
-        if opened.is_untouched():
-            return
+        try:
+            if opened.is_untouched():
+                return
+        except OSError:
+            return  # a file server has let go of it, so no one can write to it any more
         signature = Signature.of(os.fstat(opened.file.fileno()))
         opened.path.parent.mkdir(parents=True, exist_ok=True)
         with scratch_file(opened.path.parent) as scratch:

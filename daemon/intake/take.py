@@ -3,6 +3,7 @@
 import asyncio
 import fcntl
 import os
+import re
 import signal
 import stat
 import uuid
@@ -25,6 +26,8 @@ from scanward.daemon.store.ledger import Seen, Signature
 from scanward.daemon.text import display_name
 
 _CHUNK = 1 << 20
+_START_OF_TABLE = re.compile(rb"startxref\s+(\d{1,15})\s+%%EOF")
+_TABLE = re.compile(rb"\s*(?:xref|\d+ \d+ obj)")
 
 
 class Changed(Exception):
@@ -113,9 +116,22 @@ def _copy(opened: Opened, scratch: Path, earlier: Path | None) -> tuple[str, str
 
 
 def _continues(opened: Opened, earlier: Path) -> bool:
-    """Whether this is the rest of a PDF whose writer opened the name again after the first part was taken."""
-    ending = os.pread(opened.file.fileno(), HEAD_BYTES, max(0, opened.signature.size - HEAD_BYTES))
-    return earlier.suffix == ".pdf" and earlier.exists() and b"%%EOF" in ending
+    """Whether this is the rest of a PDF whose writer opened the name again after the first part was taken.
+
+    It either starts where that part ended, or has a hole in that part's place.
+    """
+    if earlier.suffix != ".pdf" or not earlier.exists():
+        return False
+    descriptor, taken = opened.file.fileno(), earlier.stat().st_size
+    ending = os.pread(descriptor, HEAD_BYTES, max(0, opened.signature.size - HEAD_BYTES))
+    if not (tables := _START_OF_TABLE.findall(ending)) or (table := int(tables[-1])) < taken:
+        return False
+    has_hole = not any(os.pread(descriptor, HEAD_BYTES, 0))
+    if has_hole and any(
+        os.pread(descriptor, min(_CHUNK, taken - at), at).strip(b"\0") for at in range(0, taken, _CHUNK)
+    ):
+        return False
+    return bool(_TABLE.match(os.pread(descriptor, 64, table if has_hole else table - taken)))
 
 
 def remove(opened: Opened) -> None:

@@ -11,7 +11,7 @@ from scanward.daemon.text import WORD
 
 _FLOOR = 1e-8
 # Marks that print alike. A text is not wrong for choosing another of its group.
-_ALIKE = ["'‘’`´′", '"“”„″', "-‐‑–—―−¬", ",，", ":：", ";；", "(（", ")）", "?？", "!！", "·•●"]
+_ALIKE = ["'‘’`´′", '"“”„″', "-‐‑–—―−¬\xad", ",，", ":：", ";；", "(（", ")）", "?？", "!！", "·•●"]
 _GROUP_OF = {char: group for group in _ALIKE for char in group}
 
 

@@ -39,7 +39,9 @@ def _session(name: str, is_rough: bool) -> onnxruntime.InferenceSession:
     options.log_severity_level = 3
     options.enable_mem_pattern = False
     path = str(files("rapidocr") / "models" / f"PP-OCRv6_{name}_small.onnx")
-    return onnxruntime.InferenceSession(quantized(path) if is_rough else path, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        quantized(path) if is_rough else path, options, providers=["CPUExecutionProvider"]
+    )
 
 
 @cache

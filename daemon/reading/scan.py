@@ -17,7 +17,7 @@ from scanward.daemon.records import Line, Quad, Word
 _DENSITY = 0.58
 _CROWDED = 0.68
 _NARROWEST = 0.5
-_SURE_CHARACTER = 0.45
+_SURE_CHARACTER = 0.7
 _SURE_LINE = 0.95
 _LEGIBLE = 0.6
 _SAMPLE_LINES = 6

@@ -118,6 +118,10 @@ class LineMerge:
             return _Choice(True, "unverified") if is_unread and self._has_room(quick_span, model) else _Choice(False)
         loss = self._loss(quick_span, model)
         if _numbers(quick) != _numbers(model) and (has_digit(model) or weakest >= UNSURE_WORD):
+            if _has_stray_digit(quick, model) and loss < NUMBER_MARGIN:
+                return _Choice(is_models=True)
+            if _has_stray_letter(model, quick) and loss > 0 and weakest >= UNSURE_WORD:
+                return _Choice(is_models=False)
             if loss < NUMBER_MARGIN:
                 return _Choice((loss < NUMBER_MARGIN / 2 and bool(model)) or not quick, "disputed")
         elif loss < WORD_MARGIN:
@@ -180,6 +184,25 @@ def _stripped(text: str, start: int, end: int) -> tuple[int, int]:
     piece = text[start:end]
     start += len(piece) - len(piece.lstrip())
     return start, start + len(piece.strip())
+
+
+def _has_stray_digit(misread: str, word: str) -> bool:
+    """As "H0USE" is to "HOUSE". That is a misread word, not a number."""
+    return (
+        word.isalpha()
+        and len(word) >= 4
+        and misread[:1] + misread[-1:] == word[0] + word[-1]
+        and _differs_once(misread, word)
+    )
+
+
+def _has_stray_letter(misread: str, number: str) -> bool:
+    """As "1O5" is to "105". That is no second number."""
+    return number.isdigit() and len(number) >= 2 and any(map(str.isalpha, misread)) and _differs_once(misread, number)
+
+
+def _differs_once(a: str, b: str) -> bool:
+    return len(a) == len(b) and Levenshtein.distance(a, b) == 1
 
 
 def _numbers(text: str) -> list[str]:

@@ -42,7 +42,7 @@ class Delivery(Stage[tuple[int, int]]):
             async with self.core.lock(id):
                 if not self.core.store.queue.is_filed(id):
                     return
-                await asyncio.to_thread(_copy, self.core.archive.path(document.files.pdf), folder, id)
+                await asyncio.to_thread(_copy, self.core.archive.path(document.files.pdf), folder, id, revision)
         self.core.store.queue.mark_delivered(id, self._kind, revision)
 
     async def _run_command(self, document: Document) -> None:
@@ -66,12 +66,12 @@ class Delivery(Stage[tuple[int, int]]):
             self.core.report.failed(f"{command[0]} ended with status {status} on {document.name}")
 
 
-def _copy(pdf: Path, folder: Path, id: int) -> None:
+def _copy(pdf: Path, folder: Path, id: int, revision: int) -> None:
     if not folder.is_dir():
         folder.mkdir()
     if not pdf.exists():
         return log.error("%s is missing, so it was not copied", pdf)
-    for target in (folder / f"{stem}.pdf" for stem in variants(pdf.stem, id)):
+    for target in (folder / f"{stem}.pdf" for stem in (*variants(pdf.stem, id), f"{pdf.stem} ({id} r{revision})")):
         if not os.path.lexists(target):
             # The name is fixed, so that a copy cut off by a crash is overwritten by the next one.
             shutil.copyfile(pdf, scratch := folder / ".scanward-copy.tmp")

@@ -23,7 +23,8 @@ from scanward.daemon.workers import jobs
 log = logging.getLogger(__name__)
 
 _NO_LAYER = "Its PDF could not be given a text layer, and is searchable only in Scanward."
-_NO_PDF = "No PDF could be made of it. The original is kept."
+_NO_PDF = "No PDF could be made of it."
+_OLD_PDF = "Its PDF is out of date, because the original cannot be read. Run `scanward verify`."
 
 
 class Filing(Stage[tuple[int, int]]):
@@ -107,19 +108,27 @@ class Filing(Stage[tuple[int, int]]):
         raise FileExistsError(f"every variant of the name {wanted} is taken")
 
     async def _write(self, document: Document, stem: str, has_text: bool) -> Document:
-        """If the PDF cannot be made, it is tried without its text layer, and then left out."""
+        """If the PDF cannot be made, the last one is kept. A first one is tried without text, and then left out."""
         document.name_is_final |= document.state == "done"
-        warnings = [warning for warning in document.warnings if warning not in (_NO_LAYER, _NO_PDF)]
+        warnings = [warning for warning in document.warnings if warning not in (_NO_LAYER, _NO_PDF, _OLD_PDF)]
         if not has_text:
             return await self._write_files(replace(document, warnings=warnings), stem, (".json",))
-        for extra in ([], [_NO_LAYER]):
+        last = await asyncio.to_thread(self._last_pdf, document, self.core.store.documents.stems(document.id))
+        for extra in ([], [_OLD_PDF] if last else [_NO_LAYER]):
             try:
-                return await self._write_files(replace(document, warnings=warnings + extra), stem, SUFFIXES)
+                return await self._write_files(replace(document, warnings=warnings + extra), stem, SUFFIXES, last)
             except BadFile as error:
+                await self.core.archive.require()
                 log.warning("the PDF of %s %s", document.name, error)
         return await self._write_files(replace(document, warnings=[*warnings, _NO_PDF]), stem, SUFFIXES[1:])
 
-    async def _write_files(self, document: Document, stem: str, suffixes: tuple[str, ...]) -> Document:
+    def _last_pdf(self, document: Document, stems: list[str]) -> Path | None:
+        paths = (self.core.archive.path(f"{stem}.pdf") for stem in (document.stem, *stems))
+        return next((path for path in paths if path.exists()), None) if document.files.pdf else None
+
+    async def _write_files(
+        self, document: Document, stem: str, suffixes: tuple[str, ...], last: Path | None = None
+    ) -> Document:
         core, archive = self.core, self.core.archive
         pdf, markdown, _ = (stem + suffix if suffix in suffixes else None for suffix in SUFFIXES)
         document.files = Files(document.files.original, f"{stem}.json", pdf, markdown)
@@ -127,7 +136,8 @@ class Filing(Stage[tuple[int, int]]):
         original = Original(archive.path(document.files.original), tuple(core.config.pdf.passwords))
         with ExitStack() as scratches:
             targets = {suffix: scratches.enter_context(scratch_file(archive.scratch)) for suffix in suffixes}
-            arguments = core.config.database, original, document, targets, _NO_LAYER in document.warnings
+            ready = last if _OLD_PDF in document.warnings else None
+            arguments = core.config.database, original, document, targets, _NO_LAYER in document.warnings, ready
             document = await core.clerks.run(
                 jobs.write_outputs, *arguments, seconds=PAGE_SECONDS + 5 * document.page_count
             )

@@ -138,6 +138,7 @@ class ModelReading(Lane[PageJob]):
             outcome, detail, reading = await readers.run(jobs.assess_by_pixels, *arguments)
             seconds = round(answer.seconds, 1)
         except (RequestRefused, BadFile) as error:
+            await self.core.archive.require()
             outcome, detail, reading, seconds, agreement = "error", str(error), Reading(), 0.0, 0.0
         self.recovered()
         self.core.outcomes[outcome] += 1

@@ -28,6 +28,7 @@ class Opening(Stage[int]):
             original = await core.original(document.files.original)
             count, warnings = await core.clerks.run(jobs.survey, original)
         except BadFile as error:
+            await core.archive.require()
             async with core.changing(id) as document:
                 store.queue.set_task(id, None)
                 document.error = str(error)

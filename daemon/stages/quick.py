@@ -38,6 +38,7 @@ class QuickReading(Stage[PageJob]):
                 page = await core.readers.run(jobs.read_page, original, page, codes)
                 page.reason = self._reason(page)
             except BadFile as error:
+                await core.archive.require()
                 log.warning("page %d of %s %s", job.number, document.name, error)
                 # A reread that fails leaves the earlier reading in place.
                 page = page if page.lines else replace(page, verdict="failed", reason=None, error=str(error))

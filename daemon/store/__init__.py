@@ -1,7 +1,9 @@
 """All SQL."""
 
+import sqlite3
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from scanward.daemon.store.database import connect
 from scanward.daemon.store.documents import Documents
@@ -9,6 +11,10 @@ from scanward.daemon.store.ledger import Ledger
 from scanward.daemon.store.pages import Pages
 from scanward.daemon.store.queue import Queue
 from scanward.daemon.store.search import Search
+
+Rows = dict[str, list[tuple[Any, ...]]]
+
+_NOT_IN_THE_ARCHIVE = ("deliveries", "inbox_files", "flags")
 
 
 class Store:
@@ -20,6 +26,16 @@ class Store:
         self.pages = Pages(self.connection, self.search)
         self.queue = Queue(self.connection)
         self.ledger = Ledger(self.connection)
+
+    def rows_to_hand_over(self) -> Rows:
+        """What a rebuilt database cannot learn from the archive."""
+        return {table: self.connection.run(f"SELECT * FROM {table}").fetchall() for table in _NOT_IN_THE_ARCHIVE}
+
+    def take_over(self, rows: Rows) -> None:
+        for table, values in rows.items():
+            for row in values:
+                with suppress(sqlite3.IntegrityError):  # its document is gone
+                    self.connection.run(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
 
     def __enter__(self) -> Self:
         return self

@@ -14,7 +14,8 @@ class Signature(NamedTuple):
 
     @classmethod
     def of(cls, stat: os.stat_result) -> "Signature":
-        return cls(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        """A scanner's clock can be off by centuries, which SQLite's integers would not hold."""
+        return cls(stat.st_size, stat.st_mtime_ns % 2**63, stat.st_ctime_ns % 2**63)
 
 
 class Seen(NamedTuple):

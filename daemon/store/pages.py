@@ -20,6 +20,7 @@ class Summary(NamedTuple):
     verdict: Verdict | None
     reason: Reason | None
     legible: bool
+    approved: bool
     separator: bool
     doubts: int
     stage: Stage | None
@@ -56,9 +57,9 @@ class Pages:
             doubts = 0 if document.deleted else len(page.disputes) + len(page.unverified)
             self._db.run(
                 """UPDATE pages SET verdict = ?, reason = ?, legible = ?, separator = ?, doubts = ?, gravity = ?,
-                stage = ? WHERE id = ?""",
+                approved = ?, stage = ? WHERE id = ?""",
                 *(page.verdict, page.reason, page.legible, page.separator, doubts, _gravity(page)),
-                *(None if document.deleted else stage_of(page), id),
+                *(page.is_approved, None if document.deleted else stage_of(page), id),
             )
             self._db.run("REPLACE INTO page_records VALUES (?, ?, NULL, ?)", id, plain, PAGE.dump_json(page).decode())
             self._search.index(id, document, page, plain)

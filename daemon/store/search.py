@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from scanward.daemon.query import Query, indexed
+from scanward.daemon.query import Query, indexed, unspaced
 from scanward.daemon.records import Document, Page
 from scanward.daemon.serial import DOCUMENT
 from scanward.daemon.store.database import Connection
@@ -37,9 +37,11 @@ class Search:
 
     def find(self, typed: str, wanted: Filter, limit: int) -> list[Hit]:
         query = Query.parse(typed)
-        if not query.terms:
-            return []
         where, values = replace(wanted, trash=False, **query.filters).sql("p.verdict = ?")
+        if not query.terms:
+            sql = f"""SELECT p.id FROM documents d CROSS JOIN pages p ON p.document = d.id
+                WHERE {where} ORDER BY d.id DESC, number LIMIT ?"""
+            return [self._hit(id, query) for id in self._db.column(sql, *values, limit if query.filters else 0)]
         sql = f"""SELECT search.rowid FROM search CROSS JOIN pages p ON p.id = search.rowid
             CROSS JOIN documents d ON d.id = p.document
             WHERE search MATCH ? AND {where} ORDER BY search.rowid DESC LIMIT ?"""
@@ -62,7 +64,7 @@ class Search:
 
 def _all_of(terms: list[str]) -> str:
     """Terms hold only letters, digits and spaces, so none can be an operator."""
-    return " AND ".join(f'"{term}"' for term in terms)
+    return " AND ".join(f'("{term}" OR "{unspaced(term)}")' if " " in term.strip() else f'"{term}"' for term in terms)
 
 
 def _score(text: str, query: Query) -> float:

@@ -5,7 +5,7 @@ import os
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from scanward.daemon.config import Config
@@ -18,7 +18,8 @@ from scanward.daemon.store import Store
 from scanward.daemon.store.database import remove_database
 
 DATABASE, CONFIG = "scanward.db", "config.toml"
-_UNFINISHED = "unfinished"
+_UNFINISHED, _LOCK = ".scanward-unfinished", ".scanward-lock"
+_CHECK_ONE_IN = 30
 _NAMES = "[0-9][0-9][0-9][0-9]-*Z"
 
 
@@ -46,8 +47,10 @@ def back_up(config: Config, destination: Path) -> Result:
         for each in (config.archive, *(i.path for i in config.inbox))
     ):
         raise UsageError("a backup belongs outside the archive and the inboxes.")
-    destination.mkdir(parents=True, exist_ok=True)
-    with (destination / ".lock").open("a") as lock:
+    if not destination.parent.is_dir():
+        raise ScanwardError(f"{destination.parent} does not exist. Mount the disk, or create that folder.")
+    destination.mkdir(exist_ok=True)
+    with (destination / _LOCK).open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         work = destination / _UNFINISHED
         shutil.rmtree(work, ignore_errors=True)
@@ -96,13 +99,13 @@ class _Copier:
             snapshot.queue.request_filing(id)
 
     def _copy(self, name: str, sha256: str | None = None) -> bool:
-        """An original never changes, so the last backup's copy serves even if the archive's has gone bad."""
+        """An original never changes, so the last backup's sound copy serves even if the archive's has gone bad."""
         source, target = self._source.path(name), self._target.path(name)
         if target.exists():
             return True
         target.parent.mkdir(parents=True, exist_ok=True)
         with suppress(OSError):
-            if self._previous and (sha256 or _signature(self._previous / name) == _signature(source)):
+            if self._previous and _still_serves(self._previous / name, source, sha256):
                 os.link(self._previous / name, target)
                 self._result.unchanged += 1
                 return True
@@ -114,6 +117,14 @@ class _Copier:
         if sha256 and sha256_of(target) != sha256:
             target.unlink()
         return target.exists()
+
+
+def _still_serves(kept: Path, source: Path, sha256: str | None) -> bool:
+    """All backups share one copy of an original, so a share of those copies is hashed each day."""
+    is_same = source.exists() and _signature(kept) == _signature(source)
+    if sha256 and (not is_same or (int(sha256[:4], 16) + date.today().toordinal()) % _CHECK_ONE_IN == 0):
+        return sha256_of(kept) == sha256
+    return is_same
 
 
 def _signature(path: Path) -> tuple[int, int]:
@@ -134,7 +145,10 @@ def restore(config: Config, source: Path) -> Path:
                 "or configure other paths."
             )
     marker.touch()
-    shutil.copytree(folder / "archive", config.archive, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    for path in (folder / "archive").rglob("*"):
+        if path.is_file():  # modes come from the new place, not from the backup's disk
+            (target := config.archive / path.relative_to(folder / "archive")).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
     archive.create()
     os.sync()
     shutil.copyfile(folder / DATABASE, fresh := config.database.with_suffix(".new"))

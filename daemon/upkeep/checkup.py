@@ -10,6 +10,7 @@ from typing import Literal
 from rapidfuzz import fuzz
 
 from scanward.daemon.config import Config
+from scanward.daemon.config_file import api_token
 from scanward.daemon.engine import Engine
 from scanward.daemon.errors import ScanwardError
 from scanward.daemon.filing.archive import Archive
@@ -71,6 +72,15 @@ def of_machine(config: Config) -> Iterator[Finding]:
         )
     if config.filing.command and not shutil.which(config.filing.command[0]):
         yield Finding("problem", f"{config.filing.command[0]} cannot be run.", "Correct `command` under [filing].")
+    for number, url in enumerate(config.notify.urls, 1):
+        from apprise import Apprise  # too large to load with every command
+
+        if not Apprise().add(url):
+            yield Finding("problem", f"Entry {number} of `urls` is no apprise URL.", "Write it like ntfy://host/topic.")
+    try:
+        api_token(config.web)
+    except ScanwardError as error:
+        yield Finding("problem", "The API token cannot be used.", str(error))
     yield from _database(config)
 
 

@@ -5,7 +5,6 @@ import os
 import pwd
 import shlex
 import shutil
-import stat
 import subprocess
 import sys
 import tomllib
@@ -84,25 +83,30 @@ class Installation:
     def problems(self) -> list[str]:
         if self._is_user:
             return []
-        problems = []
-        if any(closed := [_closed_part(Path(path)) for path in (sys.executable, __file__)]):
-            problems.append(
-                f"the service user could not run Scanward, because {next(filter(None, closed))} is closed to it. "
+        return [*self._program_problems(), *self._folder_problems()]
+
+    def _program_problems(self) -> Iterator[str]:
+        if part := _closed_part(Path(sys.executable), os.X_OK) or _closed_part(Path(__file__), os.R_OK):
+            yield (
+                f"the service user could not run Scanward, because {part} is closed to it. "
                 "Install it under /opt as docs/deployment.md shows, or use `scanward setup --user`."
             )
-        for settings in (self.config.ocr, self.config.describe):
-            if settings.program and (part := _closed_part(Path(shutil.which(settings.program) or "/"))):
-                problems.append(
-                    f"the service user could not run {settings.program}, because {part} is closed to it. "
-                    "Move it to /opt or /usr/local/bin."
+        for program in filter(None, (self.config.ocr.program, self.config.describe.program)):
+            if not (found := shutil.which(program)):
+                yield f"{program} is not a program that can be run. Correct `program` in {self._file}."
+            elif part := _closed_part(Path(found), os.X_OK):
+                yield (
+                    f"the service user could not run {program}, because {part} is closed to it. "
+                    "Put it under /opt, where all can run it."
                 )
-        for path in (self._file, *writable_paths(self.config)):
-            if part := _closed_part(path.parent):
-                problems.append(
+
+    def _folder_problems(self) -> Iterator[str]:
+        for path in {self._file, *(inbox.path for inbox in self.config.inbox), *writable_paths(self.config)}:
+            if part := _closed_part(path, os.R_OK):
+                yield (
                     f"the service user could not reach {path}, because {part} is closed to it. "
-                    "Name a folder outside it in the config, or use `scanward setup --user`."
+                    "Open it with chmod, name another place in the config, or use `scanward setup --user`."
                 )
-        return problems
 
     def steps(self) -> Iterator[Step]:
         if not self._is_user:
@@ -152,6 +156,10 @@ class Installation:
     def next_steps(self) -> list[str]:
         lines = [f"Scanward is running. Drop scans into {inbox.path}" for inbox in self.config.inbox[:1]]
         lines.append(f"The web view is at http://{self.config.web.host}:{self.config.web.port}/")
+        for path in [] if self._is_user else writable_paths(self.config):
+            if _closed_part(path, os.W_OK):
+                grant = f"sudo setfacl -R -m u:{ACCOUNT}:rwX,d:u:{ACCOUNT}:rwX {shlex.quote(str(path))}"
+                lines.append(f"It may not write to {path} yet. Allow that with: {grant}")
         if self._ignores_options:
             lines.append(
                 f"{self._file} was there already, so the options changed nothing. Edit it, and run this again."
@@ -163,15 +171,18 @@ class Installation:
         return [*lines, f"Check it with: {'' if self._is_user else 'sudo '}scanward doctor"]
 
 
-def _closed_part(path: Path) -> Path | None:
-    """The first folder on the way to `path`, or the file itself, that the service user may not enter or read."""
-    own = {group.gr_gid for group in grp.getgrall() if group.gr_name == ACCOUNT or ACCOUNT in group.gr_mem}
-    for part in (part for each in (path, path.resolve()) for part in (*reversed(each.parents), each)):
-        with suppress(FileNotFoundError, PermissionError):
-            found = part.stat()
-            needed = stat.S_IXOTH if stat.S_ISDIR(found.st_mode) else stat.S_IROTH
-            if not found.st_mode & (needed << 3 if found.st_gid in own else needed):
-                return part
+def _closed_part(path: Path, access: int) -> Path | None:
+    """The first folder on the way that the service user may not enter, or `path` itself if it denies `access`."""
+    users = {user.pw_uid for user in pwd.getpwall() if user.pw_name == ACCOUNT}
+    groups = {group.gr_gid for group in grp.getgrall() if group.gr_name == ACCOUNT or ACCOUNT in group.gr_mem}
+    for end in (path, path.resolve()):
+        for part in (*reversed(end.parents), end):
+            with suppress(OSError):
+                found = part.stat()
+                mode = found.st_mode >> (6 if found.st_uid in users else 3 if found.st_gid in groups else 0)
+                needed = access if part == end else os.X_OK
+                if mode & needed != needed and "system.posix_acl_access" not in os.listxattr(part):
+                    return part
     return None
 
 

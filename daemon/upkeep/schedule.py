@@ -1,6 +1,5 @@
 """What runs by the clock: the model's hours, backups, verification and emptying the trash."""
 
-import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -19,15 +18,21 @@ log = logging.getLogger(__name__)
 
 
 async def _back_up(core: Core) -> None:
-    assert core.config.upkeep.backup_to
-    result = await asyncio.to_thread(backup.back_up, core.config, core.config.upkeep.backup_to)
+    destination, record = core.config.upkeep.backup_to, core.config.state / "backed-up-to"
+    assert destination
+    if record.exists() and record.read_bytes() == bytes(destination) and not backup.backups_in(destination):
+        raise ScanwardError(
+            f"{destination} has lost its backups. Mount its disk, or run `scanward backup` to start anew."
+        )
+    result = await core.keeper.run(backup.back_up, core.config, destination, seconds=None)
+    record.write_bytes(bytes(destination))
     log.info("backed up to %s", result.folder)
     if result.problems:
         raise ScanwardError(result.problems[0])
 
 
 async def _verify(core: Core) -> None:
-    if damage := (await asyncio.to_thread(verify.verify, core.config)).damage:
+    if damage := (await core.keeper.run(verify.verify, core.config, seconds=None)).damage:
         raise ScanwardError(f"{len(damage)} files are missing or changed, such as {damage[0]}. Run `scanward verify`.")
 
 

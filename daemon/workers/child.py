@@ -16,7 +16,11 @@ from scanward.daemon.limits import CHILD_MEMORY_BYTES
 
 HEADER = struct.Struct("!Q")
 _PR_SET_PDEATHSIG = 1
-_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ESTALE, errno.ENOTCONN, errno.EHOSTDOWN, errno.EMFILE)
+# EIO is not among them: a bad sector under one file must not hold up the queue.
+_DISK_ERRORS = (
+    *(errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE),
+    *(errno.ESTALE, errno.ENOTCONN, errno.EHOSTDOWN, errno.ETIMEDOUT),
+)
 
 
 def framed(message: object) -> bytes:
@@ -30,6 +34,8 @@ def _blamed(error: Exception) -> ScanwardError:
     # MuPDF reports the system's errors as text only.
     if isinstance(error, sqlite3.OperationalError) or any(os.strerror(code) in str(error) for code in _DISK_ERRORS):
         return Unavailable(f"the disk: {error}")
+    if isinstance(error, OSError) and error.errno:
+        return BadFile(f"could not be read from the disk ({error.strerror}). Run `scanward verify`, and retry.")
     if isinstance(error, MemoryError):
         return BadFile("needs more memory than a page is allowed. Scan it at a lower resolution.")
     if os.environ.get("SCANWARD_DEBUG"):

@@ -1,6 +1,5 @@
 """The `scanward` command."""
 
-import os
 import sqlite3
 import sys
 from importlib.metadata import version
@@ -10,7 +9,7 @@ import typer
 
 from scanward.daemon.errors import ScanwardError, UsageError
 from scanward.dashboard.cli import control, doctor, models, read, report, run, setup, upkeep
-from scanward.dashboard.cli.options import ConfigFile
+from scanward.dashboard.cli.options import ConfigFile, use_for_subcommands
 from scanward.dashboard.cli.output import complain
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -31,8 +30,7 @@ def scanward(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Turn a folder of scans into searchable PDFs and Markdown."""
-    if config:
-        os.environ["SCANWARD_CONFIG"] = str(config)
+    use_for_subcommands(config)
 
 
 def main() -> None:

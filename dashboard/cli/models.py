@@ -16,7 +16,7 @@ from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.profiles import all_profiles
 from scanward.daemon.inference.weights import Weights
 from scanward.dashboard.cli.batch import read_all
-from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load
+from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load, use_for_subcommands
 from scanward.dashboard.cli.output import complain, print_json, print_table, progress_bar, say
 from scanward.dashboard.logs import log_to_standard_error
 from scanward.dashboard.reports import Json
@@ -47,6 +47,9 @@ def models(context: typer.Context, as_json: AsJson = False, config: ConfigFile =
     """List, download and compare models."""
     if context.invoked_subcommand is None:
         list_models(as_json, config)
+    elif as_json:
+        raise UsageError(f"put --json after `{context.invoked_subcommand}`.")
+    use_for_subcommands(config)
 
 
 @commands.command("list")

@@ -14,6 +14,11 @@ ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", hel
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
+def use_for_subcommands(given: Path | None) -> None:
+    if given:
+        os.environ["SCANWARD_CONFIG"] = str(given)
+
+
 def load(given: Path | None) -> Config:
     return config_file.load(config_file.find(given))
 

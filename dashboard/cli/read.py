@@ -1,11 +1,13 @@
 """`scanward read`: the pipeline once, with no daemon."""
 
 import asyncio
+import json
 import logging
 import os
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -17,6 +19,7 @@ from scanward.daemon.config import Config
 from scanward.daemon.core import Core
 from scanward.daemon.errors import UsageError
 from scanward.daemon.files import put_in_place, replace_text, scratch_file
+from scanward.daemon.filing.archive import SUFFIXES
 from scanward.daemon.filing.markdown import markdown
 from scanward.daemon.filing.names import safe
 from scanward.daemon.records import Document, Files
@@ -49,13 +52,13 @@ def read(
 
 
 async def _read(config: Config, paths: list[Path], out: Path | None, as_json: bool) -> bool:
-    is_whole, taken = True, {os.path.realpath(path).casefold() for path in paths}
+    is_whole, taken = True, set[str]()
     async with read_all(config, paths) as (engine, results):
         core = engine.core
         for path, stored in results:
             document = replace(stored, name=display_name(path.name), files=Files(display_name(path), ""))
             if out:
-                document.files = _copied(core, stored, path, out, _free_stem(path, out, taken))
+                document.files = _copied(core, stored, path, out, _free_stem(path, stored, out, taken))
                 replace_text(out / document.files.json, _json(core, document), out)
             if as_json:
                 sys.stdout.writelines(_json(core, document))
@@ -71,14 +74,19 @@ def _json(core: Core, document: Document) -> Iterator[str]:
     return document_json(document, core.store.pages.records(document.id))
 
 
-def _free_stem(path: Path, out: Path, taken: set[str]) -> str:
-    """One that names neither an input nor an earlier result."""
+def _free_stem(path: Path, document: Document, out: Path, taken: set[str]) -> str:
+    """One that overwrites nothing but an earlier run's result for the same scan."""
     base = safe(display_name(path.stem)) or "scan"
-    for stem in (f"{base} ({number})" if number > 1 else base for number in count(1)):
-        if (target := os.path.realpath(out / f"{stem}.pdf").casefold()) not in taken:
-            taken.add(target)
-            return stem
-    raise AssertionError
+    stems = (f"{base} ({number})" if number > 1 else base for number in count(1))
+    stem = next(stem for stem in stems if stem not in taken and _is_free(out / stem, document))
+    taken.add(stem)
+    return stem
+
+
+def _is_free(stem: Path, document: Document) -> bool:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return bool(json.loads(Path(f"{stem}.json").read_bytes())["sha256"] == document.sha256)
+    return not any(os.path.lexists(f"{stem}{suffix}") for suffix in SUFFIXES)
 
 
 def _copied(core: Core, document: Document, path: Path, out: Path, stem: str) -> Files:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
+from scanward.daemon.errors import UsageError
 from scanward.daemon.text import counted, printable
 from scanward.dashboard import reports, styles, wording
 from scanward.dashboard.cli import source
@@ -119,7 +120,7 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
 
 @commands.command(context_settings={"ignore_unknown_options": True})
 def search(
-    words: Annotated[list[str], typer.Argument(help='Parts of words or numbers, or a "quoted phrase".')],
+    words: Annotated[list[str], typer.Argument(help="Parts of words or numbers, or '\"a phrase\"' with its quotes.")],
     verdict: Verdict = None,
     label: Label = None,
     since: Since = None,
@@ -129,6 +130,8 @@ def search(
     config: ConfigFile = None,
 ) -> None:
     """Find pages, best first."""
+    if option := next((word for word in words if re.fullmatch(r"--[a-z-]+(=.*)?", word)), None):
+        raise UsageError(f"there is no option {option}. `scanward search --help` lists them.")
     filters = {"verdict": verdict, "label": label, "since": since, "until": until}
     found = source.search(load(config), q=" ".join(words), limit=limit, **filters)
     if as_json:

@@ -34,6 +34,7 @@ def backup(
 ) -> None:
     """Copy the archive, the database and the config. The daemon may be running."""
     settings = load(config)
+    os.umask(0o027)
     if not (destination := destination or settings.upkeep.backup_to):
         raise UsageError("name the folder to back up to, or set `backup_to` under [upkeep].")
     result = backups.back_up(settings, destination.absolute())
@@ -52,6 +53,7 @@ def restore(
 ) -> None:
     """Put a backup at the archive and state that the config names. Both must be empty or gone."""
     settings = load(config)
+    os.umask(0o007)
     with state_lock(settings.state):
         used = backups.restore(settings, source.absolute())
     owner = settings.state.stat()
@@ -88,5 +90,4 @@ def reindex(config: ConfigFile = None) -> None:
     with state_lock(settings.state):
         count, problems = rebuild(settings)
     say(f"Indexed {counted(count, 'document')}.")
-    for problem in problems:
-        complain(problem)
+    _fail_on(problems)

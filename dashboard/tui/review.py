@@ -53,6 +53,7 @@ class ReviewPane(Pane):
         self._typed.display = self._typed.cursor_blink = False
         self._doubts: list[Json] = []
         self._settled: list[int] = []
+        self._edited: Json | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._crop, self._readings, self._typed, self._list)
@@ -110,6 +111,7 @@ class ReviewPane(Pane):
 
     def action_edit(self) -> None:
         if doubt := self._current:
+            self._edited = doubt
             self._typed.value, self._typed.display = doubt["text"], True
             self._typed.focus()
 
@@ -120,8 +122,8 @@ class ReviewPane(Pane):
     @on(Input.Submitted)
     async def _settle_as_typed(self, event: Input.Submitted) -> None:
         self.action_stop_editing()
-        if doubt := self._current:
-            await self._settle(doubt, event.value)
+        if self._edited:
+            await self._settle(self._edited, event.value)
 
     async def _settle(self, doubt: Json, text: str) -> None:
         path = f"documents/{doubt['document']}/pages/{doubt['page']}/settle"

@@ -16,26 +16,12 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 from scanward.daemon.config import Web
-from scanward.daemon.config_file import is_loopback
-from scanward.daemon.errors import ConfigError
+from scanward.daemon.config_file import api_token, is_loopback
 from scanward.dashboard.web import views
 
 _COOKIE = "scanward"
 _SESSION_SECONDS = 30 * 86400
-_SHORTEST_TOKEN = 16
 _FAILURES_A_MINUTE_FROM_ONE, _FAILURES_A_MINUTE = 5, 30
-
-
-def _token(settings: Web) -> bytes | None:
-    if settings.token_file is None:
-        return None
-    try:
-        token = settings.token_file.read_text(encoding="utf-8-sig").strip()
-    except (OSError, UnicodeDecodeError) as error:
-        raise ConfigError(f"web.token_file: cannot be read as UTF-8 text: {error}") from error
-    if len(token) < _SHORTEST_TOKEN:
-        raise ConfigError(f"web.token_file: should hold {_SHORTEST_TOKEN} or more random characters.")
-    return token.encode()
 
 
 def _hostname(address: str) -> str:
@@ -48,7 +34,7 @@ class Guard:
     def __init__(self, settings: Web) -> None:
         self.routes = [web.get("/login", self._show_login), web.post("/login", self._log_in)]
         self._settings = settings
-        self._token = _token(settings)
+        self._token = api_token(settings)
         self._proxies = {_hostname(f"//{name}") for name in settings.allowed_hosts} - {""}
         self._sessions: dict[str, float] = {}
         self._failures: deque[tuple[float, str | None]] = deque()
