@@ -1,25 +1,18 @@
-"""How the daemon holds up: a large archive, a large inbox, a long PDF, a fast server, and rest."""
+"""How the daemon holds up: a large inbox, a long PDF, a fast server, and rest."""
 
 import argparse
 import io
 import json
 import os
-import random
 import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import accumulate
-from urllib.parse import quote
 
 import psutil
 import pymupdf
 from installation import percentile_95, scratch_installation, until
 from PIL import Image, ImageDraw, ImageFont
-
-from scanward.daemon.filing.archive import Archive
-from scanward.daemon.records import Document, Doubt, Files, Page, Source
-from scanward.daemon.store import Store
 
 MIB = 1024**2
 SLIP_TEXT = "Invoice for the water"
@@ -31,47 +24,6 @@ def slip(number: int, kind: str = "PNG", size: tuple[int, int] = (420, 70)) -> b
     ImageDraw.Draw(image).text((20, 18), SLIP_TEXT, font=ImageFont.load_default(30))
     image.save(output, kind, dpi=(150, 150))
     return output.getvalue() + str(number).encode()
-
-
-def search() -> None:
-    """100,000 pages of 300 words each, from a vocabulary with a natural spread of frequencies."""
-    chance = random.Random(1)
-    words = [
-        "".join(chance.choices("eeeetttaaooiinnsshrdlcumwfgypbvk", k=chance.randint(2, 12))) for _ in range(50_000)
-    ]
-    weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
-    with scratch_installation() as home:
-        Archive(home.root / "archive").create()
-        (home.root / "state").mkdir()
-        with Store(home.root / "state/scanward.db", write=True) as store, store.transaction():
-            for id in range(1, 40_001):
-                document = Document(id=id, name=f"scan{id}", sha256=str(id), files=Files("", ""), received="2026-01-01")
-                document.state, document.date, document.page_count = "done", f"{2006 + id // 2000}-03-12", 2 + id % 2
-                document.labels = ["tax"] * (id % 50 == 0)
-                store.documents.save(document)
-                for number in range(1, document.page_count + 1):
-                    text = " ".join([*chance.choices(words, cum_weights=weights, k=299), str(chance.randrange(10**9))])
-                    doubts = [Doubt("1", "7", (0, 0, 1, 1), 0, 1, 0)] * (id % 20 == 0)
-                    page = Page(number, Source("", 0), "disputed" if doubts else "checked", text=text, disputes=doubts)
-                    store.pages.save(document, page)
-
-        def word() -> str:
-            return chance.choices(words, cum_weights=weights)[0]
-
-        queries = {
-            "a word": word,
-            "two words": lambda: f"{word()} {word()}",
-            "a phrase": lambda: f'"{word()} {word()}"',
-            "part of a number": lambda: str(chance.randrange(10**4, 10**5)),
-            "a word and a filter": lambda: f"{word()} {chance.choice(['label:tax', 'date:2010', 'verdict:disputed'])}",
-        }
-        lists = "", "?state=failed", "?verdict=disputed", "?verdict=failed", "?label=tax", "?until=2006", "?trash=1"
-        with home.daemon():
-            for name, query in queries.items():
-                times = [home.milliseconds(f"/api/v1/search?q={quote(query())}") for _ in range(100)]
-                print(f"search for {name}: {percentile_95(times):.0f} ms at the 95th percentile")
-            for path in ("/", "/review", "/api/v1/status", *(f"/api/v1/documents{each}" for each in lists)):
-                print(f"{path}: {percentile_95([home.milliseconds(path) for _ in range(40)]):.0f} ms")
 
 
 def intake() -> None:
@@ -164,7 +116,7 @@ def rest() -> None:
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (search, intake, long_pdf, slots, rest)}
+    jobs = {job.__name__: job for job in (intake, long_pdf, slots, rest)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="+", choices=jobs)
     for name in parser.parse_args().jobs:

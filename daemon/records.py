@@ -258,7 +258,7 @@ class Step:
     lines: list[int]
     temperature: float
     seed: int
-    view: Literal["page", "region", "packed"] = "page"
+    view: Literal["page", "region"] = "page"
     is_fallback: bool = False
 
 

@@ -41,10 +41,6 @@ class ModelServer:
     def context(self) -> int:
         return self.plan.context if self.plan else self.profile.context
 
-    @property
-    def is_loaded(self) -> bool:
-        return self._client is not None
-
     async def prepare(self) -> None:
         """Do what must come before the server can be given its share of memory."""
 

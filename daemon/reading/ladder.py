@@ -7,16 +7,14 @@ from scanward.daemon.geometry import bounds, line_size
 from scanward.daemon.reading import layout
 from scanward.daemon.reading.checks import missing_share
 from scanward.daemon.reading.merge import room_in
-from scanward.daemon.reading.settle import UNSURE_WORD
 from scanward.daemon.records import Page, Step, Trial
-from scanward.daemon.text import has_digit
 
 _LONG_PAGE = 3.2
 _STRIP_SHAPE = 2.0
 _SMALL_GAP = 0.1
 _MAX_REGIONS = 24
-_DOUBTFUL_WORD = 0.7
-_DOUBTFUL_SHARE = 0.1
+_DOUBTFUL_WORD = 0.8
+_DOUBTFUL_SHARE = 0.15
 _REQUESTS_FOR_FALLBACK = 2
 
 
@@ -36,25 +34,9 @@ def first_temperature(configured: float, makers: float) -> float:
     return makers if 0 < makers < configured else configured
 
 
-def doubtful_lines(page: Page) -> list[int]:
-    """The lines that the quick reader is unsure of, or none if the page as a whole is in no doubt."""
-    words = [word for line in page.lines for word in line.words]
-    unsure = [word for word in words if word.confidence < _DOUBTFUL_WORD]
-    numbers = sum(word.confidence < UNSURE_WORD and has_digit(word.text) for word in unsure)
-    if page.legible and len(unsure) <= _DOUBTFUL_SHARE * len(words) and numbers <= 0.02 * len(words):
-        return []
-    return [
-        index
-        for index, line in enumerate(page.lines)
-        if min((word.confidence for word in line.words), default=0) < _DOUBTFUL_WORD
-    ]
-
-
-def wanted_lines(page: Page, ladder: Ladder) -> list[int]:
-    everything = list(range(len(page.lines)))
-    if ladder.doubtful_only and len(doubtful := doubtful_lines(page)) < 0.6 * len(everything):
-        return doubtful
-    return everything
+def is_doubtful(page: Page) -> bool:
+    confidences = [word.confidence for line in page.lines for word in line.words]
+    return not page.legible or sum(each < _DOUBTFUL_WORD for each in confidences) > _DOUBTFUL_SHARE * len(confidences)
 
 
 def next_step(page: Page, trials: list[Trial], ladder: Ladder, *, as_fallback: bool = False) -> Step | None:
@@ -90,11 +72,9 @@ def _sample(view: Step, trials: list[Trial], ladder: Ladder) -> Step | None:
 
 
 def _first_views(page: Page, ladder: Ladder) -> list[Step]:
-    wanted = wanted_lines(page, ladder)
-    if not wanted:
+    wanted = list(range(len(page.lines)))
+    if not wanted or (ladder.doubtful_only and not is_doubtful(page)):
         return []
-    if len(wanted) < len(page.lines):
-        return [Step(wanted, ladder.temperature, 0, "packed")]
     if ladder.regions_only:
         groups = [[index for row in rows for index in row.lines] for rows in layout.paragraphs(page, page.lines)]
         return _regions(groups if len(groups) <= _MAX_REGIONS else _cut(page, wanted, _MAX_REGIONS), ladder)
@@ -111,7 +91,7 @@ def _second_views(page: Page, first: list[Step], trials: list[Trial], ladder: La
     views = []
     for view in first:
         tried = _trials_of(view, trials)
-        if view.view == "packed" or not ladder.strips or any(each.attempt.outcome == "accepted" for each in tried):
+        if not ladder.strips or any(each.attempt.outcome == "accepted" for each in tried):
             continue
         sound = [each.reading for each in tried if each.attempt.outcome in ("loop", "cut_off", "skipped")]
         read = {index for reading in sound for index in reading.lines}

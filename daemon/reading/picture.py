@@ -9,8 +9,7 @@ from PIL import Image, ImageDraw
 from scanward.daemon.geometry import Level, bounds, line_size
 from scanward.daemon.inference.profiles import Profile
 from scanward.daemon.pages import source
-from scanward.daemon.reading.recognizer import crop
-from scanward.daemon.reading.scan import corners_in, prepare
+from scanward.daemon.reading.scan import prepare
 from scanward.daemon.records import Original, Page, Step
 from scanward.daemon.text import HAN
 
@@ -21,11 +20,8 @@ _MORE_DETAIL = 1.5
 def picture(original: Original, page: Page, step: Step, profile: Profile) -> bytes:
     """A JPEG of the step's lines. The same lines give the same bytes, so that a server can reuse its work."""
     image = Image.fromarray(prepare(np.asarray(source.upright(original, page.source)))[0]).convert("RGB")
-    if step.view == "packed":
-        image, height = _packed(image, page, step.lines, profile), float(profile.line_height)
-    else:
-        height = _small_line_height(page, step.lines) * image.height / page.height
-        image = _cropped(image, page, step.lines, height)
+    height = _small_line_height(page, step.lines) * image.height / page.height
+    image = _cropped(image, page, step.lines, height)
     output = io.BytesIO()
     _sized(image, _detail(page, step.lines) * profile.line_height / height, profile).save(output, "JPEG", quality=92)
     return output.getvalue()
@@ -66,20 +62,6 @@ def _cropped(image: Image.Image, page: Page, lines: list[int], margin: float) ->
     )
     skew = math.degrees(Level(page, page.lines).skew)
     return region.rotate(skew, Image.Resampling.BICUBIC, expand=True, fillcolor=paper) if abs(skew) > 1 else region
-
-
-def _packed(image: Image.Image, page: Page, lines: list[int], profile: Profile) -> Image.Image:
-    """The lines alone, one under the other."""
-    pixels, height = np.asarray(image), profile.line_height
-    strips = [Image.fromarray(crop(pixels, corners_in(pixels, page.lines[index].quad))) for index in lines]
-    strips = [strip.resize((max(1, strip.width * height // strip.height), height)) for strip in strips]
-    pitch = height * 5 // 4
-    sheet = Image.new(
-        "RGB", (max(strip.width for strip in strips) + 2 * height, pitch * (len(strips) + 1)), _paper(image)
-    )
-    for at, strip in enumerate(strips):
-        sheet.paste(strip, (height, pitch * at + pitch // 2))
-    return sheet
 
 
 def _sized(image: Image.Image, scale: float, profile: Profile) -> Image.Image:

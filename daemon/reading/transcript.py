@@ -81,6 +81,3 @@ class Transcript:
         first = max(bisect_right(self.words, (start, len(self.text))) - 1, 0)
         last = bisect_right(self.words, (end, 0))
         return [(max(a, start), min(b, end)) for a, b in self.words[first:last] if b > start]
-
-    def has_math(self, start: int, end: int) -> bool:
-        return any(a < end and start < b for a, b in self.math)

@@ -22,7 +22,7 @@ def assess(
     if outcome in ("invented", "refusal"):
         # An answer that invents is not believed where the pixels cannot check it.
         reading = merge(page, step.lines, blocks, judge, keep_unverified=False)
-    reading.has_structure = step.view != "packed" and outcome != "refusal"
+    reading.has_structure = outcome != "refusal"
     return outcome, detail, reading
 
 

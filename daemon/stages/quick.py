@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scanward.daemon.core import Core
 from scanward.daemon.errors import BadFile
-from scanward.daemon.reading.ladder import doubtful_lines
+from scanward.daemon.reading.ladder import is_doubtful
 from scanward.daemon.records import Page, Reason
 from scanward.daemon.stages.stage import Stage
 from scanward.daemon.store.queue import PageJob
@@ -55,5 +55,5 @@ class QuickReading(Stage[PageJob]):
             return None
         if not self._has_model:
             return "no_model"
-        is_wanted = page.lines and (self.core.config.ocr.when == "always" or doubtful_lines(page))
+        is_wanted = page.lines and (self.core.config.ocr.when == "always" or is_doubtful(page))
         return "pending" if is_wanted else "not_doubtful"

@@ -42,15 +42,24 @@ class Search:
             sql = f"""SELECT p.id FROM documents d CROSS JOIN pages p ON p.document = d.id
                 WHERE {where} ORDER BY d.id DESC, number LIMIT ?"""
             return [self._hit(id, query) for id in self._db.column(sql, *values, limit if query.filters else 0)]
-        sql = f"""SELECT search.rowid FROM search CROSS JOIN pages p ON p.id = search.rowid
+        first, last = self._id_range(where, values)
+        sql = f"""SELECT search.rowid, text FROM search CROSS JOIN pages p ON p.id = search.rowid
             CROSS JOIN documents d ON d.id = p.document
-            WHERE search MATCH ? AND {where} ORDER BY search.rowid DESC LIMIT ?"""
-        most = max(limit, _CANDIDATES)
-        ids = self._db.column(sql, _all_of(query.terms), *values, most)
-        if len(ids) == most:
-            ids += self._db.column(sql, _all_of([f" {term.strip()} " for term in query.terms]), *values, most)
-        scores = {id: _score(self._db.value("SELECT text FROM search WHERE rowid = ?", id), query) for id in ids}
+            WHERE search MATCH ? AND search.rowid BETWEEN ? AND ? AND {where} ORDER BY search.rowid DESC LIMIT ?"""
+        most, words = max(limit, _CANDIDATES), [f" {term.strip()} " for term in query.terms]
+        texts = dict(self._db.run(sql, _all_of(query.terms), first, last, *values, most))
+        if len(texts) == most and sum(all(word in text for word in words) for text in texts.values()) < limit:
+            texts |= self._db.run(sql, _all_of(words), first, min(texts), *values, most)
+        scores = {id: _score(text, query) for id, text in texts.items()}
         return [self._hit(id, query) for id in sorted(scores, key=lambda id: (-scores[id], -id))[:limit]]
+
+    def _id_range(self, where: str, values: list[str]) -> tuple[int, int]:
+        """A year's pages mostly lie together, so the index need not be read outside their range."""
+        if "d.day" not in where:
+            return 0, 2**62
+        sql = f"SELECT min(p.id), max(p.id) FROM documents d CROSS JOIN pages p ON p.document = d.id WHERE {where}"
+        first, last = self._db.run(sql, *values).fetchone()
+        return first or 0, last or 0
 
     def _hit(self, id: int, query: Query) -> Hit:
         number, verdict, plain, record = self._db.run(

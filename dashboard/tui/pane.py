@@ -74,7 +74,7 @@ class Pane(Vertical):
         self._is_stale = True
         if self._is_active and not self._is_loading:
             self._is_loading = True
-            self.run_worker(self._load_while_stale())
+            self.run_worker(self._load_while_stale)
 
     async def _load_while_stale(self) -> None:
         try:
@@ -96,8 +96,6 @@ class DocumentTable(DataTable[Text]):
         Binding("enter", "select_cursor", "Open"),
         Binding("r", "send('retry')", "Retry"),
         Binding("R", "send('reread')", "Reread"),
-        Binding("c", "send('cancel')", "Cancel"),
-        Binding("f", "send('front')", "Read next"),
     ]
 
     def __init__(self, client: Client, headings: Sequence[str], wide: str) -> None:

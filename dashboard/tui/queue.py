@@ -1,7 +1,10 @@
 """The queue: progress, pace, the model server, and the text as the model writes it."""
 
+from typing import ClassVar
+
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Sparkline, Static
 
@@ -35,10 +38,17 @@ def _facts(status: Json) -> Text:
     return Text("\n").join(lines)
 
 
+class QueueTable(DocumentTable):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("c", "send('cancel')", "Cancel"),
+        Binding("f", "send('front')", "Read next"),
+    ]
+
+
 class QueuePane(Pane):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
-        self._table = DocumentTable(client, ("Id", "File", "Progress", "Pages", "Now"), "File")
+        self._table = QueueTable(client, ("Id", "File", "Progress", "Pages", "Now"), "File")
         self._facts, self._live = Static(id="facts"), Static(id="live", markup=False)
         self._pace = Sparkline([0])
         self._writing = VerticalScroll(self._live, id="writing")

@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 from rich.color import Color
 from rich.style import Style
 from rich.text import Text
-from textual import on
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList, Static
@@ -89,10 +89,11 @@ class ReviewPane(Pane):
             self._readings.update(
                 Text.assemble((" a ", "reverse"), " ", first, "    ", (" b ", "reverse"), " ", second)
             )
-            self.run_worker(self._show_crop(doubt), group="crop", exclusive=True)
+            self._show_crop(doubt)
         else:
             self._readings.update("Nothing is in doubt.")
 
+    @work(group="crop", exclusive=True)
     async def _show_crop(self, doubt: Json) -> None:
         left, top, right, bottom = doubt["box"]
         box = ",".join(map(str, rounded((left - 0.01, top, right + 0.01, bottom))))

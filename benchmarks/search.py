@@ -1,0 +1,68 @@
+"""Search and lists over 100,000 pages of 300 words, from a vocabulary with a natural spread of frequencies."""
+
+import argparse
+import random
+from itertools import accumulate
+from pathlib import Path
+from urllib.parse import quote
+
+from installation import percentile_95, scratch_installation
+
+from scanward.daemon.records import Document, Doubt, Files, Page, Source
+from scanward.daemon.store import Store
+
+_CHANCE = random.Random(1)
+WORDS = ["".join(_CHANCE.choices("eeeetttaaooiinnsshrdlcumwfgypbvk", k=_CHANCE.randint(2, 12))) for _ in range(50_000)]
+WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+LISTS = "", "?state=failed", "?verdict=disputed", "?verdict=failed", "?label=tax", "?until=2006", "?trash=1"
+
+
+def fill(database: Path) -> None:
+    chance = random.Random(1)
+    with Store(database, write=True) as store, store.transaction():
+        for id in range(1, 40_001):
+            document = Document(id=id, name=f"scan{id}", sha256=str(id), files=Files("", ""), received="2026-01-01")
+            document.state, document.date, document.page_count = "done", f"{2006 + id // 2000}-03-12", 2 + id % 2
+            document.labels = ["tax"] * (id % 50 == 0)
+            store.documents.save(document)
+            for number in range(1, document.page_count + 1):
+                text = " ".join([*chance.choices(WORDS, cum_weights=WEIGHTS, k=299), str(chance.randrange(10**9))])
+                doubts = [Doubt("1", "7", (0, 0, 1, 1), 0, 1, 0)] * (id % 20 == 0)
+                page = Page(number, Source("", 0), "disputed" if doubts else "checked", text=text, disputes=doubts)
+                store.pages.save(document, page)
+
+
+def queries(count: int) -> dict[str, list[str]]:
+    """Words are asked for as often as they occur, so many of them are on nearly every page."""
+    chance = random.Random(2)
+
+    def word() -> str:
+        return chance.choices(WORDS, cum_weights=WEIGHTS)[0]
+
+    kinds = {
+        "a word": word,
+        "two words": lambda: f"{word()} {word()}",
+        "a phrase": lambda: f'"{word()} {word()}"',
+        "part of a number": lambda: str(chance.randrange(10**4, 10**5)),
+        "a word and a filter": lambda: f"{word()} {chance.choice(['label:tax', 'date:2010', 'verdict:disputed'])}",
+    }
+    return {name: [query() for _ in range(count)] for name, query in kinds.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("state", type=Path, help="a folder for the database, which is kept between runs")
+    state = parser.parse_args().state.absolute()
+    if not (state / "scanward.db").exists():
+        state.mkdir(parents=True, exist_ok=True)
+        fill(state / "scanward.db")
+    with scratch_installation(state=str(state)) as home, home.daemon():
+        for name, texts in queries(100).items():
+            times = [home.milliseconds(f"/api/v1/search?q={quote(text)}") for text in texts]
+            print(f"search for {name}: {percentile_95(times):.0f} ms at the 95th percentile")
+        for path in ("/", "/review", "/api/v1/status", *(f"/api/v1/documents{each}" for each in LISTS)):
+            print(f"{path}: {percentile_95([home.milliseconds(path) for _ in range(40)]):.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
