@@ -30,6 +30,10 @@ DateOrder = Literal["DMY", "MDY", "YMD"]
 def _resolved(path: Path, info: ValidationInfo) -> Path:
     if "\0" in str(path):
         raise ValueError("is not a path")
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        raise ValueError("has letters that this locale lacks. Set LANG to a UTF-8 locale") from None
     if str(path).startswith("$"):
         raise ValueError("variables are not expanded. Write the whole path, or ~ for your home folder")
     file = (info.context or {}).get("file")

@@ -45,7 +45,7 @@ def load(path: Path | None) -> Config:
         raise ConfigError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(
-            f'{path} is not valid TOML: {error}. Text needs straight quotes, as in mode = "move".'
+            f'{path} is not valid TOML: {error}. It needs plain spaces and straight quotes, as in mode = "move".'
         ) from error
     return parse(data, path)
 
