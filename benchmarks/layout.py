@@ -59,7 +59,9 @@ def main() -> None:
     parser.add_argument("olmocr", type=Path)
     add_arguments(parser)
     arguments = parser.parse_args()
-    tests = [json.loads(line) for line in (arguments.olmocr / "dataset.jsonl").read_bytes().splitlines()]
+    tests = [
+        json.loads(line) for line in (arguments.olmocr / "dataset.jsonl").read_bytes().splitlines() if line.strip()
+    ]
     replay, results, total, passed = Replay(arguments), {}, Counter(), Counter()
     for test in (test for test in tests if test["type"] in ("present", "order", "table")):
         if (path := arguments.olmocr / "pdfs" / test["pdf"]) not in results:

@@ -99,7 +99,7 @@ def test_a_member_of_the_group_can_use_another_users_daemon_and_a_stranger_canno
             identity = {"user": member, "group": member, "extra_groups": groups}
             return subprocess.run(command, env=environment, cwd="/", capture_output=True, **identity, **options)
 
-        identity = {"user": service, "group": group, "extra_groups": [], "umask": 0o007}
+        identity = {"user": service, "group": group, "extra_groups": [], "umask": 0o027}
         with subprocess.Popen([program, "run"], env=environment, cwd="/", **identity) as daemon:
             try:
                 assert as_user("tee", home.inbox / "a.png", input=paper.scan(paper.BILL)).returncode == 0

@@ -63,7 +63,9 @@ def _kind(pieces: list[_Piece]) -> tuple[str | None, _Piece | None]:
 def _is_a_name(text: str) -> bool:
     words = words_of(text)
     letters = sum(char.isalpha() for char in text)
-    is_label = text.endswith(":") or vocabulary.ADDRESSEE.search(words) or vocabulary.ANY_DATE.match(words)
+    is_label = (
+        text.endswith(":") or "@" in text or vocabulary.ADDRESSEE.search(words) or vocabulary.ANY_DATE.match(words)
+    )
     is_salutation = vocabulary.KINDS["letter"].match(words)
     is_wordy = letters >= max(3, 0.7 * len(text)) and text[:1].isalnum() and not text.split()[-1].isdigit()
     return is_wordy and len(words.split()) <= _MAX_WORDS and not (is_label or is_salutation)

@@ -30,5 +30,5 @@ def become_owner(config: Config) -> None:
         os.initgroups(owner.pw_name, owner.pw_gid)
         os.setgid(owner.pw_gid)
         os.setuid(uid)
-        os.umask(0o007)
+        os.umask(0o027)
         os.environ["HOME"] = owner.pw_dir

@@ -53,7 +53,7 @@ def restore(
 ) -> None:
     """Put a backup at the archive and state that the config names. Both must be empty or gone."""
     settings = load(config)
-    os.umask(0o007)
+    os.umask(0o027)
     with state_lock(settings.state):
         used = backups.restore(settings, source.absolute())
     owner = settings.state.stat()
