@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
+from textual import work
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -74,8 +75,9 @@ class Pane(Vertical):
         self._is_stale = True
         if self._is_active and not self._is_loading:
             self._is_loading = True
-            self.run_worker(self._load_while_stale)
+            self._load_while_stale()
 
+    @work
     async def _load_while_stale(self) -> None:
         try:
             while self._is_stale:
