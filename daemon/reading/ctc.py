@@ -6,6 +6,7 @@ from statistics import fmean, median
 
 import numpy as np
 
+from scanward.daemon.pages.ink import Pixels
 from scanward.daemon.reading.recognizer import Frames, alphabet, class_of
 from scanward.daemon.text import WORD
 
@@ -57,7 +58,17 @@ def decode(frames: Frames) -> Decoded:
         last = min(places[end - 1] + 0.7 * pitch, (places[end - 1] + places[end]) / 2 if end < len(places) else 1)
         words.append(Spelled(match[0], min(first, last), last, min(certainties[start:end])))
     inked = [certainty for char, certainty in zip(chars, certainties, strict=True) if not char.isspace()]
-    return Decoded(words, fmean(inked) if inked else 0.0, min(inked, default=0.0))
+    weakest = min(min(inked, default=0.0), 1 - _likeliest_dropped(frames.probabilities, best))
+    return Decoded(words, fmean(inked) if inked else 0.0, weakest)
+
+
+def _likeliest_dropped(probabilities: Pixels, best: Pixels) -> float:
+    """The probability of the likeliest character that was not read. A dropped one leaves no other trace."""
+    unread = probabilities.copy()
+    unread[:, 0] = 0
+    for shift in (-1, 0, 1):
+        unread[np.arange(len(best)), np.roll(best, shift)] = 0
+    return float(unread.max())
 
 
 def _spelling(text: str) -> str:

@@ -131,6 +131,6 @@ def _shows_through(raw: Pixels, line: Pixels, decoded: Decoded) -> bool:
     if (decoded.confidence >= _SURE_LINE and decoded.length > 3) or ink.line_contrast(raw) >= ink.FAINT:
         return False
     mirrored = max(_evidence(decode(recognise(np.flip(line, axis).copy()))) for axis in (0, 1))
-    if mirrored > 1 + 1.3 * _evidence(decoded):
+    if mirrored > 1 + 1.15 * _evidence(decoded):
         return True
-    return (decoded.confidence < 0.8 or mirrored > _evidence(decoded)) and not ink.is_sharp(raw)
+    return decoded.confidence < 0.8 and not ink.is_sharp(raw)
