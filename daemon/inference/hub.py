@@ -40,7 +40,8 @@ def files_for(repo: str, quantization: str, with_projector: bool) -> list[Remote
     weights = [file for file in found if "mmproj" not in file.name.lower()]
     chosen = [_choose(repo, weights, [quantization])]
     if with_projector:
-        chosen.append(_choose(repo, [file for file in found if file not in weights], [quantization, "F16", "F32", "Q8_0"]))
+        projectors = [file for file in found if file not in weights]
+        chosen.append(_choose(repo, projectors, [quantization, "F16", "F32", "Q8_0"]))
     return chosen
 
 
