@@ -36,6 +36,7 @@ def test_it_starts_with_a_key_and_explicit_flags_and_stops_when_idle(home):
     assert "-c 8192 -np 1 --cache-ram 0" in flags
     assert f"-m {home.root}/model.gguf" in flags
     assert "LLAMA_ARG_CTX_SIZE" not in start["environment"]
+    assert start["environment"]["MALLOC_ARENA_MAX"] == "1"
     assert start["environment"]["LLAMA_API_KEY"] not in flags + home.log.read_text()
     assert home.api("status")["servers"][0]["device"] == "CPU"
     home.wait(lambda: not psutil.Process(home.process.pid).children())

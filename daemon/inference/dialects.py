@@ -28,6 +28,7 @@ class Dialect:
     source: Literal["gguf", "safetensors", "ninfer", "ollama"] | None = None
     key_variable: str | None = None
     own_variables: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
     health: str | None = "/health"
     reports_slots: bool = False
     device_flag: str | None = None
@@ -73,6 +74,8 @@ DIALECTS = {
         source="gguf",
         key_variable="LLAMA_API_KEY",
         own_variables=("LLAMA_ARG_",),
+        # Otherwise each of its HTTP threads keeps the memory of the last image it decoded, and it outgrows the plan.
+        environment={"MALLOC_ARENA_MAX": "1"},
         reports_slots=True,
         device_flag="--list-devices",
         gpu_flags=("-ngl", "999"),

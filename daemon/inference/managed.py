@@ -116,7 +116,8 @@ class ManagedServer(ModelServer):
 
     def _environment(self) -> dict[str, str]:
         hidden = ("NOTIFY_SOCKET", *self.dialect.own_variables)
-        return {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
+        return {**self.dialect.environment, **inherited}
 
     def _gpu(self) -> memory.Gpu | None:
         command = [self.program, str(self.dialect.device_flag)]
