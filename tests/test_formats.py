@@ -83,3 +83,8 @@ def test_a_pages_words_stay_text_in_markdown():
     for _ in range(2000):
         word = "a" + "".join(chance.choices([*"\\`*_[]()<>!&;#|~b1", "amp", "http:"], k=8))
         assert plain_text(escape(word)) == word
+
+
+def test_a_number_in_a_doctags_formula_is_written_whole():
+    answer = f"<formula>{BOX}1 5 0 . \\ s = 1 2 . 5 t ^ {{ 2 }}</formula>"
+    assert formats.parse(answer, "doctags") == [Block("formula", [["150. \\ s = 12.5 t ^ { 2 }"]])]

@@ -10,6 +10,8 @@ _ELEMENT = re.compile(
     r"|page_header|page_footer|checkbox_\w+|key_\d+|value_\d+)>|</(?:otsl|caption)>"
 )
 _LOCATION = re.compile(r"(?:<loc_\d+>)+")
+# A formula comes a symbol at a time. LaTeX ignores the spaces, but a search for the number does not.
+_SPACE_IN_NUMBER = re.compile(r"(?<=\d) (?=[\d.])|(?<=\d \.) (?=\d)")
 _OTHER_TAG = re.compile(r"</?(?!(?:fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl)>)[a-z_][a-z_0-9]*>|<_[\w+#]+_>")
 
 
@@ -31,4 +33,6 @@ def _block(tag: str, content: str) -> Block:
         return Block("heading", [[content]], 1)
     if tag.startswith("section_header"):
         return Block("heading", [[content]], min(int(tag[-1]) + 1, 6))
-    return Block("formula" if tag == "formula" else "item" if tag == "list_item" else "paragraph", [[content]])
+    if tag == "formula":
+        return Block("formula", [[_SPACE_IN_NUMBER.sub("", content)]])
+    return Block("item" if tag == "list_item" else "paragraph", [[content]])
