@@ -6,7 +6,6 @@ from statistics import fmean, median
 
 import numpy as np
 
-from scanward.daemon.pages.ink import Pixels
 from scanward.daemon.reading.recognizer import Frames, alphabet, class_of
 from scanward.daemon.text import WORD
 
@@ -18,19 +17,22 @@ _GROUP_OF = {char: group for group in _ALIKE for char in group}
 
 @dataclass(frozen=True)
 class Spelled:
-    """A word, with its place as shares of the line's length and the probability of its weakest character."""
+    """A word, with its place as shares of the line's length and its characters' lowest and mean probability."""
 
     text: str
     first: float
     last: float
     confidence: float
+    mean: float
 
 
 @dataclass(frozen=True)
 class Decoded:
     words: list[Spelled]
-    confidence: float
-    weakest: float
+
+    @property
+    def confidence(self) -> float:
+        return sum(word.mean * len(word.text) for word in self.words) / max(self.length, 1)
 
     @property
     def length(self) -> int:
@@ -56,19 +58,19 @@ def decode(frames: Frames) -> Decoded:
         start, end = match.span()
         first = max(places[start] - 0.6 * pitch, (places[start - 1] + places[start]) / 2 if start else 0)
         last = min(places[end - 1] + 0.7 * pitch, (places[end - 1] + places[end]) / 2 if end < len(places) else 1)
-        words.append(Spelled(match[0], min(first, last), last, min(certainties[start:end])))
-    inked = [certainty for char, certainty in zip(chars, certainties, strict=True) if not char.isspace()]
-    weakest = min(min(inked, default=0.0), 1 - _likeliest_dropped(frames.probabilities, best))
-    return Decoded(words, fmean(inked) if inked else 0.0, weakest)
+        own = certainties[start:end]
+        words.append(Spelled(match[0], min(first, last), last, min(own), fmean(own)))
+    return Decoded(words)
 
 
-def _likeliest_dropped(probabilities: Pixels, best: Pixels) -> float:
-    """The probability of the likeliest character that was not read. A dropped one leaves no other trace."""
-    unread = probabilities.copy()
+def places_passed_over(frames: Frames, least: float) -> list[float]:
+    """Where a character at least this probable was not read. A dropped one leaves no other trace."""
+    best = frames.probabilities.argmax(axis=1)
+    unread = frames.probabilities.copy()
     unread[:, 0] = 0
     for shift in (-1, 0, 1):
         unread[np.arange(len(best)), np.roll(best, shift)] = 0
-    return float(unread.max())
+    return [(int(at) + 0.5) * frames.share_of_line for at in np.flatnonzero(unread.max(axis=1) > least)]
 
 
 def _spelling(text: str) -> str:

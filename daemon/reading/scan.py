@@ -1,8 +1,6 @@
 """Finding and reading the lines of a page image, and which way up it is."""
 
-from collections import deque
 from dataclasses import dataclass
-from statistics import median
 
 import numpy as np
 
@@ -10,14 +8,10 @@ from scanward.daemon.geometry import box_along
 from scanward.daemon.pages import ink
 from scanward.daemon.pages.ink import Pixels
 from scanward.daemon.reading.ctc import Decoded, decode
+from scanward.daemon.reading.glance import Glance
 from scanward.daemon.reading.recognizer import crop, detect, extent, recognise
 from scanward.daemon.records import Line, Quad, Word
 
-# Characters a frame. Letters need a frame each and some between; crowded ones get lost without a trace.
-_DENSITY = 0.58
-_CROWDED = 0.68
-_NARROWEST = 0.5
-_SURE_CHARACTER = 0.7
 _SURE_LINE = 0.95
 _LEGIBLE = 0.6
 _SAMPLE_LINES = 6
@@ -50,7 +44,7 @@ def scan(raw: Pixels, *, may_turn: bool) -> Scan:
         raw, pixels = (np.ascontiguousarray(np.rot90(each, -rotation // 90)) for each in (raw, pixels))
         found = detect(pixels)
     lines = []
-    glance = _Glance()
+    glance = Glance()
     for box in found:
         corners, decoded = _read(pixels, box, glance)
         if not _shows_through(crop(raw, corners), crop(pixels, corners), decoded):
@@ -73,26 +67,7 @@ def _is_tall(corners: Pixels) -> bool:
     return height > 1.5 * length
 
 
-class _Glance:
-    """Reads a line roughly, squeezed as far as the last lines' lettering allows, and again if that leaves doubt."""
-
-    def __init__(self) -> None:
-        self._densities: deque[float] = deque(maxlen=3)
-
-    def __call__(self, line: Pixels) -> Decoded:
-        is_long = line.shape[1] >= 5 * line.shape[0]
-        squeeze = min(max(median(self._densities or [_DENSITY]) / _DENSITY, _NARROWEST), 1) if is_long else 1
-        frames = recognise(line, squeeze, is_rough=True)
-        decoded = decode(frames)
-        density = (decoded.length + len(decoded.words) / 2) * frames.share_of_line
-        if is_long:
-            self._densities.append(density * squeeze)
-        if decoded.weakest < _SURE_CHARACTER or (squeeze < 0.9 and density > _CROWDED):
-            return decode(recognise(line))
-        return decoded
-
-
-def _read(pixels: Pixels, box: Pixels, glance: _Glance) -> tuple[Pixels, Decoded]:
+def _read(pixels: Pixels, box: Pixels, glance: Glance) -> tuple[Pixels, Decoded]:
     """A tall box may be a lone letter, or a line that runs down or up."""
     best = None
     for turn in (0, 1, 3) if _is_tall(box) else (0,):
