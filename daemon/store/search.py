@@ -73,7 +73,8 @@ class Search:
 
 def _all_of(terms: list[str]) -> str:
     """Terms hold only letters, digits and spaces, so none can be an operator."""
-    return " AND ".join(f'("{term}" OR "{unspaced(term)}")' if " " in term.strip() else f'"{term}"' for term in terms)
+    either = [f'("{term}" OR "{unspaced(term)}")' if unspaced(term) != term else f'"{term}"' for term in terms]
+    return " AND ".join(either)
 
 
 def _score(text: str, query: Query) -> float:
