@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from scanward.daemon.text import CJK, HAN, fold, has_digit, printable
 
@@ -18,6 +19,11 @@ def searchable(text: str) -> str:
     """Folded, with a space on either side of every word. A Chinese character counts as a word, so that
     the trigram index finds words of one or two."""
     return f" {' '.join(HAN.sub(lambda char: f' {char[0]} ', fold(text)).split())} "
+
+
+@lru_cache(maxsize=4096)
+def _searchable_word(word: str) -> str:
+    return searchable(word).lstrip()
 
 
 def indexed(text: str) -> str:
@@ -62,7 +68,7 @@ class Query:
         """The indexes of the words that a term touches."""
         text, owners = " ", [0]
         for index, word in enumerate(words):
-            piece = searchable(word).lstrip()
+            piece = _searchable_word(word)
             text += piece
             owners += [index] * len(piece)
         found = set()
