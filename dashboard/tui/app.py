@@ -74,7 +74,8 @@ class Dashboard(App[None]):
                     self._each_pane(kind, data)
                     is_first = False
             except ScanwardError as error:
-                self._show_banner(f"{str(error).capitalize()} Reconnecting…", is_down=True)
+                reason = str(error)
+                self._show_banner(f"{reason[:1].upper()}{reason[1:]} Reconnecting…", is_down=True)
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     def _each_pane(self, kind: str, data: Json) -> None:
