@@ -66,3 +66,8 @@ def has_digit(text: str) -> bool:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the capitals of paths and later sentences alone."""
+    return text[:1].upper() + text[1:]

@@ -9,6 +9,7 @@ import typer
 
 from scanward.daemon.config import DateOrder
 from scanward.daemon.errors import ScanwardError, UsageError
+from scanward.daemon.text import capitalized
 from scanward.dashboard.cli.options import ConfigFile
 from scanward.dashboard.cli.output import complain, say
 
@@ -37,7 +38,7 @@ def setup(
     if problems and not dry_run:
         raise ScanwardError("nothing was changed.")
     for step in installation.steps():
-        say(f"Would {step.description}" if dry_run else step.description[0].upper() + step.description[1:])
+        say(f"Would {step.description}" if dry_run else capitalized(step.description))
         if not dry_run:
             step.perform()
         elif step.content:

@@ -12,6 +12,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static, TabbedContent, TabPane
 
 from scanward.daemon.errors import ScanwardError
+from scanward.daemon.text import capitalized
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
@@ -74,8 +75,7 @@ class Dashboard(App[None]):
                     self._each_pane(kind, data)
                     is_first = False
             except ScanwardError as error:
-                reason = str(error)
-                self._show_banner(f"{reason[:1].upper()}{reason[1:]} Reconnecting…", is_down=True)
+                self._show_banner(f"{capitalized(str(error))} Reconnecting…", is_down=True)
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     def _each_pane(self, kind: str, data: Json) -> None:
