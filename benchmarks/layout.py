@@ -9,8 +9,8 @@ from pathlib import Path
 from rapidfuzz import fuzz
 from replay import Replay, add_arguments
 
-from scanward.daemon.markup import plain_text
-from scanward.daemon.reading import formats
+from scanward.daemon.basics.markup import plain_text
+from scanward.daemon.vision import formats
 
 _PLAIN_MARKS = str.maketrans("‘’“”–—−‑", "''\"\"----")
 _NEIGHBOURS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}

@@ -16,10 +16,10 @@ import pymupdf
 from corpus import pages_in, word_f1
 from installation import scratch_installation
 
-from scanward.daemon.inference.profiles import Profile, all_profiles
-from scanward.daemon.pages.source import load
-from scanward.daemon.reading import formats
-from scanward.daemon.records import Original
+from scanward.daemon.config.profiles import Profile, all_profiles
+from scanward.daemon.records.page import Original
+from scanward.daemon.sources.sheets import load
+from scanward.daemon.vision import formats
 
 Reader = Callable[[list[Path]], list[str]]
 

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpus import pages_in, truth_of, words
-from replay import Replay, add_arguments
+from replay import Replay, add_arguments, merged
 
-from scanward.daemon.markup import plain_text
-from scanward.daemon.reading.judge import assess_by_pixels
-from scanward.daemon.reading.verdict import conclude
-from scanward.daemon.records import Attempt, Original, Page, Trial
+from scanward.daemon.basics.markup import plain_text
+from scanward.daemon.records.page import Attempt, Original
+from scanward.daemon.records.view import PageView
+from scanward.daemon.vision.judge import assess_by_pixels
+from scanward.daemon.vision.trials import Trial
 
 NUMBER = re.compile(r"(?<=[\s>])\d[\d.,]*\d(?=[\s<])")
 WORD_PAIR = re.compile(r"(?<= )([a-z]{3,}) ([a-z]{3,})(?= )")
@@ -44,7 +45,7 @@ def plantings(answer: str, truth: str, chance: random.Random, each: int) -> Iter
             yield kind, match, f" {chance.choice(options)} "
 
 
-def unmarked(page: Page) -> str:
+def unmarked(page: PageView) -> str:
     text = page.text
     for doubt in page.disputes + page.unverified:
         text = text[: doubt.start] + " " * (doubt.end - doubt.start) + text[doubt.end :]
@@ -68,15 +69,15 @@ def main() -> None:
     replay, chance, planted, reached = Replay(arguments), random.Random(arguments.seed), Counter(), Counter()
     for path in pages_in(arguments.pages):
         result = replay.read(path, replay.quick(path))
-        for trial, answer in zip(result.trials, result.answers, strict=True):
+        for trial, answer in zip(result.trials, result.answers, strict=False):
             if trial.attempt.outcome != "accepted":
                 continue
-            before = f"{plain_text(conclude(result.quick, [trial]).text)}"
+            before = merged(result.page, [trial]).plain
             for kind, match, wrong in plantings(answer.text, truth_of(path), chance, arguments.each):
                 spoiled = answer.text[: match.start()] + wrong + answer.text[match.end() :]
-                given = Original(path), result.quick, trial.step, spoiled, "stop", replay.profile.format
+                given = Original(path), result.page, trial.step, spoiled, "stop", replay.profile.format
                 outcome, _, reading = assess_by_pixels(*given)
-                page = conclude(result.quick, [Trial(trial.step, Attempt("", 0, outcome, 0), reading)])
+                page = merged(result.page, [Trial(trial.step, Attempt("", 0, outcome, 0), reading)])
                 planted[kind] += 1
                 if has_reached(kind, wrong, before, unmarked(page)):
                     reached[kind] += 1

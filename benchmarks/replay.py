@@ -1,23 +1,33 @@
-"""The product's readers, ladder and merge, with the model's raw answers kept on disk between runs."""
+"""The product's own readers, ladder and merge, with the model's raw answers kept on disk between runs."""
 
 import argparse
 import asyncio
 import hashlib
 import json
 import pickle
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import aiohttp
 
-from scanward.daemon.inference.client import Answer, Client, Patience, Request, request_body
-from scanward.daemon.inference.dialects import DEFAULT, DIALECTS
-from scanward.daemon.inference.profiles import Profile, all_profiles
-from scanward.daemon.reading import checks, quick, verdict
-from scanward.daemon.reading.judge import assess_by_pixels
-from scanward.daemon.reading.ladder import Ladder, first_temperature, next_step
-from scanward.daemon.reading.picture import picture
-from scanward.daemon.records import Attempt, Original, Page, Source, Step, Trial
+from scanward.daemon.config.profiles import Profile, all_profiles
+from scanward.daemon.config.settings import Ocr
+from scanward.daemon.derive.view import view_of
+from scanward.daemon.inference.client import Answer, Request
+from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.layout.first_reading import read_page
+from scanward.daemon.pipeline.asking import Model, new_trials
+from scanward.daemon.records.errors import RequestRefused
+from scanward.daemon.records.page import Original, Page, Source
+from scanward.daemon.records.view import PageView
+from scanward.daemon.vision import checks
+from scanward.daemon.vision.ladder import Ladder
+from scanward.daemon.vision.trials import Step, Trial
+from scanward.daemon.vision.verdict import conclude
+from scanward.daemon.workers.pool import Pool
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,12 +37,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--keep-quick", action="store_true", help="cache the quick readings too")
 
 
+def merged(page: Page, trials: list[Trial]) -> PageView:
+    """A page as it is seen once these answers are merged into it."""
+    if not trials:
+        return view_of(page)
+    reading, reason = conclude(page, trials)
+    return view_of(replace(page, reading=reading, reason=reason))
+
+
 @dataclass(frozen=True)
 class Result:
-    quick: Page
-    both: Page
+    page: Page
+    quick: PageView
+    both: PageView
     trials: list[Trial]
     answers: list[Answer]
+
+
+class _ThisProcess(Pool):
+    async def run(self, job: Callable[..., Any], *arguments: Any, seconds: float | None = None) -> Any:
+        return job(*arguments)
 
 
 class Replay:
@@ -42,43 +66,34 @@ class Replay:
         arguments.cache.mkdir(parents=True, exist_ok=True)
 
     def quick(self, path: Path, index: int = 0) -> Page:
-        kept = self._arguments.cache / f"{path.stem}-{index}.pickle"
+        kept = self._arguments.cache / f"{path.stem}-{index}.page"
         if not (self._arguments.keep_quick and kept.exists()):
-            kept.write_bytes(pickle.dumps(quick.read_page(Original(path), Page(1, Source("", index)), ())))
+            kept.write_bytes(pickle.dumps(read_page(Original(path), Source("", index))))
         return pickle.loads(kept.read_bytes())
 
     def read(self, path: Path, page: Page, *, doubtful_only: bool = False) -> Result:
-        ladder = Ladder(first_temperature(0.2, self.profile.temperature), doubtful_only=doubtful_only)
-        trials, answers = [], []
-        while page.verdict == "quick" and (step := next_step(page, trials, ladder)):
-            if (answer := self._answer(path, page, step)) is None:
-                print(f"{path.stem}: an answer is not in the cache; give --url")
-                break
-            outcome, detail, reading = assess_by_pixels(
-                Original(path), page, step, answer.text, answer.finish, self.profile.format
-            )
-            trials.append(
-                Trial(step, Attempt(self.profile.name, step.temperature, outcome, answer.seconds, detail), reading)
-            )
-            answers.append(answer)
-        return Result(page, verdict.conclude(page, trials) if trials else page, trials, answers)
+        answers: list[Answer] = []
+        ladder = Ladder.of(Ocr(when="doubtful" if doubtful_only else "always"), self.profile)
+        model = Model(self.profile.name, self.profile, self.profile.context, partial(self._answer, path, page, answers))
 
-    def _answer(self, path: Path, page: Page, step: Step) -> Answer | None:
-        shown = sorted(page.lines[index].quad for index in step.lines)
+        async def every_trial() -> list[Trial]:
+            return [trial async for trial in new_trials(page, Original(path), [], ladder, model, _ThisProcess(1, 0))]
+
+        trials = asyncio.run(every_trial()) if page.evidence.kind == "scan" else []
+        return Result(page, view_of(page), merged(page, trials), trials, answers)
+
+    async def _answer(
+        self, path: Path, page: Page, answers: list[Answer], step: Step, request: Request, expected: checks.Expected
+    ) -> Answer:
+        shown = [] if step.view == "page" else sorted(page.evidence.lines[index].quad for index in step.lines)
         key = hashlib.sha256(repr((shown, step.view, step.temperature)).encode()).hexdigest()[:12]
         kept = self._arguments.cache / f"{path.stem}-{key}.json"
         if not kept.exists():
             if not self._arguments.url:
-                return None
-            kept.write_text(json.dumps(asdict(asyncio.run(self._ask(path, page, step)))))
-        return Answer(**json.loads(kept.read_text()))
-
-    async def _ask(self, path: Path, page: Page, step: Step) -> Answer:
-        witness = checks.Witness.of(page, step.lines)
-        tokens = checks.token_budget(witness, len(step.lines), self.profile.context)
-        image = picture(Original(path), page, step, self.profile)
-        request = Request(self.profile.prompt, step.temperature, step.seed, tokens, image)
-        async with aiohttp.ClientSession() as session:
-            client = Client(session, self._arguments.url, DIALECTS[DEFAULT])
-            body = request_body(request, self.profile, client.dialect, self.profile.name)
-            return await client.complete(body, Patience(1800, 300), checks.LoopWatch(witness))
+                print(f"{path.stem}: an answer is not in the cache; give --url")
+                raise RequestRefused("not in the cache")
+            async with aiohttp.ClientSession() as session:
+                server = ModelServer(Ocr(url=self._arguments.url), self.profile, session, lambda: None)
+                kept.write_text(json.dumps(asdict(await server.ask(request, checks.LoopWatch(expected)))))
+        answers.append(Answer(**json.loads(kept.read_text())))
+        return answers[-1]

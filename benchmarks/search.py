@@ -8,28 +8,38 @@ from urllib.parse import quote
 
 from installation import percentile_95, scratch_installation
 
-from scanward.daemon.records import Document, Doubt, Files, Page, Source
+from scanward.daemon.records.document import Arrival, Document, Filed, Files, Progress
+from scanward.daemon.records.geometry import corners
+from scanward.daemon.records.page import Block, Evidence, Line, Page, Reading, Run, Source, Word
 from scanward.daemon.store import Store
 
 _CHANCE = random.Random(1)
 WORDS = ["".join(_CHANCE.choices("eeeetttaaooiinnsshrdlcumwfgypbvk", k=_CHANCE.randint(2, 12))) for _ in range(50_000)]
 WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+BOX = 0.1234, 0.2345, 0.3456, 0.4567
 LISTS = "", "?state=failed", "?verdict=disputed", "?verdict=failed", "?label=tax", "?until=2006", "?trash=1"
 
 
+def page_of(number: int, words: list[Word]) -> Page:
+    lines = [Line(corners(BOX), words[at : at + 12]) for at in range(0, len(words), 12)]
+    runs = [Run(index, 0, len(line.words)) for index, line in enumerate(lines)]
+    reading = Reading([Block("paragraph", [[runs]])], is_checked=True)
+    return Page(number, Source("", 0), Evidence("scan", 595, 842, lines), reading)
+
+
 def fill(database: Path) -> None:
-    chance = random.Random(1)
+    chance, placed = random.Random(1), [Word(text, BOX) for text in WORDS]
     with Store(database, write=True) as store, store.transaction():
         for id in range(1, 40_001):
-            document = Document(id=id, name=f"scan{id}", sha256=str(id), files=Files("", ""), received="2026-01-01")
-            document.state, document.date, document.page_count = "done", f"{2006 + id // 2000}-03-12", 2 + id % 2
-            document.labels = ["tax"] * (id % 50 == 0)
+            document = Document(id, Arrival(f"scan{id}", str(id), "2026-01-01"), Filed(Files("", "")))
+            document.standing.state, document.fields.date = "done", f"{2006 + id // 2000}-03-12"
+            document.progress = Progress("done", page_count=2 + id % 2)
+            document.owner.labels = ["tax"] if id % 50 == 0 else []
             store.documents.save(document)
-            for number in range(1, document.page_count + 1):
-                text = " ".join([*chance.choices(WORDS, cum_weights=WEIGHTS, k=299), str(chance.randrange(10**9))])
-                doubts = [Doubt("1", "7", (0, 0, 1, 1), 0, 1, 0)] * (id % 20 == 0)
-                page = Page(number, Source("", 0), "disputed" if doubts else "checked", text=text, disputes=doubts)
-                store.pages.save(document, page)
+            for number in range(1, document.progress.page_count + 1):
+                words = chance.choices(placed, cum_weights=WEIGHTS, k=299)
+                words.append(Word(str(chance.randrange(10**9)), BOX, doubt=None if id % 20 else "disputed"))
+                store.pages.save(document, page_of(number, words))
 
 
 def queries(count: int) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""Reading files once, with a temporary state and archive."""
+"""Running the pipeline without the daemon: to read files once, or to write an archive's files again."""
 
 import asyncio
 import shutil
@@ -7,23 +7,25 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from scanward.daemon.config import Config, Notify
-from scanward.daemon.engine import Engine
-from scanward.daemon.errors import BadFile
-from scanward.daemon.files import scratch_file
-from scanward.daemon.filing.archive import Archive
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.basics.files import scratch_file
+from scanward.daemon.basics.text import display_name
+from scanward.daemon.config.settings import Config, Notify
 from scanward.daemon.intake.accept import accept_whole, checked_kind
 from scanward.daemon.intake.kinds import HEAD_BYTES
-from scanward.daemon.records import Document, Files, now
+from scanward.daemon.library import repair
+from scanward.daemon.parts import Parts, running
+from scanward.daemon.records.document import Arrival, Document, Filed, Files, Standing, now
+from scanward.daemon.records.errors import BadFile
 from scanward.daemon.store import Store
-from scanward.daemon.text import display_name
 
 # With the stages' back-off, this is about fifteen seconds of trying.
 _FAILURES_BEFORE_GIVING_UP = 6
 
 
 @asynccontextmanager
-async def temporary_engine(config: Config) -> AsyncIterator[Engine]:
+async def temporary_parts(config: Config) -> AsyncIterator[Parts]:
+    """The running pipeline, on a state and an archive that go when it ends."""
     with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
         config = config.model_copy(
             update={
@@ -35,35 +37,58 @@ async def temporary_engine(config: Config) -> AsyncIterator[Engine]:
                 "filing": config.filing.model_copy(update={"copy_to": None, "command": []}),
             }
         )
-        Archive(config.archive).create()
+        archive = Archive(config.archive, config.pdf.passwords)
+        archive.create()
         with Store(config.database, write=True) as store:
             store.connection.run("PRAGMA synchronous = OFF")
-            async with Engine.running(config, store) as engine:
-                yield engine
+            async with running(config, store, archive) as parts:
+                yield parts
 
 
-async def submit(engine: Engine, path: Path) -> Document:
-    """A file that cannot be taken comes back as a failed document with the id 0."""
+async def submit(parts: Parts, path: Path) -> Document:
+    """Take a file in. One that cannot be taken comes back as a failed document with the id 0."""
     name = display_name(path.name)
     try:
         if path.exists() and not path.is_file():
             raise BadFile("is not a file. Name the scans themselves.")
-        with path.open("rb") as file, scratch_file(engine.core.archive.scratch) as scratch:
+        with path.open("rb") as file, scratch_file(parts.archive.scratch) as scratch:
             checked_kind(file.read(HEAD_BYTES), path.stat().st_size)
             await asyncio.to_thread(shutil.copyfile, path, scratch)
-            return await accept_whole(engine.core, scratch, name)
+            return await accept_whole(parts.library, scratch, name)
     except (BadFile, OSError) as error:
         reason = getattr(error, "strerror", None) or str(error)
-        return Document(id=0, name=name, sha256="", files=Files("", ""), received=now(), state="failed", error=reason)
+        return Document(0, Arrival(name, "", now()), Filed(Files("", "")), standing=Standing("failed", reason))
 
 
-def has_finished(engine: Engine) -> bool:
-    """Or has done all it can, because something stays out of reach."""
-    queue = engine.core.store.queue
-    stuck = [each for each in engine.stages if each.failures >= _FAILURES_BEFORE_GIVING_UP and not each.active]
-    is_filed = not queue.to_file(1) or engine.filing in stuck
-    if not queue.waiting_documents(1):
-        return is_filed
-    return (
-        bool(stuck) and is_filed and not any(each.active or each.claim() for each in engine.stages if each not in stuck)
-    )
+def has_finished(parts: Parts) -> bool:
+    """Whether all work is done, or all that can be while something stays out of reach."""
+    stages = parts.pipeline.stages
+    stuck = [stage for stage in stages if stage.has_failed(_FAILURES_BEFORE_GIVING_UP)]
+    if not _is_filed(parts):
+        return False
+    if not parts.store.queue.waiting_documents(1):
+        return True
+    return bool(stuck) and not any(stage.active or stage.claim() for stage in stages if stage not in stuck)
+
+
+def _is_filed(parts: Parts) -> bool:
+    return not parts.store.queue.to_file(1) or parts.pipeline.filing.has_failed(_FAILURES_BEFORE_GIVING_UP)
+
+
+async def until_filed(parts: Parts, ids: list[int]) -> None:
+    """Wait until documents have been filed, or filing has failed time after time."""
+    filing, queue = parts.pipeline.filing, parts.store.queue
+    await parts.pipeline.until(lambda: all(map(queue.is_filed, ids)) or filing.has_failed(_FAILURES_BEFORE_GIVING_UP))
+
+
+async def refile(config: Config, ids: list[int]) -> None:
+    """Write documents' files again, and do no other work. The caller holds the state lock."""
+    with Store(config.database, write=True) as store:
+        parts = Parts(config, store, Archive(config.archive, config.pdf.passwords))
+        await repair.refile(parts.library, ids)
+        filing = asyncio.create_task(parts.pipeline.filing.run())
+        try:
+            await until_filed(parts, ids)
+        finally:
+            filing.cancel()
+            await parts.close()

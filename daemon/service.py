@@ -1,63 +1,102 @@
-"""The daemon's life: the lock, the loops, the schedule, systemd, and a clean stop."""
+"""The daemon's life: the lock, the checks at its start, the loops, the schedule, systemd, and a clean stop."""
 
 import asyncio
 import logging
 import signal
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any
 
-from scanward.daemon.config import Config
-from scanward.daemon.engine import Engine
-from scanward.daemon.errors import ScanwardError
-from scanward.daemon.filing.archive import Archive
+from scanward.daemon.archive import presence
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.archive.reindex import Outcome, index_into_empty, reindex
+from scanward.daemon.config.settings import Config
+from scanward.daemon.library import repair
+from scanward.daemon.parts import Parts, running
+from scanward.daemon.pipeline.stage import Stage
+from scanward.daemon.records.errors import ScanwardError
 from scanward.daemon.store import Store
 from scanward.daemon.store.database import state_lock
-from scanward.daemon.upkeep import notify_socket
-from scanward.daemon.upkeep.reindex import reindex
-from scanward.daemon.upkeep.schedule import scheduled
+from scanward.daemon.system import notify_socket
+from scanward.daemon.system.schedule import Upkeep
 
 log = logging.getLogger(__name__)
 
 _SECONDS_TO_FINISH_FILING = 3
+_SECONDS_BETWEEN_LOOKS = 1
 
 
-async def serve(config: Config, interfaces: Callable[[Engine], AbstractAsyncContextManager[None]]) -> None:
+async def serve(config: Config, interfaces: Callable[[Parts], AbstractAsyncContextManager[None]]) -> None:
+    """Run until SIGTERM or SIGINT. `interfaces` serves the API while it is entered."""
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    had_archive = presence.had_archive(config)
     with state_lock(config.state):
-        _prepare_archive(config)
+        archive = _prepared_archive(config, had_archive)
         with Store(config.database, write=True) as store:
-            _refile_what_a_crash_left(store, Archive(config.archive))
-            async with Engine.running(config, store) as engine:
-                async with interfaces(engine), scheduled(engine), notify_socket.reporting(engine):
+            async with running(config, store, archive) as parts:
+                upkeep = Upkeep(config, parts.library, parts.notices, parts.upkeep_pool)
+                systemd = notify_socket.reporting(parts.library.catalog, parts.pipeline, parts.watchers)
+                async with interfaces(parts), _catching_up(parts), upkeep.scheduled(), systemd:
                     await stop.wait()
                     log.info("stopping")
                 # A correction or a delivery that is under way is worth a moment's wait.
-                last = [engine.filing, *engine.deliveries]
-                await engine.until(lambda: not any(stage.active for stage in last), _SECONDS_TO_FINISH_FILING)
+                last: list[Stage[Any]] = [parts.pipeline.filing, *parts.pipeline.deliveries]
+                await parts.pipeline.until(lambda: not any(each.active for each in last), _SECONDS_TO_FINISH_FILING)
+            store.connection.keep_in_place()
 
 
-def _prepare_archive(config: Config) -> None:
-    archive = Archive(config.archive)
+def _prepared_archive(config: Config, had_archive: bool) -> Archive:
+    presence.require_whole(config)
+    archive = Archive(config.archive, config.pdf.passwords)
+    if had_archive:
+        presence.note_archive_in_use(config)
     with Store(config.database, write=True) as store:
-        is_new = store.documents.is_empty()
-    if is_new and archive.is_present() and any(name.endswith(".json") for name in archive.every_file()):
-        log.warning("the database is empty and the archive is not, so the index is rebuilt")
-        for problem in reindex(config)[1]:
-            log.warning("%s", problem)
-    elif is_new:
+        is_empty = store.documents.is_empty()
+        is_behind = archive.is_present() and presence.is_ahead_of(archive, store)
+    if is_behind:
+        log.warning("the archive holds more than the database, so the index is rebuilt")
+        _report(reindex(config))
+    elif is_empty and not had_archive:
         try:
             archive.create()
         except OSError as error:
             raise ScanwardError(f"cannot create the archive {config.archive}: {error.strerror}.") from error
     if archive.is_present():
+        presence.note_archive_in_use(config)
         archive.clear_scratch()
     else:
-        log.warning("the archive %s is missing; work waits until it is back", config.archive)
+        log.warning("%s Work waits until then.", archive.why_missing)
+        archive.is_being_indexed = is_empty
+    return archive
 
 
-def _refile_what_a_crash_left(store: Store, archive: Archive) -> None:
-    for document in map(store.documents.get, store.queue.with_task("open")[-1:]):
-        if not archive.path(document.files.json).exists():
-            store.queue.request_filing(document.id)
+def _report(outcome: Outcome) -> None:
+    for line in outcome.problems + outcome.notes:
+        log.warning("%s", line)
+
+
+@asynccontextmanager
+async def _catching_up(parts: Parts) -> AsyncIterator[None]:
+    task = asyncio.create_task(_catch_up(parts))
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+async def _catch_up(parts: Parts) -> None:
+    """Once the archive is there, learn what happened in it while the daemon was down."""
+    archive = parts.archive
+    while not await asyncio.to_thread(archive.is_present):
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+    try:
+        if archive.is_being_indexed:
+            _report(await asyncio.to_thread(index_into_empty, parts.config))
+            archive.is_being_indexed = False
+            parts.pipeline.plan_anew()
+            parts.try_now()
+        await repair.follow_moves(parts.library)
+    except (ScanwardError, OSError) as error:
+        log.error("the archive could not be looked through: %s", error)

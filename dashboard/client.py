@@ -9,8 +9,8 @@ from typing import Any
 
 import aiohttp
 
-from scanward.daemon.errors import NotFound, ScanwardError, UsageError
-from scanward.daemon.text import printable
+from scanward.daemon.basics.text import printable
+from scanward.daemon.records.errors import NotFound, ScanwardError, UsageError
 from scanward.dashboard.reports import Json
 
 SOCKET = "scanward.sock"

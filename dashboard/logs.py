@@ -7,8 +7,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from scanward.daemon.basics.text import printable
 from scanward.daemon.inference.managed import output_log
-from scanward.daemon.text import printable
 from scanward.dashboard.reports import Json
 
 _SYSLOG_PRIORITIES = {logging.CRITICAL: 2, logging.ERROR: 3, logging.WARNING: 4}

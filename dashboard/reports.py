@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, get_args
 
-from scanward.daemon.errors import UsageError
-from scanward.daemon.query import day_of
-from scanward.daemon.records import Document, State, Verdict
-from scanward.daemon.serial import DOCUMENT
+from scanward.daemon.basics.text import printable
+from scanward.daemon.export.json_format import document_data
+from scanward.daemon.records.document import Document, State
+from scanward.daemon.records.errors import UsageError
+from scanward.daemon.records.page import Verdict
 from scanward.daemon.store import Store
 from scanward.daemon.store.documents import Filter
-from scanward.daemon.text import printable
+from scanward.daemon.store.query import day_of
 
 Json = dict[str, Any]
 Parameters = Mapping[str, str]
@@ -20,6 +21,7 @@ STATES, VERDICTS = get_args(State), get_args(Verdict)
 
 
 def number_in(parameters: Parameters, name: str, default: int) -> int:
+    """A parameter as a whole number."""
     value = parameters.get(name) or str(default)
     if not (value.isascii() and value.isdigit() and len(value) < 19):
         raise UsageError(f"`{name}` should be a whole number.")
@@ -42,22 +44,20 @@ def _filter(parameters: Parameters) -> Filter:
     return Filter(**given, trash=parameters.get("trash") in ("1", "true"))
 
 
-def without_pages(document: Document) -> Json:
-    fields: Json = DOCUMENT.dump_python(document, mode="json")
-    return fields
-
-
 def documents(store: Store, parameters: Parameters, live: Callable[[list[Document]], list[Document]] = list) -> Json:
+    """The list of documents. `live` adds what each waits for."""
     found = store.documents.newest(_filter(parameters), _limit(parameters, 50), number_in(parameters, "before", 0))
-    return {"documents": [without_pages(document) for document in live(found)]}
+    return {"documents": [document_data(document) for document in live(found)]}
 
 
 def search(store: Store, parameters: Parameters) -> Json:
+    """The hits for a query."""
     hits = store.search.find(parameters.get("q", ""), _filter(parameters), _limit(parameters, 20))
     return {"hits": [asdict(hit) for hit in hits]}
 
 
 def review(store: Store, parameters: Parameters) -> Json:
+    """The open doubts, worst first."""
     limit, doubts = _limit(parameters, 20), list[Json]()
     for id, number in store.pages.in_doubt(limit):
         if len(doubts) < limit:
@@ -66,7 +66,6 @@ def review(store: Store, parameters: Parameters) -> Json:
 
 
 def _doubts(store: Store, id: int, number: int) -> Iterator[Json]:
-    page, title = store.pages.get(id, number), store.documents.get(id).heading
-    for kind, doubts in (("disputed", page.disputes), ("unverified", page.unverified)):
-        for doubt in doubts:
-            yield {"document": id, "title": title, "page": number, "kind": kind, **asdict(doubt)}
+    page, title = store.pages.view(id, number), store.documents.get(id).heading
+    for doubt in page.doubts:
+        yield {"document": id, "title": title, "page": number, "version": page.version, **asdict(doubt)}

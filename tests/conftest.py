@@ -4,6 +4,9 @@ import pytest
 from support.home import Home
 from support.stand_in import StandIn
 
+# The tests start Python thousands of times, and most of a start would be spent compiling.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @pytest.fixture
 def home(tmp_path):

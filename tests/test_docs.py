@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 import typer.main
 from pydantic import BaseModel
+from support.records import new_document
 
-from scanward.daemon import config_file
-from scanward.daemon.config import Config
-from scanward.daemon.inference.dialects import DIALECTS
-from scanward.daemon.inference.profiles import Profile, built_in
-from scanward.daemon.records import Document, Page
+from scanward.daemon.config import loading
+from scanward.daemon.config.dialects import DIALECTS
+from scanward.daemon.config.profiles import Profile, built_in
+from scanward.daemon.config.settings import Config
+from scanward.daemon.export.json_format import document_data
+from scanward.daemon.records.view import PageView
 from scanward.dashboard.cli.main import app
 
 ROOT = Path(__file__).parents[1]
@@ -27,12 +29,12 @@ def keys_of(value):
 
 
 def test_the_example_config_gives_the_defaults():
-    assert config_file.parse(tomllib.loads(EXAMPLE), None) == config_file.parse({}, None)
+    assert loading.parse(tomllib.loads(EXAMPLE), None) == loading.parse({}, None)
 
 
 def test_the_example_config_shows_every_key_and_its_commented_keys_are_valid():
     uncommented = re.sub(r"(?m)^# (?=\w+ = |\[[\w.-]+\]$)", "", EXAMPLE)
-    assert config_file.parse(tomllib.loads(uncommented), None).ocr.fallback.quantization == "F16"
+    assert loading.parse(tomllib.loads(uncommented), None).ocr.fallback.quantization == "F16"
     assert [key for key in keys_of(Config()) if not re.search(rf"(?m)^{key} = |[\[.]{key}[\].]", uncommented)] == []
 
 
@@ -60,7 +62,7 @@ def test_the_command_reference_is_current():
     ("page", "names"),
     [
         ("models.md", [*built_in(), *DIALECTS, *Profile.model_fields.keys() - {"name"}]),
-        ("api.md", [*Document.__dataclass_fields__, *Page.__dataclass_fields__]),
+        ("api.md", [*document_data(new_document()), *PageView.__dataclass_fields__]),
     ],
 )
 def test_every_name_is_documented(page, names):

@@ -10,18 +10,23 @@ from typing import Any
 
 import aiohttp
 
-from scanward.daemon.errors import RequestRefused, ServerDied, ServerFault, Unavailable
-from scanward.daemon.inference.dialects import Dialect, counts_max_tokens, error_for
-from scanward.daemon.inference.profiles import Profile
-from scanward.daemon.text import one_line
+from scanward.daemon.basics.text import one_line
+from scanward.daemon.config.dialects import Dialect
+from scanward.daemon.config.profiles import Profile
+from scanward.daemon.inference.faults import counts_max_tokens, error_for
+from scanward.daemon.records.errors import RequestRefused, ServerDied, ServerFault, Unavailable
 
 _PROBE_TIMEOUT = aiohttp.ClientTimeout(total=10)
 _STREAM_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10)
 _MAX_ANSWER_CHARACTERS = 200_000
+_MAX_BODY_BYTES = 1 << 20
+_MAX_MESSAGE_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
 class Request:
+    """What to ask, whatever the server."""
+
     prompt: str
     temperature: float
     seed: int
@@ -32,6 +37,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Answer:
+    """What came back. `finish` is the server's reason for ending, or `loop` if it was cut off as one."""
+
     text: str
     finish: str
     seconds: float
@@ -39,6 +46,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Patience:
+    """How long a server may show no progress, before its first token and after."""
+
     first_token_seconds: float
     stall_seconds: float
 
@@ -48,6 +57,7 @@ Watcher = Callable[[str], bool]
 
 
 def request_body(request: Request, profile: Profile, dialect: Dialect, model: str) -> dict[str, Any]:
+    """A request in the words of one kind of server."""
     content: Any = request.prompt
     if request.image is not None:
         url = "data:image/jpeg;base64," + base64.b64encode(request.image).decode()
@@ -75,6 +85,8 @@ def request_body(request: Request, profile: Profile, dialect: Dialect, model: st
 
 @dataclass
 class Client:
+    """One server's address, and how it is spoken to."""
+
     session: aiohttp.ClientSession
     url: str
     dialect: Dialect
@@ -91,7 +103,7 @@ class Client:
     async def _get(self, url: str) -> tuple[int, str]:
         try:
             async with self.session.get(url, headers=self._headers, timeout=_PROBE_TIMEOUT) as response:
-                return response.status, await response.text(errors="replace")
+                return response.status, await _start_of(response)
         except (aiohttp.ClientError, TimeoutError) as error:
             raise self._unreachable() from error
 
@@ -99,6 +111,7 @@ class Client:
         return Unavailable(f"the model server at {self.url} does not answer")
 
     async def is_healthy(self) -> bool:
+        """Whether the server is there and has loaded its model."""
         try:
             status, _ = await self._get(
                 self._root + self.dialect.health if self.dialect.health else f"{self.url}/models"
@@ -108,18 +121,22 @@ class Client:
         return status < 500
 
     async def models(self) -> list[str]:
+        """The names of the models that the server lists."""
         status, body = await self._get(f"{self.url}/models")
         if status == 404:
             return []
         if status != 200:
             raise Unavailable(str(error_for(status, self._message(body))))
-        return [str(entry.get("id")) for entry in _object(body).get("data") or [] if isinstance(entry, dict)]
+        entries = _object(body).get("data")
+        return [str(each.get("id")) for each in entries if isinstance(each, dict)] if isinstance(entries, list) else []
 
     async def slots(self) -> int | None:
+        """How many requests llama-server takes at once."""
         count = _object((await self._get(f"{self._root}/props"))[1]).get("total_slots")
         return count if isinstance(count, int) and count > 0 else None
 
     async def complete(self, body: dict[str, Any], patience: Patience, watch: Watcher) -> Answer:
+        """Send a request, and stream its answer past `watch`."""
         try:
             return await self._complete(body, patience, watch)
         except RequestRefused as error:
@@ -137,7 +154,7 @@ class Client:
                 ) as response,
             ):
                 if response.status != 200:
-                    raise error_for(response.status, self._message(await response.text(errors="replace")))
+                    raise error_for(response.status, self._message(await _start_of(response)))
                 try:
                     text, finish = await self._stream(response, deadline, patience, watch)
                 finally:
@@ -146,31 +163,43 @@ class Client:
             raise self._unreachable() from error
         except TimeoutError as error:
             raise ServerDied("the model server stopped making progress") from error
-        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, ValueError) as error:
             raise ServerFault("the model server broke off its answer") from error
         return Answer(text, finish, time.monotonic() - started)
 
     async def _stream(
         self, response: aiohttp.ClientResponse, deadline: asyncio.Timeout, patience: Patience, watch: Watcher
     ) -> tuple[str, str]:
-        text = ""
+        """Only what brings the answer nearer counts as progress: text, and before it the image being taken in."""
+        text, thought, taken_in = "", 0, None
         async for raw in response.content:
-            name, _, data = raw.decode(errors="replace").partition(":")
-            event = _object(data) if name in ("data", "error") else {}
-            if problem := event.get("error") or (event if name == "error" or event.get("object") == "error" else None):
-                code = problem.get("code") if isinstance(problem, dict) else None
-                raise error_for(code if isinstance(code, int) else 500, self._message(data))
-            if not event:
-                continue
-            choice = (event.get("choices") or [{}])[0]
-            text += (token := (choice.get("delta") or {}).get("content") or "")
-            wait = patience.stall_seconds if text else patience.first_token_seconds
-            deadline.reschedule(asyncio.get_running_loop().time() + wait)
+            event = self._event(raw.decode(errors="replace"))
+            choice = _first_object(event.get("choices"))
+            delta = _first_object([choice.get("delta")])
+            token = _text_of(delta.get("content"))
+            text += token
+            thought += len(_text_of(delta.get("reasoning_content") or delta.get("reasoning")))
+            progress = _first_object([event.get("prompt_progress")]).get("processed", taken_in)
+            if token or (not text and progress != taken_in):
+                wait = patience.stall_seconds if text else patience.first_token_seconds
+                deadline.reschedule(asyncio.get_running_loop().time() + wait)
+            taken_in = progress
             if finish := choice.get("finish_reason"):
                 return text, str(finish)
-            if token and (watch(text) or len(text) > _MAX_ANSWER_CHARACTERS):
+            if (token and watch(text)) or len(text) + thought > _MAX_ANSWER_CHARACTERS:
                 return text, "loop"
+            await asyncio.sleep(0)  # a server that floods the stream must not keep the time-out from firing
         raise ServerFault("the model server broke off its answer")
+
+    def _event(self, line: str) -> dict[str, Any]:
+        """The data on one line of the stream. Raises the error that it reports, if it does."""
+        name, _, data = line.partition(":")
+        event = _object(data) if name in ("data", "error") else {}
+        is_error = name == "error" or event.get("object") == "error"
+        if problem := event.get("error") or (event if is_error else None):
+            code = problem.get("code") if isinstance(problem, dict) else None
+            raise error_for(code if isinstance(code, int) else 500, self._message(data))
+        return event
 
     def _message(self, body: str) -> str:
         """Short, since an error can echo the whole image, and without the key."""
@@ -180,12 +209,32 @@ class Client:
             problem = " ".join(
                 str(problem[key]) for key in ("message", "type", "code") if isinstance(problem.get(key), str)
             )
-        return one_line(str(problem).replace(self.key or "\0", "…"))[:300].rstrip(".")
+        return one_line(str(problem).replace(self.key or "\0", "…"))[:_MAX_MESSAGE_CHARACTERS].rstrip(".")
+
+
+async def _start_of(response: aiohttp.ClientResponse) -> str:
+    """A body that is no stream, up to a size that no sound one reaches."""
+    try:
+        body = await response.content.readexactly(_MAX_BODY_BYTES)
+    except asyncio.IncompleteReadError as short:
+        body = short.partial
+    return body.decode(errors="replace")
+
+
+def _first_object(values: object) -> dict[str, Any]:
+    return values[0] if isinstance(values, list) and values and isinstance(values[0], dict) else {}
+
+
+def _text_of(content: object) -> str:
+    """Some servers send a list of parts where others send a text."""
+    if isinstance(content, list):
+        return "".join(_text_of(part.get("text") if isinstance(part, dict) else part) for part in content)
+    return content if isinstance(content, str) else ""
 
 
 def _object(text: str) -> dict[str, Any]:
     try:
         data = json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
     return data if isinstance(data, dict) else {}

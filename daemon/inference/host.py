@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import aiohttp
 
-from scanward.daemon.config import Config, Server
-from scanward.daemon.inference.dialects import DIALECTS, NO_SERVER
+from scanward.daemon.config.dialects import DIALECTS, NO_SERVER
+from scanward.daemon.config.settings import Config, Server
 from scanward.daemon.inference.managed import ManagedServer
 from scanward.daemon.inference.server import ModelServer
 
@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 
 class Host:
+    """A role's server is None if it is not configured, or if its program is missing, which `notes` then says."""
+
     def __init__(self, config: Config, on_change: Callable[[], None]) -> None:
         self.notes: list[str] = []
         self._config = config
@@ -28,6 +30,7 @@ class Host:
 
     @property
     def by_role(self) -> dict[str, ModelServer]:
+        """The servers that there are."""
         roles = {"ocr": self.ocr, "fallback": self.fallback, "describe": self.text}
         return {role: server for role, server in roles.items() if server}
 
@@ -55,5 +58,6 @@ class Host:
         return [] if fits else [other for other in others if other.state in ("loading", "ready")]
 
     async def close(self) -> None:
+        """Stop every server."""
         await asyncio.gather(*(server.stop() for server in self.by_role.values()))
         await self._session.close()

@@ -10,9 +10,9 @@ from huggingface_hub.file_download import http_get
 from huggingface_hub.hf_api import RepoFile
 from huggingface_hub.utils import build_hf_headers, disable_progress_bars  # type: ignore[attr-defined]
 
-from scanward.daemon.errors import Unavailable
-from scanward.daemon.files import put_in_place, sha256_of
+from scanward.daemon.basics.files import put_in_place, sha256_of
 from scanward.daemon.inference.weights import RemoteFile, partial_of
+from scanward.daemon.records.errors import Unavailable
 
 _WITHOUT_QUANTIZATION = re.compile(r"(?!.*\b(?:i?q\d\w*)\b).*", re.IGNORECASE)
 
@@ -58,6 +58,7 @@ def _choose(repo: str, files: list[RemoteFile], quantizations: list[str]) -> Rem
 
 
 def download(repo: str, file: RemoteFile, target: Path) -> None:
+    """Fetch one file, and check its size and hash."""
     disable_progress_bars()
     partial = partial_of(target)
     try:

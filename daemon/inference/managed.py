@@ -10,14 +10,13 @@ from pathlib import Path
 
 import aiohttp
 
-from scanward.daemon.config import Config, Server
-from scanward.daemon.errors import Unavailable
-from scanward.daemon.inference import memory
+from scanward.daemon.config.settings import Config, Server
+from scanward.daemon.inference import jobs, memory
 from scanward.daemon.inference.client import Answer, Client, Request, Watcher
 from scanward.daemon.inference.process import ServerProcess, free_port
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.inference.weights import Weights
-from scanward.daemon.workers import jobs
+from scanward.daemon.records.errors import Unavailable
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -27,6 +26,8 @@ _PROBE_SECONDS = 0.2
 
 
 class ManagedServer(ModelServer):
+    """A server that is a child of the daemon."""
+
     is_managed = True
 
     def __init__(
@@ -128,6 +129,7 @@ class ManagedServer(ModelServer):
         return memory.largest_gpu(result.stdout)
 
     def command(self, port: int) -> list[str]:
+        """The command line that starts the server."""
         dialect = self.dialect
         values = {
             "port": port,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from scanward.daemon.errors import Unavailable
+from scanward.daemon.records.errors import Unavailable
 
 MIB = 1024**2
 _SHARE_OF_MACHINE = 0.6
@@ -19,6 +19,8 @@ _DEVICE = re.compile(r"^\s*(?!BLAS|CPU)\w+: (?!llvmpipe)(.+?) \(\d+ MiB, ([1-9]\
 
 @dataclass(frozen=True)
 class Facts:
+    """The sizes, in bytes, that a model's files tell."""
+
     weights: int
     projector: int
     kv_bytes_a_token: int
@@ -27,12 +29,16 @@ class Facts:
 
 @dataclass(frozen=True)
 class Gpu:
+    """A graphics card and its free bytes."""
+
     name: str
     free: int
 
 
 @dataclass(frozen=True)
 class Plan:
+    """How a model is to be loaded, and the bytes that this takes."""
+
     context: int
     slots: int
     weights: int
@@ -51,6 +57,7 @@ class Plan:
 
 
 def default_budget(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int:
+    """A share of the memory that the machine, or this service's cgroup, has."""
     limits = [psutil.virtual_memory().total]
     files = [cgroups / "memory/memory.limit_in_bytes"]
     with suppress(OSError):
@@ -63,6 +70,7 @@ def default_budget(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Pa
 
 
 def largest_gpu(listing: str) -> Gpu | None:
+    """The card with the most free memory in llama-server's list of devices."""
     return max(
         (Gpu(name, int(free) * MIB) for name, free in _DEVICE.findall(listing)), key=lambda gpu: gpu.free, default=None
     )

@@ -6,15 +6,17 @@ from collections.abc import Callable
 
 import aiohttp
 
-from scanward.daemon.config import Server
-from scanward.daemon.errors import ServerDied, ServerFault, Unavailable
+from scanward.daemon.config.dialects import DIALECTS
+from scanward.daemon.config.profiles import Profile
+from scanward.daemon.config.settings import Server
 from scanward.daemon.inference.client import Answer, Client, Patience, Request, Watcher, request_body
-from scanward.daemon.inference.dialects import DIALECTS
 from scanward.daemon.inference.memory import Plan
-from scanward.daemon.inference.profiles import Profile
+from scanward.daemon.records.errors import ServerDied, ServerFault, Unavailable
 
 
 class ModelServer:
+    """One model on one server. `state` is what the screens show of it."""
+
     is_managed = False
 
     def __init__(
@@ -39,15 +41,18 @@ class ModelServer:
 
     @property
     def context(self) -> int:
+        """How many tokens one request may take."""
         return self.plan.context if self.plan else self.profile.context
 
     async def prepare(self) -> None:
         """Do what must come before the server can be given its share of memory."""
 
     async def stop(self) -> None:
+        """Let go of the server."""
         self._client = None
 
     async def ready(self) -> Client:
+        """A client for the server, once it answers."""
         if self._client is None:
             client = Client(
                 self._session, self.settings.url or str(self.dialect.default_url), self.dialect, self._key()
@@ -64,6 +69,7 @@ class ModelServer:
         return self._client
 
     async def ask(self, request: Request, watch: Watcher) -> Answer:
+        """Send one request. A fault that turns out to be the server's death is raised as that."""
         client = await self.ready()
         patience = Patience(self.settings.first_token_seconds, self.settings.stall_seconds)
         first, tokens = 0.0, 0

@@ -7,26 +7,31 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from scanward.daemon.config import Config, Server
-from scanward.daemon.errors import Unavailable
-from scanward.daemon.files import replace_text
-from scanward.daemon.inference.profiles import Profile
-from scanward.daemon.workers import jobs
+from scanward.daemon.basics.files import replace_text
+from scanward.daemon.config.profiles import Profile
+from scanward.daemon.config.settings import Config, Server
+from scanward.daemon.inference import jobs
+from scanward.daemon.records.errors import Unavailable
 from scanward.daemon.workers.pool import Pool
 
 
 @dataclass(frozen=True)
 class RemoteFile:
+    """A file on the hub."""
+
     name: str
     size: int
     sha256: str | None
 
 
 def partial_of(target: Path) -> Path:
+    """Where a download lies until it is whole."""
     return target.with_name(target.name + ".part")
 
 
 class Weights:
+    """The files of one model at one quantization."""
+
     def __init__(self, config: Config, profile: Profile, settings: Server) -> None:
         self._profile = profile
         self._own = [path for path in (settings.weights, settings.projector) if path] if settings.weights else []

@@ -7,32 +7,36 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scanward.daemon import editing
-from scanward.daemon.core import Core
-from scanward.daemon.errors import BadFile
-from scanward.daemon.files import sha256_of
-from scanward.daemon.filing.names import unread_stem
+from scanward.daemon.archive.names import unread_stem
+from scanward.daemon.archive.ownership import is_occupied
+from scanward.daemon.archive.presence import note_latest
+from scanward.daemon.basics.files import replace_text, sha256_of
+from scanward.daemon.basics.limits import MAX_BYTES
 from scanward.daemon.intake.kinds import HEAD_BYTES, SUPPORTED, is_complete, kind_of
-from scanward.daemon.limits import MAX_BYTES
-from scanward.daemon.records import Document, Files, now
+from scanward.daemon.library import trash
+from scanward.daemon.library.library import Library
+from scanward.daemon.records.document import Arrival, Choices, Document, Filed, Files, now
+from scanward.daemon.records.errors import BadFile
 
 log = logging.getLogger(__name__)
 
 _MAX_OTHER_NAMES = 20
+_TRUNCATED = "The file ends too early. Check that no page is missing."
 
 
 @dataclass(frozen=True)
-class Arrival:
-    """`is_new_drop` is asked, with the time of deletion, about content that the owner has deleted."""
+class Drop:
+    """How a file came. `is_new` is asked, with the time of deletion, about content that the owner has deleted."""
 
     name: str
     labels: list[str] = field(default_factory=list)
     may_extend: str | None = None
     is_truncated: bool = False
-    is_new_drop: Callable[[str], bool] = lambda deleted: True
+    is_new: Callable[[str], bool] = lambda deleted: True
 
 
 def checked_kind(head: bytes, size: int) -> str:
+    """The extension that a file's content calls for. Raises `BadFile` if it cannot be taken."""
     if size > MAX_BYTES:
         raise BadFile(f"is larger than the limit of {MAX_BYTES // 1024**3} GiB. Split it into smaller files.")
     if (kind := kind_of(head[:HEAD_BYTES])) is None:
@@ -40,7 +44,7 @@ def checked_kind(head: bytes, size: int) -> str:
     return kind
 
 
-def stage(chunks: Iterable[bytes], scratch: Path) -> str:
+def write_copy(chunks: Iterable[bytes], scratch: Path) -> str:
     """Write a private copy, and return its hash."""
     digest = hashlib.sha256()
     with scratch.open("wb") as file:
@@ -50,25 +54,27 @@ def stage(chunks: Iterable[bytes], scratch: Path) -> str:
     return digest.hexdigest()
 
 
-async def accept(core: Core, scratch: Path, sha256: str, kind: str, arrival: Arrival) -> Document | None:
+async def accept(library: Library, scratch: Path, sha256: str, kind: str, drop: Drop) -> Document | None:
     """The file's document, new or not; None if the owner deleted it and this is no new drop."""
-    async with core.intake_lock:
-        twins = core.store.documents.with_hash(sha256)
-        alive = [twin for twin in twins if not twin.deleted]
-        deleted = twins[-1].deleted if twins else core.store.ledger.deleted_at(sha256)
-        if deleted and not alive and not arrival.is_new_drop(deleted):
+    store, archive = library.store, library.archive
+    async with archive.originals_lock:
+        twins = store.documents.with_hash(sha256)
+        twins = [twin for twin in twins if twin.owner.absorbed_by is None] or twins
+        alive = [twin for twin in twins if not twin.owner.deleted]
+        deleted = twins[-1].owner.deleted if twins else store.ledger.deleted_at(sha256)
+        if deleted and not alive and not drop.is_new(deleted):
             return None
-        original = await asyncio.to_thread(core.archive.store_original, scratch, sha256, kind)
+        original = await asyncio.to_thread(archive.store_original, scratch, sha256, kind)
         if not twins:
-            return await _add(core, sha256, original, arrival)
+            return await _add(library, sha256, original, drop)
     for twin in twins:
-        if twin.deleted and (not alive or (twin.separators and arrival.is_new_drop(twin.deleted))):
-            await editing.undelete(core, twin.id)
-    return await _link(core, (alive or twins)[0].id, arrival)
+        if twin.owner.deleted and (not alive or (twin.progress.separators and drop.is_new(twin.owner.deleted))):
+            await trash.undelete(library, twin.id)
+    return await _link(library, (alive or twins)[0].id, drop)
 
 
-async def accept_whole(core: Core, scratch: Path, name: str) -> Document:
-    """For a file that no writer will add to. If it is truncated, what can be read of it is kept."""
+async def accept_whole(library: Library, scratch: Path, name: str) -> Document:
+    """Accept a file that no writer will add to. If it is truncated, what can be read of it is kept."""
 
     def examine() -> tuple[str, str, bool]:
         with scratch.open("rb") as file:
@@ -76,35 +82,45 @@ async def accept_whole(core: Core, scratch: Path, name: str) -> Document:
         return sha256_of(scratch), kind, is_complete(scratch, kind)
 
     sha256, kind, is_whole = await asyncio.to_thread(examine)
-    document = await accept(core, scratch, sha256, kind, Arrival(name, is_truncated=not is_whole))
+    document = await accept(library, scratch, sha256, kind, Drop(name, is_truncated=not is_whole))
     assert document
     return document
 
 
-async def _add(core: Core, sha256: str, original: str, arrival: Arrival) -> Document:
-    id = core.store.documents.next_id()
-    files = Files(original, json=f"{unread_stem(id, arrival.name)}.json")
-    document = Document(id=id, name=arrival.name, sha256=sha256, files=files, received=now(), labels=arrival.labels)
-    document.may_extend = arrival.may_extend
-    document.warnings = ["The file ends too early. Check that no page is missing."] * arrival.is_truncated
-    async with core.lock(id):
-        with core.store.transaction():
-            core.store.documents.save(document)
-            core.store.documents.hold_stem(id, document.stem)
-            core.store.queue.set_task(id, "open")
-        core.events.changed(id)
-        await asyncio.to_thread(core.archive.write_json, document, [])
+async def _add(library: Library, sha256: str, original: str, drop: Drop) -> Document:
+    """Its JSON is written at once, so that the archive knows of it even if the database is lost."""
+    store, archive = library.store, library.archive
+    id = store.documents.next_id()
+    arrival = Arrival(drop.name, sha256, now(), warnings=[_TRUNCATED] if drop.is_truncated else [])
+    arrival.may_extend = drop.may_extend
+    files = Files(original, json=f"{unread_stem(id, drop.name)}.json")
+    document = Document(id, arrival, Filed(files), owner=Choices(drop.labels))
+    is_name_taken = is_occupied(archive, files.stem)
+    with store.transaction():
+        library.catalog.commit(document, refile=is_name_taken)
+        text = "".join(store.json_of(document))
+        store.holdings.hold_original(id, original)
+        store.holdings.add_written(id, {"json": hashlib.sha256(text.encode()).hexdigest()})
+        if not is_name_taken:
+            store.holdings.hold_stem(id, files.stem)
+    if not is_name_taken:
+        async with library.catalog.locked(id):
+            await asyncio.to_thread(replace_text, archive.path(files.json), [text], archive.scratch)
+            note_latest(archive, document)
     log.info("took %s as document %d", document.name, id)
     return document
 
 
-async def _link(core: Core, id: int, arrival: Arrival) -> Document:
-    log.info("%s is identical to document %d", arrival.name, id)
-    document = core.store.documents.get(id)
-    if set(arrival.labels) <= set(document.labels) and arrival.name in (document.name, *document.other_names):
+async def _link(library: Library, id: int, drop: Drop) -> Document:
+    """The same content again gives its document another name, and its labels. Its JSON is written if it is missing."""
+    log.info("%s is identical to document %d", drop.name, id)
+    document = library.store.documents.get(id)
+    has_name = drop.name in (document.name, *document.arrival.other_names)
+    has_json = library.archive.path(document.files.json).exists()
+    if has_name and has_json and set(drop.labels) <= set(document.owner.labels):
         return document
-    async with core.changing(id) as document:
-        document.labels += [label for label in arrival.labels if label not in document.labels]
-        if arrival.name not in (document.name, *document.other_names):
-            document.other_names = [*document.other_names, arrival.name][-_MAX_OTHER_NAMES:]
+    async with library.editing(id, in_trash_too=True) as document:
+        document.owner.labels = list(dict.fromkeys([*document.owner.labels, *drop.labels]))
+        if not has_name:
+            document.arrival.other_names = [*document.arrival.other_names, drop.name][-_MAX_OTHER_NAMES:]
     return document

@@ -2,10 +2,14 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import psutil
+
+from scanward.daemon.basics.files import Identity, identity_of
 
 # A file is renamed to this before it is removed. One left by a crash is taken up like any other.
 LEAVING_PREFIX = ".scanward-leaving-"
@@ -23,34 +27,45 @@ _SILENT = re.compile(
 
 @dataclass
 class Listing:
+    """What a walk found: files, folders that could not be listed, and folders that are Scanward's own."""
+
     files: dict[Path, os.stat_result] = field(default_factory=dict)
     unreadable: dict[Path, str] = field(default_factory=dict)
+    own: set[Path] = field(default_factory=set)
 
 
 def is_litter(name: str) -> bool:
+    """Whether a name is one that scanners, shares and sync programs keep for themselves."""
     return bool(_LITTER.fullmatch(name)) and not name.startswith(LEAVING_PREFIX)
 
 
-def walk(root: Path) -> Listing:
-    """Everything but folders and litter. Links are listed, never followed."""
+def walk(root: Path, own_folders: Callable[[], set[Identity]]) -> Listing:
+    """Everything but folders and litter. Links are listed, never followed. Scanward's own folders are left."""
     listing, pending = Listing(), [root]
+    own = cache(own_folders)  # an empty inbox must not wake the archive's disk
     while pending:
         folder = pending.pop()
         try:
-            with os.scandir(folder) as entries:
-                for entry in (entry for entry in entries if not is_litter(entry.name)):
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append(Path(entry))
-                    elif stat := lstat(Path(entry)):
-                        listing.files[Path(entry)] = stat
+            with os.scandir(folder) as found:
+                entries = [entry for entry in found if not is_litter(entry.name)]
         except FileNotFoundError:
             continue
         except OSError as error:
             listing.unreadable[folder] = str(error.strerror)
+            continue
+        if entries and identity_of(folder) in own():
+            listing.own.add(folder)
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                pending.append(Path(entry))
+            elif stat := lstat(Path(entry)):
+                listing.files[Path(entry)] = stat
     return listing
 
 
 def lstat(path: Path) -> os.stat_result | None:
+    """None if the path cannot be reached."""
     try:
         return path.lstat()
     except OSError:
@@ -58,6 +73,7 @@ def lstat(path: Path) -> os.stat_result | None:
 
 
 def lstats(paths: list[Path]) -> list[os.stat_result | None]:
+    """`lstat` for many paths in one trip to a thread."""
     return [lstat(path) for path in paths]
 
 

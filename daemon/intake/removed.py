@@ -4,8 +4,8 @@ import os
 import time
 from dataclasses import replace
 
-from scanward.daemon.files import put_in_place, scratch_file
-from scanward.daemon.intake.accept import stage
+from scanward.daemon.basics.files import put_in_place, scratch_file
+from scanward.daemon.intake.accept import write_copy
 from scanward.daemon.intake.take import Opened, chunks_of, free_name
 from scanward.daemon.store.ledger import Signature
 
@@ -20,6 +20,7 @@ class Removed:
         self._held: list[tuple[Opened, float]] = []
 
     def hold(self, opened: Opened) -> None:
+        """Keep a file that has just been removed open for a while."""
         file = os.fdopen(os.dup(opened.file.fileno()), "rb", buffering=0)
         self._held.append((replace(opened, file=file), time.monotonic()))
         if len(self._held) > _MAX_HELD:
@@ -27,6 +28,7 @@ class Removed:
             self._held.pop(0)[0].file.close()
 
     def check(self) -> None:
+        """Put back those that grew, and let go of the old."""
         for at in reversed(range(len(self._held))):
             self._check(at)
             if time.monotonic() - self._held[at][1] > _HOLD_SECONDS:
@@ -42,7 +44,7 @@ class Removed:
         signature = Signature.of(os.fstat(opened.file.fileno()))
         opened.path.parent.mkdir(parents=True, exist_ok=True)
         with scratch_file(opened.path.parent) as scratch:
-            stage(chunks_of(opened.file), scratch)
+            write_copy(chunks_of(opened.file), scratch)
             put_in_place(scratch, opened.path if _is_start_of(opened) else free_name(opened.path))
         self._held[at] = replace(opened, signature=signature), time.monotonic()
 

@@ -16,14 +16,14 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from scanward.daemon.config import Inbox
-from scanward.daemon.core import Core
-from scanward.daemon.files import scratch_file
-from scanward.daemon.intake.accept import Arrival, accept, checked_kind, stage
+from scanward.daemon.basics.files import scratch_file
+from scanward.daemon.basics.text import display_name
+from scanward.daemon.config.settings import Inbox
+from scanward.daemon.intake.accept import Drop, accept, checked_kind, write_copy
 from scanward.daemon.intake.folders import LEAVING_PREFIX
 from scanward.daemon.intake.kinds import HEAD_BYTES, is_complete, kind_of
+from scanward.daemon.library.library import Library
 from scanward.daemon.store.ledger import Seen, Signature
-from scanward.daemon.text import display_name
 
 _CHUNK = 1 << 20
 _START_OF_TABLE = re.compile(rb"startxref\s+(\d{1,15})\s+%%EOF")
@@ -40,11 +40,14 @@ class Incomplete(Exception):
 
 @dataclass(frozen=True)
 class Opened:
+    """An inbox file, held open so that its name cannot come to mean another."""
+
     path: Path
     file: BinaryIO
     signature: Signature
 
     def is_untouched(self) -> bool:
+        """Whether it still has the size and time that it was noticed with."""
         return Signature.of(os.fstat(self.file.fileno()))[:2] == self.signature[:2]
 
     def has_writer(self) -> bool | None:
@@ -62,6 +65,7 @@ class Opened:
 
 
 def open_quiet(path: Path, signature: Signature) -> Opened:
+    """Open a file, unless it has changed since it was noticed."""
     file = os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", buffering=0)
     found = os.fstat(file.fileno())
     if not stat.S_ISREG(found.st_mode) or Signature.of(found) != signature:
@@ -71,30 +75,34 @@ def open_quiet(path: Path, signature: Signature) -> Opened:
 
 
 def chunks_of(file: BinaryIO, start: int = 0) -> Iterator[bytes]:
+    """A file's content, piece by piece."""
     file.seek(start)
     return iter(partial(file.read, _CHUNK), b"")
 
 
-async def store(core: Core, inbox: Inbox, opened: Opened) -> None:
-    earlier = core.store.ledger.seen_at(opened.path)
-    await core.archive.require()
-    with scratch_file(core.archive.scratch) as scratch:
-        kind, sha256 = await asyncio.to_thread(_copy, opened, scratch, earlier and core.archive.path(earlier.original))
-        arrival = Arrival(
+async def store(library: Library, inbox: Inbox, opened: Opened) -> None:
+    """Copy a file into the archive, and accept it."""
+    earlier = library.store.ledger.seen_at(opened.path)
+    await library.archive.require()
+    with scratch_file(library.archive.scratch) as scratch:
+        kind, sha256 = await asyncio.to_thread(
+            _copy, opened, scratch, earlier and library.archive.path(earlier.original)
+        )
+        drop = Drop(
             display_name(opened.path.name),
             [display_name(part) for part in opened.path.parent.relative_to(inbox.path).parts],
             may_extend=earlier.original if earlier else None,
-            is_new_drop=partial(_is_new_drop, inbox, opened.signature, earlier),
+            is_new=partial(_is_new_drop, inbox, opened.signature, earlier),
         )
-        await accept(core, scratch, sha256, kind, arrival)
-    core.store.ledger.remember(opened.path, Seen(opened.signature, core.archive.original_name(sha256, kind)))
+        await accept(library, scratch, sha256, kind, drop)
+    library.store.ledger.remember(opened.path, Seen(opened.signature, library.archive.original_name(sha256, kind)))
 
 
 def _is_new_drop(inbox: Inbox, signature: Signature, earlier: Seen | None, deleted: str) -> bool:
     if inbox.mode == "move":
         return earlier is None or earlier.signature != signature
     is_same = earlier is not None and earlier.signature[:2] == signature[:2]
-    return not is_same and signature.changed / 1e9 > datetime.fromisoformat(deleted).timestamp()
+    return not is_same and signature.changed / 10**9 > datetime.fromisoformat(deleted).timestamp()
 
 
 def _copy(opened: Opened, scratch: Path, earlier: Path | None) -> tuple[str, str]:
@@ -102,12 +110,12 @@ def _copy(opened: Opened, scratch: Path, earlier: Path | None) -> tuple[str, str
     if kind_of(head) is None and earlier and _continues(opened, earlier):
         with earlier.open("rb") as start:
             skipped = 0 if any(head) else earlier.stat().st_size
-            kind, sha256 = "pdf", stage(chain(chunks_of(start), chunks_of(opened.file, skipped)), scratch)
+            kind, sha256 = "pdf", write_copy(chain(chunks_of(start), chunks_of(opened.file, skipped)), scratch)
     elif not any(head):
         raise Incomplete
     else:
         kind = checked_kind(head, opened.signature.size)
-        sha256 = stage(chunks_of(opened.file), scratch)
+        sha256 = write_copy(chunks_of(opened.file), scratch)
     if not opened.is_untouched():
         raise Changed
     if not is_complete(scratch, kind):
@@ -135,7 +143,7 @@ def _continues(opened: Opened, earlier: Path) -> bool:
 
 
 def remove(opened: Opened) -> None:
-    """Renaming first makes sure that the file removed is the one stored, not a new one of the same name."""
+    """Delete an inbox file. Renaming it first makes sure that it is the one stored, not a new one of that name."""
     if not opened.is_untouched():
         raise Changed
     leaving = opened.path.with_name(LEAVING_PREFIX + uuid.uuid4().hex)
@@ -150,4 +158,5 @@ def remove(opened: Opened) -> None:
 
 
 def free_name(path: Path) -> Path:
+    """The path itself, or another in its folder if that is taken."""
     return path.with_name(f"{uuid.uuid4().hex[:8]}{path.suffix}") if os.path.lexists(path) else path

@@ -11,18 +11,25 @@ from watchdog import events as fs
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from scanward.daemon.config import Inbox
-from scanward.daemon.core import Core
-from scanward.daemon.events import Signal
+from scanward.daemon.basics.events import Signal
+from scanward.daemon.basics.notices import Notices
+from scanward.daemon.basics.text import display_name
+from scanward.daemon.config.settings import Inbox
 from scanward.daemon.intake import folders
 from scanward.daemon.intake.gate import Gate
-from scanward.daemon.text import display_name
+from scanward.daemon.intake.own_folders import OwnFolders
+from scanward.daemon.library.library import Library
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 5.0
 _WALK_SECONDS = 300.0
 _HINTS_AT_ONCE = 500
+_SECONDS_TO_GATHER_EVENTS = 0.2
+# A share that is slow to list is left alone for this many times as long.
+_REST_A_WALKED_SECOND = 10
+# Copying one large file from a slow share can take this long.
+_LONGEST_SILENCE_SECONDS = 600
 _CHANGES: list[type[fs.FileSystemEvent]] = [
     *(fs.FileCreatedEvent, fs.FileModifiedEvent, fs.FileMovedEvent, fs.FileDeletedEvent, fs.FileAttribEvent),
     *(fs.DirCreatedEvent, fs.DirMovedEvent, fs.DirDeletedEvent, fs.EventsLostEvent),
@@ -30,30 +37,40 @@ _CHANGES: list[type[fs.FileSystemEvent]] = [
 
 
 class Watcher(fs.FileSystemEventHandler):
-    def __init__(self, core: Core, inbox: Inbox) -> None:
+    """Tells its gate of every file in one inbox. `method` says how it learns of them."""
+
+    def __init__(self, inbox: Inbox, library: Library, notices: Notices, own_folders: OwnFolders) -> None:
         self.inbox = inbox
-        self.gate = Gate(core, inbox)
+        self.gate = Gate(inbox, library, notices, own_folders)
         self.method = "starting"
         self.unreadable: dict[Path, str] = {}
-        self.heartbeat = time.monotonic()
-        self._core = core
+        self._heartbeat = time.monotonic()
+        self._news, self._own_folders = library.catalog.events.news, own_folders
         self._loop = asyncio.get_running_loop()
         self._wake = Signal()
         self._hints: set[Path] = set()
         self._observer: BaseObserver | None = None
         self._identity: object = None
+        self._own_seen: set[Path] = set()
         self._next_check = self._next_walk = 0.0
+
+    @property
+    def is_alive(self) -> bool:
+        """False if it is stuck on its disk."""
+        return time.monotonic() - self._heartbeat < _LONGEST_SILENCE_SECONDS
 
     def on_any_event(self, event: fs.FileSystemEvent) -> None:
         with suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(self._hint, event)
 
     def look_again(self) -> None:
+        """Walk the inbox now, and end every wait."""
         self._next_check = self._next_walk = 0
         self.gate.look_again()
         self._wake.fire()
 
     async def run(self) -> None:
+        """Watch until cancelled."""
         with suppress(OSError):
             self.inbox.path.mkdir(parents=True, exist_ok=True)
         try:
@@ -66,13 +83,14 @@ class Watcher(fs.FileSystemEventHandler):
             self._unwatch()
 
     async def _step(self) -> None:
-        now = self.heartbeat = time.monotonic()
+        now = self._heartbeat = time.monotonic()
         if now >= self._next_check:
             self._next_check = now + POLL_SECONDS
             await self._check_folder()
         if now >= self._next_walk:
             await self._walk()
-        if hints := [self._hints.pop() for _ in range(min(len(self._hints), _HINTS_AT_ONCE))]:
+        hints = [self._hints.pop() for _ in range(min(len(self._hints), _HINTS_AT_ONCE))]
+        if hints:
             for path, found in zip(hints, await asyncio.to_thread(folders.lstats, hints), strict=True):
                 self.gate.notice(path, found)
         if now >= self.gate.next_due:
@@ -81,7 +99,7 @@ class Watcher(fs.FileSystemEventHandler):
     def _hint(self, event: fs.FileSystemEvent) -> None:
         paths = [Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]
         if event.is_directory or isinstance(event, fs.EventsLostEvent):
-            self._next_walk = min(self._next_walk, time.monotonic() + 0.2)
+            self._next_walk = min(self._next_walk, time.monotonic() + _SECONDS_TO_GATHER_EVENTS)
             if self.inbox.path in paths:
                 self._identity, self._next_check = None, 0
         else:
@@ -97,7 +115,7 @@ class Watcher(fs.FileSystemEventHandler):
         if method != self.method:
             self.method = method
             log.info("inbox %s: %s", display_name(self.inbox.path), method)
-            self._core.events.news.fire()
+            self._news.fire()
 
     def _rewatch_if_needed(self) -> str:
         try:
@@ -133,12 +151,17 @@ class Watcher(fs.FileSystemEventHandler):
     async def _walk(self) -> None:
         self._next_walk = float("inf")
         started = time.monotonic()
-        listing = await asyncio.to_thread(folders.walk, self.inbox.path)
+        listing = await asyncio.to_thread(folders.walk, self.inbox.path, self._own_folders.identities)
         pause = POLL_SECONDS if self.method != "watched" or listing.unreadable else _WALK_SECONDS
-        self._next_walk = min(self._next_walk, time.monotonic() + max(pause, 10 * (time.monotonic() - started)))
+        self._next_walk = min(
+            self._next_walk, time.monotonic() + max(pause, _REST_A_WALKED_SECOND * (time.monotonic() - started))
+        )
         if listing.unreadable != self.unreadable:
             self.unreadable = listing.unreadable
-            self._core.events.news.fire()
+            self._news.fire()
+        for folder in listing.own - self._own_seen:
+            log.warning("%s is one of Scanward's own folders, and is left alone", display_name(folder))
+        self._own_seen = listing.own
         gone = self.gate.known_paths() - listing.files.keys()
         oldest_first = sorted(listing.files, key=lambda path: listing.files[path].st_mtime_ns)
         for count, path in enumerate([*gone, *oldest_first]):

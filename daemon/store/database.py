@@ -1,37 +1,55 @@
 """Opening, migrating and locking the state."""
 
 import fcntl
+import logging
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from scanward.daemon.errors import ScanwardError, TooNew
+from scanward.daemon.basics.files import Identity, identity_of, put_in_place
+from scanward.daemon.records.errors import Damaged, ScanwardError, TooNew
 from scanward.migrations import NAMES, Database, migrations
+
+log = logging.getLogger(__name__)
+
+LOCK = "lock"
+# Strict tables came with this version.
+_OLDEST_SQLITE = (3, 37)
+_BUSY_SECONDS = 10
+_SUFFIXES = ("", "-wal", "-shm")
 
 
 class Connection:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self.raw = connection
+    """One connection. For reading, a database that does not exist yet is an empty one."""
+
+    def __init__(self, path: Path, *, write: bool) -> None:
+        self.path = path
+        self.raw = _connect(path, write=write)
+        self._files = self._identities() if write else None
 
     def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
         return self.raw.execute(sql, values)
 
     def value(self, sql: str, *values: Any) -> Any:
+        """The first column of the first row, or None."""
         rows = self.run(sql, *values).fetchall()
         return rows[0][0] if rows else None
 
     def column(self, sql: str, *values: Any) -> list[Any]:
+        """The first column of every row."""
         return [row[0] for row in self.run(sql, *values)]
 
     @contextmanager
     def transaction(self, kind: str = "IMMEDIATE") -> Iterator[None]:
-        """Never await inside one: the whole daemon shares the connection."""
+        """All of the body's writes or none. Never await inside one: the whole daemon shares the connection."""
         if self.raw.in_transaction:
             yield
             return
+        self.keep_in_place()
         self.raw.execute(f"BEGIN {kind}")
         try:
             yield
@@ -41,45 +59,99 @@ class Connection:
             raise
 
     def snapshot(self, target: Path) -> None:
-        with closing(sqlite3.connect(target)) as copy:
-            self.raw.backup(copy)
+        """Copy the database as it is now."""
+        _copy(self.raw, target)
+
+    def damage(self) -> str | None:
+        """What SQLite finds wrong with the database, if anything."""
+        try:
+            result = self.value("PRAGMA integrity_check(1)")
+        except sqlite3.DatabaseError as error:
+            return str(error)
+        return None if result == "ok" else " ".join(result.split())
+
+    def keep_in_place(self) -> None:
+        """If the database's files were deleted or replaced, write them again from what this connection still holds."""
+        if self._files is None or self._files == (found := self._identities()):
+            return
+        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o750)
+        self.snapshot(rescued := self.path.with_suffix(".rescued"))
+        if found[0] not in (None, self._files[0]):
+            self.path.rename(other := self.path.with_suffix(f".found-{int(time.time())}"))
+            log.warning("the database was replaced while it was in use; the replacement is kept as %s", other)
+        remove_database(self.path)
+        self.raw.close()
+        put_in_place(rescued, self.path)
+        self.raw = _connect(self.path, write=True)
+        self._files = self._identities()
+        log.warning("the database %s had gone while it was in use, and was written again", self.path)
+
+    def _identities(self) -> list[Identity | None]:
+        return [identity_of(f"{self.path}{suffix}") for suffix in _SUFFIXES]
 
 
-def connect(path: Path, *, write: bool) -> Connection:
-    """For reading, a database that does not exist yet is an empty one."""
-    exists = os.path.exists(path)
-    if not write and not exists and path.parent.exists() and not os.access(path.parent, os.X_OK):
-        raise ScanwardError(f"you may not read {path.parent}. Join its group and log in again.")
-    target = f"{path.as_uri()}?mode={'rwc' if write else 'ro'}" if write or exists else ":memory:"
-    if exists and not write and not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal"):
-        target += "&immutable=1"  # SQLite would otherwise have to create the write-ahead log to read
+def _connect(path: Path, *, write: bool) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise ScanwardError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and Scanward needs 3.37 or later. "
+            "Upgrade the system, or install with `uv tool install --managed-python`."
+        )
     try:
-        db = Database(sqlite3.connect(target, uri=True, timeout=10, isolation_level=None), execute_plugins=False)
-        connection = Connection(db.conn)
-        applied = connection.column("SELECT name FROM _sqlite_migrations") if db["_sqlite_migrations"].exists() else []
-        if set(applied) - set(NAMES):
-            raise TooNew(f"{path} was written by a newer Scanward. Upgrade Scanward, or restore a backup.")
-        if write:
-            db.enable_wal()
-            connection.run("PRAGMA synchronous = FULL")
-        if len(applied) < len(NAMES):
-            if applied and not write:
-                raise ScanwardError(f"{path} is from an older Scanward. Start the daemon once to upgrade it.")
-            if applied:
-                connection.snapshot(path.with_name(f"{path.name}.before-{NAMES[len(applied)]}"))
-            if exists and not write:
-                return connect(path.with_name("absent"), write=False)
-            migrations.apply(db)
-        connection.run("PRAGMA foreign_keys = ON")
+        raw = sqlite3.connect(_address(path, write=write), uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
+        return _migrated(Database(raw, execute_plugins=False), path, write=write)
     except sqlite3.OperationalError as error:
         raise ScanwardError(f"cannot open {path}: {error}. Check its permissions and the disk's free space.") from error
     except sqlite3.DatabaseError as error:
-        raise ScanwardError(f"{path} is damaged: {error}. Run `scanward reindex` to rebuild it.") from error
-    return connection
+        raise Damaged(f"{path} is damaged: {error}. Run `scanward reindex` to rebuild it.") from error
+
+
+def _address(path: Path, *, write: bool) -> str:
+    if write:
+        return f"{path.as_uri()}?mode=rwc"
+    if not os.path.exists(path):
+        if path.parent.exists() and not os.access(path.parent, os.X_OK):
+            raise ScanwardError(f"you may not read {path.parent}. Join its group and log in again.")
+        return ":memory:"
+    if not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal"):
+        return f"{path.as_uri()}?mode=ro&immutable=1"  # SQLite would otherwise have to create the write-ahead log
+    return f"{path.as_uri()}?mode=ro"
+
+
+def _migrated(db: Database, path: Path, *, write: bool) -> sqlite3.Connection:
+    steps = db["_sqlite_migrations"]
+    applied = [name for (name,) in db.execute("SELECT name FROM _sqlite_migrations")] if steps.exists() else []
+    if set(applied) - set(NAMES):
+        raise TooNew(f"{path} was written by a newer Scanward. Upgrade Scanward, or restore a backup.")
+    if write:
+        db.enable_wal()
+        db.execute("PRAGMA synchronous = FULL")
+    if len(applied) < len(NAMES):
+        if not write:
+            # A reader may not change the file, so it upgrades a temporary copy.
+            db.conn.backup(copy := sqlite3.connect("", isolation_level=None))
+            db.close()
+            db = Database(copy, execute_plugins=False)
+        elif applied:
+            _copy(db.conn, path.with_name(f"{path.name}.before-{NAMES[len(applied)]}"))
+        migrations.apply(db)
+    db.execute("PRAGMA foreign_keys = ON")
+    db.execute("SELECT count(*) FROM sqlite_master").fetchall()  # this opens the write-ahead log
+    return db.conn
+
+
+def _copy(source: sqlite3.Connection, target: Path) -> None:
+    """The copy gets its name only once it is whole."""
+    partial = target.with_name(f"{target.name}.part")
+    remove_database(partial)
+    with closing(sqlite3.connect(partial)) as copy:
+        copy.execute("PRAGMA journal_mode = OFF")
+        source.backup(copy)
+    put_in_place(partial, target)
 
 
 def remove_database(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
+    """Delete a database with its write-ahead log."""
+    for suffix in _SUFFIXES:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
@@ -87,7 +159,7 @@ def remove_database(path: Path) -> None:
 def state_lock(state: Path) -> Iterator[None]:
     """Whoever holds this writes. The kernel lets go of it however the process ends."""
     state.mkdir(parents=True, exist_ok=True, mode=0o750)
-    with (state / "lock").open("a") as file:
+    with (state / LOCK).open("a") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

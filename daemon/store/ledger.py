@@ -8,6 +8,8 @@ from scanward.daemon.store.database import Connection
 
 
 class Signature(NamedTuple):
+    """What tells one version of an inbox file from the next."""
+
     size: int
     modified: int
     changed: int
@@ -19,11 +21,15 @@ class Signature(NamedTuple):
 
 
 class Seen(NamedTuple):
+    """An inbox file as it was taken, and the original that it became."""
+
     signature: Signature
     original: str
 
 
 class Ledger:
+    """What the daemon remembers apart from its documents."""
+
     def __init__(self, connection: Connection) -> None:
         self._db = connection
 
@@ -41,6 +47,7 @@ class Ledger:
         self._db.run("REPLACE INTO tombstones VALUES (?, ?, ?)", id, sha256, deleted)
 
     def deleted_at(self, sha256: str) -> str | None:
+        """When a document of this content was last deleted for good."""
         time: str | None = self._db.value("SELECT max(deleted) FROM tombstones WHERE sha256 = ?", sha256)
         return time
 
@@ -49,4 +56,7 @@ class Ledger:
         return bool(self._db.value("SELECT 1 FROM flags WHERE name = 'paused'"))
 
     def set_paused(self, paused: bool) -> None:
-        self._db.run("REPLACE INTO flags VALUES ('paused')" if paused else "DELETE FROM flags WHERE name = 'paused'")
+        with self._db.transaction():
+            self._db.run(
+                "REPLACE INTO flags VALUES ('paused')" if paused else "DELETE FROM flags WHERE name = 'paused'"
+            )

@@ -1,120 +1,178 @@
 """Pages, each saved as it finishes."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
-from scanward.daemon.errors import NotFound
-from scanward.daemon.markup import plain_text
-from scanward.daemon.records import Document, Page, Reason, Trial, Verdict
-from scanward.daemon.serial import PAGE, TRIALS
+from pydantic_core import from_json
+
+from scanward.daemon.basics.text import has_digit
+from scanward.daemon.derive.view import view_of
+from scanward.daemon.export.json_format import is_of_format_1, page_json, parse_page, parse_view
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import NotFound
+from scanward.daemon.records.page import Page, Verdict, Wanted
+from scanward.daemon.records.plan import PagesByStatus, PageStatus
+from scanward.daemon.records.view import PageView
 from scanward.daemon.store.database import Connection
+from scanward.daemon.store.holdings import Holdings
 from scanward.daemon.store.search import Search
-from scanward.daemon.text import has_digit
 
-# "later" holds the pages of done documents that were read when there was no model.
-Stage = Literal["quick", "model", "fallback", "later"]
+STATUS_COLUMNS = "verdict, reason, wanted, error, concerns, doubts > 0, approved, separator"
+
+_LARGEST_NUMBER = 2**31
 
 
 class Summary(NamedTuple):
+    """What a list of pages shows of each."""
+
     number: int
     verdict: Verdict | None
-    reason: Reason | None
-    legible: bool
     approved: bool
-    separator: bool
     doubts: int
-    stage: Stage | None
 
 
-def stage_of(page: Page) -> Stage | None:
-    """What a page waits for, going by its record alone."""
-    if page.verdict is None:
-        return None if page.reason == "cancelled" else "quick"
-    return "model" if page.reason == "pending" else "later" if page.reason == "no_model" and page.lines else None
-
-
-def _gravity(page: Page) -> int:
-    if page.disputes:
+def _gravity(view: PageView) -> int:
+    """Review takes disputes first, then unverified numbers, then the rest."""
+    if view.disputes:
         return 3
-    return 2 if any(has_digit(doubt.text) for doubt in page.unverified) else 1
+    return 2 if any(has_digit(doubt.text) for doubt in view.unverified) else 1
 
 
 class Pages:
-    def __init__(self, connection: Connection, search: Search) -> None:
+    """A page's layers and what is derived from them are saved together, so they cannot disagree."""
+
+    def __init__(self, connection: Connection, search: Search, holdings: Holdings) -> None:
         self._db = connection
         self._search = search
+        self._holdings = holdings
 
     def save(self, document: Document, page: Page) -> None:
-        """Work that began before this save is void: see `Queue.is_current`."""
-        plain = plain_text(page.text)
+        """Write a page and index it. The caller then commits the document, which queues its work."""
+        view = view_of(page)
+        is_approved = any(edit.kind == "approve" for edit in page.edits)
         with self._db.transaction():
             id = self._db.value(
                 """INSERT INTO pages (document, number, rank)
                 VALUES (?1, ?2, (SELECT rank FROM documents WHERE id = ?1))
-                ON CONFLICT DO UPDATE SET epoch = epoch + 1, strikes = 0 RETURNING id""",
+                ON CONFLICT DO UPDATE SET number = ?2 RETURNING id""",
                 *(document.id, page.number),
             )
-            doubts = 0 if document.deleted else len(page.disputes) + len(page.unverified)
             self._db.run(
-                """UPDATE pages SET verdict = ?, reason = ?, legible = ?, separator = ?, doubts = ?, gravity = ?,
-                approved = ?, stage = ? WHERE id = ?""",
-                *(page.verdict, page.reason, page.legible, page.separator, doubts, _gravity(page)),
-                *(page.is_approved, None if document.deleted else stage_of(page), id),
+                """UPDATE pages SET verdict = ?, reason = ?, wanted = ?, error = ?, concerns = ?, doubts = ?,
+                gravity = ?, approved = ?, separator = ? WHERE id = ?""",
+                *(view.verdict, page.reason, page.wanted, page.error, " ".join(view.concerns), len(view.doubts)),
+                *(_gravity(view), is_approved, view.separator, id),
             )
-            self._db.run("REPLACE INTO page_records VALUES (?, ?, NULL, ?)", id, plain, PAGE.dump_json(page).decode())
-            self._search.index(id, document, page, plain)
+            self._db.run(
+                """INSERT INTO page_records (page, plain, record) VALUES (?1, ?2, ?3)
+                ON CONFLICT DO UPDATE SET plain = ?2, record = ?3""",
+                *(id, view.plain, page_json(page, view)),
+            )
+            self._holdings.hold_original(document.id, page.source.original)
+            self._search.index(id, document, view)
+
+    def replace_all(self, document: Document, pages: list[Page], set_aside: list[Page]) -> None:
+        """Give a document these pages, numbered anew. Work in hand on its earlier ones is void."""
+        self._db.run("DELETE FROM pages WHERE document = ?", document.id)
+        self._db.run("DELETE FROM pages_set_aside WHERE document = ?", document.id)
+        self._holdings.release_originals(document.id)
+        self._holdings.hold_original(document.id, document.files.original)
+        for number, page in enumerate(pages, 1):
+            self.save(document, replace(page, number=number))
+        for page in set_aside:
+            self._db.run("INSERT INTO pages_set_aside VALUES (?, ?)", document.id, page_json(page, view_of(page)))
+            self._holdings.hold_original(document.id, page.source.original)
 
     def get(self, document: int, number: int) -> Page:
-        record = abs(number) < 2**31 and self._db.value(
-            "SELECT record FROM pages JOIN page_records ON page = id WHERE document = ? AND number = ?",
-            document,
-            number,
-        )
-        if not record:
-            raise NotFound(f"document {document} has no page {number}.")
-        return PAGE.validate_json(record)
+        """A page's layers."""
+        return self._parsed(document, *self._row(document, number))
 
-    def records(self, document: int) -> Iterator[str]:
-        for id in self._db.column("SELECT id FROM pages WHERE document = ? ORDER BY number", document):
-            yield self._db.value("SELECT record FROM page_records WHERE page = ?", id)
+    def record(self, document: int, number: int) -> str:
+        """A page as JSON."""
+        record, wanted = self._row(document, number)
+        if is_of_format_1(record):
+            page = self._parsed(document, record, wanted)
+            return page_json(page, view_of(page))
+        return record
+
+    def view(self, document: int, number: int) -> PageView:
+        """A page as it is seen."""
+        return parse_view(self.record(document, number))
 
     def of(self, document: int) -> Iterator[Page]:
-        return map(PAGE.validate_json, self.records(document))
+        """A document's pages, in order and one at a time."""
+        return (self.get(document, number) for number in self._numbers(document))
+
+    def records(self, document: int) -> Iterator[str]:
+        return (self.record(document, number) for number in self._numbers(document))
+
+    def views(self, document: int) -> Iterator[PageView]:
+        return map(parse_view, self.records(document))
+
+    def records_set_aside(self, document: int) -> list[str]:
+        return self._db.column("SELECT record FROM pages_set_aside WHERE document = ? ORDER BY rowid", document)
+
+    def set_aside(self, document: int) -> list[Page]:
+        """The pages that were taken out of a document."""
+        return [parse_page(from_json(record), "") for record in self.records_set_aside(document)]
+
+    def count(self, document: int) -> int:
+        return int(self._db.value("SELECT count(*) FROM pages WHERE document = ?", document))
+
+    def _numbers(self, document: int) -> list[int]:
+        return self._db.column("SELECT number FROM pages WHERE document = ? ORDER BY number", document)
+
+    def _row(self, document: int, number: int) -> tuple[str, Wanted | None]:
+        sql = "SELECT record, wanted FROM pages JOIN page_records ON page = id WHERE document = ? AND number = ?"
+        rows = self._db.run(sql, document, number).fetchall() if abs(number) < _LARGEST_NUMBER else []
+        if not rows:
+            raise NotFound(f"document {document} has no page {number}.")
+        return rows[0][0], rows[0][1]
+
+    def _parsed(self, document: int, record: str, wanted: Wanted | None) -> Page:
+        data = from_json(record)
+        page = parse_page(data, self._holdings.originals(document)[data["source"]["sha256"]])
+        page.wanted = wanted  # format 1 kept a waiting reread in the queue alone
+        return page
+
+    def by_status(self, document: int) -> PagesByStatus:
+        """What `plan` needs to know of a document's pages."""
+        sql = f"SELECT group_concat(number), {STATUS_COLUMNS} FROM pages WHERE document = ? GROUP BY {STATUS_COLUMNS}"
+        rows = self._db.run(sql, document)
+        return {PageStatus(*status): sorted(map(int, numbers.split(","))) for numbers, *status in rows}
 
     def summaries(self, document: int) -> list[Summary]:
         sql = f"SELECT {', '.join(Summary._fields)} FROM pages WHERE document = ? ORDER BY number"
         return [Summary(*row) for row in self._db.run(sql, document)]
 
-    def remove_after(self, document: int, number: int) -> None:
-        self._db.run("DELETE FROM pages WHERE document = ? AND number > ?", document, number)
-
-    def trials(self, id: int) -> list[Trial]:
-        return TRIALS.validate_json(self._db.value("SELECT trials FROM page_records WHERE page = ?", id) or "[]")
-
-    def save_trials(self, id: int, page: Page, trials: list[Trial]) -> None:
-        record, progress = PAGE.dump_json(page).decode(), TRIALS.dump_json(trials).decode()
-        self._db.run("UPDATE page_records SET record = ?, trials = ? WHERE page = ?", record, progress, id)
-
     def refresh_title(self, document: Document) -> None:
-        """A document's name and fields are indexed with its first page."""
-        sql = "SELECT id, plain, record FROM pages JOIN page_records ON page = id WHERE document = ? AND number = 1"
-        for id, plain, record in self._db.run(sql, document.id).fetchall():
-            self._search.index(id, document, PAGE.validate_json(record), plain)
+        """Index a document's name and fields again. They go with its first page."""
+        if id := self._db.value("SELECT id FROM pages WHERE document = ? AND number = 1", document.id):
+            self._search.index(id, document, self.view(document.id, 1))
 
     def in_doubt(self, limit: int) -> list[tuple[int, int]]:
-        """Document and page number, worst first."""
-        sql = "SELECT document, number FROM pages WHERE doubts > 0 ORDER BY gravity DESC, id DESC LIMIT ?"
-        return self._db.run(sql, limit).fetchall()
+        """The document and number of pages with doubts, worst first."""
+        return self._db.run(
+            """SELECT document, number FROM pages p CROSS JOIN documents d ON d.id = document
+            WHERE doubts > 0 AND deleted IS NULL ORDER BY gravity DESC, p.id DESC LIMIT ?""",
+            limit,
+        ).fetchall()
 
     def doubt_count(self) -> int:
-        return int(self._db.value("SELECT total(doubts) FROM pages WHERE doubts > 0"))
+        """How many doubts wait for review, without the trash."""
+        everywhere = self._db.value("SELECT total(doubts) FROM pages WHERE doubts > 0")
+        in_trash = self._db.value(
+            "SELECT total(doubts) FROM documents d CROSS JOIN pages ON document = d.id WHERE deleted IS NOT NULL"
+        )
+        return int(everywhere - in_trash)
 
     def verdict_counts(self) -> dict[str, int]:
-        return dict(
-            self._db.run("SELECT verdict, count(*) FROM pages WHERE verdict IS NOT NULL GROUP BY verdict").fetchall()
-        )
+        rows = self._db.run("SELECT verdict, count(*) FROM pages WHERE verdict IS NOT NULL GROUP BY verdict")
+        return dict(rows.fetchall())
 
     def documents_to_retry(self) -> list[int]:
+        """Those that failed, or have a page that did or that the model could not read."""
         return self._db.column(
             """SELECT id FROM documents d WHERE deleted IS NULL AND (state = 'failed' OR EXISTS
             (SELECT 1 FROM pages WHERE document = d.id AND (verdict = 'failed' OR reason = 'model_rejected')))"""

@@ -1,18 +1,25 @@
 """What is to be done next. Work stays a row until its result is saved, so a crash loses none."""
 
 from collections.abc import Collection
-from typing import Literal, NamedTuple
+from typing import NamedTuple, get_args
 
+from pydantic import TypeAdapter
+
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.plan import PageWork, Plan, Task
 from scanward.daemon.store.database import Connection
-from scanward.daemon.store.pages import Stage
-
-Task = Literal["open", "describe"]
+from scanward.daemon.store.pages import STATUS_COLUMNS
+from scanward.daemon.vision.trials import Trial
 
 _SMALL_DOCUMENT_PAGES = 10
+# Ranks from here up are those of documents that the owner moved to the front.
 _FRONT = 2**40
+_TRIALS = TypeAdapter(list[Trial])
 
 
 class PageJob(NamedTuple):
+    """A page's turn in a stage. Its `epoch` ends when the page is wanted for something else."""
+
     id: int
     document: int
     number: int
@@ -20,96 +27,121 @@ class PageJob(NamedTuple):
     strikes: int
 
 
-def rank_of(id: int, pages: int) -> int:
-    """Small documents go newest first, so that today's letter overtakes a backlog. Large ones follow, oldest first."""
-    return id if pages <= _SMALL_DOCUMENT_PAGES else -id
+class FilingJob(NamedTuple):
+    """A document whose files are behind, and its count of changes at that time."""
+
+    document: int
+    changes: int
 
 
 class Queue:
+    """The work that `plan` decided on, in the order in which it is taken."""
+
     def __init__(self, connection: Connection) -> None:
         self._db = connection
 
-    def next_page(self, stage: Stage, busy: Collection[int] = ()) -> PageJob | None:
-        sql = (
-            "SELECT id, document, number, epoch, strikes FROM pages WHERE stage = ? ORDER BY rank DESC, number LIMIT ?"
-        )
-        rows = self._db.run(sql, stage, len(busy) + 1).fetchall()
+    def apply(self, document: Document, plan: Plan) -> None:
+        """Make the queue hold the planned work of a document, and no other."""
+        self._db.run("UPDATE documents SET task = ? WHERE id = ?", plan.task, document.id)
+        self._set_rank(document.id, _rank_of(document))
+        for status, work in plan.page_work.items():
+            self._db.run(
+                f"""UPDATE pages SET stage = ?1, epoch = epoch + 1, strikes = 0 WHERE document = ?2
+                AND stage IS NOT ?1 AND ({STATUS_COLUMNS}) IS ({", ".join("?" * len(status))})""",
+                *(work, document.id, *status),
+            )
+
+    def next_page(self, work: PageWork, busy: Collection[int] = ()) -> PageJob | None:
+        """The first page that waits for some work, other than those with the ids in `busy`."""
+        rows = self._db.run(
+            "SELECT id, document, number, epoch, strikes FROM pages WHERE stage = ? ORDER BY rank DESC, number LIMIT ?",
+            *(work, len(busy) + 1),
+        ).fetchall()
         return next((PageJob(*row) for row in rows if row[0] not in busy), None)
 
     def is_current(self, job: PageJob) -> bool:
-        """False if the owner changed, cancelled or deleted the page while it was being read."""
+        """False if the page was turned, moved, cancelled or deleted since the job was claimed."""
         return bool(self._db.value("SELECT 1 FROM pages WHERE id = ? AND epoch = ?", job.id, job.epoch))
 
-    def set_stage(self, document: int, number: int, stage: Stage | None) -> None:
-        sql = "UPDATE pages SET stage = ?, epoch = epoch + 1, strikes = 0 WHERE document = ? AND number = ?"
-        self._db.run(sql, stage, document, number)
+    def void(self, document: int, number: int) -> None:
+        """Make the work in hand on a page count for nothing."""
+        self._db.run("UPDATE pages SET epoch = epoch + 1 WHERE document = ? AND number = ?", document, number)
 
     def add_strikes(self, job: PageJob, strikes: int) -> int:
-        return int(
-            self._db.value("UPDATE pages SET strikes = strikes + ? WHERE id = ? RETURNING strikes", strikes, job.id)
-            or 0
-        )
+        """Count a fault of the server against a page. Returns its strikes so far."""
+        sql = "UPDATE pages SET strikes = strikes + ? WHERE id = ? RETURNING strikes"
+        return int(self._db.value(sql, strikes, job.id) or 0)
 
-    def pages_at(self, stage: Stage) -> list[tuple[int, int]]:
-        return self._db.run("SELECT document, number FROM pages WHERE stage = ?", stage).fetchall()
+    def trials(self, job: PageJob) -> list[Trial]:
+        """The model's answers to a page so far."""
+        return _TRIALS.validate_json(self._db.value("SELECT trials FROM page_records WHERE page = ?", job.id) or "[]")
 
-    def has_stage(self, document: int, stage: Stage) -> bool:
-        return bool(self._db.value("SELECT 1 FROM pages WHERE document = ? AND stage = ? LIMIT 1", document, stage))
+    def save_trials(self, job: PageJob, trials: list[Trial]) -> None:
+        self._db.run("UPDATE page_records SET trials = ? WHERE page = ?", _TRIALS.dump_json(trials).decode(), job.id)
 
-    def stage_counts(self, document: int | None = None) -> dict[str, int]:
+    def pages_at(self, work: PageWork) -> list[tuple[int, int]]:
+        """The document and number of every page that waits for some work."""
+        return self._db.run("SELECT document, number FROM pages WHERE stage = ?", work).fetchall()
+
+    def has_work(self, document: int, work: PageWork) -> bool:
+        return bool(self._db.value("SELECT 1 FROM pages WHERE document = ? AND stage = ? LIMIT 1", document, work))
+
+    def work_counts(self, document: int | None = None) -> dict[str, int]:
+        """How many pages wait for each kind of work, of one document or of all."""
         where, values = ("", []) if document is None else ("AND document = ?", [document])
-        rows = self._db.run(
-            f"SELECT stage, count(*) FROM pages WHERE stage IS NOT NULL {where} GROUP BY stage", *values
-        )
-        return dict.fromkeys(("quick", "model", "fallback", "later"), 0) | dict(rows.fetchall())
+        sql = f"SELECT stage, count(*) FROM pages WHERE stage IS NOT NULL {where} GROUP BY stage"
+        return dict.fromkeys(get_args(PageWork), 0) | dict(self._db.run(sql, *values).fetchall())
 
-    def set_rank(self, document: int, rank: int) -> None:
+    def _set_rank(self, document: int, rank: int) -> None:
         """A document that the owner moved to the front stays there."""
-        with self._db.transaction():
-            sql = f"UPDATE documents SET rank = iif(rank < {_FRONT}, ?1, max(rank, ?1)) WHERE id = ?2 RETURNING rank"
-            self._db.run("UPDATE pages SET rank = ? WHERE document = ?", self._db.value(sql, rank, document), document)
+        sql = f"UPDATE documents SET rank = iif(rank < {_FRONT}, ?1, max(rank, ?1)) WHERE id = ?2 RETURNING rank"
+        rank = self._db.value(sql, rank, document)
+        self._db.run("UPDATE pages SET rank = ?1 WHERE document = ?2 AND rank != ?1", rank, document)
 
     def move_to_front(self, document: int) -> None:
-        self.set_rank(document, max(self._db.value("SELECT max(rank) FROM documents"), _FRONT) + 1)
+        with self._db.transaction():
+            self._set_rank(document, max(self._db.value("SELECT max(rank) FROM documents"), _FRONT) + 1)
 
     def waiting_documents(self, limit: int) -> list[int]:
+        """The ids of unfinished documents, next first."""
         return self._db.column(
             """SELECT id FROM documents INDEXED BY documents_in_queue
             WHERE state IN ('queued', 'reading') AND deleted IS NULL ORDER BY rank DESC LIMIT ?""",
             limit,
         )
 
-    def set_task(self, document: int, task: Task | None) -> None:
-        self._db.run("UPDATE documents SET task = ? WHERE id = ?", task, document)
-
     def task_of(self, document: int) -> Task | None:
         task: Task | None = self._db.value("SELECT task FROM documents WHERE id = ?", document)
         return task
 
     def with_task(self, task: Task, limit: int = -1) -> list[int]:
+        """The ids of the documents that wait for a task, oldest first."""
         return self._db.column("SELECT id FROM documents WHERE task = ? ORDER BY id LIMIT ?", task, limit)
+
+    def next_with_task(self, task: Task) -> int | None:
+        return next(iter(self.with_task(task, 1)), None)
 
     def request_filing(self, document: int) -> None:
         self._db.run("UPDATE documents SET changes = changes + 1 WHERE id = ?", document)
 
-    def to_file(self, limit: int = -1) -> list[tuple[int, int]]:
-        """Documents whose files are behind, each with the change count to pass to `mark_filed`."""
-        return self._db.run(
-            "SELECT id, changes FROM documents WHERE changes > filed ORDER BY id DESC LIMIT ?", limit
-        ).fetchall()
+    def to_file(self, limit: int = -1) -> list[FilingJob]:
+        """Newest first. A stack is filed once it has been split."""
+        sql = "SELECT id, changes FROM documents WHERE changes > filed AND task IS NOT 'split' ORDER BY id DESC LIMIT ?"
+        return [FilingJob(*row) for row in self._db.run(sql, limit).fetchall()]
 
     def is_filed(self, document: int) -> bool:
         return not self._db.value("SELECT changes > filed FROM documents WHERE id = ?", document)
 
-    def mark_filed(self, document: int, changes: int) -> None:
-        self._db.run("UPDATE documents SET filed = ? WHERE id = ?", changes, document)
+    def mark_filed(self, job: FilingJob) -> None:
+        self._db.run("UPDATE documents SET filed = ? WHERE id = ?", job.changes, job.document)
 
     def add_delivery(self, document: int, kind: str, revision: int) -> None:
-        """Nothing is added for a revision that has been delivered."""
+        """Queue a copy or a command. Nothing is added for a revision that has been delivered."""
         sql = "INSERT INTO deliveries VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET wanted = ?3"
         self._db.run(sql, document, kind, revision)
 
     def next_delivery(self, kind: str) -> tuple[int, int] | None:
+        """A document and its revision."""
         rows = self._db.run(
             """SELECT document, wanted FROM deliveries CROSS JOIN documents ON id = document
             WHERE kind = ? AND wanted > delivered AND changes = filed AND state = 'done' AND deleted IS NULL LIMIT 1""",
@@ -118,4 +150,13 @@ class Queue:
         return rows[0] if rows else None
 
     def mark_delivered(self, document: int, kind: str, revision: int) -> None:
-        self._db.run("UPDATE deliveries SET delivered = ? WHERE document = ? AND kind = ?", revision, document, kind)
+        with self._db.transaction():
+            sql = "UPDATE deliveries SET delivered = ? WHERE document = ? AND kind = ?"
+            self._db.run(sql, revision, document, kind)
+
+
+def _rank_of(document: Document) -> int:
+    """Small documents go newest first, so that today's letter overtakes a backlog. Large ones follow, oldest first."""
+    if document.progress.opening == "due":
+        return 0
+    return document.id if document.progress.page_count <= _SMALL_DOCUMENT_PAGES else -document.id

@@ -4,6 +4,7 @@ import ctypes
 import errno
 import os
 import pickle
+import re
 import resource
 import signal
 import sqlite3
@@ -11,11 +12,13 @@ import struct
 import sys
 import traceback
 
-from scanward.daemon.errors import BadFile, ScanwardError, Unavailable
-from scanward.daemon.limits import CHILD_MEMORY_BYTES
+from scanward.daemon.basics.limits import CHILD_MEMORY_BYTES
+from scanward.daemon.records.errors import BadFile, Bug, ScanwardError, Unavailable
 
 HEADER = struct.Struct("!Q")
 _PR_SET_PDEATHSIG = 1
+# OpenCV and onnxruntime raise errors of their own for it.
+_OUT_OF_MEMORY = re.compile("bad_alloc|Insufficient memory|Failed to allocate")
 # EIO is not among them: a bad sector under one file must not hold up the queue.
 _DISK_ERRORS = (
     *(errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE),
@@ -24,23 +27,26 @@ _DISK_ERRORS = (
 
 
 def framed(message: object) -> bytes:
+    """A message with its length before it."""
     data = pickle.dumps(message)
     return HEADER.pack(len(data)) + data
 
 
-def _blamed(error: Exception) -> ScanwardError:
+def _blamed(error: Exception) -> ScanwardError | Bug:
+    """What is neither the file's fault nor the disk's is Scanward's. `sources/decoding.py` names the file's."""
+    cause = error.__cause__ if isinstance(error, BadFile) and error.__cause__ else error
+    # MuPDF reports the system's errors as text only.
+    if isinstance(cause, sqlite3.OperationalError) or any(os.strerror(code) in str(cause) for code in _DISK_ERRORS):
+        return Unavailable(f"the disk: {cause}")
     if isinstance(error, ScanwardError):
         return error
-    # MuPDF reports the system's errors as text only.
-    if isinstance(error, sqlite3.OperationalError) or any(os.strerror(code) in str(error) for code in _DISK_ERRORS):
-        return Unavailable(f"the disk: {error}")
     if isinstance(error, OSError) and error.errno:
         return BadFile(f"could not be read from the disk ({error.strerror}). Run `scanward verify`, and retry.")
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)):
         return BadFile("needs more memory than a page is allowed. Scan it at a lower resolution.")
-    if os.environ.get("SCANWARD_DEBUG"):
-        traceback.print_exception(error)
-    return BadFile(f"could not be decoded ({type(error).__name__}: {str(error)[:200]}). Scan or export it again.")
+    bug = Bug(repr(error))
+    bug.add_note("".join(traceback.format_exception(error)))
+    return bug
 
 
 def main() -> None:

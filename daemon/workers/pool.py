@@ -9,8 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, TypeVarTuple
 
-from scanward.daemon.errors import BadFile
-from scanward.daemon.limits import PAGE_SECONDS
+from scanward.daemon.basics.limits import PAGE_SECONDS
+from scanward.daemon.records.errors import BadFile
 from scanward.daemon.workers.child import HEADER, framed
 
 Arguments = TypeVarTuple("Arguments")
@@ -20,6 +20,8 @@ _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "HF_HUB_DIS
 
 
 class Pool:
+    """Up to `size` processes, each of which runs one job at a time."""
+
     def __init__(self, size: int, idle_seconds: float) -> None:
         self.size = size
         self._idle_seconds = idle_seconds
@@ -30,7 +32,7 @@ class Pool:
     async def run(
         self, job: Callable[[*Arguments], Result], *arguments: *Arguments, seconds: float | None = PAGE_SECONDS
     ) -> Result:
-        """A crash is tried once more in a fresh process, since it may have had nothing to do with the job."""
+        """Run a job in a child. A crash is tried once more in a fresh one, since it may not have been the job's."""
         async with self._places:
             for fresh in (False, True):
                 with suppress(asyncio.IncompleteReadError, ConnectionError):
@@ -39,6 +41,7 @@ class Pool:
         raise BadFile("crashed the decoder. Scan or export it again.")
 
     async def close(self) -> None:
+        """End the idle processes."""
         for process in list(self._idle):
             self._end(process)
         await asyncio.gather(*self._endings)

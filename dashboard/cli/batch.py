@@ -6,42 +6,42 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from scanward.daemon.config import Config
-from scanward.daemon.engine import Engine
-from scanward.daemon.once import has_finished, submit, temporary_engine
-from scanward.daemon.records import Document
+from scanward.daemon.config.settings import Config
+from scanward.daemon.once import has_finished, submit, temporary_parts
+from scanward.daemon.parts import Parts
+from scanward.daemon.records.document import Document
 from scanward.dashboard.cli.output import progress_bar
 
 _REDRAW_SECONDS = 0.3
 
 
 @asynccontextmanager
-async def read_all(config: Config, paths: list[Path]) -> AsyncIterator[tuple[Engine, list[tuple[Path, Document]]]]:
+async def read_all(config: Config, paths: list[Path]) -> AsyncIterator[tuple[Parts, list[tuple[Path, Document]]]]:
     """Each file with its document, or once for each part if it was split."""
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, signal.raise_signal, signal.SIGINT)
-    async with temporary_engine(config) as engine:
+    async with temporary_parts(config) as parts:
         with progress_bar() as bar:
             task = bar.add_task("Opening", total=None)
-            taken = [(path, await submit(engine, path)) for path in paths]
-            while not has_finished(engine):
-                doing, done, total = _progress(engine)
+            taken = [(path, await submit(parts, path)) for path in paths]
+            while not has_finished(parts):
+                doing, done, total = _progress(parts)
                 bar.update(task, description=doing, completed=done, total=total or None)
-                await engine.until(lambda: has_finished(engine), _REDRAW_SECONDS)
-        parts = engine.core.store.documents.with_hash
-        yield (
-            engine,
-            [(path, part) for path, each in taken for part in engine.with_waiting(parts(each.sha256) or [each])],
-        )
+                await parts.pipeline.until(lambda: has_finished(parts), _REDRAW_SECONDS)
+        results = []
+        for path, document in taken:
+            found = parts.store.documents.with_hash(document.arrival.sha256) or [document]
+            results += [(path, each) for each in parts.pipeline.with_waiting(found)]
+        yield parts, results
 
 
-def _progress(engine: Engine) -> tuple[str, int, int]:
-    store = engine.core.store
-    waiting, read = store.queue.stage_counts(), sum(store.pages.verdict_counts().values())
-    steps = 2 if engine.host.ocr else 1
+def _progress(parts: Parts) -> tuple[str, int, int]:
+    store = parts.store
+    waiting, read = store.queue.work_counts(), sum(store.pages.verdict_counts().values())
+    steps = 2 if parts.host.ocr else 1
     total = steps * (read + waiting["quick"])
-    doing = [f"Waiting for {reason}" for reason in engine.waiting_for()]
-    doing += [f"Loading {server.name}" for server in engine.host.by_role.values() if server.state == "loading"]
-    doing += [f"{each.name}, page {each.page}: {each.reader}" for each in engine.core.activities]
+    doing = [f"Waiting for {reason}" for reason in parts.pipeline.waiting_for()]
+    doing += [f"Loading {server.name}" for server in parts.host.by_role.values() if server.state == "loading"]
+    doing += [f"{each.name}, page {each.job.number}: {each.reader}" for each in parts.pipeline.activity.in_hand]
     return (
         next(iter(doing), "Working"),
         total - steps * waiting["quick"] - waiting["model"] - waiting["fallback"],

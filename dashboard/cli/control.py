@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from scanward.daemon.text import counted
+from scanward.daemon.basics.text import counted
 from scanward.dashboard.cli.options import ConfigFile, load
 from scanward.dashboard.cli.output import say
 from scanward.dashboard.client import Client
@@ -38,7 +38,7 @@ def retry(
 
 @commands.command()
 def reread(ids: Annotated[list[int], typer.Argument(min=0, help="Documents.")], config: ConfigFile = None) -> None:
-    """Read whole documents again. Pages that you corrected stay as they are."""
+    """Read whole documents again. Your corrections are laid over the new reading."""
     _queue_again(config, "reread", ids)
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import typer
 from rich.text import Text
 
-from scanward.daemon.config import Config
-from scanward.daemon.errors import ConfigError
+from scanward.daemon.basics.text import printable
+from scanward.daemon.config.settings import Config
 from scanward.daemon.inference.managed import output_log
-from scanward.daemon.text import printable
-from scanward.daemon.upkeep import checkup
-from scanward.daemon.upkeep.checkup import Finding
+from scanward.daemon.records.errors import ConfigError
+from scanward.daemon.system import checkup
+from scanward.daemon.system.checkup import Finding
 from scanward.dashboard.cli.batch import read_all
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load
 from scanward.dashboard.cli.output import print_json, say
@@ -57,7 +57,7 @@ def _findings(config: Config) -> Iterator[Finding]:
 
 
 async def _read_sample(config: Config) -> list[Finding]:
-    from scanward.daemon.upkeep.sample import write_sample
+    from scanward.daemon.system.sample import write_sample
 
     output_log.setLevel(logging.INFO)
     output_log.addHandler(tail := Tail(lambda: None))
@@ -65,8 +65,9 @@ async def _read_sample(config: Config) -> list[Finding]:
     with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
         write_sample(path := Path(folder, "sample.png"))
         started = time.time()
-        async with read_all(config, [path]) as (engine, ((_, document),)):
+        async with read_all(config, [path]) as (parts, ((_, document),)):
+            page = next(parts.store.pages.views(document.id), None)
             return [
-                *checkup.of_sample(engine, document, started),
+                *checkup.of_sample(parts.pipeline, document, page, started),
                 *checkup.of_build([line["text"] for line in tail.after(0)], Path("/proc/cpuinfo").read_text()),
             ]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from scanward.daemon.errors import ScanwardError, UsageError
+from scanward.daemon.records.errors import ScanwardError, UsageError
 from scanward.dashboard.cli import control, doctor, models, read, report, run, setup, upkeep
 from scanward.dashboard.cli.options import ConfigFile, use_for_subcommands
 from scanward.dashboard.cli.output import complain

@@ -9,12 +9,12 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from scanward.daemon.config import Config, Server
-from scanward.daemon.config_file import suggestion
-from scanward.daemon.errors import ScanwardError, UsageError
+from scanward.daemon.config.loading import suggestion
+from scanward.daemon.config.profiles import all_profiles
+from scanward.daemon.config.settings import Config, Server
 from scanward.daemon.inference.host import Host
-from scanward.daemon.inference.profiles import all_profiles
 from scanward.daemon.inference.weights import Weights
+from scanward.daemon.records.errors import ScanwardError, UsageError
 from scanward.dashboard.cli.batch import read_all
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load, use_for_subcommands
 from scanward.dashboard.cli.output import complain, print_json, print_table, progress_bar, say
@@ -147,9 +147,11 @@ def compare(
 
 
 async def _trial(name: str, config: Config, files: list[Path]) -> Json:
-    async with read_all(config, files) as (engine, results):
-        pages = [page for _, document in results for page in engine.core.store.pages.of(document.id) if page.attempts]
-        if reasons := engine.waiting_for() or ([] if pages else [*engine.host.notes, "no page needed the model."]):
+    async with read_all(config, files) as (parts, results):
+        pages = [page for _, document in results for page in parts.store.pages.views(document.id) if page.attempts]
+        if reasons := parts.pipeline.waiting_for() or (
+            [] if pages else [*parts.host.notes, "no page needed the model."]
+        ):
             raise ScanwardError(reasons[0])
     attempts = [attempt for page in pages for attempt in page.attempts]
     return {

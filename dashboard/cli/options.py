@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from scanward.daemon import config_file
-from scanward.daemon.config import Config
+from scanward.daemon.config import loading
+from scanward.daemon.config.settings import Config
 
 ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="The config file.", readable=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -20,7 +20,7 @@ def use_for_subcommands(given: Path | None) -> None:
 
 
 def load(given: Path | None) -> Config:
-    return config_file.load(config_file.find(given))
+    return loading.load(loading.find(given))
 
 
 def become_owner(config: Config) -> None:

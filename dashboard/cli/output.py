@@ -9,7 +9,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn
 from rich.table import Column, Table
 from rich.text import Text
 
-from scanward.daemon.text import printable
+from scanward.daemon.basics.text import printable
 
 _WIDTH_IN_A_PIPE = 1000
 

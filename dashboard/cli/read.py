@@ -4,27 +4,25 @@ import asyncio
 import json
 import logging
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from copy import deepcopy
 from itertools import count
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from scanward.daemon.config import Config
-from scanward.daemon.core import Core
-from scanward.daemon.errors import UsageError
-from scanward.daemon.files import put_in_place, replace_text, scratch_file
-from scanward.daemon.filing.archive import SUFFIXES
-from scanward.daemon.filing.markdown import markdown
-from scanward.daemon.filing.names import safe
-from scanward.daemon.records import Document, Files
-from scanward.daemon.serial import document_json
-from scanward.daemon.text import display_name
+from scanward.daemon.archive.names import safe
+from scanward.daemon.archive.ownership import names_of
+from scanward.daemon.basics.files import copy_into_place, replace_text
+from scanward.daemon.basics.text import display_name
+from scanward.daemon.config.settings import Config
+from scanward.daemon.export.markdown import markdown
+from scanward.daemon.parts import Parts
+from scanward.daemon.records.document import Document, Files
+from scanward.daemon.records.errors import UsageError
 from scanward.dashboard.cli.batch import read_all
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain
@@ -53,25 +51,21 @@ def read(
 
 async def _read(config: Config, paths: list[Path], out: Path | None, as_json: bool) -> bool:
     is_whole, taken = True, set[str]()
-    async with read_all(config, paths) as (engine, results):
-        core = engine.core
+    async with read_all(config, paths) as (parts, results):
         for path, stored in results:
-            document = replace(stored, name=display_name(path.name), files=Files(display_name(path), ""))
+            document = deepcopy(stored)
+            document.arrival.name, document.filed.files = display_name(path.name), Files(display_name(path), "")
             if out:
-                document.files = _copied(core, stored, path, out, _free_stem(path, stored, out, taken))
-                replace_text(out / document.files.json, _json(core, document), out)
+                document.filed.files = _copied(parts, stored, path, out, _free_stem(path, stored, out, taken))
+                replace_text(out / document.files.json, parts.store.json_of(document), out)
             if as_json:
-                sys.stdout.writelines(_json(core, document))
+                sys.stdout.writelines(parts.store.json_of(document))
             elif stored.files.markdown:
-                sys.stdout.writelines(markdown(document, core.store.pages.of(document.id)))
-            for problem in _problems(core, document):
+                sys.stdout.writelines(markdown(document, parts.store.pages.views(document.id)))
+            for problem in _problems(parts, document):
                 complain(f"{document.name}: {problem}")
                 is_whole = False
     return is_whole
-
-
-def _json(core: Core, document: Document) -> Iterator[str]:
-    return document_json(document, core.store.pages.records(document.id))
 
 
 def _free_stem(path: Path, document: Document, out: Path, taken: set[str]) -> str:
@@ -85,28 +79,26 @@ def _free_stem(path: Path, document: Document, out: Path, taken: set[str]) -> st
 
 def _is_free(stem: Path, document: Document) -> bool:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return bool(json.loads(Path(f"{stem}.json").read_bytes())["sha256"] == document.sha256)
-    return not any(os.path.lexists(f"{stem}{suffix}") for suffix in SUFFIXES)
+        return bool(json.loads(Path(f"{stem}.json").read_bytes())["sha256"] == document.arrival.sha256)
+    return not any(map(os.path.lexists, names_of(str(stem))))
 
 
-def _copied(core: Core, document: Document, path: Path, out: Path, stem: str) -> Files:
+def _copied(parts: Parts, document: Document, path: Path, out: Path, stem: str) -> Files:
     files = document.files
     names = {source: stem + Path(source).suffix for source in (files.pdf, files.markdown) if source}
     for source, name in names.items():
-        with scratch_file(out) as scratch:
-            shutil.copyfile(core.archive.path(source), scratch)
-            put_in_place(scratch, out / name)
+        copy_into_place(parts.archive.path(source), out / name)
     original = display_name(os.path.relpath(path, out))
     return Files(original, f"{stem}.json", names.get(files.pdf or ""), names.get(files.markdown or ""))
 
 
-def _problems(core: Core, document: Document) -> Iterator[str]:
-    if document.state == "failed":
-        yield str(document.error)
-    elif document.state != "done":
-        yield f"is not finished, for want of {document.waiting_for}"
+def _problems(parts: Parts, document: Document) -> Iterator[str]:
+    if document.standing.state == "failed":
+        yield str(document.standing.error)
+    elif document.standing.state != "done":
+        yield f"is not finished, for want of {document.standing.waiting_for}"
     else:
-        for page in core.store.pages.of(document.id):
+        for page in parts.store.pages.views(document.id):
             if page.verdict == "failed":
                 yield f"page {page.number} {page.error}"
             elif page.attempts and page.attempts[-1].outcome == "error" and page.reason == "model_rejected":

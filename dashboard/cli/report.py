@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from scanward.daemon.errors import UsageError
-from scanward.daemon.text import counted, printable
+from scanward.daemon.basics.text import counted, printable
+from scanward.daemon.records.errors import UsageError
 from scanward.dashboard import reports, styles, wording
 from scanward.dashboard.cli import source
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
@@ -38,13 +38,15 @@ def status(as_json: AsJson = False, config: ConfigFile = None) -> None:
     say(wording.pace_of(state) if state["running"] else "The daemon is not running.", "bold")
     counts = ", ".join(f"{count} {name}" for name, count in state["documents"].items() if count)
     rows = [("Documents", counts or "none yet")]
-    rows += [("To review", counted(state["doubts"], "doubt"))] * bool(state["doubts"])
+    if state["doubts"]:
+        rows.append(("To review", counted(state["doubts"], "doubt")))
     rows += [("Inbox", f"{inbox['path']} ({inbox['mode']}, {inbox['method']})") for inbox in state["inboxes"]]
     rows += [("Archive", state["archive"])]
     rows += [("Model", wording.server_line(server)) for server in state["servers"]]
     rows += [("Note", note) for note in state["notes"]]
     rows += [("Waiting for", reason) for reason in state["waiting_for"]]
-    rows += [("Arriving", counted(state["files_settling"], "file"))] * bool(state["files_settling"])
+    if state["files_settling"]:
+        rows.append(("Arriving", counted(state["files_settling"], "file")))
     rows += [
         (file["state"].capitalize(), f"{file['path']} {file['reason']}")
         for file in state["files"]
@@ -106,6 +108,8 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
     say(wording.details_of(document))
     say(document["files"]["pdf"] or document["files"]["original"], "dim")
     say(wording.shredding_of(document), styles.colour_of(wording.standing_of(document)))
+    for note in document["notes"]:
+        say(note, "yellow")
     for page in document["pages"]:
         say(f"\nPage {page['number']}: {page['verdict'] or 'unread'}. {wording.verdict_of(page)}", "bold")
         for attempt in page["attempts"]:

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from scanward.daemon.config import DateOrder
-from scanward.daemon.errors import ScanwardError, UsageError
-from scanward.daemon.text import capitalized
+from scanward.daemon.basics.text import capitalized
+from scanward.daemon.config.settings import DateOrder
+from scanward.daemon.records.errors import ScanwardError, UsageError
 from scanward.dashboard.cli.options import ConfigFile
 from scanward.dashboard.cli.output import complain, say
 
@@ -28,7 +28,7 @@ def setup(
     config: ConfigFile = None,
 ) -> None:
     """Write the config, create the folders and the service user, and install and start the systemd unit."""
-    from scanward.daemon.upkeep.install import Installation
+    from scanward.daemon.system.install import Installation
 
     if not (user or dry_run) and os.geteuid() != 0:
         raise UsageError("a system unit needs root. Run `sudo scanward setup`, or `scanward setup --user`.")

@@ -5,10 +5,9 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from scanward.daemon.config import Config
-from scanward.daemon.serial import document_json
-from scanward.daemon.status import stored_status
+from scanward.daemon.config.settings import Config
 from scanward.daemon.store import Store
+from scanward.daemon.system.status import stored_status
 from scanward.dashboard import reports
 from scanward.dashboard.client import Client, DaemonDown
 from scanward.dashboard.reports import Json
@@ -32,7 +31,7 @@ def search(config: Config, **parameters: Any) -> Json:
 
 def document(config: Config, id: int) -> Json:
     def stored(store: Store, _: object) -> Json:
-        whole: Json = json.loads("".join(document_json(store.documents.get(id), store.pages.records(id))))
+        whole: Json = json.loads("".join(store.json_of(store.documents.get(id))))
         return whole
 
     return _ask(config, f"documents/{id}", stored)

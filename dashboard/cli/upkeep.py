@@ -1,5 +1,6 @@
 """The commands that look after the archive."""
 
+import asyncio
 import os
 from dataclasses import asdict
 from pathlib import Path
@@ -7,14 +8,22 @@ from typing import Annotated
 
 import typer
 
-from scanward.daemon.errors import UsageError
+from scanward.daemon import once
+from scanward.daemon.archive import backup as backups
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.archive.reindex import reindex as rebuild
+from scanward.daemon.archive.restore import mend_originals
+from scanward.daemon.archive.restore import restore as put_back
+from scanward.daemon.archive.verify import Findings
+from scanward.daemon.archive.verify import verify as compare
+from scanward.daemon.basics.text import counted, display_name
+from scanward.daemon.config.settings import Config
+from scanward.daemon.records.errors import UsageError
+from scanward.daemon.store import Store
 from scanward.daemon.store.database import state_lock
-from scanward.daemon.text import counted, display_name
-from scanward.daemon.upkeep import backup as backups
-from scanward.daemon.upkeep.reindex import reindex as rebuild
-from scanward.daemon.upkeep.verify import verify as compare
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load
 from scanward.dashboard.cli.output import complain, print_json, say
+from scanward.dashboard.client import Client, DaemonDown
 
 commands = typer.Typer()
 
@@ -55,7 +64,7 @@ def restore(
     settings = load(config)
     os.umask(0o027)
     with state_lock(settings.state):
-        used = backups.restore(settings, source.absolute())
+        used = put_back(settings, source.absolute())
     owner = settings.state.stat()
     if os.geteuid() == 0 and owner.st_uid:
         for path in (settings.archive, *settings.archive.rglob("*"), *settings.state.iterdir()):
@@ -66,20 +75,62 @@ def restore(
 
 
 @commands.command()
-def verify(as_json: AsJson = False, config: ConfigFile = None) -> None:
-    """Check every file's hash, and report missing and stray files."""
-    findings = compare(load(config))
+def verify(
+    repair: Annotated[bool, typer.Option("--repair", help="Write missing or changed files again.")] = False,
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="Backups with the originals; by default `backup_to`.")
+    ] = None,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Check the database and every file's hash, and report missing, changed, moved and stray files."""
+    settings = load(config)
+    findings = compare(settings)
+    repaired = []
+    if repair and (findings.damage or findings.moved):
+        become_owner(settings)
+        before, findings = _repair(settings, findings, source or settings.upkeep.backup_to), compare(settings)
+        repaired = [name for name in before if name not in findings.damage]
     if as_json:
-        print_json(asdict(findings))
+        print_json(asdict(findings) | {"repaired": repaired})
     else:
-        for kind in ("missing", "changed", "stray"):
-            for name in getattr(findings, kind):
-                say(f"{kind:8}{display_name(name)}")
-        say(f"Checked {counted(findings.checked, 'file')}: {len(findings.damage) or 'none'} missing or changed.")
-        if findings.damage:
-            say("Drop a scan again to mend its original. `scanward reread ID` writes a document's files anew.")
+        _print_findings(findings, repaired, was_repairing=repair)
     if findings.damage:
         raise typer.Exit(1)
+
+
+def _repair(config: Config, findings: Findings, source: Path | None) -> list[str]:
+    """Returns what was damaged. A running daemon writes the files itself."""
+    damage = findings.damage
+    if findings.database:
+        with state_lock(config.state):
+            rebuild(config)
+        findings = compare(config)
+    if source:
+        mend_originals(Archive(config.archive), findings.damage, source.absolute())
+    with Store(config.database) as store:
+        ids = findings.documents + [each.id for each in store.documents.every() if each.filed.pdf_problem]
+    try:
+        asyncio.run(Client(config.state).send("refile", ids=ids))
+    except DaemonDown:
+        with state_lock(config.state):
+            asyncio.run(once.refile(config, ids))
+    return list(dict.fromkeys(damage + findings.damage))
+
+
+def _print_findings(findings: Findings, repaired: list[str], *, was_repairing: bool) -> None:
+    lists = {"mended": repaired} | {kind: getattr(findings, kind) for kind in ("missing", "changed", "moved", "stray")}
+    for kind, names in lists.items():
+        for name in names:
+            say(f"{kind:8}{display_name(name)}")
+    if findings.database:
+        say(f"The database {findings.database}. Stop the daemon, and run `scanward verify --repair`.")
+        return
+    say(f"Checked {counted(findings.checked, 'file')}: {len(findings.damage) or 'none'} missing or changed.")
+    if findings.damage and was_repairing:
+        say("Drop a scan again to mend its original, or name a backup that has it with --from.")
+    elif findings.damage:
+        say("`scanward verify --repair` writes them again, and keeps a changed file beside the new one.")
 
 
 @commands.command()
@@ -88,6 +139,8 @@ def reindex(config: ConfigFile = None) -> None:
     settings = load(config)
     become_owner(settings)
     with state_lock(settings.state):
-        count, problems = rebuild(settings)
-    say(f"Indexed {counted(count, 'document')}.")
-    _fail_on(problems)
+        outcome = rebuild(settings)
+    for note in outcome.notes:
+        say(display_name(note))
+    say(f"Indexed {counted(outcome.count, 'document')}.")
+    _fail_on(outcome.problems)

@@ -11,8 +11,8 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import Footer, Static, TabbedContent, TabPane
 
-from scanward.daemon.errors import ScanwardError
-from scanward.daemon.text import capitalized
+from scanward.daemon.basics.text import capitalized
+from scanward.daemon.records.errors import ScanwardError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json

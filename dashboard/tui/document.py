@@ -11,8 +11,8 @@ from textual.containers import VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Footer, Markdown, Static
 
-from scanward.daemon.errors import ScanwardError
-from scanward.daemon.markup import PARSER
+from scanward.daemon.basics.markup import PARSER
+from scanward.daemon.records.errors import ScanwardError
 from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
@@ -45,6 +45,7 @@ class DocumentScreen(Screen[None]):
     def __init__(self, client: Client, id: int, page: int) -> None:
         super().__init__()
         self._client, self._document, self._page, self._count = client, id, page, page
+        self._version: int | None = None
         self._heading, self._about = Static(id="heading"), Static(id="about")
         self._text = Markdown(parser_factory=lambda: PARSER, open_links=False)
 
@@ -67,10 +68,12 @@ class DocumentScreen(Screen[None]):
             return
         lines = [Text(wording.heading_of(document), "bold"), Text(wording.details_of(document), "dim")]
         lines.append(Text(wording.shredding_of(document), styles.colour_of(wording.standing_of(document))))
+        lines += [Text(note, "yellow") for note in document["notes"]]
         self._heading.update(Text("\n").join(lines))
         self._count = document["page_count"]
         with suppress(ScanwardError):  # it may have no pages
             page = await self._client.get(f"{path}/pages/{self._page}")
+            self._version = page["version"]
             self._about.update(_about(page, self._count))
             if (text := wording.with_doubts_marked(page, _marked)) != self._text.source:
                 self._text.update(text)
@@ -83,7 +86,7 @@ class DocumentScreen(Screen[None]):
 
     async def action_approve(self) -> None:
         path = f"documents/{self._document}/pages/{self._page}/approve"
-        await attempt(self.app, self._client.send(path), "Approved.")
+        await attempt(self.app, self._client.send(path, based_on=self._version), "Approved.")
 
     async def action_send(self, action: str) -> None:
         await attempt(self.app, self._client.send(f"documents/{self._document}/{action}"), DONE[action])

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable, Input, OptionList, Select, Static
 
-from scanward.daemon.text import counted
+from scanward.daemon.basics.text import counted
 from scanward.dashboard import reports, styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json

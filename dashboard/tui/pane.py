@@ -12,7 +12,7 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import DataTable
 
-from scanward.daemon.errors import ScanwardError
+from scanward.daemon.records.errors import ScanwardError
 from scanward.dashboard.client import Client, DaemonDown
 from scanward.dashboard.reports import Json
 

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Sparkline, Static
 
-from scanward.daemon.text import counted
+from scanward.daemon.basics.text import counted
 from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
@@ -28,7 +28,8 @@ def _facts(status: Json) -> Text:
     lines = [Text(wording.server_line(server)) for server in status["servers"]]
     lines += [Text(note, "dim") for note in status["notes"]]
     lines += [Text(f"Waiting for {reason}", "yellow") for reason in status["waiting_for"]]
-    lines += [Text(f"{counted(status['files_settling'], 'file')} arriving", "cyan")] * bool(status["files_settling"])
+    if status["files_settling"]:
+        lines.append(Text(f"{counted(status['files_settling'], 'file')} arriving", "cyan"))
     lines += [
         Text(f"{file['path']} {file['reason']}", styles.colour_of(file["state"]))
         for file in status["files"]

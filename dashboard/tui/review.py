@@ -12,7 +12,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList, Static
 
-from scanward.daemon.geometry import rounded
+from scanward.daemon.records.geometry import rounded
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.pane import DONE, Opened, Pane, attempt

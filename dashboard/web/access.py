@@ -15,8 +15,8 @@ from aiohttp.typedefs import Handler
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
-from scanward.daemon.config import Web
-from scanward.daemon.config_file import api_token, is_loopback
+from scanward.daemon.config.loading import api_token, is_loopback
+from scanward.daemon.config.settings import Web
 from scanward.dashboard.web import views
 
 _COOKIE = "scanward"

@@ -4,45 +4,63 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
-from scanward.daemon import corrections, editing
-from scanward.daemon.core import Core
-from scanward.daemon.filing import stacks
-from scanward.daemon.serial import PAGE, document_json
-from scanward.daemon.status import live_status
-from scanward.daemon.upkeep.notify_socket import is_alive
+from scanward.daemon.export.json_format import document_data
+from scanward.daemon.library import arranging, corrections, details, repair, rereading, stacks, trash, undo
+from scanward.daemon.library.library import Library
+from scanward.daemon.once import until_filed
 from scanward.dashboard import reports
 from scanward.dashboard.web.request import (
     DOCUMENT_PATH,
-    ENGINE,
     PAGE_PATH,
     Body,
     body_of,
-    core_of,
     document_of,
+    parts_of,
     place_of,
+    status_of,
 )
 
 routes = web.RouteTableDef()
 
-_ACTIONS: dict[str, Callable[[Core, int], Awaitable[int | None]]] = {
-    "retry": editing.retry,
-    "reread": editing.reread,
-    "cancel": editing.cancel,
-    "front": editing.move_to_front,
-    "undelete": editing.undelete,
-    "undo": corrections.undo,
+_ACTIONS: dict[str, Callable[[Library, int], Awaitable[int | None]]] = {
+    "retry": rereading.retry,
+    "reread": rereading.reread,
+    "cancel": rereading.cancel,
+    "front": rereading.move_to_front,
+    "undelete": trash.undelete,
+    "undo": undo.undo,
     "join": stacks.join,
-    "keep-blanks": editing.keep_blanks,
+    "keep-blanks": details.keep_blanks,
 }
 
 
-class _Fields(Body):
+class _Details(Body):
     title: str | None = None
     date: str | None = None
     sender: str | None = None
 
 
-class _Text(Body):
+class _Ids(Body):
+    ids: list[int]
+
+
+class _Merge(_Ids):
+    duplex: bool = False
+
+
+class _Split(Body):
+    before: list[int]
+
+
+class _Order(Body):
+    pages: list[int]
+
+
+class _PageChange(Body):
+    based_on: int | None = None
+
+
+class _Text(_PageChange):
     text: str
 
 
@@ -51,80 +69,107 @@ class _Settlement(_Text):
     shown: str | None = None
 
 
-class _Turn(Body):
+class _Turn(_PageChange):
     degrees: int
 
 
 @routes.get("/healthz")
 async def health(request: web.Request) -> web.Response:
-    if not is_alive(request.app[ENGINE]):
+    if not all(watcher.is_alive for watcher in parts_of(request).watchers):
         raise web.HTTPServiceUnavailable(text="an inbox has stopped answering.")
     return web.json_response({"ok": True})
 
 
 @routes.get("/api/v1/status")
 async def status(request: web.Request) -> web.Response:
-    return web.json_response(live_status(request.app[ENGINE]))
+    return web.json_response(status_of(request))
 
 
 @routes.post("/api/v1/{action:pause|resume}")
 async def pause(request: web.Request) -> web.Response:
-    core_of(request).store.ledger.set_paused(request.match_info["action"] == "pause")
-    request.app[ENGINE].try_now()
-    return web.json_response(live_status(request.app[ENGINE]))
+    parts_of(request).store.ledger.set_paused(request.match_info["action"] == "pause")
+    parts_of(request).try_now()
+    return web.json_response(status_of(request))
 
 
 @routes.post("/api/v1/retry")
 async def retry_everything(request: web.Request) -> web.Response:
-    core = core_of(request)
-    for id in (ids := core.store.pages.documents_to_retry()):
-        await editing.retry(core, id)
-    request.app[ENGINE].try_now()
+    ids = parts_of(request).store.pages.documents_to_retry()
+    for id in ids:
+        await rereading.retry(_library(request), id)
+    parts_of(request).try_now()
     return web.json_response({"retried": ids})
+
+
+@routes.post("/api/v1/refile")
+async def refile(request: web.Request) -> web.Response:
+    ids = (await body_of(request, _Ids)).ids
+    await repair.refile(_library(request), ids)
+    parts_of(request).try_now()
+    await until_filed(parts_of(request), ids)
+    return web.json_response({"refiled": ids})
 
 
 @routes.get("/api/v1/search")
 async def search(request: web.Request) -> web.Response:
-    return web.json_response(reports.search(core_of(request).store, request.query))
+    return web.json_response(reports.search(parts_of(request).store, request.query))
 
 
 @routes.get("/api/v1/review")
 async def review(request: web.Request) -> web.Response:
-    return web.json_response(reports.review(core_of(request).store, request.query))
+    return web.json_response(reports.review(parts_of(request).store, request.query))
 
 
 @routes.get("/api/v1/documents")
 async def documents(request: web.Request) -> web.Response:
-    return web.json_response(reports.documents(core_of(request).store, request.query, request.app[ENGINE].with_waiting))
+    parts = parts_of(request)
+    return web.json_response(reports.documents(parts.store, request.query, parts.pipeline.with_waiting))
+
+
+@routes.post("/api/v1/documents/merge")
+async def merge(request: web.Request) -> web.Response:
+    body = await body_of(request, _Merge)
+    return _summary(request, await arranging.merge(_library(request), body.ids, is_duplex=body.duplex))
 
 
 @routes.get(DOCUMENT_PATH)
 async def document(request: web.Request) -> web.Response:
     if request.query.get("pages") == "none":
         return _summary(request)
-    found = document_of(request)
-    return web.json_response(text="".join(document_json(found, core_of(request).store.pages.records(found.id))))
+    return web.json_response(text="".join(parts_of(request).store.json_of(document_of(request))))
 
 
 @routes.patch(DOCUMENT_PATH)
-async def set_fields(request: web.Request) -> web.Response:
-    fields = (await body_of(request, _Fields)).model_dump(exclude_unset=True)
-    await corrections.set_fields(core_of(request), document_of(request).id, fields)
+async def set_details(request: web.Request) -> web.Response:
+    given = (await body_of(request, _Details)).model_dump(exclude_unset=True)
+    await details.set_details(_library(request), document_of(request).id, given)
     return _summary(request)
 
 
 @routes.delete(DOCUMENT_PATH)
 async def delete(request: web.Request) -> web.Response:
-    await editing.delete(core_of(request), document_of(request).id)
+    await trash.delete(_library(request), document_of(request).id)
     return _summary(request)
 
 
 @routes.post(DOCUMENT_PATH + f"/{{action:{'|'.join(_ACTIONS)}}}")
 async def act(request: web.Request) -> web.Response:
-    core, id = core_of(request), document_of(request).id
-    id = await _ACTIONS[request.match_info["action"]](core, id) or id
-    request.app[ENGINE].try_now()
-    return web.json_response(reports.without_pages(core.store.documents.get(id)))
+    other_id = await _ACTIONS[request.match_info["action"]](_library(request), document_of(request).id)
+    parts_of(request).try_now()
+    return _summary(request, other_id)
+
+
+@routes.post(DOCUMENT_PATH + "/split")
+async def split(request: web.Request) -> web.Response:
+    ids = await arranging.split(_library(request), document_of(request).id, (await body_of(request, _Split)).before)
+    found = [document_data(parts_of(request).store.documents.get(id)) for id in ids]
+    return web.json_response(found[0] | {"ids": ids, "documents": found})
+
+
+@routes.put(DOCUMENT_PATH + "/order")
+async def reorder(request: web.Request) -> web.Response:
+    await arranging.reorder(_library(request), document_of(request).id, (await body_of(request, _Order)).pages)
+    return _summary(request)
 
 
 @routes.get(PAGE_PATH)
@@ -134,39 +179,50 @@ async def page(request: web.Request) -> web.Response:
 
 @routes.put(PAGE_PATH + "/text")
 async def set_text(request: web.Request) -> web.Response:
-    await corrections.set_text(core_of(request), *place_of(request), (await body_of(request, _Text)).text)
+    body = await body_of(request, _Text)
+    await corrections.set_text(_library(request), *place_of(request), body.text, body.based_on)
     return _page(request)
 
 
 @routes.post(PAGE_PATH + "/approve")
 async def approve(request: web.Request) -> web.Response:
-    await corrections.set_text(core_of(request), *place_of(request), None)
+    await corrections.approve(_library(request), *place_of(request), await _based_on(request))
     return _page(request)
 
 
 @routes.post(PAGE_PATH + "/settle")
 async def settle(request: web.Request) -> web.Response:
     body = await body_of(request, _Settlement)
-    await corrections.settle(core_of(request), *place_of(request), body.start, body.shown, body.text)
+    await corrections.settle(_library(request), *place_of(request), body.start, body.shown, body.text, body.based_on)
     return _page(request)
 
 
 @routes.post(PAGE_PATH + "/rotate")
 async def rotate(request: web.Request) -> web.Response:
-    await corrections.rotate(core_of(request), *place_of(request), (await body_of(request, _Turn)).degrees)
+    body = await body_of(request, _Turn)
+    await corrections.rotate(_library(request), *place_of(request), body.degrees, body.based_on)
     return _page(request)
 
 
 @routes.post(PAGE_PATH + "/reread")
 async def reread(request: web.Request) -> web.Response:
     id, number = place_of(request)
-    await editing.reread(core_of(request), id, [number])
+    await rereading.reread(_library(request), id, [number])
     return _page(request)
 
 
-def _summary(request: web.Request) -> web.Response:
-    return web.json_response(reports.without_pages(document_of(request)))
+async def _based_on(request: web.Request) -> int | None:
+    """Approving needs no body, and ignores one that names no version."""
+    return (await body_of(request, _PageChange)).based_on if b'"based_on"' in await request.read() else None
+
+
+def _library(request: web.Request) -> Library:
+    return parts_of(request).library
+
+
+def _summary(request: web.Request, id: int | None = None) -> web.Response:
+    return web.json_response(document_data(parts_of(request).store.documents.get(id) if id else document_of(request)))
 
 
 def _page(request: web.Request) -> web.Response:
-    return web.json_response(body=PAGE.dump_json(core_of(request).store.pages.get(*place_of(request))))
+    return web.json_response(text=parts_of(request).store.pages.record(*place_of(request)))

@@ -3,22 +3,26 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
 
-from scanward.daemon.errors import BadFile, NotFound, UsageError
-from scanward.daemon.files import scratch_file
-from scanward.daemon.filing.names import safe
+from scanward.daemon.archive.names import safe
+from scanward.daemon.basics.files import scratch_file
+from scanward.daemon.basics.limits import READING_PIXELS
+from scanward.daemon.basics.text import display_name
+from scanward.daemon.export.json_format import document_data
 from scanward.daemon.intake.accept import accept_whole
-from scanward.daemon.limits import READING_PIXELS
-from scanward.daemon.records import Box, Document
-from scanward.daemon.text import display_name
-from scanward.daemon.workers import jobs
-from scanward.dashboard import reports
-from scanward.dashboard.web.request import DOCUMENT_PATH, PAGE_PATH, core_of, document_of, place_of
+from scanward.daemon.library import repair
+from scanward.daemon.once import until_filed
+from scanward.daemon.parts import Parts
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import BadFile, NotFound, UsageError
+from scanward.daemon.records.page import Box
+from scanward.dashboard.web.request import DOCUMENT_PATH, PAGE_PATH, document_of, parts_of, place_of
 
 routes = web.RouteTableDef()
 
@@ -31,13 +35,13 @@ _PIXELS = {"thumbnail": 60_000, "page": 2_500_000, "full": READING_PIXELS}
 @routes.post("/api/v1/documents")
 async def upload(request: web.Request) -> web.Response:
     """One bad file does not keep the others of its request out."""
-    core, documents, problems = core_of(request), [], []
+    parts, documents, problems = parts_of(request), [], []
     _check_size(request, request.content_length or 0)
-    await core.archive.require()
+    await parts.archive.require()
     try:
-        async for name, read in _parts(request):
+        async for name, read in _files_in(request):
             try:
-                documents.append(reports.without_pages(await _take(request, name, read)))
+                documents.append(document_data(await _take(request, name, read)))
             except BadFile as error:
                 problems.append(f"{name} {error}")
     except (ValueError, AssertionError, HttpProcessingError) as error:
@@ -49,7 +53,7 @@ async def upload(request: web.Request) -> web.Response:
     return web.json_response({"id": documents[0]["id"], "documents": documents}, status=201)
 
 
-async def _parts(request: web.Request) -> AsyncIterator[tuple[str, Reader]]:
+async def _files_in(request: web.Request) -> AsyncIterator[tuple[str, Reader]]:
     if request.content_type != "multipart/form-data":
         yield _name(request.query.get("name", "")), partial(request.content.read, _CHUNK)
         return
@@ -63,43 +67,57 @@ def _name(given: str) -> str:
 
 
 def _check_size(request: web.Request, size: int) -> None:
-    if size > (limit := core_of(request).config.web.max_upload):
+    if size > (limit := parts_of(request).config.web.max_upload):
         text = f"an upload may be {limit.human_readable()} at most. Use the inbox, or raise `max_upload` under [web]."
         raise web.HTTPRequestEntityTooLarge(limit, size, text=text)
 
 
 async def _take(request: web.Request, name: str, read: Reader) -> Document:
-    core = core_of(request)
-    with scratch_file(core.archive.scratch) as scratch:
+    parts = parts_of(request)
+    with scratch_file(parts.archive.scratch) as scratch:
         with scratch.open("wb") as file:
             while chunk := await read():
                 _check_size(request, request.content.total_bytes)
                 await asyncio.to_thread(file.write, chunk)
-        return await accept_whole(core, scratch, name)
+        return await accept_whole(parts.library, scratch, name)
 
 
 @routes.get(DOCUMENT_PATH + "/files/{kind:pdf|markdown|json|original}")
 async def download(request: web.Request) -> web.StreamResponse:
     document, kind = document_of(request), request.match_info["kind"]
-    name = getattr(document.files, kind)
-    if not name or not (path := core_of(request).archive.path(name)).exists():
-        raise NotFound(f"document {document.id} has no {kind} file now.")
+    path = await _path_of(parts_of(request), document.id, kind)
     shown = safe(PurePosixPath(document.name).stem) + path.suffix if kind == "original" else path.name
     return web.FileResponse(path, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(shown, '')}"})
 
 
+async def _path_of(parts: Parts, id: int, kind: str) -> Path:
+    """A file that is not at its place may have been moved by hand."""
+
+    def present() -> Path | None:
+        name = getattr(parts.store.documents.get(id).files, kind)
+        return parts.archive.path(name) if name and parts.archive.path(name).exists() else None
+
+    if present() is None:
+        await parts.archive.require()
+        if await repair.follow_move(parts.library, id):
+            await until_filed(parts, [id])
+    if path := present():
+        return path
+    raise NotFound(f"document {id} has no {kind} file now.")
+
+
 @routes.get(PAGE_PATH + "/image")
 async def image(request: web.Request) -> web.Response:
-    core, box = core_of(request), _box(request.query.get("box"))
-    source = core.store.pages.get(*place_of(request)).source
+    parts, box = parts_of(request), _box(request.query.get("box"))
+    source = parts.store.pages.get(*place_of(request)).source
     if (size := request.query.get("size", "full" if box else "page")) not in _PIXELS:
         raise UsageError(f"`size` should be one of: {', '.join(_PIXELS)}.")
     tag = f'"{source.sha256[:16]}-{source.index}-{source.rotation}"'
     headers = {"ETag": tag, "Cache-Control": "private, no-cache"}
     if request.headers.get("If-None-Match") == tag:
         return web.Response(status=304, headers=headers)
-    original = await core.original(document_of(request).files.original)
-    data = await core.viewers.run(jobs.preview, original, source, _PIXELS[size], box)
+    original = await parts.archive.original(source.original)
+    data = await parts.preview_pool.run(jobs.preview, original, source, _PIXELS[size], box)
     return web.Response(body=data, content_type="image/jpeg", headers=headers)
 
 

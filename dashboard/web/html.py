@@ -3,7 +3,7 @@
 import nh3
 from markupsafe import Markup
 
-from scanward.daemon.markup import PARSER
+from scanward.daemon.basics.markup import PARSER
 from scanward.dashboard.reports import Json
 from scanward.dashboard.wording import with_doubts_marked
 

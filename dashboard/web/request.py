@@ -5,13 +5,13 @@ from typing import TypeVar
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from scanward.daemon.core import Core
-from scanward.daemon.engine import Engine
-from scanward.daemon.errors import UsageError
-from scanward.daemon.records import Document
+from scanward.daemon.parts import Parts
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import UsageError
+from scanward.daemon.system.status import Status, live_status
 from scanward.dashboard.logs import Tail
 
-ENGINE = web.AppKey("engine", Engine)
+PARTS = web.AppKey("parts", Parts)
 TAIL = web.AppKey("tail", Tail)
 
 DOCUMENT_PATH = "/api/v1/documents/{id:[0-9]{1,30}}"
@@ -19,19 +19,28 @@ PAGE_PATH = DOCUMENT_PATH + "/pages/{number:[0-9]{1,30}}"
 
 
 class Body(BaseModel):
+    """A request's JSON, in which an unknown key is an error."""
+
     model_config = ConfigDict(extra="forbid")
 
 
 Shape = TypeVar("Shape", bound=Body)
 
 
-def core_of(request: web.Request) -> Core:
-    return request.app[ENGINE].core
+def parts_of(request: web.Request) -> Parts:
+    """The running daemon."""
+    return request.app[PARTS]
+
+
+def status_of(request: web.Request) -> Status:
+    parts = parts_of(request)
+    return live_status(parts.config, parts.store, parts.pipeline, parts.watchers)
 
 
 def document_of(request: web.Request) -> Document:
-    document = core_of(request).store.documents.get(int(request.match_info["id"]))
-    return request.app[ENGINE].with_waiting([document])[0]
+    """The document that the path names."""
+    document = parts_of(request).store.documents.get(int(request.match_info["id"]))
+    return request.app[PARTS].pipeline.with_waiting([document])[0]
 
 
 def place_of(request: web.Request) -> tuple[int, int]:
@@ -40,6 +49,7 @@ def place_of(request: web.Request) -> tuple[int, int]:
 
 
 async def body_of(request: web.Request, shape: type[Shape]) -> Shape:
+    """The request's JSON, checked against a shape."""
     try:
         return shape.model_validate_json(await request.read())
     except ValidationError as error:

@@ -10,13 +10,13 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from scanward.daemon.engine import Engine
-from scanward.daemon.errors import BadFile, NotFound, ScanwardError, UsageError
-from scanward.daemon.text import display_name
+from scanward.daemon.basics.text import display_name
+from scanward.daemon.parts import Parts
+from scanward.daemon.records.errors import BadFile, NotFound, ScanwardError, Stale, UsageError
 from scanward.dashboard.client import SOCKET, socket_path
 from scanward.dashboard.logs import Tail
 from scanward.dashboard.web import access, api, files, metrics, stream, views
-from scanward.dashboard.web.request import ENGINE, TAIL
+from scanward.dashboard.web.request import PARTS, TAIL
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_STATUSES: dict[type, int] = {NotFound: 404, UsageError: 400, BadFile: 415}
+_STATUSES: dict[type, int] = {NotFound: 404, UsageError: 400, BadFile: 415, Stale: 409}
 
 
 @web.middleware
@@ -54,9 +54,10 @@ async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
         response.headers.setdefault(name, value)
 
 
-def application(engine: Engine, tail: Tail, guard: access.Guard | None) -> web.Application:
+def application(parts: Parts, tail: Tail, guard: access.Guard | None) -> web.Application:
+    """Every route, behind a guard or not."""
     app = web.Application(middlewares=[_errors, guard.check] if guard else [_errors])
-    app[ENGINE], app[TAIL] = engine, tail
+    app[PARTS], app[TAIL] = parts, tail
     app.on_response_prepare.append(_add_headers)
     for module in (files, api, stream, metrics, views):
         app.add_routes(module.routes)
@@ -66,14 +67,13 @@ def application(engine: Engine, tail: Tail, guard: access.Guard | None) -> web.A
 
 
 @asynccontextmanager
-async def interfaces(engine: Engine) -> AsyncIterator[None]:
-    config, loop = engine.core.config, asyncio.get_running_loop()
-    tail = Tail(lambda: loop.call_soon_threadsafe(engine.core.events.news.fire))
+async def interfaces(parts: Parts) -> AsyncIterator[None]:
+    """Serve the web address and the socket while this is entered."""
+    config, loop = parts.config, asyncio.get_running_loop()
+    tail = Tail(lambda: loop.call_soon_threadsafe(parts.events.news.fire))
     logging.getLogger("scanward").addHandler(tail)
     public, private = (
-        web.AppRunner(
-            application(engine, tail, guard), access_log=None, handler_cancellation=True, shutdown_timeout=0.2
-        )
+        web.AppRunner(application(parts, tail, guard), access_log=None, handler_cancellation=True, shutdown_timeout=0.2)
         for guard in (access.Guard(config.web), None)
     )
     try:

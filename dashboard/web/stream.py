@@ -7,8 +7,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from scanward.daemon.status import live_status
-from scanward.dashboard.web.request import ENGINE, TAIL
+from scanward.dashboard.web.request import TAIL, parts_of, status_of
 
 routes = web.RouteTableDef()
 
@@ -22,14 +21,14 @@ def _event(kind: str, data: object) -> str:
 
 @routes.get("/api/v1/events", allow_head=False)
 async def events(request: web.Request) -> web.StreamResponse:
-    engine = request.app[ENGINE]
+    parts = parts_of(request)
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
     await response.prepare(request)
-    news, said, logged = engine.core.events.news, None, 0
-    with engine.core.events.subscription() as subscription, suppress(ConnectionError):
+    news, said, logged = parts.events.news, None, 0
+    with parts.events.subscription() as subscription, suppress(ConnectionError):
         while True:
             seen, started, message = news.version, time.monotonic(), ""
-            if (status := live_status(engine)) != said:
+            if (status := status_of(request)) != said:
                 message, said = _event("status", status), status
             if subscription.documents:
                 message += _event("documents", {"changed": sorted(subscription.documents)})

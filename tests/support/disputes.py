@@ -1,5 +1,6 @@
 """A daemon that holds a real dispute."""
 
+from PIL import Image
 from support import paper
 
 HOSTILE_NAME = "<img src=x onerror=alert(1)>[red]in[|x]\x1b[2J.png"
@@ -12,3 +13,12 @@ def add_dispute(home, stand_in):
     document = home.add("bill.png", paper.encoded(paper.smudged_bill()))
     assert document["pages"][0]["verdict"] == "disputed"
     return document
+
+
+TWO_AMOUNTS = ["Northfield Water Ltd", "Standing charge 84.10", "Water bill", "Total amount due 184.62"]
+
+
+def twice_smudged(heading=TWO_AMOUNTS[0]):
+    """A bill on which both amounts could have a 3 for their 8."""
+    lines = [heading, *TWO_AMOUNTS[1:]]
+    return Image.blend(paper.image(lines), paper.image([line.replace("84.", "34.") for line in lines]), 0.72)

@@ -1,17 +1,22 @@
-"""A seeded run with slow and renaming writers, `kill -9`, a full disk and a dying model server."""
+"""A seeded run with slow writers, `kill -9`, a full disk, a dying model server, and a busy owner."""
 
 import hashlib
+import json
+import os
 import random
-import subprocess
+import re
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import pymupdf
 from support import paper
+from support.mounts import mounted
 from support.stand_in import Program
 
 TEXT = "The letter in this envelope"
+KINDS = ("pdf", "markdown", "json")
 
 
 def content_of(number, chance):
@@ -34,68 +39,125 @@ def write(home, number, content, chance):
         path.rename(final)
 
 
-@contextmanager
-def small_disk(folder):
-    folder.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "disk", folder], check=True)
-    try:
-        yield folder
-    finally:
-        subprocess.run(["umount", "--lazy", folder], check=True)
-
-
 def fill(path):
     with suppress(OSError), path.open("wb", buffering=0) as file:
         while file.write(bytes(1 << 16)):
             pass
 
 
-def fault_run(home, files, kills, seed):
-    """Archive and state lie on the disk that fills up."""
+class Owner:
+    """Corrects documents, moves, copies and annotates their files, and deletes the database."""
+
+    def __init__(self, home, chance):
+        self.home, self.chance = home, chance
+        self.corrections, self.files, self.done = {}, set(), Counter()
+
+    def act(self):
+        action = self.chance.choice(["correct"] * 3 + ["move", "copy", "annotate", "remove_database"])
+        readable = [each for each in self.home.documents() if each["files"]["markdown"]]
+        if action == "remove_database":
+            self.remove_database()
+        elif readable:
+            document = self.chance.choice(readable)
+            with suppress(FileNotFoundError):  # the daemon has just renamed its files
+                getattr(self, action)(document, [self.home.archive / document["files"][kind] for kind in KINDS])
+                self.done[action] += 1
+
+    def remove_database(self):
+        for path in self.home.state.glob("scanward.db*"):
+            path.unlink(missing_ok=True)
+        self.done["remove_database"] += 1
+
+    def correct(self, document, _):
+        word, page = f"mine{self.chance.randrange(10**9)}x", self.home.page(document["id"])
+        body = json.dumps({"text": f"{page['text']} {word}", "based_on": page["version"]})
+        response = self.home.request("PUT", f"/api/v1/documents/{document['id']}/pages/1/text", body)
+        assert response.status in (200, 409), response.data
+        if response.status == 200:
+            self.corrections.setdefault(document["sha256"], []).append(word)
+
+    def _new_stem(self):
+        (folder := self.home.archive / self.chance.choice(["Tax", "Home"])).mkdir(exist_ok=True)
+        return folder / f"kept {self.chance.randrange(10**9)}"
+
+    def move(self, _, paths):
+        stem = self._new_stem()
+        for path in paths:
+            path.rename(stem.with_suffix(path.suffix))
+
+    def copy(self, _, paths):
+        stem = self._new_stem()
+        for path in paths:
+            stem.with_suffix(path.suffix).write_bytes(content := path.read_bytes())
+            self.files.add(hashlib.sha256(content).hexdigest())
+
+    def annotate(self, document, paths):
+        note = f"Note {self.chance.randrange(10**9)}"
+        with paths[1].open("r+") as file:
+            file.seek(0, os.SEEK_END)
+            file.write(note)
+        self.files.add(note)
+        self.correct(document, paths)
+
+
+def fault_run(home, files, kills, seed, seconds_up):
+    """Archive and state lie on the disk that fills up. Returns how often the owner did what."""
     chance = random.Random(seed)
-    contents = [content_of(number, chance) for number in range(files)]
+    contents, owner = [content_of(number, chance) for number in range(files)], Owner(home, chance)
     home.configure(ocr=Program(home, [TEXT, TEXT, TEXT, {"die": True}]).settings, workers=2)
-    with small_disk(home.root / "disk") as disk, ThreadPoolExecutor(4) as writers:
+    with (
+        mounted("-t", "tmpfs", "-o", "size=256m", "disk", home.root / "disk") as disk,
+        ThreadPoolExecutor(4) as writers,
+    ):
         home.archive, home.state = disk / "archive", disk / "state"
         home.configure(archive=str(home.archive), state=str(home.state))
         try:
             pending = []
             for turn in range(kills):
                 home.start()
+                for _ in range(chance.randrange(3)):
+                    owner.act()
+                for number in range(len(pending), (turn + 1) * files // kills):
+                    seeded = random.Random(chance.random())
+                    pending.append(writers.submit(write, home, number, contents[number], seeded))
                 if turn == kills // 2:
-                    fill(disk / "ballast")
-                for number in range(turn, files, kills):
-                    pending.append(
-                        writers.submit(write, home, number, contents[number], random.Random(chance.random()))
-                    )
-                if turn == kills // 2:
-                    home.wait(
-                        lambda: any(
-                            each["state"] == "waiting" and "space" in each["reason"]
-                            for each in home.api("status")["files"]
-                        )
-                    )
-                    (disk / "ballast").unlink()
-                time.sleep(chance.uniform(0, 5))  # the random moment
+                    wait_out_a_full_disk(home, disk, contents)
+                time.sleep(chance.expovariate(1 / seconds_up))  # the random moment
                 assert "Traceback" not in home.log.read_text(), home.log.read_text()
                 home.kill()
+                if chance.random() < 0.05:
+                    owner.remove_database()
             for each in pending:
                 each.result()
             home.start()
-            assert_whole(home, contents)
+            assert_whole(home, contents, owner)
         finally:
             home.stop()
+    return owner.done
 
 
-def assert_whole(home, contents):
+def wait_out_a_full_disk(home, disk, contents):
+    fill(disk / "ballast")
+    contents.append(content_of(len(contents), random.Random(0)))
+    home.drop("last", contents[-1])
+    home.wait(lambda: "space" in home.file_state("last")[1] or "full" in home.file_state("last")[1])
+    (disk / "ballast").unlink()
+
+
+def assert_whole(home, contents, owner):
     home.wait(lambda: not any(path.is_file() for path in home.inbox.rglob("*")), 60 + len(contents))
-    documents = [home.finished(each["id"], 120 + 5 * len(contents)) for each in home.documents()]
+    home.wait(lambda: not home.api("status")["queue"], 120 + 5 * len(contents))
+    documents = [home.finished(each["id"]) for each in home.documents()]
     home.stop()
     numbers = {hashlib.sha256(content).hexdigest(): number for number, content in enumerate(contents)}
     assert sorted(each["sha256"] for each in documents) == sorted(numbers)
     for document in documents:
+        assert re.findall(r"mine\d+x", document["pages"][0]["text"]) == owner.corrections.get(document["sha256"], [])
         with pymupdf.open(home.archive / document["files"]["pdf"]) as pdf:
             assert all(f"{numbers[document['sha256']]:04}" in page.get_text() for page in pdf)
-    findings = home.json("verify")
-    assert (findings["checked"], findings["stray"]) == (4 * len(contents), [])
+    present = set()
+    for content in (path.read_bytes() for path in home.archive.rglob("*") if path.is_file()):
+        present |= {hashlib.sha256(content).hexdigest(), *map(bytes.decode, re.findall(rb"Note \d+", content))}
+    assert owner.files <= present
+    assert home.json("verify")["checked"] == 4 * len(contents)
     assert not list(home.root.rglob(".scanward-*"))

@@ -9,6 +9,7 @@ import sys
 import time
 from urllib.parse import quote
 
+import psutil
 import tomli_w
 
 COMMAND = [sys.executable, "-P", "-m", "scanward.dashboard.cli"]
@@ -22,6 +23,13 @@ def wait_for(condition, seconds=120, explain=lambda: ""):
     return result
 
 
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 class Home:
     def __init__(self, root):
         self.root = root
@@ -30,6 +38,7 @@ class Home:
         self.inbox.mkdir(parents=True, exist_ok=True)
         self.environment = os.environ | {"SCANWARD_CONFIG": str(self.config), "SCANWARD_DEBUG": "1"}
         self.process = self.port = None
+        self.expects_traceback = False
         self.settings = {
             "archive": "archive",
             "state": "state",
@@ -83,7 +92,7 @@ class Home:
                 assert process.wait(10) == 0, self.log.read_text()
             finally:
                 process.kill()
-            assert "Traceback" not in self.log.read_text(), self.log.read_text()
+            assert self.expects_traceback or "Traceback" not in self.log.read_text(), self.log.read_text()
 
     def kill(self):
         self.process.kill()
@@ -147,8 +156,21 @@ class Home:
     def is_filed(self, document):
         try:
             return json.loads((self.archive / document["files"]["json"]).read_bytes()) == document
-        except FileNotFoundError:
+        except (FileNotFoundError, json.JSONDecodeError):
             return False
+
+    def page(self, id, number=1):
+        return self.api(f"documents/{id}/pages/{number}")
+
+    def retype(self, id, old, new, number=1, **body):
+        """Replace some words of a page, as its editor would."""
+        text = self.page(id, number)["text"]
+        assert old in text
+        return self.api(f"documents/{id}/pages/{number}/text", "PUT", text=text.replace(old, new), **body)
+
+    def remove_database(self):
+        for path in self.state.glob("scanward.db*"):
+            path.unlink()
 
     def file_state(self, name):
         files = self.api("status")["files"]

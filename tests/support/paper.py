@@ -61,3 +61,25 @@ def scanned_pdf(*pages):
 def smudged_bill():
     """A bill whose total could be 184.62 or 134.62."""
     return Image.blend(image(BILL), image([*BILL[:-1], BILL[-1].replace("184", "134")]), 0.72)
+
+
+def letter(word):
+    return digital([f"A letter about {word}."])
+
+
+SEPARATOR = ["PATCH T"]
+
+
+def with_a_broken_second_page():
+    clean = image(BILL)
+    content = bytearray(encoded(clean, "TIFF", save_all=True, append_images=[clean] * 2, compression="tiff_lzw"))
+    tiff = Image.open(io.BytesIO(content))
+    tiff.seek(1)
+    for start, size in zip(tiff.tag_v2[273], tiff.tag_v2[279], strict=True):
+        content[start : start + size] = b"\xff" * size
+    return bytes(content)
+
+
+def faintly_smudged_bill():
+    """The quick reader alone does not doubt its total, but cannot refute the other reading either."""
+    return smudged_bill()

@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -30,6 +31,8 @@ class Handler(BaseHTTPRequestHandler):
         if reply.get("die"):
             os._exit(9)
         self.server.ballast = b"x" * reply.get("grow", 0)
+        if "endless_error" in reply:
+            return self._endless_error()
         if "status" in reply:
             return self._json(reply["status"], reply["body"])
         self.send_response(200)
@@ -46,10 +49,21 @@ class Handler(BaseHTTPRequestHandler):
             self._event({"delta": {"content": word}})
         while "forever" in reply:
             self._event({"delta": {"content": reply["forever"]}})
+        while "deltas_forever" in reply:
+            self._event({"delta": reply["deltas_forever"]})
+        for delta in reply.get("deltas", []):
+            self._event({"delta": delta})
         if reply.get("hold"):
             self.server.released.wait()
         if not reply.get("break_off"):
             self._event({"delta": {}, "finish_reason": reply.get("finish", "stop")})
+
+    def _endless_error(self):
+        self.send_response(400)
+        self.end_headers()
+        with suppress(ConnectionError):
+            while True:
+                self.wfile.write(b"x" * 65536)
 
     def _event(self, choice):
         self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\n".encode())

@@ -1,0 +1,84 @@
+"""Following a document whose files the owner moved or renamed by hand. They are known by their hashes."""
+
+import asyncio
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.archive.names import ORIGINALS, TRASH, UNREAD
+from scanward.daemon.archive.ownership import KINDS
+from scanward.daemon.basics.files import sha256_of
+from scanward.daemon.records.document import Document, Files, now
+from scanward.daemon.store import Store
+
+
+@dataclass(frozen=True)
+class Lost:
+    """A document with files that are not at their place. `hashes` gives each one's kind."""
+
+    id: int
+    hashes: dict[str, str]
+
+
+def files_at(files: Files, stem: str) -> Files:
+    """The same files under another stem."""
+    return replace(
+        files, json=f"{stem}.json", pdf=files.pdf and f"{stem}.pdf", markdown=files.markdown and f"{stem}.md"
+    )
+
+
+def lost_files(archive: Archive, id: int, stems: list[str], written: dict[str, str]) -> Lost | None:
+    """The files that Scanward wrote for a document and that lie under none of its stems."""
+    present = {kind for kind in KINDS for stem in stems if os.path.lexists(archive.path(f"{stem}.{kind}"))}
+    hashes = {sha256: kind for sha256, kind in written.items() if kind not in present}
+    return Lost(id, hashes) if hashes else None
+
+
+def find_moved(archive: Archive, lost: list[Lost], held: Collection[str]) -> dict[int, str]:
+    """The stems that documents' files have now. If they were parted, the PDF's counts, since it is what people move."""
+    if not lost:
+        return {}
+    holders = {sha256: each.id for each in lost for sha256 in each.hashes}
+    kinds = {kind for each in lost for kind in each.hashes.values()}
+    unknown = [name.rpartition(".") for name in archive.every_file() if not name.startswith(f"{ORIGINALS}/")]
+    found: dict[int, str] = {}
+    for kind in (kind for kind in KINDS if kind in kinds):
+        for stem in (stem for stem, _, suffix in unknown if suffix == kind and stem not in held):
+            path = archive.path(f"{stem}.{kind}")
+            with suppress(OSError):
+                if len(found) < len(lost) and path.is_file() and (id := holders.get(sha256_of(path))):
+                    found.setdefault(id, stem)
+    return found
+
+
+def follow(document: Document, stem: str) -> None:
+    """Let a document stay where its files are. Out of the trash is undeleted, and into it is deleted."""
+    folder = PurePosixPath(stem).parts[0]
+    was_in_trash = document.files.stem.startswith(f"{TRASH}/")
+    document.filed.files = files_at(document.files, stem)
+    document.filed.naming = "follows_fields" if folder in (UNREAD, TRASH) else "by_hand"
+    if was_in_trash and folder != TRASH:
+        document.owner.deleted = document.owner.absorbed_by = None
+    elif folder == TRASH and not was_in_trash:
+        document.owner.deleted = document.owner.deleted or now()
+
+
+async def follow_if_moved(archive: Archive, store: Store, document: Document) -> bool:
+    """Whether the document's files had been moved. The caller holds its lock, and commits it."""
+    id, holdings = document.id, store.holdings
+    stems = [document.files.stem, *holdings.stems(id)]
+    if not (lost := await asyncio.to_thread(lost_files, archive, id, stems, holdings.written(id))):
+        return False
+    if stem := (await asyncio.to_thread(find_moved, archive, [lost], holdings.every_stem())).get(id):
+        follow(document, stem)
+    return stem is not None
+
+
+def moved_documents(archive: Archive, store: Store) -> dict[int, str]:
+    """The stem of every document that has been moved."""
+    holdings = store.holdings
+    lost = [lost_files(archive, id, stems, holdings.written(id)) for id, stems in holdings.stems_by_document().items()]
+    return find_moved(archive, [each for each in lost if each], holdings.every_stem())

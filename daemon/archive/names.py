@@ -1,0 +1,76 @@
+"""File names that a person would choose, safe on any share whatever a title holds."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+
+from scanward.daemon.basics.text import one_line
+from scanward.daemon.records.document import Document
+
+ORIGINALS, UNREAD, TRASH = "originals", "unread", "trash"
+
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*]')
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
+_MISSING = "\0"
+_AROUND_MISSING = re.compile(r"[ ,_-]*(?:[(\[]?\0[)\]]?[ ,_-]*)+")
+_MAX_VALUE_BYTES = 90
+_MAX_NAME_BYTES = 200
+_VARIANTS = 20
+
+
+def safe(text: str, limit: int = _MAX_NAME_BYTES) -> str:
+    """Text as one part of a path, of at most `limit` bytes."""
+    text = one_line(_FORBIDDEN.sub(" ", unicodedata.normalize("NFC", text)))
+    text = text.encode()[:limit].decode(errors="ignore").strip(" .").lstrip("-~ .")
+    return f"_{text}" if _DEVICE.fullmatch(text) else text
+
+
+def unread_stem(id: int, name: str) -> str:
+    """Where the JSON of a document without text lies."""
+    return f"{UNREAD}/{safe(f'{id} {PurePosixPath(name).stem}')}"
+
+
+def trash_stem(document: Document) -> str:
+    """Where a deleted document's files lie."""
+    return f"{TRASH}/{safe(f'{document.id} {document.heading}')}"
+
+
+def stem_for(document: Document, template: str) -> str:
+    """The path that the template gives a document, without a suffix."""
+    year, month, day = document.fields.date.split("-") if document.fields.date else (None, None, None)
+    name = PurePosixPath(document.name).stem
+    values = {
+        "year": year,
+        "month": month,
+        "day": day,
+        "date": document.fields.date,
+        "sender": document.fields.sender,
+        "title": document.fields.title or name,
+        "kind": document.fields.kind,
+        "total": document.fields.total,
+        "label": next(iter(document.owner.labels), None),
+        "name": name,
+        "id": str(document.id),
+        "received": document.arrival.received[:10],
+    }
+    filled = {key: safe(value or "", _MAX_VALUE_BYTES) or _MISSING for key, value in values.items()}
+    *folders, last = template.split("/")
+    parts = [_part(folder, filled) or ("Undated" if "{year}" in folder else "") for folder in folders]
+    parts = [*filter(None, parts), _part(last, filled) or f"Document {document.id}"]
+    if len(parts) > 1 and parts[0].casefold() in (ORIGINALS, UNREAD, TRASH):
+        parts[0] += "_"
+    return "/".join(parts)
+
+
+def _part(template: str, values: dict[str, str]) -> str:
+    """A missing value takes its separators with it."""
+    return safe(_AROUND_MISSING.sub(" ", template.format_map(values)))
+
+
+def variants(stem: str, id: int) -> list[str]:
+    """What to try when a name is taken."""
+    return [
+        stem,
+        *(f"{stem} ({number})" for number in range(2, _VARIANTS + 1)),
+        *(f"{stem} ({id}-{number})" for number in range(1, _VARIANTS + 1)),
+    ]

@@ -1,0 +1,31 @@
+"""Writing a document's three files, a page at a time. This runs in a child process."""
+
+import shutil
+
+from scanward.daemon.archive.order import Order
+from scanward.daemon.basics.files import sha256_of, write_text
+from scanward.daemon.export.markdown import markdown
+from scanward.daemon.export.searchable import write_pdf
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import Unavailable
+from scanward.daemon.store import Store
+
+
+def write_outputs(order: Order) -> tuple[Document, dict[str, str]]:
+    """Returns the document with its checksums and revision, and the hash of each file by kind."""
+    document, targets = order.document, order.targets
+    with Store(order.database) as store, store.transaction("DEFERRED"):
+        if not store.documents.exists(document.id) or store.pages.count(document.id) != document.progress.page_count:
+            raise Unavailable("the database, which was deleted or replaced while it was in use")
+        if "md" in targets:
+            write_text(targets["md"], markdown(document, store.pages.views(document.id)))
+        if "pdf" in targets and order.ready_pdf:
+            shutil.copyfile(order.ready_pdf, targets["pdf"])
+        elif "pdf" in targets:
+            write_pdf(targets["pdf"], order.originals, document, store.pages.views(document.id), order.with_text)
+        checksums = {kind: sha256_of(path) for kind, path in targets.items() if kind != "json"}
+        if checksums != document.filed.checksums:
+            document.filed.checksums = checksums
+            document.filed.revision += 1
+        write_text(targets["json"], store.json_of(document))
+    return document, checksums | {"json": sha256_of(targets["json"])}

@@ -1,0 +1,214 @@
+"""Rebuilding the database from the archive. The caller holds the state lock. No file in the archive is changed."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from pydantic_core import from_json
+
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.archive.moves import follow
+from scanward.daemon.archive.ownership import COPY_MARK
+from scanward.daemon.archive.presence import forget_latest
+from scanward.daemon.basics.events import Events
+from scanward.daemon.basics.files import put_in_place
+from scanward.daemon.config.settings import Config
+from scanward.daemon.export.json_format import is_too_new, parse_document, parse_page
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import Damaged, ScanwardError, TooNew
+from scanward.daemon.records.page import Page
+from scanward.daemon.store import Store
+from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.store.database import remove_database
+
+_UNREADABLE = (ValueError, KeyError, TypeError, IndexError, OSError)
+
+# A document's pages, and those set aside.
+_Pages = tuple[list[Page], list[Page]]
+
+
+@dataclass
+class Outcome:
+    """`problems` are files that could not be used, and `notes` are copies that were left alone."""
+
+    count: int = 0
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Version:
+    """One record of a document. Only a JSON file among the document's own has a `name`."""
+
+    document: Document
+    pages: Callable[[], _Pages]
+    name: str | None = None
+    written: list[tuple[str, str]] = field(default_factory=list)
+    stems: list[str] = field(default_factory=list)
+    is_ahead_of_files: bool = False
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """The owner's latest change wins, then the later revision, then the file that lies where it says."""
+        is_in_place = self.name == self.document.files.json
+        return *self.document.age, self.is_ahead_of_files, is_in_place, self.name is not None
+
+
+def reindex(config: Config) -> Outcome:
+    """Make a new database. The old one is kept beside it, and is asked for what the archive does not yet hold."""
+    archive = Archive(config.archive)
+    if not archive.is_present():
+        raise ScanwardError(f"there is no archive at {archive.root}. Mount it, or check `archive` in the config.")
+    fresh = config.database.with_suffix(".new")
+    remove_database(fresh)
+    with ExitStack() as stores:
+        old = _sound_store(config.database, stores)
+        store = stores.enter_context(Store(fresh, write=True))
+        with store.transaction():
+            outcome = index_archive(config, store, _versions_in(old, archive) if old else [])
+            store.take_over(old.rows_to_hand_over() if old else {})
+    if config.database.exists():
+        os.replace(config.database, config.database.with_suffix(".old"))
+    remove_database(config.database)
+    put_in_place(fresh, config.database)
+    return outcome
+
+
+def index_into_empty(config: Config) -> Outcome:
+    """Fill a database that is in use and has no documents."""
+    with Store(config.database, write=True) as store, store.transaction():
+        return index_archive(config, store, [])
+
+
+def index_archive(config: Config, store: Store, known: list[_Version]) -> Outcome:
+    archive, outcome = Archive(config.archive), Outcome()
+    catalog = Catalog(store, Events(), config.setup)
+    gone = set()
+    for id, sha256, deleted in archive.read_tombstones():
+        store.ledger.add_tombstone(id, sha256, deleted)
+        gone.add((id, sha256))
+    documents: dict[tuple[int, str], list[_Version]] = {}
+    for version in known + _versions_on_disk(archive, {each.document.files.json for each in known}, outcome):
+        document = version.document
+        if (document.id, document.arrival.sha256) not in gone:
+            documents.setdefault((document.id, document.arrival.received), []).append(version)
+    archive.create()
+    clashing = []
+    for (id, _), versions in documents.items():
+        if store.documents.exists(id):
+            clashing.append(versions)  # two archives were put together
+        else:
+            _add(catalog, archive, id, versions, outcome)
+    for versions in clashing:
+        _add(catalog, archive, store.documents.next_id(), versions, outcome)
+    forget_latest(archive)
+    return outcome
+
+
+def _sound_store(path: Path, stores: ExitStack) -> Store | None:
+    """None if the database is damaged, which is what a reindex is for."""
+    with suppress(Damaged):
+        store = stores.enter_context(Store(path, write=True))
+        return None if store.connection.damage() else store
+    return None
+
+
+def _versions_in(old: Store, archive: Archive) -> list[_Version]:
+    def pages(id: int) -> _Pages:
+        return list(old.pages.of(id)), old.pages.set_aside(id)
+
+    versions = []
+    for document in old.documents.every():
+        id = document.id
+        is_filed = old.queue.is_filed(id)
+        is_unfinished = document.standing.state not in ("done", "failed") or old.queue.has_work(id, "later")
+        written = [(kind, sha256) for sha256, kind in old.holdings.written(id).items()]
+        stems = [] if is_filed else old.holdings.stems(id)
+        if archive.path(document.files.original).exists() or archive.path(document.files.json).exists():
+            versions.append(_Version(document, partial(pages, id), None, written, stems, is_unfinished or not is_filed))
+    return versions
+
+
+def _versions_on_disk(archive: Archive, known_names: set[str], outcome: Outcome) -> list[_Version]:
+    versions = []
+    named = [(archive.path(name), name) for name in archive.every_file() if name.endswith(".json")]
+    for path, name in [*named, *((path, None) for path in archive.pending.glob("*.json"))]:
+        try:
+            content = path.read_bytes()
+            data = from_json(content)
+            if isinstance(data, dict) and is_too_new(data):
+                raise TooNew(f"{name or path} was written by a newer Scanward. Upgrade Scanward.")
+            document = parse_document(data)
+        except _UNREADABLE:
+            if name in known_names:
+                outcome.notes.append(f"{name} is damaged. It is written again from the old database.")
+            elif COPY_MARK not in path.name:
+                outcome.problems.append(f"{name or path} is damaged or is no Scanward document, and was left out.")
+            continue
+        written = [*document.filed.checksums.items(), ("json", hashlib.sha256(content).hexdigest())]
+        pages = partial(_pages_in, path, document.files.original)
+        versions.append(_Version(document, pages, name, written if name else [], is_ahead_of_files=name is None))
+    return versions
+
+
+def _pages_in(path: Path, original: str) -> _Pages:
+    data = from_json(path.read_bytes())
+    pages = [parse_page(page, original) for page in data["pages"]]
+    return pages, [parse_page(page, original) for page in data.get("set_aside", [])]
+
+
+def _add(catalog: Catalog, archive: Archive, id: int, versions: list[_Version], outcome: Outcome) -> None:
+    store = catalog.store
+    versions.sort(key=lambda version: version.rank, reverse=True)
+    if not (read := _first_readable(versions, outcome)):
+        return
+    best, pages = read
+    document, is_renumbered = best.document, best.document.id != id
+    document.id = id
+    # An older copy that the owner keeps elsewhere is not the document's place.
+    current = (each for each in versions if each.document.filed.revision >= document.filed.revision)
+    on_disk = next((each for each in current if each.name), None)
+    is_moved = _take_place(document, on_disk)
+    store.documents.save(document)
+    store.pages.replace_all(document, *pages)
+    for version in (each for each in versions if each is on_disk or each.name is None):
+        for kind, sha256 in version.written:
+            store.holdings.add_written(id, {kind: sha256})
+        for stem in version.stems:
+            store.holdings.hold_stem(id, stem)
+    store.holdings.hold_stem(id, document.files.stem)
+    files = document.files
+    is_whole = all(archive.path(name).exists() for name in (files.pdf, files.markdown, files.json) if name)
+    is_current = best is on_disk and is_whole and not is_moved and not is_renumbered
+    catalog.commit(document, refile=not is_current)
+    outcome.count += 1
+    for copy in (each for each in versions if each.name and each is not on_disk):
+        outcome.notes.append(f"{copy.name} is a copy of document {id}, and was left as it is.")
+
+
+def _first_readable(versions: list[_Version], outcome: Outcome) -> tuple[_Version, _Pages] | None:
+    while versions:
+        try:
+            return versions[0], versions[0].pages()
+        except (*_UNREADABLE, sqlite3.DatabaseError):
+            damaged = versions.pop(0)
+            outcome.problems.append(f"{damaged.name or damaged.document.name} is damaged, and was left out.")
+    return None
+
+
+def _take_place(document: Document, on_disk: _Version | None) -> bool:
+    """Give the document the files that are on the disk. True if the owner had moved them."""
+    if on_disk is None or on_disk.name is None:
+        return False
+    document.filed.files = replace(on_disk.document.files, original=document.files.original)
+    document.filed.revision = on_disk.document.filed.revision
+    document.filed.checksums = on_disk.document.filed.checksums
+    is_moved = on_disk.name != document.files.json
+    if is_moved:
+        follow(document, on_disk.name.removesuffix(".json"))
+    return is_moved

@@ -1,0 +1,113 @@
+"""Comparing the archive with the database and with its own hashes."""
+
+import sqlite3
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from pydantic_core import from_json
+
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.archive.moves import files_at, moved_documents
+from scanward.daemon.archive.ownership import names_of
+from scanward.daemon.archive.presence import is_ahead_of, require_whole
+from scanward.daemon.basics.files import sha256_of
+from scanward.daemon.config.settings import Config
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import Damaged, NotFound, ScanwardError
+from scanward.daemon.store import Store
+
+
+@dataclass
+class Findings:
+    """`moved` are files that the owner moved, and `documents` are those whose own files are missing or changed."""
+
+    checked: int = 0
+    missing: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    stray: list[str] = field(default_factory=list)
+    moved: list[str] = field(default_factory=list)
+    documents: list[int] = field(default_factory=list)
+    database: str | None = None
+
+    @property
+    def damage(self) -> list[str]:
+        return self.missing + self.changed + (["the database"] if self.database else [])
+
+
+def verify(config: Config) -> Findings:
+    """Check the database and every file. Safe while the daemon runs: a document being filed is passed over."""
+    require_whole(config)
+    archive = Archive(config.archive)
+    try:
+        with Store(config.database) as store:
+            if not archive.is_present() and not store.documents.is_empty():
+                raise ScanwardError(archive.why_missing)
+            if damage := store.connection.damage():
+                return Findings(database=f"is damaged: {damage}")
+            if store.documents.is_empty() and is_ahead_of(archive, store):
+                return Findings(database="knows none of the archive's documents")
+            return _compared(archive, store)
+    except (Damaged, sqlite3.DatabaseError, ValueError) as error:
+        return Findings(database=f"is damaged: {error.__cause__ or error}")
+
+
+def _compared(archive: Archive, store: Store) -> Findings:
+    findings, present = Findings(), set(archive.every_file())
+    for sha256, name in store.holdings.every_original().items():
+        if (fault := _fault(archive, name, {sha256})) and store.documents.with_hash(sha256):
+            getattr(findings, fault).append(name)
+        findings.checked += 1
+    moved = moved_documents(archive, store)
+    for document in store.documents.every():
+        faults = _faults_of(archive, store, document, moved.get(document.id))
+        if not _is_unchanged(store, document):
+            continue
+        findings.checked += len(faults)
+        for name, fault in faults.items():
+            if fault:
+                getattr(findings, fault).append(name)
+        if any(faults.values()):
+            findings.documents.append(document.id)
+    present -= set(store.holdings.every_original().values())
+    present -= {name for stem in (*store.holdings.every_stem(), *moved.values()) for name in names_of(stem)}
+    findings.stray = sorted(name for name in present if archive.path(name).exists())
+    return findings
+
+
+def _is_unchanged(store: Store, document: Document) -> bool:
+    try:
+        return store.queue.is_filed(document.id) and store.documents.get(document.id) == document
+    except NotFound:
+        return False
+
+
+def _faults_of(archive: Archive, store: Store, document: Document, moved_to: str | None) -> dict[str, str | None]:
+    """For each of a document's files: missing, changed, moved, or None."""
+    written, faults = store.holdings.written(document.id), {}
+    here, there = document.files, files_at(document.files, moved_to or document.files.stem)
+    for name, new_name in ((here.pdf, there.pdf), (here.markdown, there.markdown), (here.json, there.json)):
+        if not name or not new_name:
+            continue
+        fault = _fault(archive, name, written)
+        if fault == "missing" and moved_to and archive.path(new_name).exists():
+            name, fault = new_name, _fault(archive, new_name, written) or "moved"
+        faults[name] = fault
+    if faults.get(here.json) == "changed" and "json" not in written.values() and _is_of(archive, document):
+        faults[here.json] = None  # format 1 kept no hash of an unfinished document's JSON
+    return faults
+
+
+def _is_of(archive: Archive, document: Document) -> bool:
+    try:
+        return bool(from_json(archive.path(document.files.json).read_bytes())["id"] == document.id)
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def _fault(archive: Archive, name: str, hashes: Collection[str]) -> str | None:
+    try:
+        return None if sha256_of(archive.path(name)) in hashes else "changed"
+    except FileNotFoundError:
+        return "missing"
+    except OSError:
+        return "changed"

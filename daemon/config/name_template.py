@@ -1,0 +1,15 @@
+"""The template that a document's files are named by."""
+
+import string
+
+DEFAULT_TEMPLATE = "{year}/{date} {sender} - {title}"
+PLACEHOLDERS = ("year", "month", "day", "date", "sender", "title", "kind", "total", "label", "name", "id", "received")
+
+
+def check_template(template: str) -> None:
+    """Raise ValueError, with the reason, if a template cannot be used."""
+    for _, field, spec, conversion in string.Formatter().parse(template):
+        if field is not None and (field not in PLACEHOLDERS or spec or conversion):
+            raise ValueError(f"`{{{field}}}` is not a placeholder. Choose from: {', '.join(PLACEHOLDERS)}")
+    if template.startswith("/") or ".." in template.split("/") or not template.strip():
+        raise ValueError("should be a path inside the archive, such as " + DEFAULT_TEMPLATE)

@@ -1,0 +1,265 @@
+"""The configuration's keys, defaults and rules."""
+
+import os
+import re
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+)
+
+from scanward.daemon.config import dialects
+from scanward.daemon.config.name_template import DEFAULT_TEMPLATE, check_template
+from scanward.daemon.config.profiles import Profile, all_profiles, default_name
+from scanward.daemon.records.plan import Setup
+
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+DateOrder = Literal["DMY", "MDY", "YMD"]
+
+
+def _resolved(path: Path, info: ValidationInfo) -> Path:
+    if "\0" in str(path):
+        raise ValueError("is not a path")
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        raise ValueError("has letters that this locale lacks. Set LANG to a UTF-8 locale") from None
+    if str(path).startswith("$"):
+        raise ValueError("variables are not expanded. Write the whole path, or ~ for your home folder")
+    file = (info.context or {}).get("file")
+    return Path(os.path.abspath((file.parent if file else Path()) / os.path.expanduser(path)))
+
+
+def _not_blank(value: Any) -> Any:
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("is empty. Remove the key to use its default")
+    return value
+
+
+def _program(value: str, info: ValidationInfo) -> str:
+    return str(_resolved(Path(value), info)) if "/" in value else value
+
+
+def _url(value: str) -> str:
+    match = re.fullmatch(r"(https?://[^/@\s]+)(/\S*)?", value.strip().rstrip("/"))
+    if not match:
+        raise ValueError("should look like http://gpu-box:8080/v1, with any key in `api_key_file`")
+    return match[1] + (match[2] or "/v1")
+
+
+def hours_of(value: str) -> tuple[time, time]:
+    """The start and end of "22:00-07:00"."""
+    match = re.fullmatch(r"\s*(\d\d?):(\d\d)\s*[-–]\s*(\d\d?):(\d\d)\s*", value)
+    if not match or max(int(match[1]), int(match[3])) > 24:
+        raise ValueError("should look like 22:00-07:00")
+    return time(int(match[1]) % 24, int(match[2])), time(int(match[3]) % 24, int(match[4]))
+
+
+class Moment(NamedTuple):
+    """A time of day, on every day or on one weekday, of which Monday is 0."""
+
+    time: time
+    weekday: int | None
+
+
+def moment_of(value: str) -> Moment:
+    """The meaning of "03:30" or "sun 03:30"."""
+    match = re.fullmatch(rf"(?:({'|'.join(WEEKDAYS)})(?:[a-z]*days?)? +)?(\d\d?):(\d\d)", value.strip().lower())
+    if not match or int(match[2]) > 23 or int(match[3]) > 59:
+        raise ValueError('should look like "03:30" or "sun 03:30"')
+    return Moment(time(int(match[2]), int(match[3])), WEEKDAYS.index(match[1]) if match[1] else None)
+
+
+def _size(value: Any) -> Any:
+    is_bytes = isinstance(value, int) and value >= 10**6
+    if not (is_bytes or re.fullmatch(r"\s*\d+(\.\d+)? ?[MGT]i?B\s*", str(value), re.IGNORECASE)):
+        raise ValueError('should look like "4GiB" or "500MB"')
+    return value
+
+
+def _host_name(value: str) -> str:
+    if "/" in value:
+        raise ValueError("should be a name alone, such as scans.example.org")
+    return value
+
+
+def _checked_by(check: Any) -> AfterValidator:
+    def validate(value: str) -> str:
+        check(value)
+        return value
+
+    return AfterValidator(validate)
+
+
+Location = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(_resolved)]
+Name = Annotated[str, AfterValidator(lambda value: value.strip().lower())]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Temperature = Annotated[float, Field(ge=0, le=2)]
+Size = Annotated[ByteSize, BeforeValidator(_size)]
+When = Annotated[str, _checked_by(moment_of)]
+
+
+class Section(BaseModel):
+    """A table of the config file. config.example.toml explains every key."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True)
+
+
+class Inbox(Section):
+    path: Location = Path("~/Scans/inbox")
+    mode: Literal["move", "keep"] = "move"
+    settle_seconds: float = Field(default=5, ge=0, allow_inf_nan=False)
+
+
+class Web(Section):
+    host: Annotated[str, BeforeValidator(_not_blank)] = "127.0.0.1"
+    port: int = Field(default=8642, ge=0, le=65535)
+    password_hash: Annotated[str, Field(pattern=r"^\$argon2")] | None = None
+    token_file: Location | None = None
+    allowed_hosts: list[Annotated[Name, AfterValidator(_host_name)]] = []
+    max_upload: Size = ByteSize(512 * 1024**2)
+
+
+class Server(Section):
+    """How to reach or start one model's server."""
+
+    server: Name = dialects.DEFAULT
+    model: Name = default_name(sees=True)
+    quantization: str | None = None
+    url: Annotated[str, AfterValidator(_url)] | None = None
+    served_name: str | None = None
+    api_key_file: Location | None = None
+    api_key_env: str | None = None
+    program: Annotated[str, AfterValidator(_program)] | None = None
+    args: list[str] = []
+    weights: Location | None = None
+    projector: Location | None = None
+    concurrency: int | None = Field(default=None, ge=1, le=256)
+    idle_seconds: Seconds = 300
+    load_seconds: Seconds = 900
+    first_token_seconds: Seconds = 900
+    stall_seconds: Seconds = 120
+
+
+class LadderSettings(Section):
+    temperature: Temperature = 0.2
+    warmer: list[Temperature] = [0.5]
+    strips: int = Field(default=2, ge=0, le=8)
+    max_requests: int = Field(default=8, ge=1, le=64)
+
+
+class Ocr(Server):
+    when: Literal["always", "doubtful"] = "always"
+    hours: Annotated[str, _checked_by(hours_of)] | None = None
+    ladder: LadderSettings = LadderSettings()
+    fallback: Server | None = None
+
+    def fallback_server(self) -> Server | None:
+        """What [ocr.fallback] leaves out is as in [ocr], except what names the first model's files."""
+        if self.fallback is None:
+            return None
+        own = {key: getattr(self.fallback, key) for key in self.fallback.model_fields_set}
+        shared = set(Server.model_fields) - {"weights", "projector", "served_name", "quantization"}
+        if own.get("server", self.server) != self.server or "weights" in own:
+            shared -= {"url", "api_key_file", "api_key_env"}
+        if own.get("server", self.server) != self.server:
+            shared -= {"program", "args"}
+        if "weights" in own and own.get("model", self.model) == self.model:
+            shared.add("projector")
+        return self.fallback.model_copy(update={key: getattr(self, key) for key in shared} | own)
+
+
+class Describe(Server):
+    server: Name = dialects.NO_SERVER
+    model: Name = default_name(sees=False)
+    date_order: DateOrder | None = None
+
+
+class Pdf(Section):
+    passwords: list[str] = []
+
+
+class Filing(Section):
+    name: Annotated[str, _checked_by(check_template)] = DEFAULT_TEMPLATE
+    split: bool = False
+    separator_codes: list[str] = ["PATCH T"]
+    omit_blank_pages: bool = False
+    copy_to: Location | None = None
+    command: list[str] = []
+
+    @property
+    def deliveries(self) -> list[str]:
+        return [kind for kind, wanted in (("copy", self.copy_to), ("command", self.command)) if wanted]
+
+
+class Upkeep(Section):
+    backup_to: Location | None = None
+    backup_at: When = "03:30"
+    backup_keep: int = Field(default=14, ge=1)
+    verify_at: When = "sun 04:30"
+    empty_trash_at: When = "04:00"
+    trash_days: int = Field(default=30, ge=0, le=36500)
+
+
+class Notify(Section):
+    urls: list[str] = []
+    quiet_seconds: Seconds = 60
+    stall_seconds: Seconds = 1800
+
+
+class Config(Section):
+    """The whole config file."""
+
+    archive: Location = Path("~/Scans/archive")
+    state: Location = Field(default_factory=lambda: platformdirs.user_state_path("scanward"))
+    models: Location = Field(default_factory=lambda: platformdirs.user_cache_path("scanward") / "models")
+    memory_budget: Size | None = None
+    workers: int = Field(default_factory=lambda: min(len(os.sched_getaffinity(0)), 4), ge=1, le=64)
+    inbox: list[Inbox] = Field(default_factory=lambda: [Inbox()])
+    web: Web = Web()
+    ocr: Ocr = Ocr()
+    describe: Describe = Describe()
+    pdf: Pdf = Pdf()
+    filing: Filing = Filing()
+    upkeep: Upkeep = Upkeep()
+    notify: Notify = Notify()
+    profiles: dict[Name, dict[str, Any]] = {}
+
+    _file: Path | None = PrivateAttr(None)
+
+    def model_post_init(self, context: Any) -> None:
+        self._file = (context or {}).get("file")
+
+    @property
+    def file(self) -> Path | None:
+        return self._file
+
+    @property
+    def database(self) -> Path:
+        return self.state / "scanward.db"
+
+    @property
+    def setup(self) -> Setup:
+        """What `plan` may count on, if every configured server's program is there."""
+        has_model = self.ocr.server != dialects.NO_SERVER
+        return Setup(
+            has_model=has_model,
+            has_fallback=has_model and self.ocr.fallback is not None,
+            has_text_model=self.describe.server != dialects.NO_SERVER,
+            splits=self.filing.split,
+            omits_blanks=self.filing.omit_blank_pages,
+        )
+
+    def profile(self, name: str) -> Profile:
+        """A model's profile, with this config's changes to it."""
+        return Profile(**all_profiles(self.profiles)[name])

@@ -1,0 +1,28 @@
+"""A document as Markdown. Its doubts stay visible in any viewer."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from scanward.daemon.basics.markup import escape
+from scanward.daemon.export.json_format import document_data
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.view import PageView
+
+_FRONT_MATTER = ("id", "name", "title", "date", "sender", "kind", "total", "currency", "summary", "tags", "labels")
+
+
+def markdown(document: Document, pages: Iterable[PageView]) -> Iterator[str]:
+    """The front matter and each page, in pieces."""
+    yield "---\n"
+    data = document_data(document)
+    for key in _FRONT_MATTER:
+        if value := data[key]:
+            # JSON is also YAML, and with "<" spelled out no title can be a tag to a viewer that ignores front matter.
+            yield f"{key}: {json.dumps(value, ensure_ascii=False)}\n".replace("<", "\\u003c").replace("](", "]\\u0028")
+    yield "---\n"
+    for page in pages:
+        yield f"\n<!-- page {page.number}: {page.verdict or 'unread'} -->\n\n{page.text}\n"
+        for doubt in page.disputes:
+            yield f"\n> Disputed: {escape(doubt.text)} may be {escape(doubt.other) or 'nothing'}\n"
+        if page.unverified:
+            yield f"\n> Unverified: {' … '.join(escape(doubt.text) for doubt in page.unverified)}\n"

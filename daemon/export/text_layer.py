@@ -1,0 +1,170 @@
+"""An invisible text layer: every character is one empty glyph, stretched over its word."""
+
+import math
+import struct
+import unicodedata
+
+import pymupdf
+
+from scanward.daemon.basics.text import glue_between
+from scanward.daemon.records.geometry import between, stretch_of, turned_point
+from scanward.daemon.records.page import Line, Point
+
+_FONT_NAME = "ScanwardText"
+_ADVANCE = 0.5
+_ASCENT = 0.8
+_CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
+/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
+/CMapName /Adobe-Identity-UCS def /CMapType 2 def
+1 begincodespacerange <0000> <FFFF> endcodespacerange
+{}
+endcmap CMapName currentdict /CMap defineresource pop end end"""
+_SURROGATES = range(0xD800, 0xE000)
+
+
+def _font_file() -> bytes:
+    """A TrueType font whose glyph 1 is a box. Without an embedded font, some viewers lose text on turned pages."""
+    bounds = (0, -200, 500, 800)
+    box = struct.pack(">h4hHH4B4h4h", 1, *bounds, 3, 0, 1, 1, 1, 1, 0, 0, 500, 0, -200, 1000, 0, -1000) + b"\0\0"
+    tables = {
+        b"glyf": box,
+        b"head": struct.pack(">4I2H2q4h2H3h", 0x10000, 0x10000, 0, 0x5F0F3CF5, 3, 1000, 0, 0, *bounds, 0, 8, 2, 0, 0),
+        b"hhea": struct.pack(">I3hH11hH", 0x10000, 800, -200, 0, 500, 0, 0, 500, 1, *[0] * 7, 2),
+        b"hmtx": struct.pack(">4H", 500, 0, 500, 0),
+        b"loca": struct.pack(">3H", 0, 0, len(box) // 2),
+        b"maxp": struct.pack(">I14H", 0x10000, 2, 4, 1, 0, 0, 1, *[0] * 8),
+    }
+    directory, body = struct.pack(">I4H", 0x10000, len(tables), 64, 2, 32), b""
+    for tag, table in tables.items():
+        padded = table + bytes(-len(table) % 4)
+        checksum = sum(word for (word,) in struct.iter_unpack(">I", padded)) & 0xFFFFFFFF
+        directory += struct.pack(">4s3I", tag, checksum, 12 + 16 * len(tables) + len(body), len(table))
+        body += padded
+    return directory + body
+
+
+def new_object(pdf: pymupdf.Document, source: str, stream: bytes | None = None, *, compress: bool = True) -> int:
+    xref: int = pdf.get_new_xref()
+    pdf.update_object(xref, source)
+    if stream is not None:
+        pdf.update_stream(xref, stream, compress=compress)
+    return xref
+
+
+class TextLayer:
+    def __init__(self) -> None:
+        self._font = self._to_unicode = 0
+        # A character beyond two bytes borrows a surrogate's code, which no character has.
+        self._borrowed: dict[str, int] = {}
+
+    def add(self, page: pymupdf.Page, lines: list[Line]) -> None:
+        """The lines are placed on the page as it is displayed."""
+        if not any(line.words for line in lines):
+            return
+        pdf, rotation = page.parent, page.rotation
+        page.set_rotation(0)
+        to_pdf = pymupdf.Matrix(page.rect.width, page.rect.height) * ~page.transformation_matrix
+        page.set_rotation(rotation)
+        operators = []
+        for line in lines:
+            a, b, c, d = (tuple(pymupdf.Point(turned_point(corner, -rotation)) * to_pdf) for corner in line.quad)
+            operators += self._line(line, between(a, d, _ASCENT), between(b, c, _ASCENT), math.dist(a, d))
+        content = f"q BT 3 Tr 0 Tc 0 Tw 0 Ts /{_FONT_NAME} 1 Tf\n{''.join(operators)}ET Q"
+        page.wrap_contents()
+        streams = [*page.get_contents(), new_object(pdf, "<<>>", content.encode())]
+        pdf.xref_set_key(page.xref, "Contents", f"[{' '.join(f'{xref} 0 R' for xref in streams)}]")
+        _add_font(page, self._font or self._create_font(pdf))
+
+    def finish(self, pdf: pymupdf.Document) -> None:
+        if not self._font:
+            return
+        ranges = [
+            f"<{high:02X}00> <{high:02X}FF> <{high:02X}00>" for high in range(256) if high << 8 not in _SURROGATES
+        ]
+        ranges += [
+            f"<{code:04X}> <{code:04X}> <{char.encode('utf-16-be').hex()}>" for char, code in self._borrowed.items()
+        ]
+        groups = (ranges[at : at + 100] for at in range(0, len(ranges), 100))
+        table = "\n".join("\n".join([f"{len(group)} beginbfrange", *group, "endbfrange"]) for group in groups)
+        pdf.update_stream(self._to_unicode, _CMAP.format(table).encode())
+
+    def _line(self, line: Line, start: Point, end: Point, height: float) -> list[str]:
+        length = math.dist(start, end)
+        if not length or not line.words:
+            return []
+        cos, sin = (end[0] - start[0]) / length, (end[1] - start[1]) / length
+        size = 0.85 * height
+        operators = [
+            f"{size * cos:.2f} {size * sin:.2f} {-size * sin:.2f} {size * cos:.2f} {start[0]:.1f} {start[1]:.1f} Tm\n"
+        ]
+        position = 0.0
+        words = line.words
+        texts = [word.text for word in words]
+        stretches = [stretch_of(line.quad, word.box) for word in words]
+        if _runs_leftwards("".join(texts)):
+            # Viewers expect such text in the order in which it is seen.
+            texts = [text[::-1] if _runs_leftwards(text) else text for text in reversed(texts)]
+            stretches = [
+                (stretches[0][0] + stretches[-1][1] - last, stretches[0][0] + stretches[-1][1] - first)
+                for first, last in reversed(stretches)
+            ]
+        for at, (text, (first, last)) in enumerate(zip(texts, stretches, strict=True)):
+            space = glue_between(text, texts[at + 1]) if at + 1 < len(texts) else ""
+            following = stretches[at + 1][0] if at + 1 < len(texts) else last
+            # Poppler finds words by the gaps between them, so a gap is there where a space is, and only there.
+            last = min(last, following - 0.2 * size / length) if space else following
+            width = max((last - first) * length / size, 0.05 * len(text))
+            offset = round(first * length / size, 2)
+            codes = "".join(f"{self._code(char):04X}" for char in text)
+            operators.append(f"{offset - position:.2f} 0 Td {100 * width / (_ADVANCE * len(text)):.0f} Tz<{codes}>Tj")
+            operators.append(" 30 Tz<0020>Tj\n" if space else "\n")
+            position = offset
+        return operators
+
+    def _code(self, char: str) -> int:
+        if ord(char) <= 0xFFFF:
+            return ord(char)
+        if char not in self._borrowed and len(self._borrowed) < len(_SURROGATES):
+            self._borrowed[char] = _SURROGATES[len(self._borrowed)]
+        return self._borrowed.get(char, 0xFFFD)
+
+    def _create_font(self, pdf: pymupdf.Document) -> int:
+        font = _font_file()
+        file = new_object(pdf, f"<</Length1 {len(font)}>>", font)
+        descriptor = new_object(
+            pdf,
+            f"<</Type/FontDescriptor/FontName/{_FONT_NAME}/Flags 5/FontBBox[0 -200 500 800]/ItalicAngle 0"
+            f"/Ascent 800/Descent -200/CapHeight 800/StemV 80/FontFile2 {file} 0 R>>",
+        )
+        glyphs = new_object(pdf, "<<>>", b"\0\1" * 0x10000)
+        descendant = new_object(
+            pdf,
+            f"<</Type/Font/Subtype/CIDFontType2/BaseFont/{_FONT_NAME}/DW 500/FontDescriptor {descriptor} 0 R"
+            f"/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>/CIDToGIDMap {glyphs} 0 R>>",
+        )
+        self._to_unicode = new_object(pdf, "<<>>", b" ")
+        self._font = new_object(
+            pdf,
+            f"<</Type/Font/Subtype/Type0/BaseFont/{_FONT_NAME}/Encoding/Identity-H"
+            f"/DescendantFonts[{descendant} 0 R]/ToUnicode {self._to_unicode} 0 R>>",
+        )
+        return self._font
+
+
+def _runs_leftwards(text: str) -> bool:
+    directions = [unicodedata.bidirectional(char) for char in text]
+    return directions.count("R") + directions.count("AL") > directions.count("L")
+
+
+def _add_font(page: pymupdf.Page, font: int) -> None:
+    """Resources may be inherited, and they and their fonts may each be an object of their own."""
+    pdf, holder, path = page.parent, page.xref, ""
+    for _ in range(64):
+        parent = pdf.xref_get_key(holder, "Parent")
+        if pdf.xref_get_key(holder, "Resources")[0] != "null" or parent[0] != "xref":
+            break
+        holder = int(parent[1].split()[0])
+    for key in ("Resources", "Font"):
+        kind, value = pdf.xref_get_key(holder, path + key)
+        holder, path = (int(value.split()[0]), "") if kind == "xref" else (holder, f"{path}{key}/")
+    pdf.xref_set_key(holder, path + _FONT_NAME, f"{font} 0 R")

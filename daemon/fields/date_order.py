@@ -1,0 +1,23 @@
+"""Which of 03/09/2026's numbers is the day."""
+
+import locale
+from contextlib import suppress
+
+from scanward.daemon.config.settings import Config, DateOrder
+
+
+def date_order(config: Config) -> DateOrder | None:
+    """The config's order, or else the locale's."""
+    return config.describe.date_order or locale_date_order()
+
+
+def locale_date_order() -> DateOrder | None:
+    """None in the C locale, which is nobody's choice."""
+    previous = locale.setlocale(locale.LC_TIME)
+    with suppress(locale.Error):
+        name = locale.setlocale(locale.LC_TIME, "")
+        pattern = locale.nl_langinfo(locale.D_FMT).lower()
+        locale.setlocale(locale.LC_TIME, previous)
+        if name.partition(".")[0] not in ("C", "POSIX"):
+            return "MDY" if pattern.startswith("%m") else "YMD" if pattern.startswith(("%y", "%f")) else "DMY"
+    return None

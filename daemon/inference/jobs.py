@@ -1,0 +1,14 @@
+"""What this folder runs in child processes."""
+
+from typing import TYPE_CHECKING
+
+from scanward.daemon.workers.jobs import Job
+
+if TYPE_CHECKING:
+    from scanward.daemon.inference.gguf_facts import facts_of as facts_of
+    from scanward.daemon.inference.hub import download as download
+    from scanward.daemon.inference.hub import files_for as files_for
+else:
+    facts_of = Job("inference.gguf_facts", "facts_of")
+    download = Job("inference.hub", "download")
+    files_for = Job("inference.hub", "files_for")

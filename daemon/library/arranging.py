@@ -1,0 +1,112 @@
+"""Splitting, merging and reordering documents. No page is read again, and each takes its corrections along."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from itertools import chain, pairwise
+
+from scanward.daemon.library.details import change_details
+from scanward.daemon.library.library import Library, next_time, require_alive
+from scanward.daemon.library.page_lists import PageLists
+from scanward.daemon.records.document import Action, Document
+from scanward.daemon.records.errors import UsageError
+from scanward.daemon.records.page import PageKey
+
+Lists = dict[int, list[PageKey]]
+
+
+@asynccontextmanager
+async def arranging(library: Library, ids: list[int]) -> AsyncIterator[tuple[PageLists, Lists]]:
+    """Some documents' pages, and the new lists to fill in, which they are then given. The body must not await."""
+    async with library.catalog.locked(*ids):
+        lists: Lists = {}
+        with library.store.transaction():
+            pages = PageLists(library, [library.store.documents.get(id) for id in ids])
+            yield pages, lists
+            changed = pages.give(lists) if lists else []
+        await library.secure(changed)
+
+
+def record(library: Library, pages: PageLists, lists: Lists) -> None:
+    """Let the first document undo the arrangement. It gains the labels and details of those that it absorbs."""
+    first = pages.documents[next(iter(lists))]
+    time = max(next_time(document) for document in pages.documents.values())
+    action = Action("arrangement", time, page_lists={id: pages.keys(id) for id in lists})
+    action.separators, action.labels = first.progress.separators, first.owner.labels
+    absorbed = [pages.documents[id] for id, keys in lists.items() if not keys]
+    gained = {key: getattr(each.fields, key) for each in reversed(absorbed) for key in each.owner.owner_set}
+    new = {key: value for key, value in gained.items() if key not in first.owner.owner_set}
+    change_details(library.store, first, new, action)
+    first.owner.labels = list(dict.fromkeys(label for each in (first, *absorbed) for label in each.owner.labels))
+    first.arrival.warnings = list(dict.fromkeys(chain(*(each.arrival.warnings for each in (first, *absorbed)))))
+    first.owner.history.append(action)
+    first.owner.edited = time
+    if first.progress.stack == "unchecked":
+        first.progress.stack = "checked"
+
+
+async def split(library: Library, id: int, before: list[int]) -> list[int]:
+    """Start a new document before each of these pages. Returns the parts' ids; the first keeps its own."""
+    async with arranging(library, [id]) as (pages, lists):
+        keys = _keys_of(pages, id)
+        if not before or not all(1 < number <= len(keys) for number in before):
+            raise UsageError(f"`before` should name pages from 2 to {len(keys)}, the last of document {id}.")
+        for start, end in pairwise([1, *sorted(set(before)), len(keys) + 1]):
+            lists[pages.new_document(pages.documents[id]) if lists else id] = keys[start - 1 : end - 1]
+        record(library, pages, lists)
+    return list(lists)
+
+
+async def merge(library: Library, ids: list[int], *, is_duplex: bool = False) -> int:
+    """Put documents together in the first. With `is_duplex`, the second holds the backs, last first."""
+    if len(set(ids)) != len(ids) or len(ids) < 2 or (is_duplex and len(ids) > 2):
+        raise UsageError("name two different documents to collate, or two or more to merge.")
+    async with arranging(library, ids) as (pages, lists):
+        parts = [_keys_of(pages, id) for id in ids]
+        keys = _collated(*parts) if is_duplex else list(chain(*parts))
+        if len(set(keys)) < len(keys):
+            raise UsageError("these documents hold some of the same pages. Remove those from one of them first.")
+        lists |= {id: [] for id in ids} | {ids[0]: keys}
+        record(library, pages, lists)
+    return ids[0]
+
+
+async def reorder(library: Library, id: int, numbers: list[int]) -> None:
+    """Keep these pages, in this order. The others are set aside, and an undo brings them back."""
+    async with arranging(library, [id]) as (pages, lists):
+        keys = _keys_of(pages, id)
+        if not numbers or len(set(numbers)) < len(numbers) or not all(1 <= each <= len(keys) for each in numbers):
+            raise UsageError(f"`pages` should name one or more of the pages 1 to {len(keys)}, each once.")
+        if numbers != list(range(1, len(keys) + 1)):
+            lists[id] = [keys[number - 1] for number in numbers]
+            record(library, pages, lists)
+
+
+def put_back(pages: PageLists, document: Document, action: Action) -> Lists:
+    """The lists that undo an arrangement. Pages that have since been deleted or moved on stay where they are."""
+    lists: Lists = {}
+    wanted = {key for keys in action.page_lists.values() for key in keys}
+    for id, keys in action.page_lists.items():
+        other = pages.documents.get(id)
+        at_hand = [key for key in keys if key in pages.pages]
+        if id == document.id or (at_hand and other and other.owner.absorbed_by == document.id):
+            lists[id] = at_hand
+        elif at_hand:
+            lists[pages.new_document(document)] = at_hand
+        elif not keys and other and not other.owner.deleted:
+            lists[id] = [key for key in pages.keys(id) if key not in wanted]
+    for id in lists:
+        pages.documents[id].progress.separators = action.separators if lists[id] else []
+    return lists
+
+
+def _keys_of(pages: PageLists, id: int) -> list[PageKey]:
+    require_alive(pages.documents[id])
+    if not (keys := pages.keys(id)):
+        raise UsageError(f"document {id} has no pages yet. Wait until it has been opened.")
+    return keys
+
+
+def _collated(fronts: list[PageKey], backs: list[PageKey]) -> list[PageKey]:
+    if len(fronts) != len(backs):
+        raise UsageError(f"there are {len(fronts)} fronts and {len(backs)} backs. Scan the missing side, or merge.")
+    return list(chain(*zip(fronts, reversed(backs), strict=True)))

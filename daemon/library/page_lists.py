@@ -1,0 +1,80 @@
+"""The one operation behind splitting, merging, collating and reordering: giving documents new lists of pages."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+from scanward.daemon.archive.names import unread_stem
+from scanward.daemon.library.library import Library, let_name_follow
+from scanward.daemon.records.document import Action, Choices, Document, Filed, Files, Progress, Standing, now
+from scanward.daemon.records.page import Page, PageKey
+
+
+class PageLists:
+    """Some documents' pages and histories, within one transaction. Only those outside the trash give pages."""
+
+    def __init__(self, library: Library, documents: list[Document]) -> None:
+        self._library = library
+        self.documents = {document.id: document for document in documents}
+        self._kept = {id: list(library.store.pages.of(id)) for id in self.documents}
+        self._aside = {id: library.store.pages.set_aside(id) for id in self.documents}
+        alive = [document for document in documents if not document.owner.deleted]
+        self.pages = {page.key: page for each in alive for page in self._aside[each.id]}
+        self.pages |= {page.key: page for each in alive for page in self._kept[each.id]}
+        for document in documents:
+            for action in document.owner.history:
+                if action.page and action.page_key is None:  # format 1 knew a page by its number
+                    action.page_key = self._kept[document.id][action.page - 1].key
+        self._actions = [action for each in alive for action in each.owner.history if action.page_key]
+
+    def keys(self, id: int) -> list[PageKey]:
+        """The pages that a document has now."""
+        return [page.key for page in self._kept[id]]
+
+    def new_document(self, like: Document) -> int:
+        """Add an empty document that came in the same file, and return its id."""
+        id = self._library.store.documents.next_id()
+        files = Files(like.files.original, f"{unread_stem(id, like.name)}.json")
+        document = Document(id, deepcopy(like.arrival), Filed(files))
+        document.owner = Choices(list(like.owner.labels), keep_blanks=like.owner.keep_blanks)
+        document.progress = Progress("done", stack="checked")
+        self._library.store.documents.save(document)
+        self.documents[id], self._kept[id], self._aside[id] = document, [], []
+        return id
+
+    def give(self, lists: dict[int, list[PageKey]]) -> list[int]:
+        """Give each document its list, and commit it. Returns their ids, those that grew first.
+
+        A page takes its history along. One that is in no list is set aside where it was.
+        A document with an empty list goes to the trash as it stands.
+        """
+        listed = {key for keys in lists.values() for key in keys}
+        heir = next(id for id, keys in lists.items() if keys)
+        for id, keys in lists.items():
+            document = self.documents[id]
+            if keys:
+                aside = [page for page in self._aside[id] + self._kept[id] if page.key not in listed]
+                self._fill(document, [self.pages[key] for key in keys], aside)
+            else:
+                document.owner.deleted, document.owner.absorbed_by = now(), heir
+                document.progress.separators = []
+            self._library.commit(document)
+        return sorted(lists, key=lambda id: len(self._kept[id]) - len(lists[id]))
+
+    def _fill(self, document: Document, pages: list[Page], aside: list[Page]) -> None:
+        first = pages[0].source
+        document.arrival.sha256 = first.sha256
+        document.filed.files = replace(document.files, original=first.original)
+        document.owner.deleted = document.owner.absorbed_by = None
+        document.owner.history = self._history(document, pages, aside)
+        progress = document.progress
+        progress.page_count, progress.described_by, progress.claims = len(pages), None, None
+        document.standing = Standing()  # what `plan` said of other pages does not hold
+        let_name_follow(document)
+        self._library.store.pages.replace_all(document, pages, aside)
+
+    def _history(self, document: Document, pages: list[Page], aside: list[Page]) -> list[Action]:
+        numbers: dict[PageKey | None, int | None] = {page.key: None for page in aside}
+        numbers |= {page.key: number for number, page in enumerate(pages, 1)}
+        of_pages = [replace(each, page=numbers[each.page_key]) for each in self._actions if each.page_key in numbers]
+        own = [action for action in document.owner.history if not action.page_key]
+        return sorted(own + of_pages, key=lambda action: action.time)

@@ -1,0 +1,59 @@
+"""Asking for a document to be read again, sooner, or no further."""
+
+from scanward.daemon.library.library import Library
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import UsageError
+from scanward.daemon.records.page import Page
+from scanward.daemon.store import Store
+
+
+def want_reading(store: Store, document: Document, page: Page) -> None:
+    """Have a page read from the start. The owner's edits are laid over the new reading."""
+    page.wanted = "reading"
+    store.pages.save(document, page)
+    store.queue.void(document.id, page.number)
+    document.progress.described_by = document.progress.fault = None
+
+
+async def reread(library: Library, id: int, numbers: list[int] | None = None) -> None:
+    """Read some pages again, or all."""
+    async with library.editing(id) as document:
+        document.progress.fault = None
+        if not document.progress.page_count:
+            document.progress.opening, document.progress.opening_error = "due", None
+        for number in range(1, document.progress.page_count + 1) if numbers is None else numbers:
+            want_reading(library.store, document, library.store.pages.get(id, number))
+
+
+async def retry(library: Library, id: int) -> None:
+    """Read again what failed, or everything if nothing did. After a fault of Scanward's, go on from there."""
+    failed = [
+        number
+        for page, numbers in library.store.pages.by_status(id).items()
+        if page.verdict in (None, "failed") or page.reason in ("model_rejected", "cancelled")
+        for number in numbers
+    ]
+    has_fault = library.store.documents.get(id).progress.fault is not None
+    await reread(library, id, failed if failed or has_fault else None)
+
+
+async def cancel(library: Library, id: int) -> None:
+    """Stop reading. What has been read is kept."""
+    async with library.editing(id, in_trash_too=True) as document:
+        progress = document.progress
+        if document.standing.state not in ("queued", "reading"):
+            raise UsageError(f"document {id} is not in the queue.")
+        if progress.opening == "due":
+            progress.opening = "given_up"
+        progress.described_by = progress.described_by or "rules"
+        for page in library.store.pages.of(id):
+            is_unfinished = not page.is_read or page.reason in ("pending", "no_model")
+            if page.wanted or is_unfinished:
+                page.wanted, page.reason = None, "cancelled" if is_unfinished else page.reason
+                library.store.pages.save(document, page)
+
+
+async def move_to_front(library: Library, id: int) -> None:
+    """Read this document next."""
+    library.store.queue.move_to_front(library.store.documents.get(id).id)
+    library.catalog.events.changed(id)

@@ -1,0 +1,68 @@
+"""Splitting a stack at its separator sheets, and joining it again."""
+
+from itertools import groupby
+
+from scanward.daemon.library.arranging import arranging, record
+from scanward.daemon.library.library import Library
+from scanward.daemon.library.page_lists import PageLists
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import UsageError
+from scanward.daemon.records.page import Page, PageKey, Source
+
+
+async def split_at_separators(library: Library, id: int) -> None:
+    """The first part keeps the document's id. Every part records which pages of the original were separators."""
+    async with arranging(library, [id]) as (pages, lists):
+        if library.store.queue.task_of(id) != "split":
+            return
+        stack = pages.documents[id]
+        stack.progress.stack = "checked"
+        sheets = [pages.pages[key] for key in pages.keys(id)]
+        runs = [list(run) for is_separator, run in groupby(sheets, _is_separator) if not is_separator]
+        # A duplex scanner also scans the separator's back.
+        parts = [run for run in runs if not all(page.evidence.kind == "blank" and not page.edits for page in run)]
+        for part in parts or [sheets]:
+            lists[pages.new_document(stack) if lists else id] = [page.key for page in part]
+        kept = {key for keys in lists.values() for key in keys}
+        for part_id in lists:
+            pages.documents[part_id].progress.separators = [
+                page.source.index for page in sheets if page.key not in kept
+            ]
+
+
+def _is_separator(page: Page) -> bool:
+    return page.evidence.is_separator and not page.edits
+
+
+async def join(library: Library, id: int) -> int:
+    """Put a stack's parts and separators together, and return the id of the whole. Deleted parts stay deleted."""
+    named = library.store.documents.get(id)
+    ids = [part.id for part in library.store.documents.with_hash(named.arrival.sha256) if _is_live_part(part)]
+    if not named.progress.separators or not ids:
+        raise UsageError(f"document {id} is not part of a stack that was split and is still there.")
+    async with arranging(library, ids) as (pages, lists):
+        if not all(map(_is_live_part, pages.documents.values())):
+            raise UsageError("the stack has just changed. Look at it again.")
+        whole = pages.documents[ids[0]]
+        keys = list(dict.fromkeys(key for part in ids for key in pages.keys(part)))
+        lists |= {part: [] for part in ids} | {whole.id: _with_separators(pages, keys, named)}
+        record(library, pages, lists)
+        whole.progress.stack, whole.progress.separators = "joined", []
+    return whole.id
+
+
+def _is_live_part(document: Document) -> bool:
+    return bool(document.progress.separators) and not document.owner.deleted
+
+
+def _with_separators(pages: PageLists, keys: list[PageKey], part: Document) -> list[PageKey]:
+    sha256 = part.arrival.sha256
+    waiting = [(sha256, index) for index in part.progress.separators if (sha256, index) not in keys]
+    for key in waiting:
+        pages.pages.setdefault(key, Page(0, Source.of(part.files.original, key[1]), wanted="reading"))
+    whole = []
+    for key in keys:
+        while waiting and key[0] == sha256 and waiting[0] < key:
+            whole.append(waiting.pop(0))
+        whole.append(key)
+    return whole + waiting

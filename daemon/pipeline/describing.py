@@ -1,0 +1,74 @@
+"""Asking the text model for a document's title, date and the rest."""
+
+import logging
+from collections import Counter
+
+from scanward.daemon.basics.notices import Notices
+from scanward.daemon.config.settings import DateOrder
+from scanward.daemon.fields import prompt
+from scanward.daemon.inference.client import Request
+from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.model_stage import ModelStage, SharedMemory
+from scanward.daemon.records.errors import BadFile, RequestRefused, ServerFault
+from scanward.daemon.records.view import PageView
+from scanward.daemon.store import Store
+from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.workers.pool import Pool
+
+log = logging.getLogger(__name__)
+
+_MAX_FAULTS = 3
+_FIRST_PAGES = 3
+
+
+def telling_pages(store: Store, id: int) -> list[PageView]:
+    """The first pages and the last: a sender, a date and a total are found there or nowhere."""
+    numbers = [page.number for page in store.pages.summaries(id) if page.verdict not in (None, "blank", "failed")]
+    return [store.pages.view(id, number) for number in sorted({*numbers[:_FIRST_PAGES], *numbers[-1:]})]
+
+
+class Describing(ModelStage[int]):
+    """Keeps what the text model claims and the pages bear out. Filing makes the fields of that."""
+
+    name = "the text model"
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        notices: Notices,
+        memory: SharedMemory,
+        server: ModelServer,
+        pool: Pool,
+        date_order: DateOrder | None,
+    ) -> None:
+        super().__init__(catalog, notices, memory, server)
+        self._pool, self._date_order = pool, date_order
+        self._faults: Counter[int] = Counter()
+
+    def next_job(self) -> int | None:
+        return self.store.queue.next_with_task("describe")
+
+    def document_of(self, job: int) -> int:
+        return job
+
+    async def use_server(self, id: int) -> None:
+        pages = telling_pages(self.store, id)
+        request = Request(prompt.question(pages, self.server.context), 0, 1, prompt.MAX_TOKENS, schema=prompt.SCHEMA)
+        try:
+            answer = await self.server.ask(request, lambda _: False)
+            claims = await self._pool.run(jobs.claims_in, answer.text, pages, self._date_order)
+        except (RequestRefused, BadFile, ServerFault) as error:
+            self._faults[id] += 1
+            if isinstance(error, ServerFault) and self._faults[id] < _MAX_FAULTS:
+                raise
+            log.warning("document %d keeps the fields that rules found: %s", id, error)
+            claims = None
+        del self._faults[id]
+        async with self.catalog.changing(id) as document:
+            is_of_same_pages = [page.source for page in pages] == [
+                each.source for each in telling_pages(self.store, id)
+            ]
+            if self.store.queue.task_of(id) == "describe" and is_of_same_pages:
+                document.progress.described_by = self.server.name if claims else "rules"
+                document.progress.claims = claims

@@ -1,0 +1,155 @@
+"""Bringing a document's files up to date. A document is done only once they are."""
+
+import errno
+import logging
+import time
+from contextlib import suppress
+
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.archive.moves import follow_if_moved
+from scanward.daemon.archive.ownership import FilesChanged
+from scanward.daemon.archive.presence import note_latest
+from scanward.daemon.basics.notices import Notices
+from scanward.daemon.basics.text import counted
+from scanward.daemon.config.settings import Config
+from scanward.daemon.fields.date_order import date_order
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.describing import telling_pages
+from scanward.daemon.pipeline.file_writer import FileWriter
+from scanward.daemon.pipeline.stage import Stage, Wait
+from scanward.daemon.records.document import Document, State
+from scanward.daemon.records.errors import BadFile, blame_for
+from scanward.daemon.records.plan import has_text
+from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.store.queue import FilingJob
+from scanward.daemon.workers.pool import Pool
+
+log = logging.getLogger(__name__)
+
+_SHORTEST_PAUSE_SECONDS = 0.1
+_WAITS_SHOWN = 10
+
+
+class Filing(Stage[FilingJob]):
+    """A document that cannot be filed, as into a read-only folder, waits by itself. The others go on."""
+
+    name = "filing"
+
+    def __init__(self, catalog: Catalog, notices: Notices, archive: Archive, pool: Pool, config: Config) -> None:
+        super().__init__(catalog, notices)
+        self._archive, self._pool = archive, pool
+        self._date_order, self._deliveries = date_order(config), config.filing.deliveries
+        self._writer = FileWriter(catalog, archive, pool, config.filing.name)
+        self.waits: dict[int, Wait] = {}
+
+    def claim(self) -> FilingJob | None:
+        """Those that have not failed go first."""
+        due = self.store.queue.to_file(len(self.waits) + 1)
+        self.waits = {id: wait for id, wait in self.waits.items() if not self.store.queue.is_filed(id)}
+        fresh = (job for job in due if job.document not in self.waits)
+        retries = (job for job in due if self.waits[job.document].until <= time.monotonic())
+        return next(fresh, None) or next(retries, None)
+
+    def document_of(self, job: FilingJob) -> int:
+        return job.document
+
+    def seconds_until_more_work(self) -> float | None:
+        if self.active or not self.waits:
+            return None
+        return max(min(wait.until for wait in self.waits.values()) - time.monotonic(), _SHORTEST_PAUSE_SECONDS)
+
+    def single_waits(self) -> list[str]:
+        held = [f"filing document {id}: {wait.reason}" for id, wait in self.waits.items()]
+        return held[:_WAITS_SHOWN]
+
+    def has_failed(self, times: int) -> bool:
+        due = self.store.queue.to_file(len(self.waits) + 1)
+        waits = [self.waits.get(job.document) for job in due]
+        is_each_stuck = bool(waits) and all(wait and wait.failures >= times for wait in waits)
+        return super().has_failed(times) or is_each_stuck
+
+    def try_now(self) -> None:
+        super().try_now()
+        for wait in self.waits.values():
+            wait.until = 0
+
+    async def work(self, job: FilingJob) -> None:
+        await self._archive.require()
+        self.store.connection.keep_in_place()
+        try:
+            async with self.catalog.locked(job.document):
+                if not self.store.queue.is_filed(job.document):
+                    await self._file(job)
+        except FilesChanged:
+            return
+        except OSError as error:
+            await self._archive.require()
+            if error.errno in (errno.ENOSPC, errno.EDQUOT) and self._writer.is_disk_full():
+                raise
+            self._hold(job.document, f"{error.strerror or error}: {error.filename2 or error.filename}")
+
+    async def blame(self, id: int, bug: Exception) -> None:
+        """The fault is filed too. If that fails as well, the document waits."""
+        if self.store.documents.get(id).progress.fault is None:
+            return await super().blame(id, bug)
+        return self._hold(id, blame_for(bug))
+
+    def _hold(self, id: int, reason: str) -> None:
+        if id not in self.waits:
+            log.warning("filing document %d waits: %s", id, reason)
+        self.waits.setdefault(id, Wait(reason)).lengthen(reason)
+        self.notices.stalled(f"filing document {id}", reason)
+
+    async def _file(self, job: FilingJob) -> None:
+        document = self.store.documents.get(job.document)
+        state_before = document.standing.state
+        if await follow_if_moved(self._archive, self.store, document):
+            self.store.holdings.hold_stem(document.id, document.files.stem)
+            self.catalog.commit(document, refile=False)
+        is_read = has_text(self.store.pages.by_status(document.id))
+        if is_read and not document.progress.fault:
+            await self._describe(document)
+        document, hashes = await self._writer.write(document, has_text=is_read)
+        self._commit(job, document, hashes)
+        self._tell(document, state_before)
+
+    async def _describe(self, document: Document) -> None:
+        """The fields follow the pages as they are now. What the owner set is never overwritten."""
+        pages, claims = telling_pages(self.store, document.id), document.progress.claims
+        with suppress(BadFile):
+            found = await self._pool.run(jobs.describe, pages, self._date_order, claims)
+            for key in document.owner.owner_set:
+                setattr(found, key, getattr(document.fields, key))
+                found.evidence.pop(key, None)
+            document.fields = found
+
+    def _commit(self, job: FilingJob, document: Document, hashes: dict[str, str]) -> None:
+        store = self.store
+        with store.transaction():
+            store.holdings.release_other_stems(document.id, document.files.stem)
+            store.holdings.set_written(document.id, hashes)
+            store.pages.refresh_title(document)
+            store.queue.mark_filed(job)
+            if store.queue.is_filed(document.id):
+                self.catalog.commit_filed(document)
+            else:
+                self.catalog.commit(document, refile=False)
+            if document.standing.state == "done" and not document.owner.deleted:
+                for kind in self._deliveries:
+                    store.queue.add_delivery(document.id, kind, document.filed.revision)
+        self.notices.recovered(f"filing document {document.id}")
+        with suppress(OSError):
+            self._archive.pending_json(document.id).unlink(missing_ok=True)
+            note_latest(self._archive, document)
+
+    def _tell(self, document: Document, state_before: State) -> None:
+        state = document.standing.state
+        if state == state_before or document.owner.deleted:
+            return
+        if state == "done":
+            pages = counted(document.progress.page_count, "page")
+            log.info("%s is done: %s, %s", document.name, pages, document.files.pdf)
+            self.notices.done(document.heading, needs_review=bool(document.standing.shred_blockers))
+        elif state == "failed":
+            log.error("%s failed: %s", document.name, document.standing.error)
+            self.notices.failed(f"{document.name}: {document.standing.error}")

@@ -1,0 +1,28 @@
+"""What the pipeline runs in child processes."""
+
+from typing import TYPE_CHECKING
+
+from scanward.daemon.workers.jobs import Job
+
+if TYPE_CHECKING:
+    from scanward.daemon.archive.outputs import write_outputs as write_outputs
+    from scanward.daemon.fields.describe import claims_in as claims_in
+    from scanward.daemon.fields.describe import describe as describe
+    from scanward.daemon.layout.first_reading import read_page as read_page
+    from scanward.daemon.sources.preview import preview as preview
+    from scanward.daemon.sources.sheets import extends as extends
+    from scanward.daemon.sources.sheets import survey as survey
+    from scanward.daemon.vision.judge import assess_by_pixels as assess_by_pixels
+    from scanward.daemon.vision.picture import picture as picture
+    from scanward.daemon.vision.verdict import conclude as conclude
+else:
+    write_outputs = Job("archive.outputs", "write_outputs")
+    claims_in = Job("fields.describe", "claims_in")
+    describe = Job("fields.describe", "describe")
+    read_page = Job("layout.first_reading", "read_page")
+    preview = Job("sources.preview", "preview")
+    extends = Job("sources.sheets", "extends")
+    survey = Job("sources.sheets", "survey")
+    assess_by_pixels = Job("vision.judge", "assess_by_pixels")
+    picture = Job("vision.picture", "picture")
+    conclude = Job("vision.verdict", "conclude")

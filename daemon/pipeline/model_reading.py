@@ -1,0 +1,191 @@
+"""The model's reading of each page."""
+
+import datetime
+import logging
+import time
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from functools import partial
+
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.basics.notices import Notices
+from scanward.daemon.config.settings import Ocr, hours_of
+from scanward.daemon.inference.client import Answer, Request
+from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.activity import Activity, PageInHand
+from scanward.daemon.pipeline.asking import Model, new_trials
+from scanward.daemon.pipeline.model_stage import ModelStage, SharedMemory
+from scanward.daemon.pipeline.slots import Slots
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import BadFile, RequestRefused, ServerDied, ServerFault
+from scanward.daemon.records.page import Page, Reading, Reason
+from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.store.queue import PageJob
+from scanward.daemon.vision import checks
+from scanward.daemon.vision.ladder import Ladder, has_passed
+from scanward.daemon.vision.trials import Step, Trial
+from scanward.daemon.workers.pool import Pool
+
+log = logging.getLogger(__name__)
+
+# A page is to blame after three deaths of the server, or eight errors from one that lives on.
+_STRIKES_TO_BLAME, _STRIKES_FOR_DEATH, _STRIKES_FOR_FAULT = 24, 8, 3
+# Writing a long document's files after every page would take time that grows with its square.
+_REFILE_SECONDS_A_PAGE = 2
+# An answer that agrees this well with the quick reading gives up its slot before it is checked.
+_UNLIKELY_TO_BE_RETRIED = 0.9
+
+
+def is_within(hours: str | None, now: datetime.time) -> bool:
+    """Whether a time of day lies in hours such as 22:00-07:00."""
+    if hours is None:
+        return True
+    start, end = hours_of(hours)
+    return start <= now < end if start < end else not end <= now < start
+
+
+class ModelReading(ModelStage[PageJob]):
+    """Has the model, or the fallback model, read the pages, and merges its answers with their evidence."""
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        notices: Notices,
+        memory: SharedMemory,
+        server: ModelServer,
+        archive: Archive,
+        pool: Pool,
+        activity: Activity,
+        settings: Ocr,
+    ) -> None:
+        super().__init__(catalog, notices, memory, server)
+        self._archive, self._pool, self._activity, self._hours = archive, pool, activity, settings.hours
+        is_fallback = server is memory.host.fallback
+        self.name = "the fallback model" if is_fallback else "the model"
+        self._ladder = Ladder.of(settings, server.profile, catalog.setup.has_fallback, is_fallback)
+        self._slots = Slots(server, catalog.events.work)
+        self._last_filed = (0, 0.0)
+
+    def _is_in_hours(self) -> bool:
+        return is_within(self._hours, datetime.datetime.now().time())
+
+    def waiting_for(self) -> list[str]:
+        is_outside_hours = not self._ladder.is_fallback and not self._is_in_hours()
+        hours = (
+            [f"the model's hours ({self._hours})"] if is_outside_hours and self.store.queue.next_page("model") else []
+        )
+        return super().waiting_for() + hours
+
+    def capacity(self) -> int:
+        """With several slots, as many pages again are being drawn or merged, so that no slot stands idle."""
+        return 2 * self.server.slots if self.server.slots > 1 else 1
+
+    def document_of(self, job: PageJob) -> int:
+        return job.document
+
+    def next_job(self) -> PageJob | None:
+        queue, busy = self.store.queue, [job.id for job in self.active]
+        shares_cores = self.server.is_managed and not (self.server.plan and self.server.plan.gpu)
+        if not self._is_in_hours() or (shares_cores and queue.next_page("quick")):
+            return None
+        if self._ladder.is_fallback:
+            return None if queue.next_page("model") else queue.next_page("fallback", busy)
+        return queue.next_page("model", busy) or queue.next_page("later", busy)
+
+    async def use_server(self, job: PageJob) -> None:
+        store = self.store
+        if not store.queue.is_current(job):
+            return
+        document, page = store.documents.get(job.document), store.pages.get(job.document, job.number)
+        with self._activity.reading(job, document, self.server.name) as in_hand:
+            trials = await self._trials(job, page, in_hand)
+            may_fall_back = self._ladder.has_fallback and not self._ladder.is_fallback
+            is_for_fallback = may_fall_back and bool(trials) and not has_passed(page.evidence, trials)
+            result = None if is_for_fallback else await self._concluded(page, trials)
+        if store.queue.is_current(job):
+            self._save(job, result)
+
+    async def _trials(self, job: PageJob, page: Page, in_hand: PageInHand) -> list[Trial]:
+        """Each is saved as it ends, so that a restart goes on from there."""
+        trials, original = self.store.queue.trials(job), self._archive.openable(page.source.original)
+        async with AsyncExitStack() as slot:
+            model = Model(self.server.name, self.server.profile, self.server.context, partial(self._ask, in_hand, slot))
+            async for trial in new_trials(page, original, trials, self._ladder, model, self._pool):
+                attempt = trial.attempt
+                if attempt.outcome == "error":
+                    await self._archive.require()
+                self.recovered()
+                self._activity.outcomes[attempt.outcome] += 1
+                ending = attempt.detail or attempt.outcome
+                log.info("page %d of %s at temperature %g: %s", job.number, in_hand.name, attempt.temperature, ending)
+                trials.append(trial)
+                if not self.store.queue.is_current(job):
+                    break
+                self._save_trials(job, trials)
+        return trials
+
+    def _save_trials(self, job: PageJob, trials: list[Trial]) -> None:
+        with self.store.transaction():
+            page = self.store.pages.get(job.document, job.number)
+            page.reading.attempts = [trial.attempt for trial in trials]
+            self.store.pages.save(self.store.documents.get(job.document), page)
+            self.store.queue.save_trials(job, trials)
+
+    async def _concluded(self, page: Page, trials: list[Trial]) -> tuple[Reading, Reason | None]:
+        if not trials:
+            return page.reading, "not_doubtful"
+        try:
+            return await self._pool.run(jobs.conclude, page, trials)
+        except BadFile:
+            page.reading.attempts = [trial.attempt for trial in trials]
+            return page.reading, "model_rejected"
+
+    def _save(self, job: PageJob, result: tuple[Reading, Reason | None] | None) -> None:
+        """The page is fetched again, since its owner may have edited it meanwhile. None leaves it to the fallback."""
+        store = self.store
+        with store.transaction():
+            document, page = store.documents.get(job.document), store.pages.get(job.document, job.number)
+            if result is None:
+                page.wanted, page.reason = "fallback", "pending"
+            else:
+                page.wanted = None
+                quick_text = store.pages.view(job.document, job.number).quick_text
+                page.reading, page.reason = replace(result[0], quick_text=quick_text), result[1]
+                store.queue.save_trials(job, [])
+                self._activity.count_page("model")
+            store.pages.save(document, page)
+            self.catalog.commit(document, refile=self._is_time_to_refile(document))
+
+    def _is_time_to_refile(self, document: Document) -> bool:
+        is_last = sum(self.store.queue.work_counts(document.id).values()) == 1
+        id, filed_at = self._last_filed
+        is_overdue = time.monotonic() - filed_at > _REFILE_SECONDS_A_PAGE * document.progress.page_count
+        if is_due := is_last or id != document.id or is_overdue:
+            self._last_filed = document.id, time.monotonic()
+        return is_due
+
+    async def _ask(
+        self, in_hand: PageInHand, slot: AsyncExitStack, _: Step, request: Request, expected: checks.Expected
+    ) -> Answer:
+        """A retry reuses the encoded image only if it is the next request to that slot, so the slot is kept for it."""
+        is_looping, job = checks.LoopWatch(expected), in_hand.job
+
+        def watch(text: str) -> bool:
+            in_hand.text = text
+            self.catalog.events.news.fire()
+            return is_looping(text)
+
+        if not in_hand.has_slot:
+            # A page that was there when the server died goes alone, so that no other page shares its blame.
+            await slot.enter_async_context(self._slots.held_by(in_hand, alone=job.strikes >= _STRIKES_FOR_DEATH))
+        try:
+            answer = await self.server.ask(request, watch)
+        except ServerFault as error:
+            strikes = _STRIKES_FOR_DEATH if isinstance(error, ServerDied) else _STRIKES_FOR_FAULT
+            if self.store.queue.add_strikes(job, strikes) >= _STRIKES_TO_BLAME:
+                raise RequestRefused(f"{error}, time after time on this page") from error
+            raise
+        if answer.finish == "stop" and checks.agreement(answer.text, expected) >= _UNLIKELY_TO_BE_RETRIED:
+            await slot.aclose()
+        return answer

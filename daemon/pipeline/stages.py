@@ -1,0 +1,111 @@
+"""The stages together, from a stored original to a filed and delivered document."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from scanward.daemon.basics.notices import Notices
+from scanward.daemon.config.settings import Config
+from scanward.daemon.fields.date_order import date_order
+from scanward.daemon.inference.host import Host
+from scanward.daemon.library.library import Library
+from scanward.daemon.pipeline.activity import Activity
+from scanward.daemon.pipeline.delivery import Commanding, Copying, Delivery
+from scanward.daemon.pipeline.describing import Describing
+from scanward.daemon.pipeline.filing import Filing
+from scanward.daemon.pipeline.model_reading import ModelReading
+from scanward.daemon.pipeline.model_stage import SharedMemory
+from scanward.daemon.pipeline.opening import Opening, Splitting
+from scanward.daemon.pipeline.quick_reading import QuickReading
+from scanward.daemon.pipeline.stage import Stage
+from scanward.daemon.records.document import Document
+from scanward.daemon.workers.pool import Pool
+
+
+class Pipeline:
+    """`reader_pool` reads pages and `file_pool` opens and writes files, so that a long PDF holds up no reading."""
+
+    def __init__(
+        self, config: Config, library: Library, host: Host, notices: Notices, reader_pool: Pool, file_pool: Pool
+    ) -> None:
+        catalog, archive, memory = library.catalog, library.archive, SharedMemory(host)
+        self._catalog, self._store, self.host = catalog, catalog.store, host
+        self.activity = Activity(catalog.events.news)
+        self.filing = Filing(catalog, notices, archive, file_pool, config)
+        self.deliveries: list[Delivery] = []
+        if config.filing.copy_to:
+            self.deliveries.append(Copying(catalog, notices, archive, config.filing.copy_to))
+        if config.filing.command:
+            self.deliveries.append(Commanding(catalog, notices, archive, config.filing.command))
+        self.stages: list[Stage[Any]] = [
+            Opening(catalog, notices, archive, file_pool),
+            QuickReading(catalog, notices, archive, reader_pool, self.activity, config),
+            Splitting(library, notices),
+        ]
+        for server in filter(None, (host.ocr, host.fallback)):
+            stage = ModelReading(catalog, notices, memory, server, archive, reader_pool, self.activity, config.ocr)
+            self.stages.append(stage)
+        if host.text:
+            self.stages.append(Describing(catalog, notices, memory, host.text, file_pool, date_order(config)))
+        self.stages += [self.filing, *self.deliveries]
+
+    async def run(self) -> None:
+        """Run every stage until cancelled."""
+        work = self._catalog.events.work
+        async with asyncio.TaskGroup() as group:
+            for stage in self.stages:
+                group.create_task(stage.run())
+            while True:
+                seen = work.version
+                self.activity.stop_void(self._store.queue.is_current)
+                await work.wait(seen)
+
+    def plan_anew(self) -> None:
+        """Work that waited for something which is no longer configured goes on without it."""
+        store, queue, setup = self._store, self._store.queue, self._catalog.setup
+        pages = [] if setup.has_fallback else queue.pages_at("fallback")
+        pages += [] if setup.has_model else queue.pages_at("model")
+        ids = {id for id, _ in pages} | set(queue.with_task("split"))
+        ids |= set() if setup.has_text_model else set(queue.with_task("describe"))
+        with store.transaction():
+            for id, number in [] if setup.has_model else pages:
+                page = replace(store.pages.get(id, number), reason="no_model", wanted=None)
+                store.pages.save(store.documents.get(id), page)
+            for id in ids:
+                self._catalog.commit(store.documents.get(id), refile=False)
+
+    def waiting_for(self) -> list[str]:
+        """All that holds work up, in words for the owner."""
+        return self._waits_of_all() + [reason for stage in self.stages for reason in stage.single_waits()]
+
+    def _waits_of_all(self) -> list[str]:
+        reasons = ["the owner to resume"] if self._store.ledger.paused else []
+        reasons += [reason for stage in self.stages for reason in stage.waiting_for()]
+        downloading = [server for server in self.host.by_role.values() if server.state == "downloading"]
+        return reasons + [f"the download of {server.name} ({server.progress:.0%})" for server in downloading]
+
+    def with_waiting(self, documents: list[Document]) -> list[Document]:
+        """The documents, each with what it waits for if it does."""
+        general = next(iter(self._waits_of_all()), None)
+        for document in documents:
+            if wait := self.filing.waits.get(document.id):
+                document.standing.waiting_for = f"filing: {wait.reason}"
+            elif document.standing.state in ("queued", "reading"):
+                document.standing.waiting_for = general
+        return documents
+
+    def try_now(self) -> None:
+        """End every wait."""
+        for stage in self.stages:
+            stage.try_now()
+        self._catalog.events.changed()
+
+    async def until(self, condition: Callable[[], object], seconds: float | None = None) -> None:
+        """Wait for a condition, looking whenever there is news."""
+        news = self._catalog.events.news
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not condition():
+                    await news.wait(news.version)

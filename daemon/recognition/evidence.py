@@ -1,0 +1,94 @@
+"""A page's evidence: its own text if that is sound, and what the quick reader finds for the rest."""
+
+from dataclasses import replace
+
+import numpy as np
+import zxingcpp
+from rapidfuzz import fuzz
+
+from scanward.daemon.basics.text import has_digit, letters_only
+from scanward.daemon.recognition.ctc import decode
+from scanward.daemon.recognition.ink import Pixels
+from scanward.daemon.recognition.networks import crop, recognise
+from scanward.daemon.recognition.scan import corners_in, scan
+from scanward.daemon.records.geometry import line_size, line_text, turn_page
+from scanward.daemon.records.page import Evidence, Line, Original, Page, Source
+from scanward.daemon.sources import pdfs, sheets
+
+# A PDF's own text is tested on its longest lines. One that reads this much alike bears it out.
+_LINES_TESTED = 3
+_ALIKE_PERCENT = 50
+_SURE_OF_ANOTHER_TEXT = 0.97
+_SQUEEZE_FOR_TEST = 0.8
+# Less sure text in a PDF's pictures is mostly ornament.
+_SURE_IN_ARTWORK = 0.8
+_LOGO_WORDS = 4
+# A page is illegible if more than this share of its lines' length is less sure than this.
+_LEGIBLE_CONFIDENCE, _MOST_POOR_SHARE = 0.85, 0.25
+
+
+def recognise_page(original: Original, source: Source, separator_codes: tuple[str, ...]) -> Page:
+    """A page with its evidence and its turn. A turn that the owner set stands."""
+    sheet = sheets.load(original, source.index)
+    fixed = source.rotation if source.rotation_set_by_owner else None
+    evidence = Evidence(None, round(sheet.width, 2), round(sheet.height, 2))
+    page = Page(0, replace(source, rotation=0), evidence)
+    contents = sheets.contents(original, source.index)
+    pixels = np.asarray(sheet.image)
+    if _is_sound(evidence, pixels, contents.lines):
+        drawn = _text_in_artwork(pixels, contents.lines) if contents.has_artwork else []
+        evidence.lines = contents.lines + drawn
+        evidence.kind = "digital" if _is_at_most_a_logo(drawn) else "scan"
+        turn_page(page, fixed or 0)
+    else:
+        found = scan(np.asarray(sheets.turn(sheet.image, fixed)) if fixed else pixels, may_turn=fixed is None)
+        turn_page(page, fixed or found.rotation)
+        evidence.lines = found.lines
+        evidence.kind = "scan" if found.has_ink else "blank"
+    evidence.concerns = [] if _is_legible(evidence) else ["illegible"]
+    evidence.is_separator = bool(separator_codes) and _is_separator(pixels, evidence, separator_codes)
+    return page
+
+
+def _is_sound(page: Evidence, pixels: Pixels, lines: list[Line]) -> bool:
+    """A PDF's text is unsound if its longest lines clearly show other words than they claim to."""
+    if not lines or pdfs.is_garbled(lines):
+        return False
+    contradicted = 0
+    for line in sorted(lines, key=lambda line: -len(line_text(line)))[:_LINES_TESTED]:
+        seen = decode(recognise(crop(pixels, corners_in(pixels, line.quad)), _SQUEEZE_FOR_TEST))
+        shown = letters_only("".join(word.text for word in seen.words))
+        if fuzz.ratio(shown, letters_only(line_text(line))) > _ALIKE_PERCENT:
+            return True
+        length, height = line_size(page, line.quad)
+        contradicted += seen.confidence > _SURE_OF_ANOTHER_TEXT and seen.length > length / height
+    return contradicted < min(2, len(lines))
+
+
+def _text_in_artwork(pixels: Pixels, digital: list[Line]) -> list[Line]:
+    rest = pixels.copy()
+    height, width = rest.shape[:2]
+    for left, top, right, bottom in (word.box for line in digital for word in line.words):
+        rest[int(top * height) : int(bottom * height) + 2, max(0, int(left * width) - 2) : int(right * width) + 3] = 255
+    lines = scan(rest, may_turn=False).lines
+    return [line for line in lines if line.confidence > _SURE_IN_ARTWORK and len(line_text(line)) > 1]
+
+
+def _is_at_most_a_logo(lines: list[Line]) -> bool:
+    words = [word.text for line in lines for word in line.words]
+    return len(words) <= _LOGO_WORDS and not any(map(has_digit, words))
+
+
+def _is_legible(page: Evidence) -> bool:
+    total = sum(line_size(page, line.quad)[0] for line in page.lines)
+    poor = sum(line_size(page, line.quad)[0] for line in page.lines if line.confidence < _LEGIBLE_CONFIDENCE)
+    return poor <= _MOST_POOR_SHARE * total
+
+
+def _is_separator(pixels: Pixels, page: Evidence, codes: tuple[str, ...]) -> bool:
+    wanted = {letters_only(code) for code in codes}
+    lines = {letters_only(line_text(line)) for line in page.lines if len(line_text(line)) > 1}
+    # A true patch code is four bars that no barcode library reads, so its caption stands in for it.
+    if lines and lines <= wanted:
+        return True
+    return any(letters_only(code.text) in wanted for code in zxingcpp.read_barcodes(pixels))

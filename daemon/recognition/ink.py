@@ -1,0 +1,88 @@
+"""Telling ink from paper."""
+
+import math
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[Any]
+
+# Contrast, from 0 to 1, below which a mark may be show-through or pencil.
+FAINT = 0.35
+# The contrasts at which writing is looked for. The last is just above the paper's own noise.
+_CONTRASTS = (0.6, FAINT, 0.2, 0.12, 0.08, 0.05)
+_MOST_GAIN = 6.0
+# Paper darker than this is a negative.
+_DARK_PAPER = 100
+
+# A page is surveyed at this size, at which these are the least for writing, and for one mark that is not dust.
+_SURVEY_PIXELS = 1_000_000
+_LEAST_INK_PIXELS, _DUST_PIXELS = 30, 7
+# As shares of the page: where the sheet's edge and punch holes lie, and a frame around it all.
+_SHEET_EDGE, _HOLE_MARGIN = 0.015, 0.1
+_ROUND = 0.7
+_FRAME_SIZE, _FRAME_FILL = 0.95, 0.15
+
+# A sharp stroke is this many grey levels deep, and falls by this share of that in one pixel once the grain is gone.
+_LEAST_STROKE, _STEEP_EDGE, _GRAIN = 15, 0.2, 0.7
+
+
+def grey(pixels: Pixels) -> Pixels:
+    """An image without its colour."""
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def darkness(pixels: Pixels) -> Pixels:
+    """How much darker each pixel is than the paper around it, from 0 to 255."""
+    plain = grey(pixels)
+    height, width = plain.shape
+    small = cv2.resize(plain, (max(1, width // 8), max(1, height // 8)), interpolation=cv2.INTER_AREA)
+    paper = cv2.resize(cv2.medianBlur(cv2.dilate(small, np.ones((3, 3), np.uint8)), 15), (width, height))
+    return cv2.bitwise_not(cv2.divide(plain, np.maximum(paper, 1), scale=255))
+
+
+def peak_contrast(pixels: Pixels) -> float:
+    """The contrast of the darkest marks that are more than dust, punch holes or the sheet's edge."""
+    scale = min(1.0, math.sqrt(_SURVEY_PIXELS / (pixels.shape[0] * pixels.shape[1])))
+    size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
+    small = cv2.resize(grey(pixels), size, interpolation=cv2.INTER_LINEAR)
+    if float(np.median(small)) < _DARK_PAPER:
+        small = cv2.bitwise_not(small)
+    dark = cv2.blur(darkness(small), (2, 2))
+    for contrast in _CONTRASTS:
+        _, _, marks, _ = cv2.connectedComponentsWithStats((dark > 255 * contrast).astype(np.uint8))
+        if sum(mark[4] for mark in marks[1:] if _is_writing(mark, size)) >= _LEAST_INK_PIXELS:
+            return contrast
+    return 0.0
+
+
+def _is_writing(mark: Pixels, size: tuple[int, int]) -> bool:
+    left, top, width, height, area = (int(value) for value in mark)
+    x, y = (left + width / 2) / size[0], (top + height / 2) / size[1]
+    margin = min(x, y, 1 - x, 1 - y)
+    fill = area / (width * height)
+    is_hole = margin < _HOLE_MARGIN and min(width, height) > _ROUND * max(width, height) and fill > _ROUND
+    is_frame = min(width / size[0], height / size[1]) > _FRAME_SIZE and fill < _FRAME_FILL
+    return max(width, height) >= _DUST_PIXELS and margin > _SHEET_EDGE and not is_hole and not is_frame
+
+
+def strengthen(pixels: Pixels, contrast: float) -> Pixels:
+    """A faint page with its marks made dark."""
+    dark = cv2.GaussianBlur(darkness(pixels), (3, 3), 0)
+    return cv2.bitwise_not(cv2.convertScaleAbs(dark, alpha=min(_MOST_GAIN, _CONTRASTS[0] / contrast)))
+
+
+def line_contrast(crop: Pixels) -> float:
+    """How dark a line's ink is against its paper, from 0 to 1."""
+    low, high = np.percentile(grey(crop), (2, 98))
+    return float((high - low) / max(high, 1))
+
+
+def is_sharp(crop: Pixels) -> bool:
+    """A stroke on this side of the sheet has edges; one seen through it is blurred."""
+    plain = cv2.GaussianBlur(grey(crop).astype(np.float32), (0, 0), _GRAIN)
+    low, high = np.percentile(plain, (1, 90))
+    slope = np.hypot(*np.gradient(plain))
+    return bool(high - low > _LEAST_STROKE and np.percentile(slope, 98) > _STEEP_EDGE * (high - low))

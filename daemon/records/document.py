@@ -1,0 +1,182 @@
+"""A document, without its pages: those are handled one at a time, so that length costs no memory.
+
+Its fields are grouped by who writes them.
+"""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+
+from scanward.daemon.records.page import Box, PageKey
+
+FORMAT = 2
+
+State = Literal["queued", "reading", "done", "failed"]
+
+
+def now() -> str:
+    """The time in the form that records hold it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+@dataclass(slots=True)
+class Arrival:
+    """What intake knows. `may_extend` is the original that last lay at the same path in the inbox."""
+
+    name: str
+    sha256: str
+    received: str
+    other_names: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    may_extend: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """Where a field's value stands."""
+
+    page: int
+    box: Box
+    text: str
+
+
+@dataclass(slots=True)
+class Fields:
+    """What a document is about, as found on its pages or set by its owner."""
+
+    title: str | None = None
+    date: str | None = None
+    sender: str | None = None
+    kind: str | None = None
+    total: str | None = None
+    currency: str | None = None
+    summary: str | None = None
+    tags: list[str] = field(default_factory=list)
+    evidence: dict[str, Citation] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Action:
+    """One step of the owner's history, with what it takes to undo it.
+
+    An edit or a turn names its page. The rest is as it was before: `page_lists` has the pages of each
+    document that an arrangement touched.
+    """
+
+    kind: Literal["edit", "turn", "details", "arrangement"]
+    time: str = ""
+    page: int | None = None
+    page_key: PageKey | None = None
+    turn: int = 0
+    fields: dict[str, str | None] = field(default_factory=dict)
+    owner_set: list[str] = field(default_factory=list)
+    page_lists: dict[int, list[PageKey]] = field(default_factory=dict)
+    separators: list[int] = field(default_factory=list)
+    labels: list[str] | None = None
+
+
+@dataclass(slots=True)
+class Choices:
+    """What the owner decided. `absorbed_by` is the document that has this one's pages, while this is in the trash."""
+
+    labels: list[str] = field(default_factory=list)
+    owner_set: list[str] = field(default_factory=list)
+    history: list[Action] = field(default_factory=list)
+    keep_blanks: bool = False
+    accepted_warnings: list[str] = field(default_factory=list)
+    deleted: str | None = None
+    absorbed_by: int | None = None
+    edited: str = ""
+
+
+@dataclass(slots=True)
+class Progress:
+    """What the pipeline has done, which `plan` reads.
+
+    `claims` are the text model's fields, which are checked against the pages again whenever those change.
+    `fault` is an error of Scanward's own, which holds up this document until it is retried.
+    """
+
+    opening: Literal["due", "done", "given_up"] = "due"
+    opening_error: str | None = None
+    page_count: int = 0
+    stack: Literal["unchecked", "checked", "joined"] = "unchecked"
+    separators: list[int] = field(default_factory=list)
+    described_by: str | None = None
+    claims: Fields | None = None
+    fault: str | None = None
+
+
+@dataclass(slots=True)
+class Standing:
+    """How a document stands. Only `plan` decides it."""
+
+    state: State = "queued"
+    error: str | None = None
+    waiting_for: str | None = None
+    shred_blockers: list[str] = field(default_factory=lambda: ["It has not been read yet."])
+    omitted_pages: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Files:
+    """Paths from the archive's root. `original` is that of the first page."""
+
+    original: str
+    json: str
+    pdf: str | None = None
+    markdown: str | None = None
+
+    @property
+    def stem(self) -> str:
+        return self.json.removesuffix(".json")
+
+
+@dataclass(slots=True)
+class Filed:
+    """What filing last wrote. Names follow the fields until the document is done, and again after an edit."""
+
+    files: Files
+    format: int = FORMAT
+    revision: int = 0
+    checksums: dict[str, str] = field(default_factory=dict)
+    naming: Literal["follows_fields", "settled", "by_hand"] = "follows_fields"
+    pdf_problem: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Document:
+    """A list of pages that belong together, and all that is known of them as a whole."""
+
+    id: int
+    arrival: Arrival
+    filed: Filed
+    fields: Fields = field(default_factory=Fields)
+    owner: Choices = field(default_factory=Choices)
+    progress: Progress = field(default_factory=Progress)
+    standing: Standing = field(default_factory=Standing)
+
+    @property
+    def name(self) -> str:
+        """The name of the file that it came in."""
+        return self.arrival.name
+
+    @property
+    def files(self) -> Files:
+        return self.filed.files
+
+    @property
+    def heading(self) -> str:
+        """What to call it in a list."""
+        return " - ".join(filter(None, (self.fields.sender, self.fields.title))) or self.name
+
+    @property
+    def age(self) -> tuple[str, int]:
+        """Of two records of one document, the later has the greater age."""
+        return self.owner.edited, self.filed.revision
+
+    @property
+    def warnings(self) -> list[str]:
+        """What speaks against shredding the paper, apart from its pages."""
+        return [*self.arrival.warnings, *filter(None, [self.filed.pdf_problem])]

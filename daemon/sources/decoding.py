@@ -1,0 +1,26 @@
+"""Telling a bad file from a bug: only what a decoder itself raises is the file's fault."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from scanward.daemon.records.errors import BadFile, ScanwardError
+
+_DECODERS = ("PIL", "pillow_heif", "pymupdf")
+_MAX_DETAIL = 200
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Turn a decoder's error into `BadFile`. It also serves as a decorator."""
+    try:
+        yield
+    except (ScanwardError, MemoryError):
+        raise
+    except Exception as error:
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        is_decoders = frame.f_globals.get("__name__", "").partition(".")[0] in _DECODERS
+        if not is_decoders or (isinstance(error, OSError) and error.errno):
+            raise
+        detail = f"{type(error).__name__}: {str(error)[:_MAX_DETAIL]}"
+        raise BadFile(f"could not be decoded ({detail}). Scan or export it again.") from error

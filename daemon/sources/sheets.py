@@ -1,0 +1,89 @@
+"""A stored file's pages, whatever its format."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from PIL import Image
+
+from scanward.daemon.basics.limits import MAX_PAGES, READING_PIXELS
+from scanward.daemon.records.errors import BadFile
+from scanward.daemon.records.page import Original, Source
+from scanward.daemon.sources import images, pdfs
+from scanward.daemon.sources.decoding import decoding
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A page as its file displays it. The size is in points."""
+
+    image: Image.Image
+    width: float
+    height: float
+
+
+def is_pdf(original: Original) -> bool:
+    return original.path.suffix == ".pdf"
+
+
+@lru_cache(maxsize=4)
+def frames_of(path: Path) -> list[int]:
+    """The frames of an image file that are pages."""
+    with images.open_image(path) as image:
+        return images.page_frames(image)
+
+
+@decoding()
+def survey(original: Original) -> tuple[int, list[str]]:
+    """The number of pages, and what the owner should know about the file."""
+    if is_pdf(original):
+        with pdfs.open_pdf(original) as pdf:
+            count, warnings = pdf.page_count, pdfs.warnings(pdf)
+    else:
+        count, warnings = len(frames_of(original.path)), []
+    if count > MAX_PAGES:
+        raise BadFile(f"has more pages than the limit of {MAX_PAGES}. Split it into smaller files.")
+    return count, warnings
+
+
+@decoding()
+def load(original: Original, index: int, pixels: int = READING_PIXELS) -> Sheet:
+    """A page as its file displays it, in no more than `pixels`."""
+    if is_pdf(original):
+        with pdfs.open_pdf(original) as pdf:
+            page = pdf[index]
+            return Sheet(pdfs.render(page, pixels), page.rect.width, page.rect.height)
+    with images.open_image(original.path) as file:
+        image = images.frame(file, frames_of(original.path)[index])
+        width, height = images.size_in_points(image)
+        return Sheet(images.render(image, pixels), width, height)
+
+
+@decoding()
+def contents(original: Original, index: int) -> pdfs.Contents:
+    """The text that a page holds itself. An image holds none."""
+    if not is_pdf(original):
+        return pdfs.Contents([], has_artwork=True, has_hidden_text=False)
+    with pdfs.open_pdf(original) as pdf:
+        return pdfs.contents(pdf[index])
+
+
+def turn(image: Image.Image, degrees: int) -> Image.Image:
+    """An image turned clockwise."""
+    return image.rotate(-degrees, expand=True) if degrees else image
+
+
+def upright(original: Original, source: Source, pixels: int = READING_PIXELS) -> Image.Image:
+    """A page's image with its turn applied."""
+    return turn(load(original, source.index, pixels).image, source.rotation)
+
+
+def extends(longer: Original, shorter: Original) -> bool:
+    """Whether the shorter file's pages are, pixel for pixel, the first pages of the longer."""
+
+    def fingerprint(original: Original, index: int) -> bytes:
+        return hashlib.sha256(load(original, index).image.tobytes()).digest()
+
+    count = survey(shorter)[0]
+    return count < survey(longer)[0] and all(fingerprint(longer, at) == fingerprint(shorter, at) for at in range(count))

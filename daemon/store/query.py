@@ -1,0 +1,88 @@
+"""Text as the search index holds it, and a search as its user typed it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from scanward.daemon.basics.text import CJK, has_digit, printable, searchable
+
+_GROUP = r"(?:\w*\d\w*|[a-z]{1,4})(?!\S)"
+_GROUPS = re.compile(rf"(?<!\S){_GROUP}(?: {_GROUP})+", re.ASCII)
+_TERM = re.compile(r'(?:(label|verdict|date|since|until):(?=\S))?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
+_DAY = re.compile(r"(\d{4})(?:[-/.](0?[1-9]|1[0-2])(?:[-/.](0?[1-9]|[12]\d|3[01]))?)?", re.ASCII)
+_MAX_TERMS = 12
+_MAX_CHARACTERS = 500
+_SNIPPET_WORDS = 24
+
+
+@lru_cache(maxsize=4096)
+def _searchable_word(word: str) -> str:
+    return searchable(word).lstrip()
+
+
+def indexed(text: str) -> str:
+    """Text as the index holds it. Numbers printed in groups, such as an IBAN, are also there without their spaces."""
+    folded = searchable(text)
+    return folded + "".join(f"| {run.replace(' ', '')} " for run in _GROUPS.findall(folded) if has_digit(run))
+
+
+def unspaced(term: str) -> str:
+    """A number may be typed in groups that the page does not have."""
+    joined = term.replace(" ", "")
+    return joined if has_digit(term) and len(joined) > 3 else term
+
+
+def day_of(typed: str) -> str | None:
+    """A year, month or day in the form that dates are compared in."""
+    match = _DAY.fullmatch(typed.strip())
+    return "-".join(part.zfill(2) for part in match.groups() if part) if match else None
+
+
+@dataclass(frozen=True)
+class Query:
+    """Every term must occur. One of three letters or more may be part of a word; a shorter one starts a word."""
+
+    terms: list[str]
+    filters: dict[str, str]
+
+    @classmethod
+    def parse(cls, typed: str) -> "Query":
+        """What a user typed, as terms and filters. No text is an error."""
+        terms, filters = list[str](), dict[str, str]()
+        for key, phrase, word in _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS])):
+            key, value = key.lower(), printable(phrase or word).casefold()
+            if key in ("label", "verdict"):
+                filters[key] = value
+            elif key and (day := day_of(value)):
+                filters |= dict.fromkeys(("since", "until") if key == "date" else (key,), day)
+            elif term := searchable(value).strip():
+                terms.append(term if len(term) > 2 else f" {term}".ljust(3))
+        return cls(terms[:_MAX_TERMS], filters)
+
+    def place_in(self, words: list[str]) -> list[int]:
+        """The indexes of the words that a term touches."""
+        text, owners = " ", [0]
+        for index, word in enumerate(words):
+            piece = _searchable_word(word)
+            text += piece
+            owners += [index] * len(piece)
+        found = set()
+        for term in self.terms:
+            pattern = " ?".join(map(re.escape, unspaced(term))) if has_digit(term) else re.escape(term)
+            for match in re.finditer(pattern, text):
+                found |= {owners[at] for at in range(*match.span()) if text[at] != " "}
+        return sorted(found)
+
+    def snippet(self, plain: str) -> tuple[str, list[tuple[int, int]]]:
+        """A short stretch around the first hit, and the spans of the hits in it."""
+        spans = [match.span() for match in re.finditer(f"[{CJK}]|[^\\s{CJK}]{{1,60}}", plain)]
+        hits = self.place_in([plain[start:end] for start, end in spans])
+        first = max(0, hits[0] - _SNIPPET_WORDS // 4) if hits else 0
+        shown = spans[first : first + _SNIPPET_WORDS]
+        if not shown:
+            return "", []
+        prefix, start = "…" if first else "", shown[0][0]
+        suffix = "" if shown[-1] == spans[-1] else "…"
+        text = prefix + plain[start : shown[-1][1]] + suffix
+        shift = len(prefix) - start
+        return text, [(spans[at][0] + shift, spans[at][1] + shift) for at in hits if at < first + _SNIPPET_WORDS]

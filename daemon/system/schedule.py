@@ -1,0 +1,136 @@
+"""What runs by the clock: the model's hours, backups, verification and emptying the trash."""
+
+import asyncio
+import json
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from datetime import datetime, timedelta
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.cron import CronTrigger
+
+from scanward.daemon.archive import backup, verify
+from scanward.daemon.basics.files import replace_text
+from scanward.daemon.basics.notices import Notices
+from scanward.daemon.config.settings import Config, Moment, hours_of, moment_of
+from scanward.daemon.library import repair, trash
+from scanward.daemon.library.library import Library
+from scanward.daemon.records.errors import ScanwardError, blame_for, is_bug
+from scanward.daemon.workers.pool import Pool
+
+log = logging.getLogger(__name__)
+
+# Timers stand still while the machine sleeps, and know nothing of a clock that was set, so the clock is also asked.
+_LOOK_MINUTES = 10
+# A record further ahead than a change of time zone explains is from a clock that was wrong.
+_MAX_CLOCK_CHANGE = timedelta(days=1)
+
+
+def last_due(moment: Moment, now: datetime) -> datetime:
+    """When a job was last due, by the wall clock. An hour that a clock change repeats gives the same answer twice."""
+    due = datetime.combine(now.date(), moment.time)
+    while due > now or moment.weekday not in (None, due.weekday()):
+        due -= timedelta(days=1)
+    return due
+
+
+def is_owed(moment: Moment, last_run: datetime, now: datetime) -> bool:
+    """Whether a job has been due since the time that it last ran for."""
+    return last_due(moment, now) > last_run or last_run > now + _MAX_CLOCK_CHANGE
+
+
+class Upkeep:
+    """Each job runs once for each time that it is due, and late if the machine was off then."""
+
+    def __init__(self, config: Config, library: Library, notices: Notices, pool: Pool) -> None:
+        self._config, self._library, self._notices, self._pool = config, library, notices, pool
+        settings = config.upkeep
+        self._jobs: dict[str, tuple[Moment, Callable[[], Awaitable[None]]]] = {
+            "Verification": (moment_of(settings.verify_at), self._verify),
+            "Emptying the trash": (moment_of(settings.empty_trash_at), self._empty_trash),
+        }
+        if settings.backup_to:
+            self._jobs["Backup"] = moment_of(settings.backup_at), self._back_up
+        self._record = config.state / "upkeep.json"
+        self._last_runs: dict[str, datetime] = {}
+        with suppress(OSError, ValueError):
+            self._last_runs = {name: datetime.fromisoformat(time) for name, time in self._recorded()}
+        self._wake = asyncio.Event()
+
+    def _recorded(self) -> list[tuple[str, str]]:
+        return list(json.loads(self._record.read_bytes()).items())
+
+    @asynccontextmanager
+    async def scheduled(self) -> AsyncIterator[None]:
+        """Run the jobs while this is entered."""
+        scheduler = AsyncIOScheduler(job_defaults={"misfire_grace_time": None, "coalesce": True})
+        hours = hours_of(self._config.ocr.hours) if self._config.ocr.hours else ()
+        for time in (*hours, *(moment.time for moment, _ in self._jobs.values())):
+            scheduler.add_job(self._look, CronTrigger(hour=time.hour, minute=time.minute, second=1))
+        scheduler.add_job(self._look, "interval", minutes=_LOOK_MINUTES)
+        scheduler.start()
+        task = asyncio.create_task(self._run())
+        try:
+            yield
+        finally:
+            task.cancel()
+            scheduler.shutdown(wait=False)
+
+    async def _look(self) -> None:
+        self._wake.set()
+        self._library.catalog.events.work.fire()
+
+    async def _run(self) -> None:
+        while True:
+            self._wake.clear()
+            await self.run_what_is_owed(datetime.now())
+            await self._wake.wait()
+
+    async def run_what_is_owed(self, now: datetime) -> None:
+        """A job that has never run is first due after now. One that a stop cuts short is still owed."""
+        for name, (moment, job) in self._jobs.items():
+            if name not in self._last_runs:
+                self._note_run(name, now)
+            elif is_owed(moment, self._last_runs[name], now):
+                await self._guarded(name, job)
+                self._note_run(name, now)
+
+    def _note_run(self, name: str, now: datetime) -> None:
+        self._last_runs[name] = now
+        text = json.dumps({job: time.isoformat() for job, time in self._last_runs.items()})
+        with suppress(OSError):
+            replace_text(self._record, [text], self._config.state)
+
+    async def _guarded(self, name: str, job: Callable[[], Awaitable[None]]) -> None:
+        try:
+            self._library.store.connection.keep_in_place()
+            await job()
+        except Exception as error:
+            problem = blame_for(error) if is_bug(error) else str(error)
+            log.error("%s: %s", name, problem, exc_info=is_bug(error))
+            self._notices.failed(f"{name}: {problem}")
+
+    async def _empty_trash(self) -> None:
+        await trash.empty(self._library, self._config.upkeep.trash_days)
+
+    async def _back_up(self) -> None:
+        destination, record = self._config.upkeep.backup_to, self._config.state / "backed-up-to"
+        assert destination
+        if record.exists() and record.read_bytes() == bytes(destination) and not backup.backups_in(destination):
+            raise ScanwardError(
+                f"{destination} has lost its backups. Mount its disk, or run `scanward backup` to start anew."
+            )
+        result = await self._pool.run(backup.back_up, self._config, destination, seconds=None)
+        record.write_bytes(bytes(destination))
+        log.info("backed up to %s", result.folder)
+        if result.problems:
+            raise ScanwardError(result.problems[0])
+
+    async def _verify(self) -> None:
+        await repair.follow_moves(self._library)
+        findings = await self._pool.run(verify.verify, self._config, seconds=None)
+        if damage := findings.damage:
+            raise ScanwardError(
+                f"{len(damage)} files are missing or changed, such as {damage[0]}. Run `scanward verify`."
+            )

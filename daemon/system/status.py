@@ -1,0 +1,155 @@
+"""The queue and the daemon at a glance, as the API gives it."""
+
+import time
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+from scanward.daemon.basics.text import display_name
+from scanward.daemon.config.settings import Config
+from scanward.daemon.inference.host import Host
+from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.intake.watcher import Watcher
+from scanward.daemon.pipeline.activity import Activity, PageInHand
+from scanward.daemon.pipeline.stages import Pipeline
+from scanward.daemon.store import Store
+from scanward.daemon.store.documents import Filter
+from scanward.daemon.vision import formats
+
+Status = dict[str, Any]
+
+_QUEUE_ROWS = 50
+_SETTLING_ROWS = 100
+_HISTORY_MINUTES = 30
+_RECENT_PAGES = 20
+_LIVE_CHARACTERS, _LIVE_RAW_CHARACTERS = 3000, 12_000
+# A longer gap between two pages of a stage was a pause, and says nothing of its pace.
+_PAUSE_SECONDS = {"quick": 30, "model": 600}
+
+
+def stored_status(config: Config, store: Store) -> Status:
+    """What can be said with the daemon down."""
+    return {
+        "running": False,
+        "paused": store.ledger.paused,
+        "archive": display_name(config.archive),
+        "documents": store.documents.counts(),
+        "pages_waiting": store.queue.work_counts(),
+        "doubts": store.pages.doubt_count(),
+        "queue": [_queue_row(store, id) for id in store.queue.waiting_documents(_QUEUE_ROWS)],
+        "failed": [
+            {"id": each.id, "name": each.name, "error": each.standing.error}
+            for each in store.documents.newest(Filter(state="failed"), _QUEUE_ROWS)
+        ],
+        "waiting_for": [],
+        "inboxes": [
+            {"path": display_name(inbox.path), "mode": inbox.mode, "method": "stopped"} for inbox in config.inbox
+        ],
+        "files": [],
+        "files_settling": 0,
+        "reading": [],
+        "servers": [],
+        "notes": [],
+        "pages_a_minute": 0.0,
+        "seconds_left": None,
+        "history": [0] * _HISTORY_MINUTES,
+    }
+
+
+def live_status(config: Config, store: Store, pipeline: Pipeline, watchers: list[Watcher]) -> Status:
+    """What a running daemon says of itself."""
+    status = stored_status(config, store)
+    for row, watcher in zip(status["inboxes"], watchers, strict=True):
+        row["method"] = watcher.method
+    status |= _files(watchers) | _pace(pipeline, status["pages_waiting"])
+    return status | {
+        "running": True,
+        "waiting_for": pipeline.waiting_for(),
+        "reading": [_reading(page, pipeline.host) for page in pipeline.activity.in_hand],
+        "servers": [_server(role, server) for role, server in pipeline.host.by_role.items()],
+        "notes": pipeline.host.notes,
+    }
+
+
+def _queue_row(store: Store, id: int) -> Status:
+    document, waiting = store.documents.get(id), store.queue.work_counts(id)
+    pages = document.progress.page_count
+    return {
+        "id": id,
+        "name": document.name,
+        "state": document.standing.state,
+        "pages": pages,
+        "searchable": pages - waiting["quick"],
+        "finished": pages - sum(waiting.values()),
+    }
+
+
+def _files(watchers: list[Watcher]) -> Status:
+    candidates = [item for watcher in watchers for item in watcher.gate.candidates.items()]
+    stuck = [item for item in candidates if item[1].state != "settling"]
+    settling = islice((item for item in candidates if item[1].state == "settling"), _SETTLING_ROWS)
+    files = [
+        {"path": display_name(path), "state": each.state, "reason": each.reason} for path, each in (*stuck, *settling)
+    ]
+    for watcher in watchers:
+        for path, reason in watcher.unreadable.items():
+            files.append({"path": display_name(path), "state": "waiting", "reason": f"cannot be listed: {reason}"})
+    return {"files": files, "files_settling": len(candidates) - len(stuck)}
+
+
+def _reading(page: PageInHand, host: Host) -> Status:
+    text = ""
+    if page.text:
+        kind = next(server.profile.format for server in host.by_role.values() if server.name == page.reader)
+        text = formats.plain(formats.parse(page.text[-_LIVE_RAW_CHARACTERS:], kind))
+    return {
+        "document": page.job.document,
+        "name": page.name,
+        "page": page.job.number,
+        "pages": page.pages,
+        "reader": page.reader,
+        "unchecked_text": text[-_LIVE_CHARACTERS:],
+    }
+
+
+def _server(role: str, server: ModelServer) -> Status:
+    return {
+        "role": role,
+        "model": server.name,
+        "server": server.settings.server,
+        "managed": server.is_managed,
+        "state": server.state,
+        "progress": server.progress,
+        "slots": server.slots,
+        "device": server.plan and ("GPU" if server.plan.gpu else "CPU"),
+        "plan": server.plan and asdict(server.plan),
+        "tokens_a_second": round(server.tokens_a_second, 1),
+    }
+
+
+def _seconds_a_page(activity: Activity, stage: str) -> float | None:
+    """Over the latest pages, going back no further than the last long pause."""
+    times: list[float] = []
+    for moment, kind in reversed(activity.finished):
+        if len(times) > _RECENT_PAGES or (times and times[-1] - moment > _PAUSE_SECONDS[stage]):
+            break
+        if kind == stage:
+            times.append(moment)
+    return (times[0] - times[-1]) / (len(times) - 1) if len(times) > 1 and times[0] > times[-1] else None
+
+
+def _pace(pipeline: Pipeline, waiting: dict[str, int]) -> Status:
+    activity, history = pipeline.activity, [0] * _HISTORY_MINUTES
+    for moment, _ in activity.finished:
+        age = int(time.time() - moment) // 60
+        if 0 <= age < _HISTORY_MINUTES:
+            history[-1 - age] += 1
+    left = {"quick": waiting["quick"], "model": sum(waiting.values()) if pipeline.host.ocr else 0}
+    paces = {stage: _seconds_a_page(activity, stage) for stage, count in left.items() if count}
+    known = {stage: pace for stage, pace in paces.items() if pace}
+    current = next(iter(paces.values()), None)
+    return {
+        "pages_a_minute": round(60 / current, 1) if current else 0.0,
+        "seconds_left": round(sum(left[stage] * known[stage] for stage in known)) if known and known == paces else None,
+        "history": history,
+    }

@@ -1,0 +1,48 @@
+"""The page's pixels as the judge of a model's answer."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+import numpy as np
+
+from scanward.daemon.config.profiles import Format
+from scanward.daemon.recognition import ctc
+from scanward.daemon.recognition.ink import Pixels
+from scanward.daemon.recognition.networks import Frames, crop, recognise
+from scanward.daemon.recognition.scan import corners_in, prepare
+from scanward.daemon.records.page import Line, Original, Outcome, Page, Quad, Source
+from scanward.daemon.sources import sheets
+from scanward.daemon.vision.trials import Step, Supported
+from scanward.daemon.vision.verdict import assess
+
+
+class PixelJudge:
+    """Scores texts by the recogniser's frames for a line."""
+
+    def __init__(self, original: Original, origin: Source) -> None:
+        self._page = original, origin.index, origin.rotation
+
+    def can_judge(self, text: str) -> bool:
+        return ctc.can_judge(text)
+
+    def scorer(self, line: Line) -> Callable[[str], float]:
+        return partial(ctc.log_likelihood, _frames(*self._page, line.quad))
+
+
+def assess_by_pixels(
+    original: Original, page: Page, step: Step, answer: str, finish: str, kind: Format
+) -> tuple[Outcome, str | None, Supported]:
+    """Judge an answer against the page's image."""
+    return assess(page.evidence, step, answer, finish, kind, PixelJudge(original, page.source))
+
+
+@lru_cache(maxsize=1)
+def _pixels(original: Original, index: int, rotation: int) -> Pixels:
+    return prepare(np.asarray(sheets.turn(sheets.load(original, index).image, rotation)))[0]
+
+
+@lru_cache(maxsize=128)
+def _frames(original: Original, index: int, rotation: int, quad: Quad) -> Frames:
+    """Kept for a while, since a retry differs in much the same lines."""
+    pixels = _pixels(original, index, rotation)
+    return recognise(crop(pixels, corners_in(pixels, quad)))

@@ -1,0 +1,126 @@
+"""The archive is the owner's too."""
+
+import shutil
+
+import pymupdf
+import pytest
+from support import paper
+from support.mounts import mounted
+
+KINDS = ("pdf", "markdown", "json")
+
+
+def move(home, document, stem, kinds=KINDS, how=shutil.move):
+    (home.archive / stem).parent.mkdir(exist_ok=True)
+    for path in (home.archive / document["files"][kind] for kind in kinds):
+        how(path, home.archive / f"{stem}{path.suffix}")
+
+
+@pytest.mark.parametrize("removed", ["scanward.db*", "scanward.db-wal"])
+def test_a_database_that_is_deleted_while_in_use_is_written_again(home, removed):
+    home.start().add("a.pdf", paper.letter("apples"))
+    for path in home.state.glob(removed):
+        path.unlink()
+    home.api("documents/1", "PATCH", title="Mine")
+    before = home.finished(1)
+    home.kill()
+    assert home.start().api("documents/1") == before
+    assert "apples" in (home.archive / before["files"]["markdown"]).read_text()
+
+
+def test_an_older_copy_of_the_database_undoes_nothing(home):
+    home.start().add("a.pdf", paper.letter("apples"))
+    home.stop()
+    older = (home.state / "scanward.db").read_bytes()
+    home.start().retype(1, "apples", "figs")
+    before = home.finished(1)
+    home.stop()
+    (home.state / "scanward.db").write_bytes(older)
+    assert home.start().api("documents/1") == before
+
+
+def test_a_correction_outlives_the_database_before_it_is_filed(home):
+    home.start().add("a.pdf", paper.letter("apples"))
+    home.retype(1, "apples", "figs")
+    home.kill()
+    home.remove_database()
+    assert "figs" in home.start().finished(1)["pages"][0]["text"]
+
+
+def test_what_the_owner_wrote_into_the_files_is_kept_beside_the_new_ones(home):
+    files = home.start().add("a.pdf", paper.letter("apples"))["files"]
+    with (home.archive / files["markdown"]).open("a") as file:
+        file.write("Paid in cash.")
+    with pymupdf.open(home.archive / files["pdf"]) as pdf:
+        pdf[0].add_text_annot((9, 9), "Ring them")
+        pdf.saveIncr()
+    annotated = (home.archive / files["pdf"]).read_bytes()
+    home.api("documents/1", "PATCH", title="Mine")
+    document = home.finished(1)
+    assert (home.archive / "Undated/Mine (your copy).md").read_text().endswith("Paid in cash.")
+    assert (home.archive / "Undated/Mine (your copy).pdf").read_bytes() == annotated
+    assert ["Mine (your copy)" in warning for warning in document["warnings"]] == [True, True]
+    assert document["shred_blockers"] == []
+
+
+def test_a_copy_of_a_documents_files_stays_and_the_later_revision_wins(home):
+    first = home.start().add("a.pdf", paper.letter("apples"))
+    move(home, first, "Tax/a", how=shutil.copy)
+    home.retype(1, "apples", "figs")
+    corrected = home.finished(1)
+    home.stop()
+    (home.archive / "Tax/a.json").touch()
+    home.remove_database()
+    assert "Tax/a.json is a copy of document 1" in home.run("reindex").stdout
+    assert home.start().api("documents/1") == corrected
+    home.api("documents/1", "PATCH", title="Mine")
+    home.finished(1)
+    assert "apples" in (home.archive / "Tax/a.md").read_text()
+    assert len(list(home.archive.glob("Tax/*"))) == 3
+
+
+@pytest.mark.parametrize("kinds", [KINDS, ("pdf",)])
+def test_files_that_are_moved_by_hand_are_followed(home, kinds):
+    move(home, home.start().add("a.pdf", paper.letter("apples")), "Tax/Fruit", kinds)
+    assert "Tax/Fruit.pdf" in home.json("verify")["moved"]
+    assert home.request("GET", "/api/v1/documents/1/files/pdf").status == 200
+    home.api("documents/1", "PATCH", title="Mine")
+    assert home.finished(1)["files"]["json"] == "Tax/Fruit.json"
+    assert home.json("verify")["stray"] == []
+
+
+@pytest.mark.parametrize("reindexes", [True, False])
+def test_files_that_are_moved_out_of_the_trash_are_undeleted(home, reindexes):
+    home.start().add("a.pdf", paper.letter("apples"))
+    home.api("documents/1", "DELETE")
+    move(home, home.finished(1), "Kept/Fruit")
+    home.stop()
+    if reindexes:
+        home.run("reindex")
+    home.start().when(1, lambda each: not each["deleted"])
+    assert home.finished(1)["files"]["pdf"] == "Kept/Fruit.pdf"
+
+
+def test_a_year_folder_may_be_a_link_to_another_mount(home):
+    with mounted("-t", "tmpfs", "other", home.root / "other") as folder:
+        (home.start().archive / "2026").symlink_to(folder)
+        (folder / "loop").symlink_to(home.archive)
+        document = home.add("a.pdf", paper.digital(paper.BILL))
+        home.stop()
+        home.remove_database()
+        home.run("reindex")
+        assert home.json("show", 1) == document
+        assert len(list(folder.glob("*.*"))) == 3
+
+
+def test_nothing_is_filed_under_a_bare_mount_point_when_the_database_is_gone_too(home):
+    first = home.start().add("a.pdf", paper.letter("apples"))
+    home.stop()
+    home.archive.rename(away := home.root / "away")
+    home.archive.mkdir()
+    home.remove_database()
+    home.start().drop("b.pdf", paper.letter("pears"))
+    home.wait(lambda: "is missing" in home.file_state("b.pdf")[1])
+    assert not list(home.archive.iterdir())
+    away.rename(home.archive)
+    assert (home.finished(2)["name"], home.finished(1)) == ("b.pdf", first)

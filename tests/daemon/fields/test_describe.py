@@ -1,0 +1,106 @@
+"""Titles, dates, totals and file names."""
+
+import json
+import random
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import pytest
+from support import paper
+from support.records import new_document, page_of
+
+from scanward.daemon.archive.names import stem_for
+from scanward.daemon.config.name_template import DEFAULT_TEMPLATE
+from scanward.daemon.derive.view import view_of
+from scanward.daemon.fields.describe import claims_in, describe
+from scanward.daemon.records.document import Fields
+from scanward.daemon.records.page import Original
+from scanward.daemon.sources import sheets
+
+
+@pytest.fixture
+def pages(tmp_path):
+    def of(lines):
+        (path := tmp_path / "page.pdf").write_bytes(paper.digital(lines, size=(595, 842)))
+        return [view_of(page_of(sheets.contents(Original(path), 0).lines))]
+
+    return of
+
+
+@pytest.mark.parametrize(
+    ("lines", "order", "date"),
+    [
+        (["Due date: 30 April 2026", "Invoice date: 12 March 2026"], None, "2026-03-12"),
+        (["Date of birth: 4 May 1970", "Pay by 30 April 2026"], None, None),
+        (["Geburtsdatum 04.05.1970", "Berlin, den 3. März 2026"], None, "2026-03-03"),
+        (["Paris, le 1er août 2025"], None, "2025-08-01"),
+        (["Madrid, 9 de septiembre de 2026"], None, "2026-09-09"),
+        (["Datum: 5 mei 2026"], None, "2026-05-05"),
+        (["March 12, 2026"], None, "2026-03-12"),
+        (["Date 03/09/2026"], "DMY", "2026-09-03"),
+        (["Date 03/09/2026"], "MDY", "2026-03-09"),
+        (["Date 03/09/2026"], None, None),
+        (["Date 23/09/2026"], None, "2026-09-23"),
+        (["Date 00/09/2026", "Version 1.2.2026.4"], "DMY", None),
+    ],
+)
+def test_dates(pages, lines, order, date):
+    assert describe(pages(lines), order).date == date
+
+
+@pytest.mark.parametrize(
+    ("lines", "total", "currency"),
+    [
+        (["Subtotal 100.00", "Total VAT 20.00", "Total 120.00", "Cash 150.00"], "120.00", None),
+        (["Gesamtbetrag 1.234,56 EUR"], "1234.56", "EUR"),
+        (["Total TTC 1 234,50 EUR"], "1234.50", "EUR"),
+        (["Amount due by June 5, 2026 $1,050.10"], "1050.10", "USD"),
+        (["Call 0800 123.45 for help"], None, None),
+    ],
+)
+def test_totals(pages, lines, total, currency):
+    fields = describe(pages(lines), None)
+    assert (fields.total, fields.currency) == (total, currency)
+
+
+def describe_by_model(pages, order, answer):
+    return describe(pages, order, claims_in(answer, pages, order))
+
+
+def test_what_a_model_claims_is_kept_only_if_it_is_on_the_page(pages):
+    page = pages(["Sent by Northfield Water on 12 March 2026 to you", "We took 184.62 for water"])
+    claims = {"sender": "NORTHFIELD water", "date": "2026-03-12", "total": "184.62", "summary": "Water took 184.62"}
+    fields = describe_by_model(page, None, json.dumps(claims))
+    assert (fields.sender, fields.date, fields.total) == ("Northfield Water", "2026-03-12", "184.62")
+    assert set(fields.evidence) == {"sender", "date", "total"}
+    claims = {"sender": "Acme", "date": "2026-03-13", "total": "1e9999999999999999", "summary": "Water took 999"}
+    for answer in (json.dumps(claims), "no JSON", '{"total": [1], "tags": 3, "title": {"a"'):
+        assert describe_by_model(page, None, answer) == describe(page, None)
+
+
+def test_any_text_is_described_without_error_and_from_the_page(pages):
+    chance = random.Random(1)
+    pieces = ["Total", "Date", "12", "03", "2026", "1.234", "56", "March", "EUR", "$", *" .,/-:  "]
+    for _ in range(150):
+        lines = ["".join(chance.choices(pieces, k=12)) for _ in range(3)]
+        lines.insert(chance.randrange(4), chance.choice(["Invoice date: 12 March 2026", "Amount due 56.12"]))
+        cited = describe(pages(lines), "DMY").evidence.values()
+        assert cited
+        for evidence in cited:
+            assert evidence.text.replace(" ", "") in "".join(lines).replace(" ", "")
+
+
+def test_any_title_gives_a_name_that_is_safe_on_a_share():
+    chance, document = random.Random(1), new_document()
+    pieces = [*'/\\:*?"<>|.. \0\n-~{}', "..", "CON", "originals", "账" * 90, "\u202e"]
+    for _ in range(1000):
+        title, sender = ("".join(chance.choices(pieces, k=chance.randrange(5))) for _ in range(2))
+        for template in (DEFAULT_TEMPLATE, "{sender}/{title}"):
+            parts = PurePosixPath(
+                stem_for(replace(document, fields=Fields(title=title, sender=sender)), template)
+            ).parts
+            assert parts[:-1] != ("originals",)
+            for part in parts:
+                assert part == part.strip(" .") != "CON"
+                assert 0 < len(part.encode()) < 240
+                assert not set(part) & set('/\\:*?"<>|\0\n\u202e')

@@ -1,0 +1,45 @@
+"""The memory plan."""
+
+import gguf
+import pytest
+
+from scanward.daemon.inference import memory
+from scanward.daemon.inference.gguf_facts import facts_of
+from scanward.daemon.inference.memory import MIB, Facts
+from scanward.daemon.records.errors import Unavailable
+
+GLM_OCR = Facts(weights=950 * 10**6, projector=484 * 10**6, kv_bytes_a_token=64 * 1024, trained_context=131072)
+
+
+def test_the_cache_is_worked_out_from_gguf_metadata(tmp_path):
+    writer = gguf.GGUFWriter(tmp_path / "model.gguf", "llama")
+    writer.add_block_count(42)
+    writer.add_head_count(16)
+    writer.add_head_count_kv(2)
+    writer.add_embedding_length(2048)
+    writer.add_context_length(131072)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.close()
+    assert facts_of([tmp_path / "model.gguf"]).kv_bytes_a_token == 42 * 1024
+
+
+def test_slots_give_way_before_context():
+    plans = [memory.plan(GLM_OCR, 8192, 4, size * MIB, None) for size in (8000, 3200, 2400)]
+    assert [(plan.slots, plan.context) for plan in plans] == [(4, 8192), (2, 8192), (1, 4096)]
+    with pytest.raises(Unavailable, match="memory_budget"):
+        memory.plan(GLM_OCR, 8192, None, 1000 * MIB, None)
+
+
+@pytest.mark.parametrize(("free", "device"), [(3700, "GeForce GTX 1650"), (900, None)])
+def test_the_default_model_goes_to_a_4_gb_card(free, device):
+    listing = f"  BLAS: OpenBLAS (0 MiB, 0 MiB free)\n  CUDA0: GeForce GTX 1650 (4096 MiB, {free} MiB free)"
+    assert memory.plan(GLM_OCR, 8192, None, 8000 * MIB, memory.largest_gpu(listing)).gpu == device
+
+
+def test_the_default_budget_respects_a_cgroup(tmp_path):
+    (tmp_path / "system.slice/scanward.service").mkdir(parents=True)
+    (tmp_path / "system.slice/scanward.service/memory.max").write_text("max\n")
+    (tmp_path / "system.slice/memory.max").write_text(f"{1000 * MIB}\n")
+    (tmp_path / "own").write_text("0::/system.slice/scanward.service\n")
+    assert memory.default_budget(tmp_path, tmp_path / "own") == 600 * MIB

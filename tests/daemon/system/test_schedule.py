@@ -1,0 +1,52 @@
+"""Jobs by the clock."""
+
+import json
+from datetime import datetime, timedelta
+
+import pytest
+from support import paper
+
+from scanward.daemon.config.settings import moment_of
+from scanward.daemon.system.schedule import is_owed
+
+
+@pytest.mark.parametrize(
+    ("when", "last_run", "now", "owed"),
+    [
+        ("03:30", "2026-03-01 03:30:01", "2026-03-02 03:29", False),
+        ("03:30", "2026-03-01 03:30:01", "2026-03-02 09:00", True),
+        ("sun 04:30", "2026-03-01 04:30:01", "2026-03-07 23:00", False),
+        ("sun 04:30", "2026-03-01 04:30:01", "2026-03-10 12:00", True),
+        pytest.param("02:30", "2026-10-25 02:30:01", "2026-10-25 02:30:01", False, id="the repeated hour"),
+        pytest.param("02:30", "2026-03-28 02:30:01", "2026-03-29 03:05", True, id="the skipped hour"),
+        pytest.param("03:30", "2099-01-01 03:30", "2026-03-02 09:00", True, id="a clock that was wrong"),
+    ],
+)
+def test_a_job_is_owed_once_for_each_time_that_it_was_due(when, last_run, now, owed):
+    assert is_owed(moment_of(when), datetime.fromisoformat(last_run), datetime.fromisoformat(now)) == owed
+
+
+def start_after_days_off(home):
+    record = home.state / "upkeep.json"
+    long_ago = (datetime.now() - timedelta(days=9)).isoformat()
+    record.write_text(json.dumps(dict.fromkeys(json.loads(record.read_text()), long_ago)))
+    home.start().wait(lambda: long_ago not in record.read_text())
+    home.stop()
+
+
+def test_what_was_due_while_the_machine_was_off_runs_at_the_start(home):
+    home.configure(upkeep={"backup_to": "backups", "backup_keep": 2, "trash_days": 0}).start()
+    kept, _ = (home.add(name, paper.letter(name)) for name in ("kept", "gone"))
+    home.api("documents/2", "DELETE")
+    (annotated := home.archive / home.finished(2)["files"]["markdown"]).write_text("Mine")
+    home.stop()
+    made = set()
+    for _ in range(3):
+        start_after_days_off(home)
+        made |= set(home.root.glob("backups/2*"))
+    assert sorted(home.root.glob("backups/2*")) == sorted(made)[1:]
+    assert len(made) == 3
+    assert [path.name for path in home.archive.glob("originals/*")] == [f"{kept['sha256']}.pdf"]
+    assert list(home.archive.glob("trash/*")) == [annotated]
+    home.run("reindex")
+    assert home.start().add("new", paper.letter("new"))["id"] == 3

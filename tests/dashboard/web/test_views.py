@@ -1,0 +1,87 @@
+"""The web view, in headless Chromium against a real daemon."""
+
+import pytest
+from playwright.sync_api import expect
+from support import paper
+from support.browser import browser_page
+from support.disputes import HOSTILE_LINES, HOSTILE_NAME, add_dispute
+
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture
+def page():
+    """Fails on any dialog, script error, broken content policy, or request to another host."""
+    with browser_page(viewport={"width": 390, "height": 800}) as page:
+        faults = []
+        page.on("dialog", lambda dialog: faults.append(dialog.message))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+        yield page
+        assert faults == []
+
+
+def fits_a_phone(page):
+    return page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_an_upload_appears_by_itself_and_its_html_stays_text(page, home):
+    page.goto(f"http://127.0.0.1:{home.start().port}/")
+    scan = paper.scan(HOSTILE_LINES)
+    page.set_input_files("#upload", {"name": HOSTILE_NAME, "mimeType": "image/png", "buffer": scan})
+    item = page.locator("#document-1")
+    expect(item).to_contain_text("safe to shred")
+    expect(item).to_contain_text("<img src=x onerror=alert(1)>")
+    assert fits_a_phone(page)
+    item.click()
+    expect(page.locator(".text")).to_contain_text("<script>alert(1)</script>")
+    assert page.locator(".text img, .text a, .text script").count() == 0
+    assert fits_a_phone(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Original").click()
+    assert download.value.path().read_bytes() == scan
+
+
+def test_a_file_dropped_on_the_page_is_stored(page, home):
+    page.goto(f"http://127.0.0.1:{home.start().port}/")
+    make = (
+        "(bytes) => { const t = new DataTransfer(); t.items.add(new File([new Uint8Array(bytes)], 'd.pdf')); return t }"
+    )
+    page.dispatch_event("body", "drop", {"dataTransfer": page.evaluate_handle(make, list(paper.digital(paper.BILL)))})
+    expect(page.locator("#document-1")).to_contain_text("Water bill")
+
+
+def test_search_review_and_editing_by_keyboard(page, home, stand_in):
+    add_dispute(home, stand_in)
+    page.goto(f"http://127.0.0.1:{home.port}/")
+    page.keyboard.press("/")
+    page.keyboard.type("10938\n")
+    page.locator("#hits a").click()
+    expect(page.locator(".banner.warn")).to_contain_text("Open doubts")
+    assert float(page.locator("rect.hit").get_attribute("y").rstrip("%")) == pytest.approx(57, abs=4)
+
+    page.get_by_role("link", name="Review").click()
+    expect(page.locator(".readings")).to_contain_text("134.62")
+    expect(page.locator(".crop img")).not_to_have_js_property("naturalWidth", 0)
+    assert fits_a_phone(page)
+    page.keyboard.press("2")
+    expect(page.locator("#review")).to_contain_text("Nothing is in doubt")
+    page.keyboard.press("u")
+    expect(page.locator("#review")).to_contain_text("1 doubt")
+
+    page.locator("#review a").click()
+    page.wait_for_load_state()
+    page.keyboard.press("e")
+    page.fill("textarea", page.input_value("textarea").replace("Policy", "Quince"))
+    page.locator("#editor .primary").click()
+    expect(page.locator(".text")).to_contain_text("Quince")
+    page.keyboard.press("a")
+    expect(page.locator(".banner.good")).to_have_text("Safe to shred.")
+    assert home.search("quince") == [(1, 1)]
+    page.get_by_role("button", name="Edit details").click()
+    page.get_by_label("Title").fill("Mine")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_contain_text("Mine")
+    page.get_by_role("button", name="Delete").click()
+    expect(page.locator(".banner.warn")).to_contain_text("in the trash")

@@ -1,0 +1,15 @@
+import pytest
+from support import installed
+from support.fault_run import fault_run
+
+
+def test_a_short_fault_run_loses_nothing(home):
+    installed.require_root()
+    fault_run(home, files=16, kills=10, seed=1, seconds_up=2)
+
+
+@pytest.mark.opt_in
+@pytest.mark.timeout(10_800)
+def test_the_long_fault_run_loses_nothing(home):
+    installed.require_root()
+    print(fault_run(home, files=200, kills=1000, seed=2, seconds_up=0.8))
