@@ -18,6 +18,7 @@ from scanward.daemon.config.settings import Ocr
 from scanward.daemon.derive.view import view_of
 from scanward.daemon.inference.client import Answer, Request
 from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.layout.blocks import lay_out
 from scanward.daemon.layout.first_reading import read_page
 from scanward.daemon.pipeline.asking import Model, new_trials
 from scanward.daemon.records.errors import RequestRefused
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cache", type=Path, required=True, help="folder for raw answers; one for each model")
     parser.add_argument("--url", help="a running llama-server, for answers that are not in the cache")
     parser.add_argument("--model", default="granite-docling", help="the profile")
+    parser.add_argument("--regions", action="store_true", help="show the model regions, whatever its profile says")
     parser.add_argument("--keep-quick", action="store_true", help="cache the quick readings too")
 
 
@@ -62,13 +64,15 @@ class _ThisProcess(Pool):
 class Replay:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments = arguments
-        self.profile = Profile(**all_profiles({})[arguments.model])
+        changes = {arguments.model: {"reads": "regions"}} if arguments.regions else {}
+        self.profile = Profile(**all_profiles(changes)[arguments.model])
         arguments.cache.mkdir(parents=True, exist_ok=True)
 
     def quick(self, path: Path, index: int = 0) -> Page:
         kept = self._arguments.cache / f"{path.stem}-{index}.page"
         if not (self._arguments.keep_quick and kept.exists()):
-            kept.write_bytes(pickle.dumps(read_page(Original(path), Source("", index))))
+            page = read_page(Original(path), Source("", index))
+            kept.write_bytes(pickle.dumps(lay_out(Original(path), page) if page.evidence.lines else page))
         return pickle.loads(kept.read_bytes())
 
     def read(self, path: Path, page: Page, *, doubtful_only: bool = False) -> Result:

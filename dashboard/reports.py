@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, get_args
 
-from scanward.daemon.basics.text import printable
+from scanward.daemon.basics.text import counted, printable
 from scanward.daemon.export.json_format import document_data
+from scanward.daemon.export.tables import tables_of
 from scanward.daemon.records.document import Document, State
-from scanward.daemon.records.errors import UsageError
+from scanward.daemon.records.errors import NotFound, UsageError
 from scanward.daemon.records.page import Verdict
 from scanward.daemon.store import Store
 from scanward.daemon.store.documents import Filter
@@ -54,6 +55,20 @@ def search(store: Store, parameters: Parameters) -> Json:
     """The hits for a query."""
     hits = store.search.find(parameters.get("q", ""), _filter(parameters), _limit(parameters, 20))
     return {"hits": [asdict(hit) for hit in hits]}
+
+
+def tables(store: Store, id: int) -> Json:
+    """A document's tables."""
+    numbers = range(1, store.documents.get(id).progress.page_count + 1)
+    return {"tables": [asdict(table) for table in tables_of(store.pages.view(id, number) for number in numbers)]}
+
+
+def table_rows(found: Json, number: int) -> list[list[str]]:
+    """The rows of one of the tables that `tables` found."""
+    if not 1 <= number <= len(found["tables"]):
+        raise NotFound(f"there is no table {number}: the document has {counted(len(found['tables']), 'table')}.")
+    rows: list[list[str]] = found["tables"][number - 1]["rows"]
+    return rows
 
 
 def review(store: Store, parameters: Parameters) -> Json:

@@ -11,6 +11,7 @@ _UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 WORD = re.compile(f"[{CJK}]|[^\\s{CJK}]+")
 HYPHENS = ("-", "¬", "‐", "\xad")
+TICKED, UNTICKED = "☒", "☐"
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
@@ -85,3 +86,11 @@ def counted(count: int, noun: str) -> str:
 def capitalized(text: str) -> str:
     """With a capital first letter. Unlike `str.capitalize`, this leaves the other capitals alone."""
     return text[:1].upper() + text[1:]
+
+
+def runs_leftwards(text: str) -> bool:
+    """Whether most letters are of a script that is written from right to left."""
+    if text.isascii():
+        return False
+    directions = [unicodedata.bidirectional(char) for char in text]
+    return directions.count("R") + directions.count("AL") > directions.count("L")

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Format = Literal["markdown", "doctags", "grounding", "layout-json"]
+RegionKind = Literal["text", "table", "formula"]
 
 
 class Profile(BaseModel):
@@ -24,6 +25,7 @@ class Profile(BaseModel):
     args: dict[str, list[str]] = {}
     context: int = Field(default=8192, ge=512)
     prompt: str = ""
+    prompts: dict[RegionKind, str] = {}
     prompt_first: bool = False
     system: str | None = None
     format: Format = "markdown"

@@ -52,7 +52,7 @@ class _Writer:
         cell = block.rows[0][0]
         if block.kind == "table":
             self._table([row for row in block.rows if any(row)])
-        elif block.kind == "formula":
+        elif block.kind == "formula" and self._first_word(cell[0]).is_math:
             self.draft.text += "$$"
             self._cell(cell, " ")
             self.draft.text += "$$"

@@ -4,12 +4,12 @@ import hashlib
 from itertools import accumulate
 
 from scanward.daemon.basics.markup import blocks_in
-from scanward.daemon.derive.draft import Draft
+from scanward.daemon.derive.draft import Draft, Placed
 from scanward.daemon.derive.overlay import overlaid
 from scanward.daemon.derive.render import render
 from scanward.daemon.derive.stored_text import draft_of_markdown
 from scanward.daemon.records.geometry import union
-from scanward.daemon.records.page import Concern, Doubt, DoubtKind, Edit, Page, Reason, Verdict
+from scanward.daemon.records.page import Concern, Doubt, DoubtKind, Edit, Page, Reason, Span, Verdict
 from scanward.daemon.records.view import BlockView, Correction, PageView
 
 _WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
@@ -45,7 +45,7 @@ def view_of(page: Page) -> PageView:
         disputes=_doubts(draft, "disputed"),
         unverified=_doubts(draft, "unverified"),
         concerns=concerns,
-        blocks=_blocks(draft),
+        blocks=_blocks(page, draft),
         attempts=page.reading.attempts,
         width=page.evidence.width,
         height=page.evidence.height,
@@ -110,7 +110,7 @@ def _correction(page: Page, edit: Edit, before: Draft, after: Draft, *, is_edite
     )
 
 
-def _blocks(draft: Draft) -> list[BlockView]:
+def _blocks(page: Page, draft: Draft) -> list[BlockView]:
     """They are read back from the Markdown, so that a heading or a row that the owner typed is one."""
     starts = [0, *accumulate(len(row) + 1 for row in draft.text.split("\n"))]
     views = []
@@ -120,5 +120,18 @@ def _blocks(draft: Draft) -> list[BlockView]:
         has_no_markup = placed and placed[0].kind in ("formula", "figure", "page_header", "page_footer")
         kind = placed[0].kind if block.kind == "paragraph" and has_no_markup else block.kind
         text = "\n".join("\t".join(row) for row in block.rows)
-        views.append(BlockView(kind, box, text, block.rows if kind == "table" else None))
+        if kind == "table":
+            views.append(BlockView(kind, box, text, block.rows, _spans(page, block.rows, placed)))
+        else:
+            views.append(BlockView(kind, box, text))
     return views
+
+
+def _spans(page: Page, rows: list[list[str]], placed: list[Placed]) -> list[Span]:
+    """Markdown has no spans, so they are those of the table as read, while it has the same shape."""
+    lines = {each.line for each in placed}
+    for block in page.reading.blocks:
+        is_same_shape = list(map(len, block.rows)) == list(map(len, rows))
+        if is_same_shape and any(run.line in lines for cell in block.cells for run in cell):
+            return block.spans
+    return []

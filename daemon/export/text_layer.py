@@ -2,17 +2,21 @@
 
 import math
 import struct
-import unicodedata
+from itertools import pairwise
 
 import pymupdf
 
-from scanward.daemon.basics.text import glue_between
+from scanward.daemon.basics.text import WORD, glue_between, join_words, runs_leftwards
 from scanward.daemon.records.geometry import between, stretch_of, turned_point
 from scanward.daemon.records.page import Line, Point
 
 _FONT_NAME = "ScanwardText"
 _ADVANCE = 0.5
 _ASCENT = 0.8
+_TYPE_SIZE = 0.85
+# As shares of the type's size: the gap between words, the least room for a letter, and how far a line may slant.
+_WORD_GAP, _NARROWEST, _MOST_DRIFT = 0.2, 0.18, 0.3
+_MAX_PARENTS = 64
 _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
 /CMapName /Adobe-Identity-UCS def /CMapType 2 def
@@ -44,6 +48,7 @@ def _font_file() -> bytes:
 
 
 def new_object(pdf: pymupdf.Document, source: str, stream: bytes | None = None, *, compress: bool = True) -> int:
+    """Add an object to a PDF, and return its number."""
     xref: int = pdf.get_new_xref()
     pdf.update_object(xref, source)
     if stream is not None:
@@ -52,6 +57,8 @@ def new_object(pdf: pymupdf.Document, source: str, stream: bytes | None = None, 
 
 
 class TextLayer:
+    """Adds text to a PDF's pages, all in one font."""
+
     def __init__(self) -> None:
         self._font = self._to_unicode = 0
         # A character beyond two bytes borrows a surrogate's code, which no character has.
@@ -76,6 +83,7 @@ class TextLayer:
         _add_font(page, self._font or self._create_font(pdf))
 
     def finish(self, pdf: pymupdf.Document) -> None:
+        """Complete the font, once every page has its text."""
         if not self._font:
             return
         ranges = [
@@ -93,33 +101,26 @@ class TextLayer:
         if not length or not line.words:
             return []
         cos, sin = (end[0] - start[0]) / length, (end[1] - start[1]) / length
-        size = 0.85 * height
+        texts, stretches, size = _as_seen(line, length, _TYPE_SIZE * height)
         operators = [
             f"{size * cos:.2f} {size * sin:.2f} {-size * sin:.2f} {size * cos:.2f} {start[0]:.1f} {start[1]:.1f} Tm\n"
         ]
         position = 0.0
-        words = line.words
-        texts = [word.text for word in words]
-        stretches = [stretch_of(line.quad, word.box) for word in words]
-        if _runs_leftwards("".join(texts)):
-            # Viewers expect such text in the order in which it is seen.
-            texts = [text[::-1] if _runs_leftwards(text) else text for text in reversed(texts)]
-            stretches = [
-                (stretches[0][0] + stretches[-1][1] - last, stretches[0][0] + stretches[-1][1] - first)
-                for first, last in reversed(stretches)
-            ]
         for at, (text, (first, last)) in enumerate(zip(texts, stretches, strict=True)):
             space = glue_between(text, texts[at + 1]) if at + 1 < len(texts) else ""
             following = stretches[at + 1][0] if at + 1 < len(texts) else last
             # Poppler finds words by the gaps between them, so a gap is there where a space is, and only there.
-            last = min(last, following - 0.2 * size / length) if space else following
-            width = max((last - first) * length / size, 0.05 * len(text))
+            last = min(last, following - _WORD_GAP * size / length) if space else following
+            width = max((last - first) * length / size, _NARROWEST / 2 * len(text))
             offset = round(first * length / size, 2)
             codes = "".join(f"{self._code(char):04X}" for char in text)
             operators.append(f"{offset - position:.2f} 0 Td {100 * width / (_ADVANCE * len(text)):.0f} Tz<{codes}>Tj")
             operators.append(" 30 Tz<0020>Tj\n" if space else "\n")
             position = offset
-        return operators
+        if min(abs(cos), abs(sin)) * length < _MOST_DRIFT * size:
+            return operators
+        # Poppler cuts a slanting line up by its baselines, unless it is told what the whole of it says.
+        return [f"/Span<</ActualText<FEFF{join_words(texts).encode('utf-16-be').hex()}>>>BDC\n", *operators, "EMC\n"]
 
     def _code(self, char: str) -> int:
         if ord(char) <= 0xFFFF:
@@ -151,15 +152,30 @@ class TextLayer:
         return self._font
 
 
-def _runs_leftwards(text: str) -> bool:
-    directions = [unicodedata.bidirectional(char) for char in text]
-    return directions.count("R") + directions.count("AL") > directions.count("L")
+def _as_seen(line: Line, length: float, size: float) -> tuple[list[str], list[tuple[float, float]], float]:
+    """A line's words from left to right, their stretches of it, and the size of type at which they fit."""
+    texts = [word.text for word in line.words]
+    stretches = [stretch_of(line.quad, word.box) for word in line.words]
+    if runs_leftwards("".join(texts)):
+        texts = [text[::-1] if runs_leftwards(text) else text for text in reversed(texts)]
+        stretches.reverse()
+    starts = [first for first, _ in stretches] + [stretches[-1][1]]
+    rooms = [
+        (following - first) * length / len(text)
+        for text, (first, following) in zip(texts, pairwise(starts), strict=True)
+    ]
+    if min(rooms) >= _NARROWEST * size:
+        return texts, stretches, size
+    # A long correction has crowded its place, so the words share the whole line.
+    whole = join_words(texts)
+    spread = [(match.start() / len(whole), match.end() / len(whole)) for match in WORD.finditer(whole)]
+    return WORD.findall(whole), spread, min(size, length / len(whole) / _ADVANCE)
 
 
 def _add_font(page: pymupdf.Page, font: int) -> None:
     """Resources may be inherited, and they and their fonts may each be an object of their own."""
     pdf, holder, path = page.parent, page.xref, ""
-    for _ in range(64):
+    for _ in range(_MAX_PARENTS):
         parent = pdf.xref_get_key(holder, "Parent")
         if pdf.xref_get_key(holder, "Resources")[0] != "null" or parent[0] != "xref":
             break

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, permutations
 from statistics import median
 
+from scanward.daemon.basics.text import HAN, runs_leftwards
 from scanward.daemon.records.geometry import Level, centre, height_of, line_text, overlap_x, same_row, union, width_of
 from scanward.daemon.records.page import Block, Box, Evidence, Line, Run
 
@@ -78,7 +79,14 @@ def paragraphs(page: Evidence) -> list[list[Row]]:
 
 def paragraphs_of(items: list[Item]) -> list[list[Row]]:
     """Items as paragraphs of rows, in reading order. Those that run down the margin come last."""
-    regions = _regions([item for item in items if not item.runs_down]) + [[item] for item in items if item.runs_down]
+    across, down = [item for item in items if not item.runs_down], [item for item in items if item.runs_down]
+    if sum(len(HAN.findall(item.text)) for item in down) > sum(len(item.text) for item in across):
+        # Vertical Chinese and Japanese are read like the page turned to the left.
+        upright = [item for item in items if item.height >= item.width / 2]
+        turned = [replace(item, box=(item.box[1], -item.box[2], item.box[3], -item.box[0])) for item in upright]
+        regions = _regions(turned) + _regions([item for item in items if item.height < item.width / 2])
+    else:
+        regions = _regions(across) + [[item] for item in down]
     return [paragraph for region in regions for paragraph in _paragraphs(rows_of(region))]
 
 
@@ -213,11 +221,16 @@ def _paragraphs(rows: list[list[Item]]) -> list[list[Row]]:
         margin = max(box[2] for box in boxes[max(0, at - 1) : at + 2])
         flows = not ends and _flows(row, rows[at + 1], heights[at], margin)
         ends_prose = not flows and bool(found[-1]) and found[-1][-1].flows and row[-1].text.endswith(_SENTENCE_ENDS)
-        found[-1].append(Row([item.index for item in row], flows))
+        found[-1].append(Row(_in_order(row), flows))
         if ends or ends_prose:
             found.append([])
-    found[-1].append(Row([item.index for item in rows[-1]], flows=False))
+    found[-1].append(Row(_in_order(rows[-1]), flows=False))
     return found
+
+
+def _in_order(row: list[Item]) -> list[int]:
+    is_leftwards = runs_leftwards("".join(item.text for item in row))
+    return [item.index for item in (reversed(row) if is_leftwards else row)]
 
 
 def _flows(row: list[Item], following: list[Item], height: float, margin: float) -> bool:

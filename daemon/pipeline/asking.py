@@ -48,7 +48,8 @@ async def _try(page: Page, original: Original, step: Step, model: Model, pool: P
     expected = checks.Expected.of(page.evidence, step.lines)
     image = await pool.run(jobs.picture, original, page, step, model.profile)
     tokens = checks.token_budget(expected, len(step.lines), model.context)
-    answer = await model.ask(step, Request(model.profile.prompt, step.temperature, step.seed, tokens, image), expected)
+    prompt = model.profile.prompts.get(step.kind, model.profile.prompt)
+    answer = await model.ask(step, Request(prompt, step.temperature, step.seed, tokens, image), expected)
     attempt.outcome, attempt.detail, supported = await pool.run(
         jobs.assess_by_pixels, original, page, step, answer.text, answer.finish, model.profile.format
     )

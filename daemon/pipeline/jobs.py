@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from scanward.daemon.archive.outputs import write_outputs as write_outputs
     from scanward.daemon.fields.describe import claims_in as claims_in
     from scanward.daemon.fields.describe import describe as describe
+    from scanward.daemon.layout.blocks import lay_out as lay_out
     from scanward.daemon.layout.first_reading import read_page as read_page
     from scanward.daemon.sources.preview import preview as preview
     from scanward.daemon.sources.sheets import extends as extends
@@ -19,6 +20,7 @@ else:
     write_outputs = Job("archive.outputs", "write_outputs")
     claims_in = Job("fields.describe", "claims_in")
     describe = Job("fields.describe", "describe")
+    lay_out = Job("layout.blocks", "lay_out")
     read_page = Job("layout.first_reading", "read_page")
     preview = Job("sources.preview", "preview")
     extends = Job("sources.sheets", "extends")

@@ -87,7 +87,8 @@ class ModelReading(ModelStage[PageJob]):
     def next_job(self) -> PageJob | None:
         queue, busy = self.store.queue, [job.id for job in self.active]
         shares_cores = self.server.is_managed and not (self.server.plan and self.server.plan.gpu)
-        if not self._is_in_hours() or (shares_cores and queue.next_page("quick")):
+        are_cores_busy = queue.next_page("quick") or queue.next_page("layout")
+        if not self._is_in_hours() or (shares_cores and are_cores_busy):
             return None
         if self._ladder.is_fallback:
             return None if queue.next_page("model") else queue.next_page("fallback", busy)

@@ -69,11 +69,13 @@ class QuickReading(Stage[PageJob]):
             if isinstance(result, Page):
                 page.source, page.evidence, page.reading = result.source, result.evidence, result.reading
                 page.error, page.reason = None, self._reason(result)
+                page.wanted = "layout" if len(page.evidence.lines) > 1 else None
             elif not page.evidence.lines:  # a reread that fails leaves an earlier reading in place
                 page.error, page.reason = str(result), None
             store.pages.save(document, page)
             store.queue.save_trials(job, [])
-            is_last = store.queue.work_counts(document.id)["quick"] == 1
+            waiting = store.queue.work_counts(document.id)
+            is_last = waiting["quick"] == 1 and not waiting["layout"] and not page.wanted
             self.catalog.commit(document, refile=is_last)
 
     def _reason(self, page: Page) -> Reason | None:

@@ -15,6 +15,7 @@ from scanward.daemon.pipeline.activity import Activity
 from scanward.daemon.pipeline.delivery import Commanding, Copying, Delivery
 from scanward.daemon.pipeline.describing import Describing
 from scanward.daemon.pipeline.filing import Filing
+from scanward.daemon.pipeline.laying_out import LayingOut
 from scanward.daemon.pipeline.model_reading import ModelReading
 from scanward.daemon.pipeline.model_stage import SharedMemory
 from scanward.daemon.pipeline.opening import Opening, Splitting
@@ -42,6 +43,7 @@ class Pipeline:
         self.stages: list[Stage[Any]] = [
             Opening(catalog, notices, archive, file_pool),
             QuickReading(catalog, notices, archive, reader_pool, self.activity, config),
+            LayingOut(catalog, notices, archive, reader_pool, self.activity),
             Splitting(library, notices),
         ]
         for server in filter(None, (host.ocr, host.fallback)):

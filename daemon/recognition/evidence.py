@@ -8,9 +8,11 @@ from rapidfuzz import fuzz
 
 from scanward.daemon.basics.text import has_digit, letters_only
 from scanward.daemon.recognition.ctc import decode
+from scanward.daemon.recognition.forms import with_form_boxes
 from scanward.daemon.recognition.ink import Pixels
 from scanward.daemon.recognition.networks import crop, recognise
-from scanward.daemon.recognition.scan import corners_in, scan
+from scanward.daemon.recognition.page_image import PageImage
+from scanward.daemon.recognition.scan import corners_in, prepare, scan
 from scanward.daemon.records.geometry import line_size, line_text, turn_page
 from scanward.daemon.records.page import Evidence, Line, Original, Page, Source
 from scanward.daemon.sources import pdfs, sheets
@@ -37,13 +39,17 @@ def recognise_page(original: Original, source: Source, separator_codes: tuple[st
     pixels = np.asarray(sheet.image)
     if _is_sound(evidence, pixels, contents.lines):
         drawn = _text_in_artwork(pixels, contents.lines) if contents.has_artwork else []
-        evidence.lines = contents.lines + drawn
-        evidence.kind = "digital" if _is_at_most_a_logo(drawn) else "scan"
+        image = PageImage(*prepare(pixels), evidence.width)
+        evidence.lines = with_form_boxes(image, contents.lines + drawn, is_digital=True)
+        evidence.kind = (
+            "digital" if _is_at_most_a_logo([line for line in evidence.lines if not line.digital]) else "scan"
+        )
         turn_page(page, fixed or 0)
     else:
         found = scan(np.asarray(sheets.turn(sheet.image, fixed)) if fixed else pixels, may_turn=fixed is None)
         turn_page(page, fixed or found.rotation)
-        evidence.lines = found.lines
+        image = PageImage(*prepare(np.asarray(sheets.turn(sheet.image, page.source.rotation))), evidence.width)
+        evidence.lines = with_form_boxes(image, found.lines, is_digital=False)
         evidence.kind = "scan" if found.has_ink else "blank"
     evidence.concerns = [] if _is_legible(evidence) else ["illegible"]
     evidence.is_separator = bool(separator_codes) and _is_separator(pixels, evidence, separator_codes)

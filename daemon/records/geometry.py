@@ -153,6 +153,13 @@ def box_along(quad: Quad, first: float, last: float) -> Box:
     return rounded(grown(stretch, half, 0) if along else grown(stretch, 0, half))
 
 
+def part_of(quad: Quad, first: float, last: float) -> Quad:
+    """The corners of a stretch of a line, given as shares of its length."""
+    a, b, c, d = quad
+    exact = between(a, b, first), between(a, b, last), between(d, c, last), between(d, c, first)
+    return mapped(exact, lambda point: (round(point[0], 4), round(point[1], 4)))
+
+
 def stretch_of(quad: Quad, box: Box) -> tuple[float, float]:
     """The inverse of `box_along`."""
     start, end, along = _axis(quad)

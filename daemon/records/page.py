@@ -25,8 +25,8 @@ BlockKind = Literal["paragraph", "heading", "item", "table", "formula", "figure"
 DoubtKind = Literal["disputed", "unverified"]
 # What is wrong with a page as a whole. `records/shredding.py` has the words for each.
 Concern = Literal["failed", "illegible"]
-# What has been asked for a page and is not yet done: a reading from the start, or one by the fallback model.
-Wanted = Literal["reading", "fallback"]
+# What is still to be done for a page: a reading from the start, its layout, or a reading by the fallback model.
+Wanted = Literal["reading", "layout", "fallback"]
 # What stands between two runs. At a line's end, "hyphen" keeps the hyphen of well-known and "word" drops treat-ment's.
 Join = Literal["space", "row", "hyphen", "word"]
 

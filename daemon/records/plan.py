@@ -9,7 +9,7 @@ from scanward.daemon.records.page import Reason, Verdict, Wanted
 from scanward.daemon.records.shredding import page_blockers
 
 # What a page waits for. "later" is the model too, for pages that were read without one; their document is done.
-PageWork = Literal["quick", "model", "fallback", "later"]
+PageWork = Literal["quick", "layout", "model", "fallback", "later"]
 # What a document waits for as a whole.
 Task = Literal["open", "split", "describe"]
 
@@ -83,6 +83,8 @@ def has_text(pages: Collection[PageStatus]) -> bool:
 def _page_work(page: PageStatus, setup: Setup) -> PageWork | None:
     if page.wanted == "reading":
         return "quick"
+    if page.wanted == "layout":
+        return "layout"
     if page.reason == "pending" and setup.has_model:
         return "fallback" if page.wanted == "fallback" and setup.has_fallback else "model"
     return "later" if page.reason in ("pending", "no_model") else None
@@ -92,7 +94,7 @@ def _task(document: Document, page_work: dict[PageStatus, PageWork | None], setu
     progress, work = document.progress, set(page_work.values())
     if progress.opening == "due":
         return "open"
-    if "quick" in work:
+    if work & {"quick", "layout"}:
         return None
     if setup.splits and progress.stack == "unchecked" and any(page.separator for page in page_work):
         return "split"

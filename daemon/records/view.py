@@ -1,21 +1,23 @@
 """A page as people and programs see it. It is derived from the page's layers, and never edited itself."""
 
 from dataclasses import dataclass, field
+from operator import not_
 from typing import Annotated
 
 from pydantic import Field
 
-from scanward.daemon.records.page import Attempt, BlockKind, Box, Concern, Doubt, Line, Reason, Source, Verdict
+from scanward.daemon.records.page import Attempt, BlockKind, Box, Concern, Doubt, Line, Reason, Source, Span, Verdict
 
 
 @dataclass(frozen=True, slots=True)
 class BlockView:
-    """A block with its plain text. Only a table has `rows`."""
+    """A block with its plain text. Only a table has `rows`, and perhaps `spans`."""
 
     kind: BlockKind
     box: Box
     text: str
     rows: Annotated[list[list[str]] | None, Field(exclude_if=lambda rows: rows is None)] = None
+    spans: Annotated[list[Span], Field(exclude_if=not_)] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,33 +2,41 @@
 
 import math
 import unicodedata
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, field
 from typing import Any
 
 import pymupdf
 from PIL import Image
 
-from scanward.daemon.basics.text import WORD, printable
 from scanward.daemon.records.errors import BadFile
-from scanward.daemon.records.geometry import bounds, box_along, centre, contains, corners, rounded, turned_point
-from scanward.daemon.records.page import Box, Line, Original, Point, Quad, Word
+from scanward.daemon.records.geometry import centre, contains
+from scanward.daemon.records.page import Box, Line, Original
+from scanward.daemon.sources import pdf_text
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
-_TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_WHITESPACE
-_FILLED_OR_STROKED = 16 | 32
+# An image that covers this share of a page is its scan, and hides what was drawn before it.
+_WHOLE_PAGE = 0.8
+# Text is garbled if this share of its characters is unknown.
+_MOST_UNKNOWN = 0.1
+# A filled path of more segments than this may be a letter.
+_SEGMENTS_OF_A_SHAPE = 8
+_ICONS = (pymupdf.PDF_ANNOT_TEXT, pymupdf.PDF_ANNOT_FILE_ATTACHMENT, pymupdf.PDF_ANNOT_SOUND, pymupdf.PDF_ANNOT_CARET)
 _LEAST_PIXELS = 2_000_000
 
 
 @dataclass(frozen=True)
 class Contents:
+    """What a page holds. `hidden_lines` are the text layer of a scan that has been through OCR before."""
+
     lines: list[Line]
     has_artwork: bool
     has_hidden_text: bool
+    hidden_lines: list[Line] = field(default_factory=list)
 
 
 def open_pdf(original: Original) -> pymupdf.Document:
+    """A stored PDF, unlocked."""
     original.path.stat()  # a missing file is the disk's fault, not the file's
     try:
         pdf = pymupdf.open(original.path, filetype="pdf")
@@ -42,6 +50,7 @@ def open_pdf(original: Original) -> pymupdf.Document:
 
 
 def warnings(pdf: pymupdf.Document) -> list[str]:
+    """What the owner should know about a PDF."""
     found = []
     if pdf.xref_get_key(pdf.pdf_catalog(), "AcroForm/XFA")[0] != "null":
         found.append("This is an XFA form: some of it may show only in Adobe Reader. Compare it with the original.")
@@ -50,11 +59,18 @@ def warnings(pdf: pymupdf.Document) -> list[str]:
     return found
 
 
+def without_icons(page: pymupdf.Page) -> pymupdf.Page:
+    """The page with the icons of notes and attachments hidden, in memory only. They are no part of what it says."""
+    for annotation in page.annots(types=_ICONS):
+        annotation.set_flags(pymupdf.PDF_ANNOT_IS_HIDDEN)
+    return page
+
+
 def render(page: pymupdf.Page, pixels: int) -> Image.Image:
     """Drawn no larger than `pixels`, and no finer than the scan on it calls for."""
     area = page.rect.width * page.rect.height
     for image in page.get_image_info():
-        if abs(pymupdf.Rect(image["bbox"])) > 0.9 * area and len(page.get_images()) == 1:
+        if abs(pymupdf.Rect(image["bbox"])) > _WHOLE_PAGE * area and len(page.get_images()) == 1:
             pixels = min(pixels, max(image["width"] * image["height"], _LEAST_PIXELS))
     scale = math.sqrt(pixels / area)
     pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), alpha=False)
@@ -75,70 +91,22 @@ def contents(page: pymupdf.Page) -> Contents:
         artwork += kind in ("fill-image", "fill-imgmask")
         if kind in ("fill-text", "stroke-text"):
             drawn.append(box)
-        elif kind == "fill-image" and abs(pymupdf.Rect(box)) > 0.8 * area:
+        elif kind == "fill-image" and abs(pymupdf.Rect(box)) > _WHOLE_PAGE * area:
             buried, drawn = buried + drawn, []
-    lines = []
-    if drawn:
-        for block in page.get_text("rawdict", flags=_TEXT_FLAGS)["blocks"]:
-            for raw in block["lines"]:
-                middle = centre(raw["bbox"])
-                if not buried or any(contains(box, middle) for box in drawn):
-                    lines += _lines(page, raw)
-    lines += _missing_form_values(page, lines)
+    raws = pdf_text.raw_lines(page) if drawn or hidden or buried else []
+    on_top = [raw for raw in raws if not buried or any(contains(box, centre(raw["bbox"])) for box in drawn)]
+    lines = pdf_text.with_form_values(page, pdf_text.lines_of(page, on_top))
+    unseen = pdf_text.lines_of(page, raws, is_hidden=True) if (hidden or buried) and not lines else []
     has_curves = paths > 0 and any(_looks_like_lettering(path) for path in page.get_cdrawings())
-    return Contents(lines, bool(artwork) or has_curves, hidden or bool(buried))
+    return Contents(lines, bool(artwork) or has_curves, hidden or bool(buried), unseen)
 
 
 def is_garbled(lines: list[Line]) -> bool:
     """Whether the fonts fail to say which characters they draw."""
     text = "".join(word.text for line in lines for word in line.words)
     unknown = sum(char == "\ufffd" or unicodedata.category(char) in ("Co", "Cn") for char in text)
-    return unknown > 0.1 * len(text)
+    return unknown > _MOST_UNKNOWN * len(text)
 
 
 def _looks_like_lettering(path: dict[str, Any]) -> bool:
-    return "f" in path["type"] and len(path["items"]) > 8
-
-
-def _fraction(page: pymupdf.Page, point: Point) -> Point:
-    width, height = (page.rect.height, page.rect.width) if page.rotation % 180 else (page.rect.width, page.rect.height)
-    return turned_point((round(point[0] / width, 4), round(point[1] / height, 4)), page.rotation)
-
-
-def _quad(page: pymupdf.Page, box: Box, direction: Point) -> Quad:
-    first = round(math.atan2(direction[1], direction[0]) / (math.pi / 2)) % 4
-    a, b, c, d = (_fraction(page, corners(box)[(first + step) % 4]) for step in range(4))
-    return a, b, c, d
-
-
-def _box_of(chars: list[dict[str, Any]]) -> Box:
-    return bounds(corner for char in chars for corner in corners(char["bbox"]))
-
-
-def _lines(page: pymupdf.Page, raw: dict[str, Any]) -> list[Line]:
-    visible = [span for span in raw["spans"] if span["char_flags"] & _FILLED_OR_STROKED and span["alpha"]]
-    chars = [char for span in visible for char in span["chars"]]
-    words, inked = [], []
-    for is_space, group in groupby(chars, lambda char: char["c"].isspace()):
-        run = list(group)
-        if is_space:
-            continue
-        inked += run
-        for match in WORD.finditer("".join(char["c"][:1] or " " for char in run)):
-            box = bounds(_fraction(page, corner) for corner in corners(_box_of(run[match.start() : match.end()])))
-            words.append(Word(printable(match[0]) or "\ufffd", rounded(box)))
-    return [Line(_quad(page, _box_of(inked), raw["dir"]), words, digital=True)] if words else []
-
-
-def _missing_form_values(page: pymupdf.Page, lines: list[Line]) -> list[Line]:
-    """Values that a form holds but does not draw."""
-    shown = "".join(word.text for line in lines for word in line.words)
-    missing = []
-    for widget in page.widgets():
-        is_text = widget.field_type_string in ("Text", "ComboBox", "ListBox")
-        texts = printable(str(widget.field_value or "")).split() if is_text else []
-        if "".join(texts) not in shown:
-            quad, share = _quad(page, tuple(widget.rect), (1, 0)), 1 / len(texts)
-            words = [Word(text, box_along(quad, at * share, (at + 0.9) * share)) for at, text in enumerate(texts)]
-            missing.append(Line(quad, words, digital=True))
-    return missing
+    return "f" in path["type"] and len(path["items"]) > _SEGMENTS_OF_A_SHAPE

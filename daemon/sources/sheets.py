@@ -52,7 +52,7 @@ def load(original: Original, index: int, pixels: int = READING_PIXELS) -> Sheet:
     """A page as its file displays it, in no more than `pixels`."""
     if is_pdf(original):
         with pdfs.open_pdf(original) as pdf:
-            page = pdf[index]
+            page = pdfs.without_icons(pdf[index])
             return Sheet(pdfs.render(page, pixels), page.rect.width, page.rect.height)
     with images.open_image(original.path) as file:
         image = images.frame(file, frames_of(original.path)[index])
@@ -66,7 +66,7 @@ def contents(original: Original, index: int) -> pdfs.Contents:
     if not is_pdf(original):
         return pdfs.Contents([], has_artwork=True, has_hidden_text=False)
     with pdfs.open_pdf(original) as pdf:
-        return pdfs.contents(pdf[index])
+        return pdfs.contents(pdfs.without_icons(pdf[index]))
 
 
 def turn(image: Image.Image, degrees: int) -> Image.Image:

@@ -12,6 +12,7 @@ from scanward.daemon.records.geometry import bounds, height_of, line_size, line_
 from scanward.daemon.records.page import Evidence, Page
 from scanward.daemon.vision.checks import SKIPPED_SHARE, missing_share
 from scanward.daemon.vision.merge import room_in
+from scanward.daemon.vision.regions import regions_of
 from scanward.daemon.vision.trials import Step, Trial
 
 # Text that is this many times as high as wide, and has this many lines, is cut into strips of the other shape.
@@ -85,7 +86,7 @@ def _sound(trials: list[Trial]) -> list[Trial]:
 def next_step(page: Page, trials: list[Trial], ladder: Ladder) -> Step | None:
     """The next request for a page, or None if it has had enough."""
     own = [trial for trial in trials if trial.step.is_fallback == ladder.is_fallback]
-    first = _first_views(page.evidence, ladder)
+    first = _first_views(page, ladder)
     budget = max(ladder.max_requests, 2 * len(first) if len(first) > 1 else 0)
     if ladder.has_fallback and not ladder.is_fallback:
         budget = max(budget - _REQUESTS_FOR_FALLBACK, 1)
@@ -122,19 +123,21 @@ def _sample(view: Step, trials: list[Trial], ladder: Ladder) -> Step | None:
     return replace(view, temperature=unused[0]) if unused else None
 
 
-def _first_views(page: Evidence, ladder: Ladder) -> list[Step]:
-    wanted = list(range(len(page.lines)))
-    if not wanted or (ladder.doubtful_only and not is_doubtful(page)):
+def _first_views(page: Page, ladder: Ladder) -> list[Step]:
+    evidence, wanted = page.evidence, list(range(len(page.evidence.lines)))
+    if not wanted or (ladder.doubtful_only and not is_doubtful(evidence)):
         return []
-    if ladder.regions_only:
-        groups = [[index for row in rows for index in row.lines] for rows in paragraphs(page)]
-        return _regions(groups if len(groups) <= _MAX_REGIONS else _cut(page, wanted, _MAX_REGIONS), ladder)
-    box = bounds(point for line in page.lines for point in line.quad)
-    height = height_of(box) * page.height
-    shape = height / max(width_of(box) * page.width, 1)
-    height_in_lines = height / min(line_size(page, line.quad)[1] for line in page.lines)
+    regions = regions_of(page) if ladder.regions_only else []
+    if len(regions) > _MAX_REGIONS:
+        return _regions(_cut(evidence, wanted, _MAX_REGIONS), ladder)
+    if len(regions) > 1 or (regions and regions[0].kind != "text"):
+        return [Step(sorted(each.lines), ladder.temperature, 0, "region", kind=each.kind) for each in regions]
+    box = bounds(point for line in evidence.lines for point in line.quad)
+    height = height_of(box) * evidence.height
+    shape = height / max(width_of(box) * evidence.width, 1)
+    height_in_lines = height / min(line_size(evidence, line.quad)[1] for line in evidence.lines)
     if shape > _LONG_PAGE and height_in_lines > _LONG_PAGE_HEIGHTS and len(wanted) > _LONG_PAGE_LINES:
-        return _regions(_cut(page, wanted, min(math.ceil(shape / _STRIP_SHAPE), _MAX_REGIONS)), ladder)
+        return _regions(_cut(evidence, wanted, min(math.ceil(shape / _STRIP_SHAPE), _MAX_REGIONS)), ladder)
     return [Step(wanted, ladder.temperature, 0)]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from scanward.daemon.config.profiles import RegionKind
 from scanward.daemon.records.page import Attempt, Block, Line
 
 
@@ -18,6 +19,7 @@ class Step:
     seed: int
     view: Literal["page", "region", "lines"] = "page"
     is_fallback: bool = False
+    kind: RegionKind = "text"
 
 
 @dataclass(slots=True)

@@ -16,7 +16,7 @@ def assess(
     page: Evidence, step: Step, answer: str, finish: str, kind: Format, judge: Judge
 ) -> tuple[Outcome, str | None, Supported]:
     """What is wrong with an answer, in a word and in detail, and what the page supports of it."""
-    blocks = formats.parse(answer, kind)
+    blocks = formats.parse_formula(answer, kind) if step.kind == "formula" else formats.parse(answer, kind)
     expected = checks.Expected.of(page, step.lines)
     if finish in ("stop", "length") and checks.is_looping(answer, expected):
         finish = "loop"

@@ -50,6 +50,7 @@ def _blamed(error: Exception) -> ScanwardError | Bug:
 
 
 def main() -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # with the daemon gone, there is nothing to report
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
     resource.setrlimit(resource.RLIMIT_DATA, (hard if 0 < hard < CHILD_MEMORY_BYTES else CHILD_MEMORY_BYTES, hard))

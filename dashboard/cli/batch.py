@@ -44,6 +44,6 @@ def _progress(parts: Parts) -> tuple[str, int, int]:
     doing += [f"{each.name}, page {each.job.number}: {each.reader}" for each in parts.pipeline.activity.in_hand]
     return (
         next(iter(doing), "Working"),
-        total - steps * waiting["quick"] - waiting["model"] - waiting["fallback"],
+        total - steps * waiting["quick"] - waiting["layout"] - waiting["model"] - waiting["fallback"],
         total,
     )

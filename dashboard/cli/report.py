@@ -1,20 +1,21 @@
 """The commands that report."""
 
-import csv
 import re
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.text import Text
 
 from scanward.daemon.basics.text import counted, printable
+from scanward.daemon.export.tables import csv_file, csv_row
 from scanward.daemon.records.errors import UsageError
 from scanward.dashboard import reports, styles, wording
 from scanward.dashboard.cli import source
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
-from scanward.dashboard.cli.output import print_json, print_table, say
+from scanward.dashboard.cli.output import complain, print_json, print_table, say
 from scanward.dashboard.reports import Json
 
 commands = typer.Typer()
@@ -25,7 +26,6 @@ Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this day, 
 Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to and including this day, month or year.")]
 
 _CSV_FIELDS = ("id", "date", "sender", "title", "kind", "total", "currency", "labels", "tags", "state", "name")
-_FORMULA_START = re.compile(r"(?!-\d+(?:\.\d+)?\Z)(?:^|(?<=[;\t\n]))(?=[\s\"]*[=+\-@])")
 _QUEUE_ROWS = 10
 
 
@@ -89,13 +89,36 @@ def list_documents(
 
 
 def _print_csv(documents: Iterable[Json]) -> None:
-    """An apostrophe keeps a cell from being a formula, also where a spreadsheet splits at semicolons."""
-    writer = csv.writer(sys.stdout)
-    writer.writerow([*_CSV_FIELDS, "pdf"])
+    sys.stdout.write(csv_row([*_CSV_FIELDS, "pdf"]))
     for document in documents:
         values = [*(document[key] for key in _CSV_FIELDS), document["files"]["pdf"]]
-        cells = (", ".join(value) if isinstance(value, list) else str(value or "") for value in values)
-        writer.writerow(_FORMULA_START.sub("'", printable(cell)) for cell in cells)
+        sys.stdout.write(csv_row(", ".join(value) if isinstance(value, list) else str(value or "") for value in values))
+
+
+@commands.command()
+def tables(
+    id: Annotated[int, typer.Argument(min=0)],
+    number: Annotated[int | None, typer.Argument(min=1, help="Only this table.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write a .csv file for each table.")] = None,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Print a document's tables as CSV, with an empty line between two."""
+    found = source.tables(load(config), id)
+    numbers = [number] if number else [table["number"] for table in found["tables"]]
+    chosen = {each: reports.table_rows(found, each) for each in numbers}
+    if as_json:
+        print_json({"tables": [found["tables"][each - 1] for each in chosen]})
+    elif not chosen:
+        complain(f"document {id} has no tables.")
+    elif out:
+        out.mkdir(parents=True, exist_ok=True)
+        for each, rows in chosen.items():
+            (path := out / f"document {id} table {each}.csv").write_bytes(csv_file(rows).encode())
+            say(str(path))
+    else:
+        parted = [row for rows in chosen.values() for row in (*rows, [])][:-1]
+        sys.stdout.write(csv_file(parted))
 
 
 @commands.command()

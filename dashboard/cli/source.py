@@ -37,6 +37,10 @@ def document(config: Config, id: int) -> Json:
     return _ask(config, f"documents/{id}", stored)
 
 
+def tables(config: Config, id: int) -> Json:
+    return _ask(config, f"documents/{id}/tables", lambda store, _: reports.tables(store, id))
+
+
 def documents(config: Config, limit: int, **filters: Any) -> Iterator[Json]:
     """A limit of 0 is none."""
     left, before = limit or 2**62, 0

@@ -172,6 +172,11 @@ async def reorder(request: web.Request) -> web.Response:
     return _summary(request)
 
 
+@routes.get(DOCUMENT_PATH + "/tables")
+async def tables(request: web.Request) -> web.Response:
+    return web.json_response(reports.tables(parts_of(request).store, document_of(request).id))
+
+
 @routes.get(PAGE_PATH)
 async def page(request: web.Request) -> web.Response:
     return _page(request)

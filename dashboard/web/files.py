@@ -14,6 +14,7 @@ from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.limits import READING_PIXELS
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.export.json_format import document_data
+from scanward.daemon.export.tables import csv_file
 from scanward.daemon.intake.accept import accept_whole
 from scanward.daemon.library import repair
 from scanward.daemon.once import until_filed
@@ -22,6 +23,7 @@ from scanward.daemon.pipeline import jobs
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.errors import BadFile, NotFound, UsageError
 from scanward.daemon.records.page import Box
+from scanward.dashboard import reports
 from scanward.dashboard.web.request import DOCUMENT_PATH, PAGE_PATH, document_of, parts_of, place_of
 
 routes = web.RouteTableDef()
@@ -87,7 +89,19 @@ async def download(request: web.Request) -> web.StreamResponse:
     document, kind = document_of(request), request.match_info["kind"]
     path = await _path_of(parts_of(request), document.id, kind)
     shown = safe(PurePosixPath(document.name).stem) + path.suffix if kind == "original" else path.name
-    return web.FileResponse(path, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(shown, '')}"})
+    return web.FileResponse(path, headers=_saved_as(shown))
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, '')}"}
+
+
+@routes.get(DOCUMENT_PATH + "/tables/{number:[0-9]{1,9}}.csv")
+async def table(request: web.Request) -> web.Response:
+    document, number = document_of(request), int(request.match_info["number"])
+    rows = reports.table_rows(reports.tables(parts_of(request).store, document.id), number)
+    name = f"{PurePosixPath(document.files.json).stem} table {number}.csv"
+    return web.Response(text=csv_file(rows), content_type="text/csv", headers=_saved_as(name))
 
 
 async def _path_of(parts: Parts, id: int, kind: str) -> Path:

@@ -68,4 +68,8 @@ async def document(request: web.Request) -> web.Response:
         words = [word for line in page["lines"] for word in line["words"]]
         hits = Query.parse(request.query.get("q", "")).place_in([word["text"] for word in words])
         values |= {"page": page, "hits": [words[at]["box"] for at in hits]}
+        if any(block["kind"] == "table" for block in page["blocks"]):
+            values["tables"] = [
+                each for each in reports.tables(store, found.id)["tables"] if page["number"] in each["pages"]
+            ]
     return _page(request, "document.html", **values)

@@ -36,8 +36,7 @@ def digital(*pages, size=(420, 160), font="helv"):
 
 
 def image(lines, dpi=150, **options):
-    pixmap = pymupdf.open("pdf", digital(lines, **options))[0].get_pixmap(dpi=dpi, colorspace="gray")
-    return Image.frombytes("L", (pixmap.width, pixmap.height), pixmap.samples)
+    return picture_of(digital(lines, **options), dpi)
 
 
 def encoded(picture, kind="PNG", **options):
@@ -83,3 +82,33 @@ def with_a_broken_second_page():
 def faintly_smudged_bill():
     """The quick reader alone does not doubt its total, but cannot refute the other reading either."""
     return smudged_bill()
+
+
+def table(rows, above=(), is_ruled=False, step=130):
+    """A PDF page with some lines of text over a table."""
+    top = 40 + 24 * len(above)
+    cells = [(30 + step * x, top + 22 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell]
+    text = [(30, 26 + 18 * y, line) for y, line in enumerate(above)]
+    with pymupdf.open("pdf", digital(text + cells, size=(460, top + 22 * len(rows) + 40))) as pdf:
+        for x, y, _ in cells if is_ruled else ():
+            pdf[0].draw_rect((x - 5, y - 16, x - 5 + step, y + 6), width=0.7)
+        return pdf.tobytes(no_new_id=True)
+
+
+def joined(*contents):
+    """One PDF of several."""
+    with pymupdf.open() as pdf:
+        for content in contents:
+            pdf.insert_pdf(pymupdf.open("pdf", content))
+        return pdf.tobytes(no_new_id=True)
+
+
+def picture_of(content, dpi=150):
+    """A PDF's first page as an image."""
+    pixmap = pymupdf.open("pdf", content)[0].get_pixmap(dpi=dpi, colorspace="gray")
+    return Image.frombytes("L", (pixmap.width, pixmap.height), pixmap.samples)
+
+
+def scanned(content, degrees=0):
+    """A PDF's first page as a PNG, perhaps askew."""
+    return encoded(picture_of(content).rotate(degrees, Image.Resampling.BICUBIC, fillcolor=255))

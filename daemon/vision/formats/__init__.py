@@ -31,6 +31,15 @@ def parse(answer: str, kind: Format) -> list[AnswerBlock]:
     return [block for block in _PARSERS[kind](unwrap(answer)) if any(any(row) for row in block.rows)]
 
 
+def parse_formula(answer: str, kind: Format) -> list[AnswerBlock]:
+    """Asked for a formula, some models write its LaTeX with nothing around it."""
+    blocks = parse(answer, kind)
+    if not blocks or any(block.kind == "formula" for block in blocks):
+        return blocks
+    latex = unwrap(answer) if kind == "markdown" else plain(blocks)
+    return [AnswerBlock("formula", [[" ".join(latex.strip("$").split())]])]
+
+
 def plain(blocks: list[AnswerBlock]) -> str:
     """Blocks as rows of plain text."""
     return "\n".join(" ".join(filter(None, row)) for block in blocks for row in block.rows)

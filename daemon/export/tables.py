@@ -1,0 +1,64 @@
+"""A document's tables, and CSV that a spreadsheet opens as it should."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from scanward.daemon.basics.text import letters_only, printable
+from scanward.daemon.records.view import PageView
+
+# Without it, Excel takes UTF-8 for the local code page.
+BYTE_ORDER_MARK = "\ufeff"
+
+# Some spreadsheets split a row at semicolons too.
+_FORMULA_START = re.compile(r"(?:^|(?<=[;\t\n]))(?=[\s\"]*[=+\-@])")
+_SIGNED_NUMBER = re.compile(r"[-+]? ?[$€£¥₹₺]? ?\d[\d.,'’ ]*[%$€£¥₹₺]?")
+_MINUS = re.compile(r"^[−–‑-] ?")
+
+
+@dataclass
+class Table:
+    """Its `number` counts from 1 within the document. It stands on `pages`."""
+
+    number: int
+    pages: list[int]
+    rows: list[list[str]]
+
+
+def tables_of(pages: Iterable[PageView]) -> list[Table]:
+    """A page's first table goes on from the last of the page before if it has the same header."""
+    tables: list[Table] = []
+    previous = 0
+    for page in (page for page in pages if page.verdict != "blank"):
+        for at, rows in enumerate(block.rows for block in page.blocks if block.rows):
+            last = tables[-1] if tables and not at else None
+            if last and last.pages[-1] == previous and _header(last.rows) == _header(rows):
+                last.pages.append(page.number)
+                last.rows += rows[1:]
+            else:
+                tables.append(Table(len(tables) + 1, [page.number], list(rows)))
+        previous = page.number
+    return tables
+
+
+def _header(rows: list[list[str]]) -> list[str]:
+    return [letters_only(cell) for cell in rows[0]]
+
+
+def csv_row(cells: Iterable[str]) -> str:
+    """One line of CSV. An apostrophe keeps a cell from being a formula, and a negative amount stays a number."""
+    output = io.StringIO()
+    csv.writer(output).writerow(_harmless(printable(cell)) for cell in cells)
+    return output.getvalue()
+
+
+def _harmless(cell: str) -> str:
+    number = _MINUS.sub("-", cell)
+    return number if _SIGNED_NUMBER.fullmatch(number) else _FORMULA_START.sub("'", cell)
+
+
+def csv_file(rows: Iterable[Iterable[str]]) -> str:
+    """The text of a .csv file."""
+    return BYTE_ORDER_MARK + "".join(map(csv_row, rows))

@@ -1,0 +1,185 @@
+"""The text that a PDF page holds itself, as a person sees it."""
+
+import math
+import unicodedata
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
+
+import pymupdf
+
+from scanward.daemon.basics.text import TICKED, UNTICKED, WORD, printable, runs_leftwards
+from scanward.daemon.records.geometry import (
+    bounds,
+    box_along,
+    centre,
+    contains,
+    corners,
+    covered_share,
+    height_of,
+    overlap_x,
+    rounded,
+    turned_point,
+    union,
+    width_of,
+)
+from scanward.daemon.records.page import Box, Line, Point, Quad, Word
+
+_TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_WHITESPACE
+_FILLED_OR_STROKED = 16 | 32
+_COMB_FIELD = 1 << 24
+_SOFT_HYPHEN = "\xad"
+_WITHOUT_WIDTH = _SOFT_HYPHEN + "\u200b\u2060\ufeff"
+# TeX draws an accent as a character of its own, over or under its letter.
+_ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[1] for accent in "´˜¯˘˙¨˚˝¸˛"}
+_ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "~": "\u0303", "ˇ": "\u030c"}
+_DOTTED = {"ı": "i", "ȷ": "j"}
+_WINGDINGS_BOXES = dict.fromkeys("\xa8oqr", UNTICKED) | dict.fromkeys("\xfd\xfex", TICKED)
+# The same text is printed twice, for bold or a shadow, if this share of it lies on the first.
+_OVERPRINTED = 0.75
+# In heights. Characters this far apart are in two words.
+_JUMP = 0.5
+# The share of its room that each of a form value's words is given.
+_WORD_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class _Char:
+    text: str
+    box: Box
+
+
+def raw_lines(page: pymupdf.Page) -> list[dict[str, Any]]:
+    """MuPDF's lines of a page."""
+    return [raw for block in page.get_text("rawdict", flags=_TEXT_FLAGS)["blocks"] for raw in block["lines"]]
+
+
+def lines_of(page: pymupdf.Page, raws: list[dict[str, Any]], *, is_hidden: bool = False) -> list[Line]:
+    """The visible text of MuPDF's lines, or all of it, placed on the page as it is displayed."""
+    lines = []
+    printed: dict[str, list[Box]] = {}
+    for raw in raws:
+        words = _words([char for span in raw["spans"] if is_hidden or _is_visible(span) for char in _chars(span)])
+        words = [word for word in words if _is_first_print(word, printed)]
+        if words:
+            placed = [Word(printable(word.text) or "\ufffd", _placed(page, word.box)) for word in words]
+            lines.append(Line(_quad(page, union(word.box for word in words), raw["dir"]), placed, digital=True))
+    return lines
+
+
+def with_form_values(page: pymupdf.Page, lines: list[Line]) -> list[Line]:
+    """Tick boxes and rows of letter boxes are given by their values, as is what a form holds but does not draw."""
+    shown = "".join(word.text for line in lines for word in line.words)
+    for widget in page.widgets():
+        is_tick_box = widget.field_type_string in ("CheckBox", "RadioButton")
+        is_text = widget.field_type_string in ("Text", "ComboBox", "ListBox")
+        texts = printable(str(widget.field_value or "")).split() if is_text else []
+        if is_tick_box:
+            state = page.parent.xref_get_key(widget.xref, "AS")
+            is_on = state[1] != "/Off" if state[0] == "name" else widget.field_value not in (None, False, "", "Off")
+            texts = [TICKED if is_on else UNTICKED]
+        if texts and (is_tick_box or widget.field_flags & _COMB_FIELD or "".join(texts) not in shown):
+            box = _placed(page, tuple(widget.rect))
+            lines = [line for line in lines if not all(contains(box, centre(word.box)) for word in line.words)]
+            lines.append(_spread(_quad(page, tuple(widget.rect), (1, 0)), texts))
+    return lines
+
+
+def _spread(quad: Quad, texts: list[str]) -> Line:
+    share = 1 / len(texts)
+    words = [Word(text, box_along(quad, at * share, (at + _WORD_SHARE) * share)) for at, text in enumerate(texts)]
+    return Line(quad, words, digital=True)
+
+
+def _is_visible(span: dict[str, Any]) -> bool:
+    return bool(span["char_flags"] & _FILLED_OR_STROKED and span["alpha"])
+
+
+def _chars(span: dict[str, Any]) -> list[_Char]:
+    chars = [_Char(char["c"][:1] or " ", tuple(char["bbox"])) for char in span["chars"]]
+    if "wingdings" in span["font"].lower():
+        return [replace(char, text=_WINGDINGS_BOXES.get(chr(ord(char.text) & 0xFF), char.text)) for char in chars]
+    return [replace(char, text=TICKED) if char.text == "☑" else char for char in chars]
+
+
+def _words(chars: list[_Char]) -> list[_Char]:
+    chars = _with_accents_joined(_without_unseen(chars))
+    is_leftwards = runs_leftwards("".join(char.text for char in chars))
+    runs: list[list[_Char]] = [[]]
+    for char in chars:
+        if char.text.isspace() or (is_leftwards and runs[-1] and _jumps(runs[-1][-1], char)):
+            runs.append([])
+        if not char.text.isspace():
+            runs[-1].append(char)
+    words = []
+    for run in runs:
+        for match in WORD.finditer("".join(char.text[0] for char in run)):
+            own = run[match.start() : match.end()]
+            words.append(_Char("".join(char.text for char in own), union(char.box for char in own)))
+    return _from_the_right(words) if is_leftwards else words
+
+
+def _without_unseen(chars: list[_Char]) -> list[_Char]:
+    """A soft hyphen is seen only at a line's end, or where a font uses it for its hyphen."""
+    seen = []
+    for at, char in enumerate(chars):
+        if char.text == _SOFT_HYPHEN and not "".join(each.text for each in chars[at + 1 :]).strip():
+            seen.append(char)
+        elif char.text == _SOFT_HYPHEN and width_of(char.box) > height_of(char.box) / 8:
+            seen.append(replace(char, text="-"))
+        elif char.text not in _WITHOUT_WIDTH:
+            seen.append(char)
+    return seen
+
+
+def _with_accents_joined(chars: list[_Char]) -> list[_Char]:
+    joined = dict(enumerate(chars))
+    for at, accent in enumerate(chars):
+        if accent.text not in _ACCENTS:
+            continue
+        for other in (at + 1, at - 1):
+            letter = joined.get(other)
+            if letter and letter.text[0].isalpha() and overlap_x(accent.box, letter.box) > width_of(accent.box) / 2:
+                composed = _DOTTED.get(letter.text, letter.text) + _ACCENTS[accent.text]
+                joined[other] = replace(letter, text=unicodedata.normalize("NFC", composed))
+                del joined[at]
+                break
+    return list(joined.values())
+
+
+def _jumps(last: _Char, char: _Char) -> bool:
+    return -overlap_x(last.box, char.box) > _JUMP * height_of(char.box)
+
+
+def _from_the_right(words: list[_Char]) -> list[_Char]:
+    """Latin words within such a line keep their own direction."""
+
+    def is_latin(word: _Char) -> bool:
+        return any(unicodedata.bidirectional(char) == "L" for char in word.text)
+
+    groups = groupby(sorted(words, key=lambda word: -word.box[0]), is_latin)
+    return [word for are_latin, group in groups for word in (reversed(list(group)) if are_latin else group)]
+
+
+def _is_first_print(word: _Char, printed: dict[str, list[Box]]) -> bool:
+    """Notes the word in `printed`."""
+    earlier = printed.setdefault(word.text, [])
+    if any(covered_share(word.box, box) > _OVERPRINTED for box in earlier):
+        return False
+    earlier.append(word.box)
+    return True
+
+
+def _fraction(page: pymupdf.Page, point: Point) -> Point:
+    width, height = (page.rect.height, page.rect.width) if page.rotation % 180 else (page.rect.width, page.rect.height)
+    return turned_point((round(point[0] / width, 4), round(point[1] / height, 4)), page.rotation)
+
+
+def _placed(page: pymupdf.Page, box: Box) -> Box:
+    return rounded(bounds(_fraction(page, corner) for corner in corners(box)))
+
+
+def _quad(page: pymupdf.Page, box: Box, direction: Point) -> Quad:
+    first = round(math.atan2(direction[1], direction[0]) / (math.pi / 2)) % 4
+    a, b, c, d = (_fraction(page, corners(box)[(first + step) % 4]) for step in range(4))
+    return a, b, c, d
