@@ -11,8 +11,9 @@ from scanward.daemon.archive.folder import Archive
 from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Config, Notify
-from scanward.daemon.intake.accept import accept_whole, checked_kind
+from scanward.daemon.intake.accept import Drop, checked_kind
 from scanward.daemon.intake.kinds import HEAD_BYTES
+from scanward.daemon.intake.mail import accept_whole
 from scanward.daemon.library import repair
 from scanward.daemon.parts import Parts, running
 from scanward.daemon.records.document import Arrival, Document, Filed, Files, Standing, now
@@ -32,6 +33,7 @@ async def temporary_parts(config: Config) -> AsyncIterator[Parts]:
                 "archive": Path(folder, "archive"),
                 "state": Path(folder),
                 "inbox": [],
+                "mailbox": [],
                 "notify": Notify(),
                 "ocr": config.ocr.model_copy(update={"hours": None}),
                 "filing": config.filing.model_copy(update={"copy_to": None, "command": []}),
@@ -45,19 +47,19 @@ async def temporary_parts(config: Config) -> AsyncIterator[Parts]:
                 yield parts
 
 
-async def submit(parts: Parts, path: Path) -> Document:
+async def submit(parts: Parts, path: Path) -> list[Document]:
     """Take a file in. One that cannot be taken comes back as a failed document with the id 0."""
     name = display_name(path.name)
     try:
         if path.exists() and not path.is_file():
             raise BadFile("is not a file. Name the scans themselves.")
         with path.open("rb") as file, scratch_file(parts.archive.scratch) as scratch:
-            checked_kind(file.read(HEAD_BYTES), path.stat().st_size)
+            checked_kind(file.read(HEAD_BYTES), path.stat().st_size, name)
             await asyncio.to_thread(shutil.copyfile, path, scratch)
-            return await accept_whole(parts.library, scratch, name)
+            return await accept_whole(parts.library, scratch, Drop(name))
     except (BadFile, OSError) as error:
         reason = getattr(error, "strerror", None) or str(error)
-        return Document(0, Arrival(name, "", now()), Filed(Files("", "")), standing=Standing("failed", reason))
+        return [Document(0, Arrival(name, "", now()), Filed(Files("", "")), standing=Standing("failed", reason))]
 
 
 def has_finished(parts: Parts) -> bool:

@@ -10,6 +10,7 @@ from scanward.daemon.basics.events import Events
 from scanward.daemon.basics.notices import Notices
 from scanward.daemon.config.settings import Config
 from scanward.daemon.inference.host import Host
+from scanward.daemon.intake.mailbox import MailboxWatcher
 from scanward.daemon.intake.own_folders import OwnFolders
 from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.library.library import Library
@@ -44,6 +45,7 @@ class Parts:
         self.pipeline = Pipeline(config, self.library, self.host, self.notices, self.reader_pool, self.file_pool)
         own_folders = OwnFolders(config)
         self.watchers = [Watcher(inbox, self.library, self.notices, own_folders) for inbox in config.inbox]
+        self.mailboxes = [MailboxWatcher(mailbox, self.library, self.notices) for mailbox in config.mailbox]
 
     def is_busy(self) -> bool:
         """Whether any file is arriving or any document is unfinished."""
@@ -69,7 +71,7 @@ async def running(config: Config, store: Store, archive: Archive) -> AsyncIterat
     try:
         parts.pipeline.plan_anew()
         async with asyncio.TaskGroup() as group:
-            loops = [watcher.run() for watcher in parts.watchers]
+            loops = [watcher.run() for watcher in parts.watchers] + [mailbox.run() for mailbox in parts.mailboxes]
             loops += [parts.pipeline.run(), notify.run(config.notify, parts.notices, parts.file_pool, parts.is_busy)]
             tasks = [group.create_task(loop) for loop in loops]
             yield parts

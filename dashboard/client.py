@@ -3,17 +3,18 @@
 import json
 import os
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import aiohttp
 
-from scanward.daemon.basics.text import printable
-from scanward.daemon.records.errors import NotFound, ScanwardError, UsageError
+from scanward.daemon.basics.text import display_name, printable
+from scanward.daemon.records.errors import NotFound, ScanwardError, Stale, UsageError
 from scanward.dashboard.reports import Json
 
 SOCKET = "scanward.sock"
+_CHUNK = 1 << 18
 
 
 class DaemonDown(ScanwardError):
@@ -48,6 +49,30 @@ class Client:
             answer: Json = await response.json()
             return answer
 
+    async def upload(self, paths: list[Path], labels: list[str], *, join: bool) -> Json:
+        """Send files in one request."""
+        with ExitStack() as files:
+            form = aiohttp.FormData(quote_fields=False)
+            for path in paths:
+                form.add_field("file", files.enter_context(path.open("rb")), filename=display_name(path.name))
+            parameters = [("label", label) for label in labels] + [("join", str(int(join)))]
+            async with self._request("POST", "documents", data=form, params=parameters) as response:
+                answer: Json = await response.json()
+                return answer
+
+    async def import_file(self, file: IO[bytes], about: Json) -> Json:
+        """Send a document of another program's archive."""
+
+        async def chunks() -> AsyncIterator[bytes]:
+            while chunk := file.read(_CHUNK):
+                yield chunk
+
+        form = aiohttp.FormData({"about": json.dumps(about)})
+        form.add_field("file", chunks(), filename="file")
+        async with self._request("POST", "imports", data=form) as response:
+            answer: Json = await response.json()
+            return answer
+
     async def events(self) -> AsyncIterator[tuple[str, Any]]:
         """Ends only with `DaemonDown`."""
         async with self._request("GET", "events", params={"logs": "1"}, read_bufsize=2**24) as response:
@@ -70,7 +95,7 @@ class Client:
                     session.request(method, f"http://localhost/api/v1/{path}", **options) as response,
                 ):
                     if not response.ok:
-                        kind = {400: UsageError, 404: NotFound}.get(response.status, ScanwardError)
+                        kind = {400: UsageError, 404: NotFound, 409: Stale}.get(response.status, ScanwardError)
                         raise kind((await response.json())["error"])
                     yield response
         except (OSError, aiohttp.ClientError) as error:

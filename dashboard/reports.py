@@ -1,30 +1,37 @@
 """What the API says about the store. With the daemon down, the commands ask the same questions here."""
 
-from collections.abc import Callable, Iterator, Mapping
+import datetime
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict
+from difflib import get_close_matches
 from typing import Any, get_args
 
 from scanward.daemon.basics.text import counted, printable
+from scanward.daemon.derive.harm import harm_of
 from scanward.daemon.export.json_format import document_data
-from scanward.daemon.export.tables import tables_of
+from scanward.daemon.export.tables import csv_row, tables_of
 from scanward.daemon.records.document import Document, State
 from scanward.daemon.records.errors import NotFound, UsageError
 from scanward.daemon.records.page import Verdict
 from scanward.daemon.store import Store
-from scanward.daemon.store.documents import Filter
-from scanward.daemon.store.query import day_of
+from scanward.daemon.store.documents import Selection
+from scanward.daemon.store.filters import ORDERS, Filter
+from scanward.daemon.store.query import Query, day_of
 
 Json = dict[str, Any]
 Parameters = Mapping[str, str]
 
 MAX_LIMIT = 1000
-STATES, VERDICTS = get_args(State), get_args(Verdict)
+STATES, VERDICTS, SORTS = get_args(State), get_args(Verdict), tuple(ORDERS)
+_LONGEST_NUMBER = 18
+_CSV_FIELDS = ("id", "date", "sender", "title", "kind", "total", "currency", "labels", "tags", "state", "name")
+_LATER_CSV_FIELDS = ("reference", "due_date", "iban")
 
 
 def number_in(parameters: Parameters, name: str, default: int) -> int:
     """A parameter as a whole number."""
     value = parameters.get(name) or str(default)
-    if not (value.isascii() and value.isdigit() and len(value) < 19):
+    if not (value.isascii() and value.isdigit() and len(value) <= _LONGEST_NUMBER):
         raise UsageError(f"`{name}` should be a whole number.")
     return int(value)
 
@@ -33,34 +40,114 @@ def _limit(parameters: Parameters, default: int) -> int:
     return min(number_in(parameters, "limit", default), MAX_LIMIT)
 
 
+def _choice(parameters: Parameters, key: str, known: tuple[str, ...]) -> str | None:
+    if (value := parameters.get(key) or None) and value not in known:
+        raise UsageError(f"`{key}` should be one of: {', '.join(known)}.")
+    return value
+
+
+def _day(parameters: Parameters, key: str) -> str | None:
+    given = parameters.get(key)
+    day = given and day_of(datetime.date.today().isoformat() if given == "today" else given)
+    if given and not day:
+        raise UsageError(f"`{key}` should look like 2026, 2026-03 or 2026-03-12.")
+    return day or None
+
+
+def _start_in_utc(day: str | None) -> str | None:
+    if day is None:
+        return None
+    try:
+        return datetime.datetime.fromisoformat(f"{day}-01-01"[:10]).astimezone(datetime.UTC).isoformat()[:19]
+    except (ValueError, OverflowError):
+        raise UsageError(f"there is no day {day}.") from None
+
+
 def _filter(parameters: Parameters) -> Filter:
-    given = {key: printable(parameters.get(key, "")) for key in ("state", "verdict", "label", "since", "until")}
-    for key, known in (("state", STATES), ("verdict", VERDICTS)):
-        if given[key] and given[key] not in known:
-            raise UsageError(f"`{key}` should be one of: {', '.join(known)}.")
-    for key in filter(given.get, ("since", "until")):
-        if not (day := day_of(given[key])):
-            raise UsageError(f"`{key}` should look like 2026, 2026-03 or 2026-03-12.")
-        given[key] = day
-    return Filter(**given, trash=parameters.get("trash") in ("1", "true"))
+    label, sender, kind = (printable(parameters.get(key, "")).strip() or None for key in ("label", "sender", "kind"))
+    return Filter(
+        state=_choice(parameters, "state", STATES),
+        verdict=_choice(parameters, "verdict", VERDICTS),
+        label=label,
+        since=_day(parameters, "since"),
+        until=_day(parameters, "until"),
+        sender=sender,
+        kind=kind,
+        arrived=_start_in_utc(_day(parameters, "arrived")),
+        keep=parameters.get("keep") in ("1", "true"),
+        trash=parameters.get("trash") in ("1", "true"),
+    )
+
+
+def selection(store: Store, parameters: Parameters) -> Selection:
+    """The documents that some words and filters ask for, in their order."""
+    wanted, ids = store.search.documents_with(parameters.get("q", ""), _filter(parameters))
+    return store.documents.select(wanted, ids, _choice(parameters, "sort", SORTS))
 
 
 def documents(store: Store, parameters: Parameters, live: Callable[[list[Document]], list[Document]] = list) -> Json:
-    """The list of documents. `live` adds what each waits for."""
-    found = store.documents.newest(_filter(parameters), _limit(parameters, 50), number_in(parameters, "before", 0))
-    return {"documents": [document_data(document) for document in live(found)]}
+    """The list of documents, with their count and sums. `live` adds what each waits for."""
+    chosen, offset = selection(store, parameters), number_in(parameters, "offset", 0)
+    found = chosen.documents(_limit(parameters, 50), offset, number_in(parameters, "before", 0))
+    count = chosen.count()
+    listed = [document_data(document) for document in live(found)]
+    return {
+        "documents": listed,
+        "count": count,
+        "sums": chosen.sums(),
+        "hint": None if count else _hint(store, parameters),
+    }
 
 
 def search(store: Store, parameters: Parameters) -> Json:
     """The hits for a query."""
-    hits = store.search.find(parameters.get("q", ""), _filter(parameters), _limit(parameters, 20))
-    return {"hits": [asdict(hit) for hit in hits]}
+    page = _limit(parameters, 20), number_in(parameters, "offset", 0)
+    found = store.search.find(parameters.get("q", ""), _filter(parameters), *page, _choice(parameters, "sort", SORTS))
+    return asdict(found) | {"offset": page[1], "hint": None if found.count else _hint(store, parameters)}
+
+
+def _hint(store: Store, parameters: Parameters) -> str | None:
+    """Why a search may have found nothing."""
+    query = Query.parse(parameters.get("q", ""))
+    if query.mistake:
+        return query.mistake
+    known: dict[str, Callable[[], Iterable[str]]] = {
+        "label": store.sources.labels,
+        "kind": store.sources.kinds,
+        "verdict": lambda: VERDICTS,
+    }
+    for key, names in known.items():
+        given = query.filters.get(key) or parameters.get(key, "").casefold()
+        if given and given not in (options := [name.casefold() for name in names()]):
+            close = get_close_matches(given, options, 1)
+            return f"No document has the {key} {printable(given)}." + (f" Did you mean {close[0]}?" if close else "")
+    return None
+
+
+def names(store: Store, _: Parameters) -> Json:
+    """The senders, labels and kinds in use, each with its number of documents."""
+    sources = store.sources
+    groups = {"senders": sources.senders(), "labels": sources.labels(), "kinds": sources.kinds()}
+    return {key: [{"name": name, "count": count} for name, count in group.items()] for key, group in groups.items()}
+
+
+def csv_of(found: Iterable[Json]) -> Iterator[str]:
+    """Documents' fields as lines of CSV."""
+    yield csv_row([*_CSV_FIELDS, "pdf", *_LATER_CSV_FIELDS])
+    for document in found:
+        values = [*map(document.get, _CSV_FIELDS), document["files"]["pdf"], *map(document.get, _LATER_CSV_FIELDS)]
+        yield csv_row(", ".join(value) if isinstance(value, list) else str(value or "") for value in values)
+
+
+def other_parts(store: Store, id: int) -> Json:
+    """The other documents that have pages of the same files."""
+    others = {each.id: each for sha256 in store.holdings.originals(id) for each in store.documents.with_hash(sha256)}
+    return {"documents": [document_data(each) for each in others.values() if each.id != id and not each.owner.deleted]}
 
 
 def tables(store: Store, id: int) -> Json:
     """A document's tables."""
-    numbers = range(1, store.documents.get(id).progress.page_count + 1)
-    return {"tables": [asdict(table) for table in tables_of(store.pages.view(id, number) for number in numbers)]}
+    return {"tables": [asdict(table) for table in tables_of(store.pages.views(store.documents.get(id).id))]}
 
 
 def table_rows(found: Json, number: int) -> list[list[str]]:
@@ -72,15 +159,16 @@ def table_rows(found: Json, number: int) -> list[list[str]]:
 
 
 def review(store: Store, parameters: Parameters) -> Json:
-    """The open doubts, worst first."""
-    limit, doubts = _limit(parameters, 20), list[Json]()
-    for id, number in store.pages.in_doubt(limit):
-        if len(doubts) < limit:
-            doubts += _doubts(store, id, number)
-    return {"doubts": doubts[:limit], "count": store.pages.doubt_count()}
+    """The open doubts, worst first. Each of the worst `limit` lies on one of the worst `limit` pages."""
+    offset = number_in(parameters, "offset", 0)
+    end = min(offset + _limit(parameters, 20), MAX_LIMIT)
+    doubts = [doubt for id, number in store.pages.in_doubt(end) for doubt in _doubts(store, id, number)]
+    doubts.sort(key=lambda doubt: (-doubt["harm"], -doubt["document"], doubt["page"], doubt["start"]))
+    return {"doubts": doubts[offset:end], "count": store.pages.doubt_count()}
 
 
 def _doubts(store: Store, id: int, number: int) -> Iterator[Json]:
     page, title = store.pages.view(id, number), store.documents.get(id).heading
     for doubt in page.doubts:
-        yield {"document": id, "title": title, "page": number, "version": page.version, **asdict(doubt)}
+        place = {"document": id, "title": title, "page": number, "version": page.version}
+        yield place | {"harm": harm_of(page, doubt), **asdict(doubt)}

@@ -10,12 +10,20 @@ _VERDICTS = {
     "digital": "The PDF's own text is sound.",
     "blank": "There is no ink on this page.",
     "checked": "Both readers read it, and the pixels settled each difference.",
-    "disputed": "The two readers differ, and the pixels could not settle it.",
+    "disputed": "A number has two readings, and the pixels could not settle it.",
     "quick": "Read by the quick reader alone.",
-    "unverified": "Holds model text that the pixels could neither confirm nor refute.",
+    "unverified": "Holds writing that was not read, or text that the pixels do not confirm.",
     "corrected": "You edited or approved this page.",
     "failed": "This page could not be decoded.",
 }
+UNREAD_INK = "(writing that could not be read)"
+SAFE_MEANS = (
+    "Safe to shred: the original is stored, all ink is accounted for, and no doubt is open. "
+    "A character may still be misread, and some papers must be kept by law."
+)
+_NOT_CHECKED = (
+    "It was filed before there were checks for unread ink, unsure numbers and damage. A reread gives it those."
+)
 _REASONS = {
     "pending": "The model is next.",
     "no_model": "There is no model yet.",
@@ -38,14 +46,59 @@ def heading_of(document: Json) -> str:
 
 def total_of(document: Json) -> str:
     """A document's total with its currency."""
-    return " ".join(filter(None, (document["total"], document["currency"])))
+    return " ".join(filter(None, (document["total"], document["currency"]))) if document["total"] else ""
 
 
 def details_of(document: Json) -> str:
     """A document's lesser fields on one line."""
-    return " · ".join(
-        filter(None, (document["date"], total_of(document), document["name"], *document["labels"], *document["tags"]))
-    )
+    due = document["due_date"] and f"due {document['due_date']}"
+    reference = document["reference"] and f"ref. {document['reference']}"
+    details = document["date"], document["kind"], total_of(document), due, reference, document["iban"], document["name"]
+    return " · ".join(filter(None, (*details, *document["labels"], *document["tags"])))
+
+
+def notes_of(document: Json) -> list[str]:
+    """What else the owner should know of a document."""
+    learnt = [(key, id) for key, id in document["learnt"].items() if key not in document["owner_set"]]
+    return [
+        *document["notes"],
+        *document["disagreements"],
+        *(f"{key.capitalize()}: learnt from your correction of document {id}." for key, id in learnt),
+        *(f"{name}: {value}" for name, value in document["imported"].items()),
+    ]
+
+
+def undo_of(document: Json) -> str | None:
+    """What an undo would take back."""
+    step = next((each for each in reversed(document["history"]) if each["page"] or not each["page_key"]), None)
+    if step is None:
+        return None
+    changed = [key.replace("_", " ") for key in step["fields"]] + ["labels"] * (step["labels"] is not None)
+    return {
+        "edit": f"the correction of page {step['page']}",
+        "turn": f"the turn of page {step['page']}",
+        "details": f"the change of {', '.join(changed)}",
+        "arrangement": "the arrangement of pages",
+    }[step["kind"]]
+
+
+def upload_of(document: Json) -> str:
+    """What became of an uploaded file."""
+    if document["duplicate"]:
+        return f"{document['uploaded_as']} is a duplicate of document {document['id']}."
+    return f"{document['uploaded_as']} is stored as document {document['id']}."
+
+
+def proposal_of(before: list[int], how: str) -> str:
+    """Where a stack seems to hold a new document, and how to accept that."""
+    if not before:
+        return "It seems to be one document."
+    return f"A new document seems to start at page {', '.join(map(str, before))}. {how}"
+
+
+def sums_of(sums: dict[str, str]) -> str:
+    """The totals of a list."""
+    return " + ".join(f"{total} {currency}".strip() for currency, total in sums.items())
 
 
 def place_of(hit: Json) -> str:
@@ -71,6 +124,19 @@ def shredding_of(document: Json) -> str:
     return " ".join(["Keep the paper.", *blockers, *waiting]) if blockers else "Safe to shred."
 
 
+def grounds_of(document: Json) -> str:
+    """What "safe to shred" rests on, and what it does not promise. Empty if it is not said."""
+    if standing_of(document) != "safe to shred":
+        return ""
+    return SAFE_MEANS if document["ink_checked"] else _NOT_CHECKED
+
+
+def more_in_queue(status: Json, shown: int) -> str:
+    """How many unfinished documents a list leaves out."""
+    more = status["documents"]["queued"] + status["documents"]["reading"] - shown
+    return f"and {more} more" if more > 0 else ""
+
+
 def duration(seconds: float) -> str:
     """A time in the unit that suits it."""
     minutes = round(seconds / 60)
@@ -85,7 +151,9 @@ def pace_of(status: Json) -> str:
     """The queue on one line."""
     left = pages_left(status)
     parts = ["Paused"] if status["paused"] else []
-    parts.append(f"{counted(left, 'page')} to read" if left else "Nothing to read")
+    unopened = status["files_to_open"]
+    to_do = [counted(count, noun) for count, noun in ((unopened, "file"), (left, "page")) if count]
+    parts.append(f"{' and '.join(to_do)} to read" if to_do else "Nothing to read")
     if status["pages_a_minute"]:
         parts.append(f"{status['pages_a_minute']:g} pages a minute")
     if status["seconds_left"] and not status["paused"]:

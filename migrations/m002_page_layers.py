@@ -1,8 +1,16 @@
 """Format 2. The records stay as they are and are upgraded when they are read, so that this step is quick."""
 
 import hashlib
+import re
+import unicodedata
 
 from sqlite_utils import Database
+
+_LEGAL_FORM = re.compile(
+    r"(?: (?:gmbh|co|kg|ag|e v|ltd|limited|llc|llp|plc|inc|corp|corporation|b v|n v|bv|nv|s a|sa|sarl|sas|s l|s p a"
+    r"|spa|srl|sp z o o|ab|oy|a s|aps|sdn|bhd|pty|pvt))+$"
+)
+_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
 def apply(db: Database) -> None:
@@ -10,6 +18,7 @@ def apply(db: Database) -> None:
         ALTER TABLE pages ADD COLUMN wanted TEXT;
         ALTER TABLE pages ADD COLUMN error TEXT;
         ALTER TABLE pages ADD COLUMN concerns TEXT NOT NULL DEFAULT '';
+        ALTER TABLE pages ADD COLUMN audited INTEGER NOT NULL DEFAULT 0;
         UPDATE pages SET wanted = 'reading' WHERE stage = 'quick' OR (verdict IS NULL AND reason IS NULL);
         UPDATE pages SET wanted = 'fallback' WHERE stage = 'fallback';
         UPDATE pages SET concerns = 'illegible' WHERE NOT legible AND NOT approved;
@@ -51,6 +60,9 @@ def apply(db: Database) -> None:
         INSERT OR IGNORE INTO written SELECT document, value, key
             FROM document_records, json_each(record, '$.checksums');
 
+        -- The last message taken from each IMAP folder.
+        CREATE TABLE mailboxes (name TEXT PRIMARY KEY, validity INTEGER NOT NULL, uid INTEGER NOT NULL) STRICT;
+
         CREATE TABLE tombstones_2 (
             id INTEGER NOT NULL, sha256 TEXT NOT NULL, deleted TEXT NOT NULL, PRIMARY KEY (id, sha256)
         ) STRICT;
@@ -60,6 +72,61 @@ def apply(db: Database) -> None:
         CREATE INDEX tombstones_by_hash ON tombstones (sha256);
     """)
     _hash_json_files(db)
+    _add_what_documents_are_found_by(db)
+
+
+def _folded(text: str) -> str:
+    """As the index held text in this release. A migration must not change with the code around it."""
+    parts = unicodedata.normalize("NFKD", text).casefold().translate(_STROKED)
+    kept = (char if char.isalnum() else " " for char in parts if unicodedata.category(char)[0] != "M")
+    return " ".join("".join(kept).split())
+
+
+def _add_what_documents_are_found_by(db: Database) -> None:
+    db.conn.create_function("sender_key", 1, lambda name: _LEGAL_FORM.sub("", _folded(name)).replace(" ", ""))
+    db.conn.create_function("letters_only", 1, lambda text: _folded(text).replace(" ", ""))
+    db.conn.create_function("indexed_text", 1, lambda text: f" {_folded(text)} ")
+    db.executescript("""
+        ALTER TABLE documents ADD COLUMN received TEXT NOT NULL DEFAULT '';
+        ALTER TABLE documents ADD COLUMN keep INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE documents ADD COLUMN sender TEXT;
+        ALTER TABLE documents ADD COLUMN sender_key TEXT NOT NULL DEFAULT '';
+        ALTER TABLE documents ADD COLUMN sender_letters TEXT NOT NULL DEFAULT '';
+        ALTER TABLE documents ADD COLUMN kind TEXT;
+        ALTER TABLE documents ADD COLUMN cents INTEGER;
+        ALTER TABLE documents ADD COLUMN currency TEXT;
+        UPDATE documents SET (received, keep, sender, kind, cents, currency) = (
+            SELECT json_extract(record, '$.received'), json_array_length(record, '$.shred_blockers') > 0,
+                json_extract(record, '$.sender'), json_extract(record, '$.kind'),
+                CAST(round(json_extract(record, '$.total') * 100) AS INTEGER), json_extract(record, '$.currency')
+            FROM document_records WHERE document = id);
+        UPDATE documents SET sender_key = sender_key(sender), sender_letters = letters_only(sender)
+            WHERE sender IS NOT NULL;
+        CREATE INDEX documents_by_sender ON documents (sender_key, id) WHERE deleted IS NULL;
+
+        ALTER TABLE labels ADD COLUMN spelling TEXT NOT NULL DEFAULT '';
+        UPDATE labels SET spelling = coalesce((SELECT value FROM document_records r, json_each(record, '$.labels')
+            WHERE r.document = labels.document AND letters_only(value) = letters_only(label)), label);
+
+        -- What a document's source is known by, and when the owner last set its details.
+        CREATE TABLE source_keys (
+            key TEXT NOT NULL,
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            taught TEXT,
+            PRIMARY KEY (key, document)
+        ) STRICT, WITHOUT ROWID;
+        CREATE INDEX source_keys_by_document ON source_keys (document);
+        CREATE INDEX lessons ON source_keys (key, taught) WHERE taught IS NOT NULL;
+
+        -- A document's name and details, folded, with its id as the rowid.
+        CREATE VIRTUAL TABLE titles USING fts5 (text, tokenize = 'trigram case_sensitive 1');
+        INSERT INTO titles (rowid, text) SELECT document, indexed_text(json_extract(record, '$.name') || ' '
+            || coalesce(json_extract(record, '$.title'), '') || ' ' || coalesce(json_extract(record, '$.sender'), ''))
+            FROM document_records;
+        CREATE TRIGGER documents_leave_titles AFTER DELETE ON documents BEGIN
+            DELETE FROM titles WHERE rowid = old.id;
+        END;
+    """)
 
 
 def _hash_json_files(db: Database) -> None:

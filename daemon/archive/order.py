@@ -17,3 +17,4 @@ class Order:
     targets: dict[str, Path]
     with_text: bool = True
     ready_pdf: Path | None = None
+    is_archival: bool = False

@@ -5,10 +5,12 @@ import shutil
 from scanward.daemon.archive.order import Order
 from scanward.daemon.basics.files import sha256_of, write_text
 from scanward.daemon.export.markdown import markdown
-from scanward.daemon.export.searchable import write_pdf
+from scanward.daemon.export.searchable import can_be_archival, write_pdf
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.errors import Unavailable
 from scanward.daemon.store import Store
+
+_NOT_ARCHIVAL = "Its PDF is not PDF/A: its pages could not be made to conform, so they are filed as they are."
 
 
 def write_outputs(order: Order) -> tuple[Document, dict[str, str]]:
@@ -22,7 +24,11 @@ def write_outputs(order: Order) -> tuple[Document, dict[str, str]]:
         if "pdf" in targets and order.ready_pdf:
             shutil.copyfile(order.ready_pdf, targets["pdf"])
         elif "pdf" in targets:
-            write_pdf(targets["pdf"], order.originals, document, store.pages.views(document.id), order.with_text)
+            is_archival = order.is_archival and can_be_archival(order.originals, store.pages.views(document.id))
+            notes = [note for note in document.filed.notes if note != _NOT_ARCHIVAL]
+            document.filed.notes = notes + [_NOT_ARCHIVAL] * (order.is_archival and not is_archival)
+            pages = store.pages.views(document.id)
+            write_pdf(targets["pdf"], order.originals, document, pages, order.with_text, is_archival)
         checksums = {kind: sha256_of(path) for kind, path in targets.items() if kind != "json"}
         if checksums != document.filed.checksums:
             document.filed.checksums = checksums

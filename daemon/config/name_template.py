@@ -3,7 +3,21 @@
 import string
 
 DEFAULT_TEMPLATE = "{year}/{date} {sender} - {title}"
-PLACEHOLDERS = ("year", "month", "day", "date", "sender", "title", "kind", "total", "label", "name", "id", "received")
+PLACEHOLDERS: tuple[str, ...] = (
+    "year",
+    "month",
+    "day",
+    "date",
+    "sender",
+    "title",
+    "kind",
+    "total",
+    "label",
+    "name",
+    "id",
+    "received",
+)
+PLACEHOLDERS += ("currency", "reference", "due_date", "iban")
 
 
 def check_template(template: str) -> None:

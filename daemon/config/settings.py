@@ -119,6 +119,21 @@ class Inbox(Section):
     path: Location = Path("~/Scans/inbox")
     mode: Literal["move", "keep"] = "move"
     settle_seconds: float = Field(default=5, ge=0, allow_inf_nan=False)
+    duplex: bool = False
+    duplex_seconds: Seconds = 600
+    join_seconds: float = Field(default=0, ge=0, allow_inf_nan=False)
+
+
+class Mailbox(Section):
+    host: Annotated[str, BeforeValidator(_not_blank)]
+    user: str
+    password_file: Location
+    port: int = Field(default=993, ge=1, le=65535)
+    starttls: bool = False
+    ca_file: Location | None = None
+    folder: str = "INBOX"
+    labels: list[str] = []
+    poll_seconds: Seconds = 300
 
 
 class Web(Section):
@@ -161,6 +176,7 @@ class LadderSettings(Section):
 class Ocr(Server):
     when: Literal["always", "doubtful"] = "always"
     hours: Annotated[str, _checked_by(hours_of)] | None = None
+    languages: list[Annotated[str, Field(pattern=r"^[A-Za-z_/]+$")]] = []
     ladder: LadderSettings = LadderSettings()
     fallback: Server | None = None
 
@@ -187,6 +203,7 @@ class Describe(Server):
 
 class Pdf(Section):
     passwords: list[str] = []
+    archival: bool = False
 
 
 class Filing(Section):
@@ -200,6 +217,16 @@ class Filing(Section):
     @property
     def deliveries(self) -> list[str]:
         return [kind for kind, wanted in (("copy", self.copy_to), ("command", self.command)) if wanted]
+
+
+class Owner(Section):
+    names: list[str] = []
+    addresses: list[str] = []
+
+
+class Rule(Section):
+    label: Annotated[str, BeforeValidator(_not_blank)]
+    words: list[Annotated[str, BeforeValidator(_not_blank)]] = Field(min_length=1)
 
 
 class Upkeep(Section):
@@ -226,11 +253,14 @@ class Config(Section):
     memory_budget: Size | None = None
     workers: int = Field(default_factory=lambda: min(len(os.sched_getaffinity(0)), 4), ge=1, le=64)
     inbox: list[Inbox] = Field(default_factory=lambda: [Inbox()])
+    mailbox: list[Mailbox] = []
     web: Web = Web()
     ocr: Ocr = Ocr()
     describe: Describe = Describe()
     pdf: Pdf = Pdf()
     filing: Filing = Filing()
+    owner: Owner = Owner()
+    rule: list[Rule] = []
     upkeep: Upkeep = Upkeep()
     notify: Notify = Notify()
     profiles: dict[Name, dict[str, Any]] = {}

@@ -38,7 +38,11 @@ def settlement(draft: Draft, doubt: Doubt, text: str, rotation: int) -> Change:
     else:
         quad = draft.lines[doubt.line].quad
         words = spread_words(quad, text, *stretch_of(quad, doubt.box))
-        change = Change("replace", start, end, escape(text), at, words)
+        gap = (
+            "\n\n" if start == end and draft.text[:start].strip() else ""
+        )  # unread writing has no place in the text yet
+        after = "\n\n" if start == end and draft.text[end : end + 1].strip() else ""
+        change = Change("replace", start, end, gap + escape(text) + after, at, words)
     return _unturned(change, rotation)
 
 

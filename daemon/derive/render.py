@@ -6,7 +6,7 @@ from dataclasses import replace
 from scanward.daemon.basics.markup import TAG_START, escape
 from scanward.daemon.basics.text import WORD, glue_between
 from scanward.daemon.derive.draft import Draft, Placed
-from scanward.daemon.records.geometry import spread_words, stretch_of, union
+from scanward.daemon.records.geometry import bounds, rounded, spread_words, stretch_of, union
 from scanward.daemon.records.page import Block, BlockKind, Cell, Doubt, Line, Run, Word
 
 _BLOCK_START = re.compile(r"^(?:#+$|>|[-+]$|[-=]+$)")
@@ -18,10 +18,16 @@ _ROW_BREAK = "  \n"
 def render(blocks: list[Block], lines: list[Line]) -> Draft:
     """The Markdown of blocks that point into `lines`."""
     writer = _Writer(lines)
+    unread = {index for index, line in enumerate(lines) if line.is_unread and not line.words}
     for block in blocks:
         rows = [[[run for run in cell if run.start < run.end] for cell in row] for row in block.rows]
         if any(any(row) for row in rows):
             writer.write(replace(block, rows=rows))
+        for index in dict.fromkeys(run.line for cell in block.cells for run in cell if run.line in unread):
+            unread.remove(index)
+            writer.note_unread(index)
+    for index in sorted(unread):
+        writer.note_unread(index)
     return writer.draft
 
 
@@ -29,7 +35,7 @@ def _single_words(line: Line, word: Word) -> list[Word]:
     """A word as the page's `lines` show it: without its doubt, and parted if it is several."""
     if not WORD.fullmatch(word.text):
         return spread_words(line.quad, word.text, *stretch_of(line.quad, word.box), word.confidence)
-    return [Word(word.text, word.box, word.confidence)]
+    return [Word(word.text, word.box, word.confidence, is_struck=word.is_struck)]
 
 
 class _Writer:
@@ -64,6 +70,11 @@ class _Writer:
             self._cell(self._without_bullet(cell), " ")
         else:
             self._cell(cell, _ROW_BREAK)
+
+    def note_unread(self, line: int) -> None:
+        """Writing that nobody has read is a doubt without text, after the block that it stands in."""
+        end = len(self.draft.text)
+        self.draft.doubts.append(Doubt("", "", rounded(bounds(self._lines[line].quad)), end, end, line))
 
     def _first_word(self, run: Run) -> Word:
         return self._lines[run.line].words[run.start]

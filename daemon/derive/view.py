@@ -8,8 +8,8 @@ from scanward.daemon.derive.draft import Draft, Placed
 from scanward.daemon.derive.overlay import overlaid
 from scanward.daemon.derive.render import render
 from scanward.daemon.derive.stored_text import draft_of_markdown
-from scanward.daemon.records.geometry import union
-from scanward.daemon.records.page import Concern, Doubt, DoubtKind, Edit, Page, Reason, Span, Verdict
+from scanward.daemon.records.geometry import centre, union
+from scanward.daemon.records.page import Box, Concern, Doubt, DoubtKind, Edit, Page, Reason, Span, Verdict
 from scanward.daemon.records.view import BlockView, Correction, PageView
 
 _WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
@@ -45,12 +45,14 @@ def view_of(page: Page) -> PageView:
         disputes=_doubts(draft, "disputed"),
         unverified=_doubts(draft, "unverified"),
         concerns=concerns,
-        blocks=_blocks(page, draft),
+        blocks=_with_figures(_blocks(page, draft), page.evidence.figures),
         attempts=page.reading.attempts,
         width=page.evidence.width,
         height=page.evidence.height,
         legible="illegible" not in page.evidence.concerns,
         separator=page.evidence.is_separator,
+        own_data=page.evidence.own_data,
+        ink_checked=page.evidence.is_audited,
         quick_text=quick_text,
         corrections=corrections,
         lines=draft.lines,
@@ -125,6 +127,15 @@ def _blocks(page: Page, draft: Draft) -> list[BlockView]:
         else:
             views.append(BlockView(kind, box, text))
     return views
+
+
+def _with_figures(blocks: list[BlockView], figures: list[Box]) -> list[BlockView]:
+    """A picture has no words, and stands before the first block below it."""
+    result = list(blocks)
+    for box in sorted(figures, key=lambda box: box[1]):
+        below = (at for at, block in enumerate(result) if block.box[1] > centre(box)[1])
+        result.insert(next(below, len(result)), BlockView("figure", box, ""))
+    return result
 
 
 def _spans(page: Page, rows: list[list[str]], placed: list[Placed]) -> list[Span]:

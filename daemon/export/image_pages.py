@@ -30,12 +30,12 @@ _PLACEMENTS = {
 }
 
 
-def add_image_page(pdf: pymupdf.Document, path: Path, index: int) -> pymupdf.Page:
-    """Append one page of an image file."""
+def add_image_page(pdf: pymupdf.Document, path: Path, index: int, is_archival: bool = False) -> pymupdf.Page:
+    """Append one page of an image file. PDF/A with an sRGB profile allows no CMYK."""
     with images.open_image(path) as file:
         image = images.frame(file, frames_of(path)[index])
         width, height = images.size_in_points(image)
-        if image.format in ("JPEG", "MPO"):
+        if image.format in ("JPEG", "MPO") and not (is_archival and image.mode == "CMYK"):
             placement, data = _PLACEMENTS[images.orientation(image)], path.read_bytes()
             is_inverted = image.mode == "CMYK" and "adobe" in image.info
             keys = {"Filter": "/DCTDecode"} | ({"Decode": "[1 0 1 0 1 0 1 0]"} if is_inverted else {})

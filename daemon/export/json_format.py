@@ -27,7 +27,7 @@ def document_data(document: Document) -> Json:
     for group in _GROUPS:
         data |= grouped[group]
     return data | {
-        "warnings": document.warnings + document.filed.notes,
+        "warnings": document.warnings + document.filed.notes + document.fields.disagreements,
         "name_is_final": document.filed.naming != "follows_fields",
         "keep_whole": document.progress.stack == "joined",
     }
@@ -38,7 +38,8 @@ def parse_document(data: Json) -> Document:
     if "opening" not in data:
         data = format_1.upgraded_document(data)
     document = _DOCUMENT.validate_python({"id": data["id"]} | dict.fromkeys(_GROUPS, data))
-    of_filing = [document.filed.pdf_problem, *document.filed.notes]
+    of_filing = [document.filed.pdf_problem, *document.filed.notes, *document.fields.cautions]
+    of_filing += document.fields.disagreements
     document.arrival.warnings = [each for each in document.arrival.warnings if each not in of_filing]
     return document
 

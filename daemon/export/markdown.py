@@ -8,7 +8,21 @@ from scanward.daemon.export.json_format import document_data
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.view import PageView
 
-_FRONT_MATTER = ("id", "name", "title", "date", "sender", "kind", "total", "currency", "summary", "tags", "labels")
+_UNREAD = "(writing that could not be read)"
+_FRONT_MATTER: tuple[str, ...] = (
+    "id",
+    "name",
+    "title",
+    "date",
+    "sender",
+    "kind",
+    "total",
+    "currency",
+    "summary",
+    "tags",
+    "labels",
+)
+_FRONT_MATTER += ("reference", "due_date", "iban")
 
 
 def markdown(document: Document, pages: Iterable[PageView]) -> Iterator[str]:
@@ -25,4 +39,4 @@ def markdown(document: Document, pages: Iterable[PageView]) -> Iterator[str]:
         for doubt in page.disputes:
             yield f"\n> Disputed: {escape(doubt.text)} may be {escape(doubt.other) or 'nothing'}\n"
         if page.unverified:
-            yield f"\n> Unverified: {' … '.join(escape(doubt.text) for doubt in page.unverified)}\n"
+            yield f"\n> Unverified: {' … '.join(escape(doubt.text) or _UNREAD for doubt in page.unverified)}\n"

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pymupdf
 
+from scanward.daemon.export import archival
 from scanward.daemon.export.image_pages import add_image_page
 from scanward.daemon.export.text_layer import TextLayer, new_object
 from scanward.daemon.records.document import Document
@@ -21,17 +23,37 @@ _UNDECODABLE = "This page could not be decoded. The original file holds it."
 
 @decoding()
 def write_pdf(
-    target: Path, originals: dict[str, Original], document: Document, pages: Iterable[PageView], with_text: bool
+    target: Path,
+    originals: dict[str, Original],
+    document: Document,
+    pages: Iterable[PageView],
+    with_text: bool,
+    is_archival: bool = False,
 ) -> None:
     """Write a document's pages. If they are all of one PDF, its links, forms and outline stay."""
     omitted = set(document.standing.omitted_pages)
     kept = (page for page in pages if page.number not in omitted)
     layer = TextLayer() if with_text else None
     first = originals[document.arrival.sha256]
-    if len(originals) == 1 and sheets.is_pdf(first):
+    if len(originals) == 1 and sheets.is_pdf(first) and not is_archival:
         _from_one_pdf(target, first, document, kept, layer)
     else:
-        _assembled(target, originals, document, kept, layer)
+        _assembled(target, originals, document, kept, layer, is_archival)
+
+
+@decoding()
+def can_be_archival(originals: dict[str, Original], pages: Iterable[PageView]) -> bool:
+    """Whether every page is an image, or a plain scan in a PDF."""
+    with ExitStack() as stack:
+        opened = cache(lambda sha256: stack.enter_context(pdfs.open_pdf(originals[sha256])))
+        for page in pages:
+            is_of_a_pdf = not page.error and sheets.is_pdf(originals[page.source.sha256])
+            sheet = opened(page.source.sha256)[page.source.index] if is_of_a_pdf else None
+            if page.error or (
+                sheet and not archival.can_conform(sheet, has_own_text=any(line.digital for line in page.lines))
+            ):
+                return False
+    return True
 
 
 def _from_one_pdf(
@@ -50,7 +72,12 @@ def _from_one_pdf(
 
 
 def _assembled(
-    target: Path, originals: dict[str, Original], document: Document, pages: Iterable[PageView], layer: TextLayer | None
+    target: Path,
+    originals: dict[str, Original],
+    document: Document,
+    pages: Iterable[PageView],
+    layer: TextLayer | None,
+    is_archival: bool,
 ) -> None:
     target.unlink(missing_ok=True)
     pdf = pymupdf.open()
@@ -68,12 +95,16 @@ def _assembled(
                 pdf.insert_pdf(sources[sha256], from_page=index, to_page=index, final=False)
                 _finish_pdf_page(pdf[-1], page, layer)
             else:
-                _add_text(_turned(add_image_page(pdf, originals[sha256].path, index), page), page.lines, layer)
+                _add_text(
+                    _turned(add_image_page(pdf, originals[sha256].path, index, is_archival), page), page.lines, layer
+                )
             if count % _PAGES_IN_MEMORY == 0:
                 _save(pdf, target)
                 stack.close()
                 pdf, sources = pymupdf.open(target, filetype="pdf"), {}
     _finish(pdf, layer, document)
+    if is_archival:
+        archival.declare(pdf, document)
     _save(pdf, target)
 
 

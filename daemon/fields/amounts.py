@@ -1,4 +1,4 @@
-"""The amounts on a page, and which is the total."""
+"""The amounts on a page as they are printed, and which is the total."""
 
 import re
 from collections import Counter
@@ -6,86 +6,147 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from scanward.daemon.fields import vocabulary
-from scanward.daemon.fields.rows import Row, label_above, words_of
+from scanward.daemon.fields.rows import GAP, Row, label_above, words_of
 from scanward.daemon.records.document import Citation
 
 _AMOUNT = re.compile(
-    r"(?P<minus>(?<![\w.,])[-−])?(?<![\d.,/])"
-    r"(?P<whole>\d{1,3}(?:(?P<group>[.,' \u202f])\d{3})(?:(?P=group)\d{3})*|\d{1,9})"
-    r"(?:[.,] ?(?P<cents>\d\d|[-–]{1,2}))?(?![\d/]|[.,]\d| ?%)"
+    r"(?<![\d/])(?<!\d[.,])"
+    r"(?P<whole>\d{1,2}(?:,\d\d)+,\d{3}|\d{1,3}(?:(?P<group>[.,'’` \u202f])\d{3})(?:(?P=group)\d{3})*|\d{1,9})"
+    r"(?:[.,] ?(?P<cents>\d\d|[-–—]{1,2}))?(?![\d/]|[.,]\d| ?%)"
 )
-_CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, vocabulary.CURRENCIES))})(?![A-Za-z])")
+_SIGNS = "|".join(map(re.escape, sorted(vocabulary.CURRENCIES, key=len, reverse=True)))
+_CURRENCY = re.compile(rf"(?:(?<![A-Za-z])|(?=\W))(?:{_SIGNS})(?![A-Za-z])")
+# A dash between a label and an amount is a minus only if it is not spaced like a dash in a sentence.
+_MINUS_BEFORE = re.compile(rf"(?:(?:^|[\t:]|{_SIGNS}) ?[-−–] ?|(?<![\w.,])[-−–])(?:(?:{_SIGNS}) ?)?$")
+_MINUS_AFTER = re.compile(rf"(?: ?(?:{_SIGNS}))?(?: ?[-−–](?= ?(?:$|\t|{_SIGNS}))|\s?(?i:cr|credit)\b\.?(?=$|\t))")
+# A sign stands within this many characters of its amount.
+_SIGN_REACH = 6
+_DOLLARS = ("CAD", "AUD", "NZD", "SGD", "HKD")
+
+# What an amount's label makes of it.
+_A_PART, _UNLABELLED, _A_TOTAL, _THE_TOTAL, _NET_PAY = -1, 0, 1, 2, 3
 
 
 @dataclass(frozen=True)
 class FoundAmount:
+    """An amount, with its currency if that stands beside it. A score below zero rules it out as the total."""
+
     value: str
     currency: str | None
     score: int
     evidence: Citation
+    label: str
 
-
-def _value(match: re.Match[str]) -> str:
-    cents = match["cents"] and (match["cents"] if match["cents"].isdigit() else "00")
-    return (
-        f"{'-' * bool(match['minus'])}{int(re.sub(r'[^0-9]', '', match['whole']) or 0)}{f'.{cents}' if cents else ''}"
-    )
+    @property
+    def size(self) -> Decimal:
+        return abs(Decimal(self.value))
 
 
 def parse_amount(text: str) -> Decimal | None:
+    """The first amount in a text."""
     match = _AMOUNT.search(text)
     return Decimal(_value(match)) if match else None
 
 
-def _score(label: str) -> int:
-    final = vocabulary.FINAL_TOTAL.search(label)
-    if vocabulary.PART_TOTAL.search(label):
-        return -1
-    return 2 if final else 1 if vocabulary.ANY_TOTAL.search(label) else 0
-
-
-def _currency_beside(text: str, amount: re.Match[str]) -> re.Match[str] | None:
-    """A sign that leads a later number belongs to that one."""
-    after = _CURRENCY.search(text, amount.end(), amount.end() + 5)
-    is_taken = after and text[after.end() :].lstrip(" ")[:1].isdigit()
-    return _CURRENCY.search(text, max(0, amount.start() - 5), amount.start()) or (None if is_taken else after)
-
-
 def find_amounts(rows: list[Row]) -> list[FoundAmount]:
-    """A number without cents counts only beside a currency."""
-    signs = Counter(sign for row in rows if _AMOUNT.search(row.text) for sign in _CURRENCY.findall(row.text))
+    """A number without cents counts only beside a currency, and one that is struck out does not count."""
     found = []
     for at, row in enumerate(rows):
         position, label = 0, ""
         for match in _AMOUNT.finditer(row.text):
-            beside = _currency_beside(row.text, match)
-            if not (match["cents"] or beside):
+            sign = _sign_beside(row.text, match)
+            if not (match["cents"] or sign):
                 continue
             evidence = row.evidence(*match.span())
-            own = words_of(_CURRENCY.sub(" ", row.text[position : match.start()]))
-            nearest = next(
-                (
-                    words
-                    for piece in reversed(row.text[position : match.start()].split("\t"))
-                    if _score(words := words_of(piece))
-                ),
-                own,
-            )
-            label = nearest if own else label
-            score = _score(label) if label else _score(label_above(rows, at, evidence.box)) // 2
-            sign = beside[0] if beside else next(iter(signs.most_common(1)), ("",))[0]
-            found.append(FoundAmount(_value(match), _currency(sign, signs), score, evidence))
+            label = _label(row.text[position : match.start()]) or label
+            above = "" if _score(label) else label_above(rows, at, evidence.box)
+            # "Total" over a column heads the items' prices, so only a plainer label counts from above.
+            score = _score(label) or (_A_TOTAL if _score(above) >= _THE_TOTAL else _UNLABELLED)
+            if not any(word.is_struck for word in row.words_in(*match.span())):
+                found.append(FoundAmount(_value(match), sign and _code(sign, rows), score, evidence, label))
             position = match.end()
     return found
 
 
-def _currency(sign: str, signs: Counter[str]) -> str | None:
+def currency_of(rows: list[Row], total: FoundAmount | None) -> str | None:
+    """That of the total, or else the one that the page states most often."""
+    if total and total.currency:
+        return total.currency
+    signs = Counter(sign for row in rows for sign in _CURRENCY.findall(row.text) if _is_stated(sign, row))
+    return _code(signs.most_common(1)[0][0], rows) if signs else None
+
+
+def best_total(found: list[FoundAmount], kind: str | None) -> FoundAmount | None:
+    """The gross amount of this document. A paid bill's "amount due" of nothing is not its total."""
+    if kind == "statement" and any(vocabulary.BALANCE.search(each.label) for each in found):
+        return None
+    least = _NET_PAY if kind == "payslip" else _A_TOTAL
+    labelled = [each for each in found if each.score >= least and each.size]
+    best = max(labelled, key=lambda each: (each.score, each.size), default=None)
+    if best is None:
+        return None if kind in ("payslip", "statement") else _gross(found)
+    return _without_earlier_balance(best, found) or _with_tax(best, found) or best
+
+
+def _without_earlier_balance(total: FoundAmount, found: list[FoundAmount]) -> FoundAmount | None:
+    rests = {total.size - each.size for each in found if each.size and vocabulary.EARLIER_BALANCE.search(each.label)}
+    return next((each for each in reversed(found) if each.size in rests and each.size), None)
+
+
+def _with_tax(net: FoundAmount, found: list[FoundAmount]) -> FoundAmount | None:
+    """The amount that follows as the sum of this one and a tax."""
+    later = found[found.index(net) + 1 :]
+    sums = {net.size + each.size for each in later if each.size and vocabulary.TAX.search(each.label)}
+    return next((each for each in later if each.size in sums), None)
+
+
+def _gross(found: list[FoundAmount]) -> FoundAmount | None:
+    return next(filter(None, (_with_tax(each, found) for each in reversed(found) if each.score == _A_PART)), None)
+
+
+def _value(match: re.Match[str]) -> str:
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    sign = "-" if _MINUS_BEFORE.search(before) or _MINUS_AFTER.match(after) else ""
+    whole = int(re.sub(r"\D", "", match["whole"]))
+    if not match["cents"]:
+        return f"{sign}{whole}"
+    return f"{sign}{whole}.{match['cents'] if match['cents'].isdigit() else '00'}"
+
+
+def _label(before: str) -> str:
+    """The nearest piece that says something of a total, or else the nearest that says anything."""
+    pieces = [words for piece in reversed(before.split(GAP)) if (words := words_of(_CURRENCY.sub(" ", piece)))]
+    return next((words for words in pieces if _score(words)), next(iter(pieces), ""))
+
+
+def _score(label: str) -> int:
+    if vocabulary.NET_PAY.search(label):
+        return _NET_PAY
+    if vocabulary.PART_TOTAL.search(label) or vocabulary.EARLIER_BALANCE.search(label):
+        return _A_PART
+    if vocabulary.FINAL_TOTAL.search(label):
+        return _THE_TOTAL
+    if vocabulary.TAX.search(label) and not vocabulary.INCLUDING.search(label):
+        return _A_PART
+    return _A_TOTAL if vocabulary.ANY_TOTAL.search(label) else _UNLABELLED
+
+
+def _sign_beside(text: str, amount: re.Match[str]) -> str | None:
+    """A sign that leads a later number belongs to that one."""
+    before = _CURRENCY.search(text[: amount.start()], max(0, amount.start() - _SIGN_REACH))
+    after = _CURRENCY.search(text, amount.end())
+    if before and not any(map(str.isalnum, text[before.end() : amount.start()])):
+        return before[0]
+    is_beside = after and not text[amount.end() : after.start()].strip(" -−–\t")
+    return after[0] if after and is_beside and not text[after.end() :].lstrip(" ")[:1].isdigit() else None
+
+
+def _is_stated(sign: str, row: Row) -> bool:
+    """Two letters are a currency only near an amount."""
+    return not sign.isalpha() or len(sign) > 2 or any(match["cents"] for match in _AMOUNT.finditer(row.text))
+
+
+def _code(sign: str, rows: list[Row]) -> str:
     """A dollar sign is whichever dollar the page names."""
-    dollars = [code for code in ("CAD", "AUD", "NZD") if code in signs]
-    return dollars[0] if sign == "$" and dollars else vocabulary.CURRENCIES.get(sign)
-
-
-def best_total(found: list[FoundAmount]) -> FoundAmount | None:
-    """Among equally labelled amounts, the largest. A paid bill's "amount due" of nothing is not its total."""
-    labelled = [each for each in found if each.score > 0 and Decimal(each.value)]
-    return max(labelled, key=lambda each: (each.score, abs(Decimal(each.value))), default=None)
+    named = (code for code in _DOLLARS for row in rows if code in row.text) if sign == "$" else ()
+    return next(iter(named), vocabulary.CURRENCIES[sign])

@@ -3,9 +3,10 @@
 from scanward.daemon.fields.vocabulary import KINDS
 from scanward.daemon.records.view import PageView
 
-MAX_TOKENS = 320
+MAX_TOKENS = 400
 
 _LENGTHS = {"title": 60, "sender": 60, "date": 30, "total": 20, "summary": 160}
+_LENGTHS |= {"reference": 40, "due_date": 30, "iban": 42}
 SCHEMA = {
     "type": "object",
     "properties": {
@@ -23,6 +24,7 @@ Describe it as one JSON object, in the document's own language and words. Use nu
 title: what it is, in a few words. sender: who issued it, exactly as written.
 date: the day it was issued, as YYYY-MM-DD; never a due date or a birth date.
 total: the final amount, as a number such as 12.50. summary: one sentence.
+reference: its invoice or customer number. due_date: the day to pay by, as YYYY-MM-DD. iban: the account to pay into.
 kind: one of {", ".join(KINDS)}, other. tags: up to five keywords."""
 
 

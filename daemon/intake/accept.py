@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import logging
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,16 +11,17 @@ from pathlib import Path
 from scanward.daemon.archive.names import unread_stem
 from scanward.daemon.archive.ownership import is_occupied
 from scanward.daemon.archive.presence import note_latest
-from scanward.daemon.basics.files import replace_text, sha256_of
+from scanward.daemon.basics.files import replace_text
 from scanward.daemon.basics.limits import MAX_BYTES
-from scanward.daemon.intake.kinds import HEAD_BYTES, SUPPORTED, is_complete, kind_of
+from scanward.daemon.intake.kinds import HEAD_BYTES, SUPPORTED, kind_of
 from scanward.daemon.library import trash
 from scanward.daemon.library.library import Library
-from scanward.daemon.records.document import Arrival, Choices, Document, Filed, Files, now
+from scanward.daemon.records.document import Arrival, Choices, Document, Filed, Files, Gather, now
 from scanward.daemon.records.errors import BadFile
 
 log = logging.getLogger(__name__)
 
+_OFFICE_FILE = re.compile(r"\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|pages)$", re.IGNORECASE)
 _MAX_OTHER_NAMES = 20
 _TRUNCATED = "The file ends too early. Check that no page is missing."
 
@@ -33,14 +35,17 @@ class Drop:
     may_extend: str | None = None
     is_truncated: bool = False
     is_new: Callable[[str], bool] = lambda deleted: True
+    gather: Gather | None = None
+    is_backlog: bool = False
 
 
-def checked_kind(head: bytes, size: int) -> str:
+def checked_kind(head: bytes, size: int, name: str) -> str:
     """The extension that a file's content calls for. Raises `BadFile` if it cannot be taken."""
     if size > MAX_BYTES:
         raise BadFile(f"is larger than the limit of {MAX_BYTES // 1024**3} GiB. Split it into smaller files.")
     if (kind := kind_of(head[:HEAD_BYTES])) is None:
-        raise BadFile(f"{'is not a supported kind of file' if size else 'is empty'}. Scanward reads {SUPPORTED}.")
+        advice = "Save it as PDF." if _OFFICE_FILE.search(name) else f"Scanward reads {SUPPORTED}."
+        raise BadFile(f"{'is not a supported kind of file' if size else 'is empty'}. {advice}")
     return kind
 
 
@@ -73,28 +78,15 @@ async def accept(library: Library, scratch: Path, sha256: str, kind: str, drop: 
     return await _link(library, (alive or twins)[0].id, drop)
 
 
-async def accept_whole(library: Library, scratch: Path, name: str) -> Document:
-    """Accept a file that no writer will add to. If it is truncated, what can be read of it is kept."""
-
-    def examine() -> tuple[str, str, bool]:
-        with scratch.open("rb") as file:
-            kind = checked_kind(file.read(HEAD_BYTES), scratch.stat().st_size)
-        return sha256_of(scratch), kind, is_complete(scratch, kind)
-
-    sha256, kind, is_whole = await asyncio.to_thread(examine)
-    document = await accept(library, scratch, sha256, kind, Drop(name, is_truncated=not is_whole))
-    assert document
-    return document
-
-
 async def _add(library: Library, sha256: str, original: str, drop: Drop) -> Document:
     """Its JSON is written at once, so that the archive knows of it even if the database is lost."""
     store, archive = library.store, library.archive
     id = store.documents.next_id()
     arrival = Arrival(drop.name, sha256, now(), warnings=[_TRUNCATED] if drop.is_truncated else [])
-    arrival.may_extend = drop.may_extend
+    arrival.may_extend, arrival.is_backlog = drop.may_extend, drop.is_backlog
     files = Files(original, json=f"{unread_stem(id, drop.name)}.json")
     document = Document(id, arrival, Filed(files), owner=Choices(drop.labels))
+    document.progress.gather = drop.gather
     is_name_taken = is_occupied(archive, files.stem)
     with store.transaction():
         library.catalog.commit(document, refile=is_name_taken)

@@ -6,7 +6,8 @@ import struct
 from collections.abc import Callable
 from pathlib import Path
 
-SUPPORTED = "PDF, TIFF, JPEG, PNG, HEIC, AVIF, WebP, GIF and BMP"
+SUPPORTED = "PDF, TIFF, JPEG, PNG, HEIC, AVIF, WebP, GIF, BMP and saved e-mail"
+MAIL = "eml"
 HEAD_BYTES = 1100
 
 _SIGNATURES = {
@@ -18,6 +19,8 @@ _SIGNATURES = {
     "webp": rb"RIFF....WEBP",
     "gif": rb"GIF8[79]a",
     "bmp": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
+    MAIL: rb"(?i)(?:\xef\xbb\xbf)?(?:From [^\n]*\n)?(?=[\w-]+:)(?=(?:[^\n]+\n)*?"
+    rb"(?:Received|Return-Path|Delivered-To|Message-ID|MIME-Version|From: [^\n]*@|Subject:[^\n]*\n(?:[^\n]+\n)*?From))",
     "pdf": rb"(?!PK\x03\x04).{0,1024}?%PDF-",
 }
 _JPEG_MARKER = re.compile(rb"\xff[^\0\xff\x01\xd0-\xd8]")
@@ -44,6 +47,13 @@ def is_complete(path: Path, kind: str) -> bool:
 def _pdf(data: mmap.mmap) -> bool:
     end = data.rfind(b"%%EOF", max(0, len(data) - _PDF_PADDING))
     return end >= 0 and not _PDF_OBJECT.search(data[end:])
+
+
+def _mail(data: mmap.mmap) -> bool:
+    """Only a message in parts marks its end."""
+    end = re.search(rb"\r?\n\r?\n", data)
+    boundary = end and re.search(rb'(?i)boundary="?([^";\r\n]+)', data[: end.start()])
+    return data.rfind(b"--" + boundary[1] + b"--") >= 0 if boundary else bool(end)
 
 
 def _jpeg(data: mmap.mmap) -> bool:
@@ -114,6 +124,7 @@ def _gif(data: mmap.mmap) -> bool:
 
 _CHECKS: dict[str, Callable[[mmap.mmap], bool]] = {
     "pdf": _pdf,
+    MAIL: _mail,
     "jpg": _jpeg,
     "png": _png,
     "tif": _tiff,

@@ -12,20 +12,24 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
 from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Inbox
-from scanward.daemon.intake.accept import Drop, accept, checked_kind, write_copy
+from scanward.daemon.intake.accept import Drop, checked_kind, write_copy
 from scanward.daemon.intake.folders import LEAVING_PREFIX
-from scanward.daemon.intake.kinds import HEAD_BYTES, is_complete, kind_of
+from scanward.daemon.intake.kinds import HEAD_BYTES, MAIL, is_complete, kind_of
+from scanward.daemon.intake.mail import accept_any
 from scanward.daemon.library.library import Library
+from scanward.daemon.records.document import Gather
+from scanward.daemon.records.errors import BadFile
 from scanward.daemon.store.ledger import Seen, Signature
 
 _CHUNK = 1 << 20
+_PHOTO_KINDS = ("jpg", "heic", "avif", "webp", "png")
 _START_OF_TABLE = re.compile(rb"startxref\s+(\d{1,15})\s+%%EOF")
 _TABLE = re.compile(rb"\s*(?:xref|\d+ \d+ obj)")
 
@@ -84,6 +88,7 @@ async def store(library: Library, inbox: Inbox, opened: Opened) -> None:
     """Copy a file into the archive, and accept it."""
     earlier = library.store.ledger.seen_at(opened.path)
     await library.archive.require()
+    await asyncio.to_thread(_refuse_an_export, inbox, opened.path)
     with scratch_file(library.archive.scratch) as scratch:
         kind, sha256 = await asyncio.to_thread(
             _copy, opened, scratch, earlier and library.archive.path(earlier.original)
@@ -93,9 +98,33 @@ async def store(library: Library, inbox: Inbox, opened: Opened) -> None:
             [display_name(part) for part in opened.path.parent.relative_to(inbox.path).parts],
             may_extend=earlier.original if earlier else None,
             is_new=partial(_is_new_drop, inbox, opened.signature, earlier),
+            gather=_gather(inbox, opened.path, kind),
         )
-        await accept(library, scratch, sha256, kind, drop)
+        await accept_any(library, scratch, sha256, kind, drop)
     library.store.ledger.remember(opened.path, Seen(opened.signature, library.archive.original_name(sha256, kind)))
+
+
+def _gather(inbox: Inbox, path: Path, kind: str) -> Gather | None:
+    folder = display_name(path.parent)
+    if inbox.join_seconds and kind in _PHOTO_KINDS:
+        return Gather("photos", folder, inbox.join_seconds)
+    return Gather("duplex", folder, inbox.duplex_seconds) if inbox.duplex and kind != MAIL else None
+
+
+def _refuse_an_export(inbox: Inbox, path: Path) -> None:
+    """Taken file by file, each document of a paperless-ngx export would come three times, and without its details."""
+    for folder in takewhile(lambda folder: folder.is_relative_to(inbox.path), path.parents):
+        if _is_a_manifest(folder / "manifest.json"):
+            raise BadFile(
+                "is part of a paperless-ngx export. Move that out, and run `scanward import paperless` on it."
+            )
+
+
+def _is_a_manifest(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(re.match(rb'\s*\[\s*\{\s*"model"', file.read(HEAD_BYTES)))
 
 
 def _is_new_drop(inbox: Inbox, signature: Signature, earlier: Seen | None, deleted: str) -> bool:
@@ -114,7 +143,7 @@ def _copy(opened: Opened, scratch: Path, earlier: Path | None) -> tuple[str, str
     elif not any(head):
         raise Incomplete
     else:
-        kind = checked_kind(head, opened.signature.size)
+        kind = checked_kind(head, opened.signature.size, opened.path.name)
         sha256 = write_copy(chunks_of(opened.file), scratch)
     if not opened.is_untouched():
         raise Changed

@@ -134,12 +134,15 @@ class _RowStarts:
     def _is_one_row(self, band: range) -> bool:
         with_numbers = [self._lines[at] for at in band if 0 in self._lines[at] or band.start]
         numbers = [at for line in with_numbers for at, cell in line.items() if cell.is_number]
-        return len(numbers) - len(set(numbers)) < max(1, len(set(numbers)) / 2)
+        labels = sum(0 in line and line[0].pieces[-1].text.endswith(":") and len(line) > 1 for line in with_numbers)
+        return labels < 2 and len(numbers) - len(set(numbers)) < max(1, len(set(numbers)) / 2)
 
     def _seems_start(self, at: int, row: GridRow) -> bool:
         above, line = self._lines[at - 1], self._lines[at]
         if centre(_box_of(line))[1] < _box_of(above)[3]:
             return False
+        if all(0 in each and each[0].pieces[-1].text.endswith(":") for each in (row, line)):
+            return True
         if self._row_lines:
             return any(_middle(above) < y < _middle(line) for y in self._row_lines)
         has_number = any(cell.is_number for cell in line.values())
@@ -175,6 +178,9 @@ def _join_spanning(page: LevelPage, rows: list[GridRow]) -> None:
 def _goes_on(page: LevelPage, above: GridCell, below: GridCell, upper: GridRow, lower: GridRow) -> bool:
     last, first = above.pieces[-1].box, below.pieces[0].box
     if above.is_number or below.is_number or above.last != below.last or page.has_rule_under(last, first):
+        return False
+    is_label_of_an_amount = [sum(cell.is_number for cell in row.values()) == 1 for row in (upper, lower)]
+    if all(is_label_of_an_amount):
         return False
     is_near = first[1] - last[3] < (first[3] - first[1]) / 2
     has_short_rule = any(centre(last)[1] < rule[1] < centre(first)[1] for rule in page.across)

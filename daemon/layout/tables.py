@@ -142,4 +142,5 @@ def _continues(page: LevelPage, run: list[list[Piece]], row: list[Piece]) -> boo
         return False
     under = [sum(overlaps(piece.box, other.box) for other in fullest) for piece in row]
     over = [sum(overlaps(piece.box, other.box) for piece in row) for other in fullest]
-    return max(under + over) == 1 and sum(under) >= min(len(row), 2)
+    is_under_a_heading = len(run) == 1 and max(under) == 1
+    return (max(under + over) == 1 or is_under_a_heading) and sum(under) >= min(len(row), 2)

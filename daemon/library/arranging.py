@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from itertools import chain, pairwise
 
-from scanward.daemon.library.details import change_details
+from scanward.daemon.library.details import change_details, detail_of
 from scanward.daemon.library.library import Library, next_time, require_alive
 from scanward.daemon.library.page_lists import PageLists
 from scanward.daemon.records.document import Action, Document
@@ -33,8 +33,8 @@ def record(library: Library, pages: PageLists, lists: Lists) -> None:
     action = Action("arrangement", time, page_lists={id: pages.keys(id) for id in lists})
     action.separators, action.labels = first.progress.separators, first.owner.labels
     absorbed = [pages.documents[id] for id, keys in lists.items() if not keys]
-    gained = {key: getattr(each.fields, key) for each in reversed(absorbed) for key in each.owner.owner_set}
-    new = {key: value for key, value in gained.items() if key not in first.owner.owner_set}
+    gained = {key: detail_of(each, key) for each in reversed(absorbed) for key in each.owner.owner_set}
+    new = {key: value for key, value in gained.items() if key not in (*first.owner.owner_set, "labels")}
     change_details(library.store, first, new, action)
     first.owner.labels = list(dict.fromkeys(label for each in (first, *absorbed) for label in each.owner.labels))
     first.arrival.warnings = list(dict.fromkeys(chain(*(each.arrival.warnings for each in (first, *absorbed)))))
@@ -62,7 +62,7 @@ async def merge(library: Library, ids: list[int], *, is_duplex: bool = False) ->
         raise UsageError("name two different documents to collate, or two or more to merge.")
     async with arranging(library, ids) as (pages, lists):
         parts = [_keys_of(pages, id) for id in ids]
-        keys = _collated(*parts) if is_duplex else list(chain(*parts))
+        keys = collated(*parts) if is_duplex else list(chain(*parts))
         if len(set(keys)) < len(keys):
             raise UsageError("these documents hold some of the same pages. Remove those from one of them first.")
         lists |= {id: [] for id in ids} | {ids[0]: keys}
@@ -106,7 +106,8 @@ def _keys_of(pages: PageLists, id: int) -> list[PageKey]:
     return keys
 
 
-def _collated(fronts: list[PageKey], backs: list[PageKey]) -> list[PageKey]:
+def collated(fronts: list[PageKey], backs: list[PageKey]) -> list[PageKey]:
+    """Each front with its back. The backs were scanned last first."""
     if len(fronts) != len(backs):
         raise UsageError(f"there are {len(fronts)} fronts and {len(backs)} backs. Scan the missing side, or merge.")
     return list(chain(*zip(fronts, reversed(backs), strict=True)))

@@ -68,6 +68,7 @@ class PageLists:
         document.owner.history = self._history(document, pages, aside)
         progress = document.progress
         progress.page_count, progress.described_by, progress.claims = len(pages), None, None
+        progress.gather = None
         document.standing = Standing()  # what `plan` said of other pages does not hold
         let_name_follow(document)
         self._library.store.pages.replace_all(document, pages, aside)

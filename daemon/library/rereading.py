@@ -45,6 +45,7 @@ async def cancel(library: Library, id: int) -> None:
             raise UsageError(f"document {id} is not in the queue.")
         if progress.opening == "due":
             progress.opening = "given_up"
+        progress.gather = None
         progress.described_by = progress.described_by or "rules"
         for page in library.store.pages.of(id):
             is_unfinished = not page.is_read or page.reason in ("pending", "no_model")

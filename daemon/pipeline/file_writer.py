@@ -30,8 +30,9 @@ _ALMOST_FULL_BYTES = 64 * 1024**2
 class FileWriter:
     """The caller holds the document's lock, and commits it afterwards."""
 
-    def __init__(self, catalog: Catalog, archive: Archive, pool: Pool, template: str) -> None:
+    def __init__(self, catalog: Catalog, archive: Archive, pool: Pool, template: str, is_archival: bool) -> None:
         self._catalog, self._store = catalog, catalog.store
+        self._is_archival = is_archival
         self._archive, self._pool, self._template = archive, pool, template
 
     def is_disk_full(self) -> bool:
@@ -121,7 +122,8 @@ class FileWriter:
         originals = {sha256: archive.openable(name) for sha256, name in holdings.originals(document.id).items()}
         with ExitStack() as scratches:
             targets = {kind: scratches.enter_context(scratch_file(archive.scratch)) for kind in kinds}
-            order = Order(self._store.connection.path, document, originals, targets, problem is None, ready_pdf)
+            database = self._store.connection.path
+            order = Order(database, document, originals, targets, problem is None, ready_pdf, self._is_archival)
             seconds = PAGE_SECONDS + _SECONDS_A_PAGE * document.progress.page_count
             document, hashes = await self._pool.run(jobs.write_outputs, order, seconds=seconds)
             holdings.add_written(document.id, hashes)

@@ -4,6 +4,7 @@ import errno
 import logging
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.moves import follow_if_moved
@@ -13,6 +14,9 @@ from scanward.daemon.basics.notices import Notices
 from scanward.daemon.basics.text import counted
 from scanward.daemon.config.settings import Config
 from scanward.daemon.fields.date_order import date_order
+from scanward.daemon.fields.household import Household
+from scanward.daemon.fields.page_numbers import missing_pages
+from scanward.daemon.library.learning import take_fields
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.describing import telling_pages
 from scanward.daemon.pipeline.file_writer import FileWriter
@@ -39,7 +43,8 @@ class Filing(Stage[FilingJob]):
         super().__init__(catalog, notices)
         self._archive, self._pool = archive, pool
         self._date_order, self._deliveries = date_order(config), config.filing.deliveries
-        self._writer = FileWriter(catalog, archive, pool, config.filing.name)
+        self._household = Household.of(config)
+        self._writer = FileWriter(catalog, archive, pool, config.filing.name, config.pdf.archival)
         self.waits: dict[int, Wait] = {}
 
     def claim(self) -> FilingJob | None:
@@ -106,6 +111,8 @@ class Filing(Stage[FilingJob]):
         if await follow_if_moved(self._archive, self.store, document):
             self.store.holdings.hold_stem(document.id, document.files.stem)
             self.catalog.commit(document, refile=False)
+        if self.catalog.standing_once_filed(document).state == "done":
+            document.arrival.imported_text = ""
         is_read = has_text(self.store.pages.by_status(document.id))
         if is_read and not document.progress.fault:
             await self._describe(document)
@@ -114,14 +121,17 @@ class Filing(Stage[FilingJob]):
         self._tell(document, state_before)
 
     async def _describe(self, document: Document) -> None:
-        """The fields follow the pages as they are now. What the owner set is never overwritten."""
-        pages, claims = telling_pages(self.store, document.id), document.progress.claims
+        """The fields follow the pages as they are now."""
+        store, household = self.store, self._household
+        pages, claims = telling_pages(store, document.id), document.progress.claims
         with suppress(BadFile):
-            found = await self._pool.run(jobs.describe, pages, self._date_order, claims)
-            for key in document.owner.owner_set:
-                setattr(found, key, getattr(document.fields, key))
-                found.evidence.pop(key, None)
-            document.fields = found
+            found = await self._pool.run(jobs.describe, pages, self._date_order, claims, household)
+            if found.sender and store.sources.is_addressee(found.sender):
+                household = replace(household, owner=[*household.owner, found.sender])
+                found = await self._pool.run(jobs.describe, pages, self._date_order, claims, household)
+            written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
+            found.cautions = list(filter(None, [missing_pages(pages, written - len(pages))]))
+            take_fields(store, document, found)
 
     def _commit(self, job: FilingJob, document: Document, hashes: dict[str, str]) -> None:
         store = self.store

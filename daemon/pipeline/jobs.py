@@ -6,25 +6,29 @@ from scanward.daemon.workers.jobs import Job
 
 if TYPE_CHECKING:
     from scanward.daemon.archive.outputs import write_outputs as write_outputs
-    from scanward.daemon.fields.describe import claims_in as claims_in
+    from scanward.daemon.fields.claims import claims_in as claims_in
     from scanward.daemon.fields.describe import describe as describe
+    from scanward.daemon.fields.splits import first_pages as first_pages
     from scanward.daemon.layout.blocks import lay_out as lay_out
     from scanward.daemon.layout.first_reading import read_page as read_page
     from scanward.daemon.sources.preview import preview as preview
     from scanward.daemon.sources.sheets import extends as extends
     from scanward.daemon.sources.sheets import survey as survey
+    from scanward.daemon.sources.sheets import taken_at as taken_at
     from scanward.daemon.vision.judge import assess_by_pixels as assess_by_pixels
     from scanward.daemon.vision.picture import picture as picture
     from scanward.daemon.vision.verdict import conclude as conclude
 else:
     write_outputs = Job("archive.outputs", "write_outputs")
-    claims_in = Job("fields.describe", "claims_in")
+    claims_in = Job("fields.claims", "claims_in")
     describe = Job("fields.describe", "describe")
     lay_out = Job("layout.blocks", "lay_out")
     read_page = Job("layout.first_reading", "read_page")
     preview = Job("sources.preview", "preview")
     extends = Job("sources.sheets", "extends")
     survey = Job("sources.sheets", "survey")
+    taken_at = Job("sources.sheets", "taken_at")
+    first_pages = Job("fields.splits", "first_pages")
     assess_by_pixels = Job("vision.judge", "assess_by_pixels")
     picture = Job("vision.picture", "picture")
     conclude = Job("vision.verdict", "conclude")

@@ -79,7 +79,7 @@ class Opening(Stage[int]):
         if shorter.owner.deleted or shorter.progress.separators or is_arranged:
             return 0
         sha256, owner = document.arrival.sha256, document.owner
-        for key in set(shorter.owner.owner_set) - set(owner.owner_set):
+        for key in set(shorter.owner.owner_set) - {*owner.owner_set, "labels"}:
             setattr(document.fields, key, getattr(shorter.fields, key))
         owner.owner_set = sorted({*owner.owner_set, *shorter.owner.owner_set})
         owner.labels = list(dict.fromkeys([*shorter.owner.labels, *owner.labels]))

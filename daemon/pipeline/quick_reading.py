@@ -29,6 +29,7 @@ class QuickReading(Stage[PageJob]):
         super().__init__(catalog, notices)
         self._archive, self._pool, self._activity = archive, pool, activity
         self._separator_codes = tuple(config.filing.separator_codes) if config.filing.split else ()
+        self._languages = tuple(config.ocr.languages)
         self._asks_model_always = config.ocr.when == "always"
 
     def capacity(self) -> int:
@@ -51,7 +52,7 @@ class QuickReading(Stage[PageJob]):
         with self._activity.reading(job, document, "quick"):
             try:
                 original = await self._archive.original(source.original)
-                result = await self._pool.run(jobs.read_page, original, source, self._separator_codes)
+                result = await self._pool.run(jobs.read_page, original, source, self._separator_codes, self._languages)
             except BadFile as error:
                 await self._archive.require()
                 log.warning("page %d of %s %s", job.number, document.name, error)

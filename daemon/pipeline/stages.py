@@ -15,6 +15,7 @@ from scanward.daemon.pipeline.activity import Activity
 from scanward.daemon.pipeline.delivery import Commanding, Copying, Delivery
 from scanward.daemon.pipeline.describing import Describing
 from scanward.daemon.pipeline.filing import Filing
+from scanward.daemon.pipeline.gathering import Gathering
 from scanward.daemon.pipeline.laying_out import LayingOut
 from scanward.daemon.pipeline.model_reading import ModelReading
 from scanward.daemon.pipeline.model_stage import SharedMemory
@@ -42,6 +43,7 @@ class Pipeline:
             self.deliveries.append(Commanding(catalog, notices, archive, config.filing.command))
         self.stages: list[Stage[Any]] = [
             Opening(catalog, notices, archive, file_pool),
+            Gathering(library, notices, file_pool),
             QuickReading(catalog, notices, archive, reader_pool, self.activity, config),
             LayingOut(catalog, notices, archive, reader_pool, self.activity),
             Splitting(library, notices),
@@ -94,6 +96,8 @@ class Pipeline:
         for document in documents:
             if wait := self.filing.waits.get(document.id):
                 document.standing.waiting_for = f"filing: {wait.reason}"
+            elif (gather := document.progress.gather) and not general:
+                document.standing.waiting_for = "its backs" if gather.kind == "duplex" else "more photos"
             elif document.standing.state in ("queued", "reading"):
                 document.standing.waiting_for = general
         return documents

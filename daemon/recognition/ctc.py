@@ -1,7 +1,7 @@
 """Reading text out of a line's probabilities, and scoring any text against them."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median
 
 import numpy as np
@@ -11,6 +11,7 @@ from scanward.daemon.recognition.networks import Frames, alphabet, class_of
 
 _FLOOR = 1e-8
 _IMPOSSIBLE = -1e6
+_MAX_RIVALS, _LEAST_RIVAL = 12, 0.002
 # How far a character reaches on either side of the frame that names it, in character widths.
 _BEFORE_A_PEAK, _AFTER_A_PEAK = 0.6, 0.7
 # Marks that print alike. A text is not wrong for choosing another of its group.
@@ -107,3 +108,23 @@ def log_likelihood(frames: Frames, text: str) -> float:
     for row in np.log(emitted):
         paths[2:] = np.logaddexp(np.logaddexp(paths[2:], paths[1:-1]), paths[:-2] + may_skip) + row
     return max(float(np.logaddexp(paths[-1], paths[-2])), _IMPOSSIBLE)
+
+
+def rivals_in(frames: Frames) -> list[list[str]]:
+    """The words of each reading that differs from the likeliest in one character, likeliest first."""
+    probabilities, best = frames.probabilities, frames.probabilities.argmax(axis=1)
+    others = probabilities.copy()
+    others[np.arange(len(best)), best] = 0
+    readings = []
+    for at in np.argsort(-others.max(axis=1))[:_MAX_RIVALS]:
+        if others[at].max() < _LEAST_RIVAL:
+            break
+        first = last = int(at)
+        while best[at] and first and best[first - 1] == best[at]:
+            first -= 1
+        while best[at] and last + 1 < len(best) and best[last + 1] == best[at]:
+            last += 1
+        changed = probabilities.copy()
+        changed[first : last + 1, others[at].argmax()] = 2
+        readings.append([word.text for word in decode(replace(frames, probabilities=changed)).words])
+    return readings

@@ -7,13 +7,17 @@ import zxingcpp
 from rapidfuzz import fuzz
 
 from scanward.daemon.basics.text import has_digit, letters_only
+from scanward.daemon.recognition import ink
+from scanward.daemon.recognition.amount_marks import with_amount_marks
+from scanward.daemon.recognition.audit import audit
 from scanward.daemon.recognition.ctc import decode
 from scanward.daemon.recognition.forms import with_form_boxes
 from scanward.daemon.recognition.ink import Pixels
 from scanward.daemon.recognition.networks import crop, recognise
+from scanward.daemon.recognition.own_data import embedded_invoice, payment_codes
 from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.scan import corners_in, prepare, scan
-from scanward.daemon.records.geometry import line_size, line_text, turn_page
+from scanward.daemon.records.geometry import line_size, line_text, turn_page, turned_line
 from scanward.daemon.records.page import Evidence, Line, Original, Page, Source
 from scanward.daemon.sources import pdfs, sheets
 
@@ -29,31 +33,56 @@ _LOGO_WORDS = 4
 _LEGIBLE_CONFIDENCE, _MOST_POOR_SHARE = 0.85, 0.25
 
 
-def recognise_page(original: Original, source: Source, separator_codes: tuple[str, ...]) -> Page:
+def recognise_page(
+    original: Original, source: Source, separator_codes: tuple[str, ...], languages: tuple[str, ...]
+) -> Page:
     """A page with its evidence and its turn. A turn that the owner set stands."""
     sheet = sheets.load(original, source.index)
     fixed = source.rotation if source.rotation_set_by_owner else None
-    evidence = Evidence(None, round(sheet.width, 2), round(sheet.height, 2))
+    evidence = Evidence(None, round(sheet.width, 2), round(sheet.height, 2), is_audited=True)
     page = Page(0, replace(source, rotation=0), evidence)
     contents = sheets.contents(original, source.index)
     pixels = np.asarray(sheet.image)
     if _is_sound(evidence, pixels, contents.lines):
-        drawn = _text_in_artwork(pixels, contents.lines) if contents.has_artwork else []
-        image = PageImage(*prepare(pixels), evidence.width)
-        evidence.lines = with_form_boxes(image, contents.lines + drawn, is_digital=True)
-        evidence.kind = (
-            "digital" if _is_at_most_a_logo([line for line in evidence.lines if not line.digital]) else "scan"
-        )
+        _take_own_text(evidence, pixels, contents, languages)
         turn_page(page, fixed or 0)
     else:
-        found = scan(np.asarray(sheets.turn(sheet.image, fixed)) if fixed else pixels, may_turn=fixed is None)
-        turn_page(page, fixed or found.rotation)
-        image = PageImage(*prepare(np.asarray(sheets.turn(sheet.image, page.source.rotation))), evidence.width)
-        evidence.lines = with_form_boxes(image, found.lines, is_digital=False)
-        evidence.kind = "scan" if found.has_ink else "blank"
-    evidence.concerns = [] if _is_legible(evidence) else ["illegible"]
+        _read_scan(page, pixels, fixed, contents.hidden_lines, languages)
+    evidence.own_data = payment_codes(pixels, evidence.lines)
+    if source.index == 0:
+        evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
     evidence.is_separator = bool(separator_codes) and _is_separator(pixels, evidence, separator_codes)
     return page
+
+
+def _take_own_text(page: Evidence, pixels: Pixels, contents: pdfs.Contents, languages: tuple[str, ...]) -> None:
+    drawn = _text_in_artwork(pixels, contents.lines) if contents.has_artwork else []
+    image = PageImage(*prepare(pixels), page.width)
+    page.lines = with_form_boxes(image, contents.lines + drawn, is_digital=True)
+    page.kind = "digital" if _is_at_most_a_logo([line for line in page.lines if not line.digital]) else "scan"
+    if contents.is_a_scan:
+        page.kind = "scan" if drawn else page.kind
+        audit(image, page, [], languages)
+    else:
+        page.lines = with_amount_marks(image, page.lines)
+
+
+def _read_scan(page: Page, pixels: Pixels, turn: int | None, layer: list[Line], languages: tuple[str, ...]) -> None:
+    evidence, scale = page.evidence, pixels.shape[1] / page.evidence.width
+    if ink.is_dotted((ink.darkness(pixels) > 255 * ink.FAINT / 2).astype(np.uint8), scale):
+        pixels = ink.thickened(pixels, scale)
+    found = scan(_turned(pixels, turn or 0), may_turn=turn is None)
+    turn_page(page, turn or found.rotation)
+    evidence.kind = "scan" if found.has_ink else "blank"
+    if found.has_ink:
+        image = PageImage(*prepare(_turned(pixels, page.source.rotation)), evidence.width)
+        evidence.lines = with_form_boxes(image, found.lines, is_digital=False)
+        audit(image, evidence, [turned_line(line, page.source.rotation) for line in layer], languages)
+        evidence.concerns += [] if _is_legible(evidence) else ["illegible"]
+
+
+def _turned(pixels: Pixels, degrees: int) -> Pixels:
+    return np.ascontiguousarray(np.rot90(pixels, -degrees // 90))
 
 
 def _is_sound(page: Evidence, pixels: Pixels, lines: list[Line]) -> bool:

@@ -16,7 +16,7 @@ _RECTANGULAR, _SQUARE = 0.92, 0.8
 # As shares of a box's side: its outline is no thicker than the first, and its inside begins at the second.
 _OUTLINE, _RIM = 0.13, 0.26
 # The share of the inside that is ink: above the first it is ticked, and above the second it is no box.
-_TICKED, _SOLID = 0.04, 0.62
+_TICKED, _SOLID = 0.04, 0.8
 # Other ink keeps this share of the side away from a box, unlike from a letter.
 _CLEARANCE = 0.25
 _LEAST_CELLS = 4

@@ -28,6 +28,10 @@ _FRAME_SIZE, _FRAME_FILL = 0.95, 0.15
 # A sharp stroke is this many grey levels deep, and falls by this share of that in one pixel once the grain is gone.
 _LEAST_STROKE, _STEEP_EDGE, _GRAIN = 15, 0.2, 0.7
 
+# Dot-matrix print: a dot's size and the gap to the next in points, and how many there are at least.
+_DOT_POINTS, _DOT_GAP = 2.5, 1.8
+_LEAST_DOTS, _DOTS_A_LETTER, _IN_DOTS = 30, 5, 0.7
+
 
 def grey(pixels: Pixels) -> Pixels:
     """An image without its colour."""
@@ -86,3 +90,26 @@ def is_sharp(crop: Pixels) -> bool:
     low, high = np.percentile(plain, (1, 90))
     slope = np.hypot(*np.gradient(plain))
     return bool(high - low > _LEAST_STROKE and np.percentile(slope, 98) > _STEEP_EDGE * (high - low))
+
+
+def is_dotted(marks: Pixels, scale: float) -> bool:
+    """Whether most ink is in separate dots that stand in strokes, as a dot-matrix printer makes them."""
+    dots = cv2.connectedComponentsWithStats(marks)[2][1:]
+    small = dots[np.maximum(dots[:, 2], dots[:, 3]) < _DOT_POINTS * scale]
+    if len(small) < _LEAST_DOTS or small[:, 4].sum() < _IN_DOTS * dots[:, 4].sum():
+        return False
+    return bool(cv2.connectedComponents(join_dots(marks, scale))[0] < len(dots) / _DOTS_A_LETTER)
+
+
+def join_dots(marks: Pixels, scale: float) -> Pixels:
+    """Ink with the gaps between its dots filled."""
+    return cv2.dilate(marks, _dot_brush(scale))
+
+
+def thickened(pixels: Pixels, scale: float) -> Pixels:
+    """An image in which dots have run together."""
+    return cv2.GaussianBlur(cv2.erode(pixels, _dot_brush(scale)), (0, 0), scale / 2)
+
+
+def _dot_brush(scale: float) -> Pixels:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(_DOT_GAP * scale) | 1,) * 2)

@@ -29,6 +29,11 @@ class Arrival:
     other_names: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     may_extend: str | None = None
+    # What another program knew of it, such as its notes, and that program's text until there is our own.
+    imported: dict[str, str] = field(default_factory=dict)
+    imported_text: str = ""
+    is_imported: bool = False
+    is_backlog: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +58,18 @@ class Fields:
     summary: str | None = None
     tags: list[str] = field(default_factory=list)
     evidence: dict[str, Citation] = field(default_factory=dict)
+    reference: str | None = None
+    due_date: str | None = None
+    iban: str | None = None
+    # What speaks against the paper's being whole and right, such as a missing page.
+    cautions: list[str] = field(default_factory=list)
+    # Where the document's own data and its pages differ.
+    disagreements: list[str] = field(default_factory=list)
+    # What its source is known by, such as "web:example.org"; see `fields/source.py`.
+    source_keys: list[str] = field(default_factory=list)
+    # The document that each learnt field is from, and the labels that a lesson or a rule gave.
+    learnt: dict[str, int] = field(default_factory=dict)
+    automatic_labels: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -89,6 +106,15 @@ class Choices:
     edited: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Gather:
+    """A document waits this long for other files of its `group`, such as its inbox folder, to be joined with."""
+
+    kind: Literal["duplex", "photos", "upload"]
+    group: str
+    seconds: float
+
+
 @dataclass(slots=True)
 class Progress:
     """What the pipeline has done, which `plan` reads.
@@ -100,6 +126,7 @@ class Progress:
     opening: Literal["due", "done", "given_up"] = "due"
     opening_error: str | None = None
     page_count: int = 0
+    gather: Gather | None = None
     stack: Literal["unchecked", "checked", "joined"] = "unchecked"
     separators: list[int] = field(default_factory=list)
     described_by: str | None = None
@@ -116,6 +143,7 @@ class Standing:
     waiting_for: str | None = None
     shred_blockers: list[str] = field(default_factory=lambda: ["It has not been read yet."])
     omitted_pages: list[int] = field(default_factory=list)
+    ink_checked: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +200,13 @@ class Document:
         return " - ".join(filter(None, (self.fields.sender, self.fields.title))) or self.name
 
     @property
+    def about(self) -> str:
+        """All that it is found by, apart from its pages."""
+        fields = self.fields
+        known = [self.name, fields.title, fields.sender, *fields.tags, *self.arrival.imported.values()]
+        return " ".join(filter(None, [*known, fields.reference]))
+
+    @property
     def age(self) -> tuple[str, int]:
         """Of two records of one document, the later has the greater age."""
         return self.owner.edited, self.filed.revision
@@ -179,4 +214,4 @@ class Document:
     @property
     def warnings(self) -> list[str]:
         """What speaks against shredding the paper, apart from its pages."""
-        return [*self.arrival.warnings, *filter(None, [self.filed.pdf_problem])]
+        return [*self.arrival.warnings, *self.fields.cautions, *filter(None, [self.filed.pdf_problem])]

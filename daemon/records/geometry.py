@@ -135,6 +135,7 @@ def turn_page(page: Page, degrees: int) -> None:
     if degrees % 180:
         evidence.width, evidence.height = evidence.height, evidence.width
     evidence.lines = [turned_line(line, degrees) for line in evidence.lines]
+    evidence.figures = [turned_box(box, degrees) for box in evidence.figures]
     reading.lines = {index: turned_line(line, degrees) for index, line in reading.lines.items()}
     reading.doubts = [replace(doubt, box=turned_box(doubt.box, degrees)) for doubt in reading.doubts]
 

@@ -24,7 +24,10 @@ Outcome = Literal["accepted", "loop", "cut_off", "empty", "refusal", "invented",
 BlockKind = Literal["paragraph", "heading", "item", "table", "formula", "figure", "page_header", "page_footer"]
 DoubtKind = Literal["disputed", "unverified"]
 # What is wrong with a page as a whole. `records/shredding.py` has the words for each.
-Concern = Literal["failed", "illegible"]
+Concern = Literal[
+    "failed", "illegible", "no_text", "other_letters", "cut_left", "cut_right", "cut_top", "cut_bottom",
+    "faded", "folded", "streak", "blurred", "curled",
+]  # fmt: skip
 # What is still to be done for a page: a reading from the start, its layout, or a reading by the fallback model.
 Wanted = Literal["reading", "layout", "fallback"]
 # What stands between two runs. At a line's end, "hyphen" keeps the hyphen of well-known and "word" drops treat-ment's.
@@ -44,16 +47,18 @@ class Word:
     other: Annotated[str, _OMITTED_IF_EMPTY] = ""
     is_glued: Annotated[bool, _OMITTED_IF_EMPTY] = False
     is_math: Annotated[bool, _OMITTED_IF_EMPTY] = False
+    is_struck: Annotated[bool, _OMITTED_IF_EMPTY] = False
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A run of ink. It has no words if the quick reader could make nothing of it."""
+    """A run of ink. It `is_unread` if it looks like writing and the quick reader could make nothing of it."""
 
     quad: Quad
     words: list[Word]
     confidence: float = 1.0
     digital: bool = False
+    is_unread: Annotated[bool, _OMITTED_IF_EMPTY] = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +85,20 @@ class Original:
     passwords: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class OwnData:
+    """Fields that a document gives for machines."""
+
+    origin: Literal["payment code", "embedded invoice"]
+    values: dict[str, str]
+
+
 @dataclass(slots=True)
 class Evidence:
-    """What recognition found on a page. `kind` is None until then. The size is in points."""
+    """What recognition found on a page. `kind` is None until then. The size is in points.
+
+    A page that was read before there was `recognition/audit.py` is not audited.
+    """
 
     kind: Literal["digital", "scan", "blank"] | None = None
     width: float = 0
@@ -90,6 +106,9 @@ class Evidence:
     lines: list[Line] = field(default_factory=list)
     concerns: list[Concern] = field(default_factory=list)
     is_separator: bool = False
+    figures: list[Box] = field(default_factory=list)
+    own_data: list[OwnData] = field(default_factory=list)
+    is_audited: bool = False
 
 
 @dataclass(frozen=True, slots=True)

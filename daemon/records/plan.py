@@ -11,7 +11,7 @@ from scanward.daemon.records.shredding import page_blockers
 # What a page waits for. "later" is the model too, for pages that were read without one; their document is done.
 PageWork = Literal["quick", "layout", "model", "fallback", "later"]
 # What a document waits for as a whole.
-Task = Literal["open", "split", "describe"]
+Task = Literal["open", "gather", "split", "describe"]
 
 _CANCELLED = "was cancelled before it had been read. Retry it to go on."
 
@@ -38,6 +38,7 @@ class PageStatus(NamedTuple):
     has_doubts: bool
     approved: bool
     separator: bool
+    ink_checked: bool
 
 
 # The numbers of a document's pages, by their status. A long document has only a few.
@@ -72,6 +73,7 @@ def plan(document: Document, pages: PagesByStatus, setup: Setup, *, is_filed: bo
         page_work, task = dict.fromkeys(pages), None
     blockers = _shred_blockers(document, pages, state, error)
     standing = Standing(state, error, shred_blockers=blockers, omitted_pages=_omitted_pages(document, pages, setup))
+    standing.ink_checked = bool(pages) and all(page.ink_checked for page in pages)
     return Plan(page_work, task, standing, awaits_files)
 
 
@@ -94,6 +96,8 @@ def _task(document: Document, page_work: dict[PageStatus, PageWork | None], setu
     progress, work = document.progress, set(page_work.values())
     if progress.opening == "due":
         return "open"
+    if progress.gather:
+        return "gather"
     if work & {"quick", "layout"}:
         return None
     if setup.splits and progress.stack == "unchecked" and any(page.separator for page in page_work):

@@ -5,6 +5,18 @@ _SENTENCES = {
     "failed": "Could not be decoded: {}.",
     "doubts": "Open doubts: {}.",
     "illegible": "Too poor to read with confidence: {}.",
+    "no_text": "There is ink but no text on {}. Look at it, and approve it if it says nothing.",
+    "other_letters": "Some letters on {} could not be read. If they are of another script, install Tesseract with "
+    "that language, name it in `languages` under [ocr], and reread.",
+    "cut_left": "Text runs off the left edge of {}; scan it again.",
+    "cut_right": "Text runs off the right edge of {}; scan it again.",
+    "cut_top": "Text runs off the top of {}; scan it again.",
+    "cut_bottom": "Text runs off the bottom of {}; scan it again.",
+    "faded": "Part of the print is faded on {}; scan it again, darker.",
+    "folded": "A folded corner covers text on {}; unfold it and scan it again.",
+    "streak": "A streak runs through the print on {}; clean the scanner's glass and scan it again.",
+    "blurred": "The image of {} is blurred; take it again.",
+    "curled": "The sheet is strongly curled on {}; flatten it and take it again.",
 }
 
 

@@ -6,7 +6,19 @@ from typing import Annotated
 
 from pydantic import Field
 
-from scanward.daemon.records.page import Attempt, BlockKind, Box, Concern, Doubt, Line, Reason, Source, Span, Verdict
+from scanward.daemon.records.page import (
+    Attempt,
+    BlockKind,
+    Box,
+    Concern,
+    Doubt,
+    Line,
+    OwnData,
+    Reason,
+    Source,
+    Span,
+    Verdict,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +67,8 @@ class PageView:
     height: float = 0
     legible: bool = True
     separator: bool = False
+    own_data: list[OwnData] = field(default_factory=list)
+    ink_checked: bool = False
     quick_text: str = ""
     corrections: list[Correction] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)

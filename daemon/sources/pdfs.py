@@ -1,26 +1,35 @@
 """PDF files: opening them, drawing a page, and the text that a page holds itself."""
 
+import io
 import math
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import pymupdf
 from PIL import Image
 
+from scanward.daemon.basics.limits import MAX_PAGES
 from scanward.daemon.records.errors import BadFile
 from scanward.daemon.records.geometry import centre, contains
 from scanward.daemon.records.page import Box, Line, Original
-from scanward.daemon.sources import pdf_text
+from scanward.daemon.sources import mail, pdf_text
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
 # An image that covers this share of a page is its scan, and hides what was drawn before it.
 _WHOLE_PAGE = 0.8
+# Images that cover this share of a page may be a scan, even if it has some text of its own.
+_SCAN_SHARE = 0.4
 # Text is garbled if this share of its characters is unknown.
 _MOST_UNKNOWN = 0.1
 # A filled path of more segments than this may be a letter.
 _SEGMENTS_OF_A_SHAPE = 8
+_INVOICE_FILES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
+_MAX_INVOICE_BYTES = 5_000_000
+_MAIL_MARGINS = (56, 56, -56, -56)
 _ICONS = (pymupdf.PDF_ANNOT_TEXT, pymupdf.PDF_ANNOT_FILE_ATTACHMENT, pymupdf.PDF_ANNOT_SOUND, pymupdf.PDF_ANNOT_CARET)
 _LEAST_PIXELS = 2_000_000
 
@@ -33,11 +42,14 @@ class Contents:
     has_artwork: bool
     has_hidden_text: bool
     hidden_lines: list[Line] = field(default_factory=list)
+    is_a_scan: bool = False
 
 
 def open_pdf(original: Original) -> pymupdf.Document:
-    """A stored PDF, unlocked."""
+    """A stored PDF, unlocked; or a stored e-mail as one."""
     original.path.stat()  # a missing file is the disk's fault, not the file's
+    if original.path.suffix == ".eml":
+        return pymupdf.open("pdf", _printed_mail(original.path))
     try:
         pdf = pymupdf.open(original.path, filetype="pdf")
     except RuntimeError as error:
@@ -47,6 +59,25 @@ def open_pdf(original: Original) -> pymupdf.Document:
     if pdf.page_count == 0:
         raise BadFile("not a readable PDF: it has no pages. Scan or export it again.")
     return pdf
+
+
+@lru_cache(maxsize=1)
+def _printed_mail(path: Path) -> bytes:
+    """An e-mail's text on A4 pages."""
+    output, sheet = io.BytesIO(), pymupdf.paper_rect("a4")
+    story, writer = (
+        pymupdf.Story(mail.as_html(mail.parse(path)), "* {font-family: sans-serif}", 11),
+        pymupdf.DocumentWriter(output),
+    )
+    for _ in range(MAX_PAGES + 1):
+        device = writer.begin_page(sheet)
+        has_more, _ = story.place(sheet + _MAIL_MARGINS)
+        story.draw(device)
+        writer.end_page()
+        if not has_more:
+            break
+    writer.close()
+    return output.getvalue()
 
 
 def warnings(pdf: pymupdf.Document) -> list[str]:
@@ -84,11 +115,13 @@ def contents(page: pymupdf.Page) -> Contents:
     buried: list[Box] = []
     drawn: list[Box] = []
     artwork = paths = 0
-    hidden = False
+    covered, hidden = 0.0, False
     for kind, box in page.get_bboxlog():
         hidden |= kind == "ignore-text"
         paths += kind.endswith("path")
-        artwork += kind in ("fill-image", "fill-imgmask")
+        if kind in ("fill-image", "fill-imgmask"):
+            artwork += 1
+            covered += abs(pymupdf.Rect(box))
         if kind in ("fill-text", "stroke-text"):
             drawn.append(box)
         elif kind == "fill-image" and abs(pymupdf.Rect(box)) > _WHOLE_PAGE * area:
@@ -98,7 +131,7 @@ def contents(page: pymupdf.Page) -> Contents:
     lines = pdf_text.with_form_values(page, pdf_text.lines_of(page, on_top))
     unseen = pdf_text.lines_of(page, raws, is_hidden=True) if (hidden or buried) and not lines else []
     has_curves = paths > 0 and any(_looks_like_lettering(path) for path in page.get_cdrawings())
-    return Contents(lines, bool(artwork) or has_curves, hidden or bool(buried), unseen)
+    return Contents(lines, bool(artwork) or has_curves, hidden or bool(buried), unseen, covered > _SCAN_SHARE * area)
 
 
 def is_garbled(lines: list[Line]) -> bool:
@@ -110,3 +143,13 @@ def is_garbled(lines: list[Line]) -> bool:
 
 def _looks_like_lettering(path: dict[str, Any]) -> bool:
     return "f" in path["type"] and len(path["items"]) > _SEGMENTS_OF_A_SHAPE
+
+
+def attached_invoice(pdf: pymupdf.Document) -> bytes | None:
+    """The XML of a Factur-X or ZUGFeRD invoice."""
+    for at in range(pdf.embfile_count()):
+        about = pdf.embfile_info(at)
+        if about["filename"].lower() in _INVOICE_FILES and about["size"] <= _MAX_INVOICE_BYTES:
+            xml: bytes = pdf.embfile_get(at)
+            return xml
+    return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from PIL import Image
+from PIL import ExifTags, Image
 
 from scanward.daemon.basics.limits import MAX_PAGES, READING_PIXELS
 from scanward.daemon.records.errors import BadFile
@@ -24,7 +24,8 @@ class Sheet:
 
 
 def is_pdf(original: Original) -> bool:
-    return original.path.suffix == ".pdf"
+    """An e-mail is read as the PDF that it prints to."""
+    return original.path.suffix in (".pdf", ".eml")
 
 
 @lru_cache(maxsize=4)
@@ -67,6 +68,27 @@ def contents(original: Original, index: int) -> pdfs.Contents:
         return pdfs.Contents([], has_artwork=True, has_hidden_text=False)
     with pdfs.open_pdf(original) as pdf:
         return pdfs.contents(pdfs.without_icons(pdf[index]))
+
+
+@decoding()
+def attached_invoice(original: Original) -> bytes | None:
+    """The XML that an electronic invoice carries."""
+    if not is_pdf(original):
+        return None
+    with pdfs.open_pdf(original) as pdf:
+        return pdfs.attached_invoice(pdf)
+
+
+@decoding()
+def taken_at(original: Original) -> str | None:
+    """When a photo was taken, in a form that sorts."""
+    if is_pdf(original):
+        return None
+    with images.open_image(original.path) as image:
+        exif = image.getexif()
+        details = exif.get_ifd(ExifTags.IFD.Exif)
+    time = details.get(ExifTags.Base.DateTimeOriginal) or exif.get(ExifTags.Base.DateTime)
+    return f"{time}.{details.get(ExifTags.Base.SubsecTimeOriginal, '')}" if time else None
 
 
 def turn(image: Image.Image, degrees: int) -> Image.Image:

@@ -15,10 +15,11 @@ from scanward.daemon.store.ledger import Ledger
 from scanward.daemon.store.pages import Pages
 from scanward.daemon.store.queue import Queue
 from scanward.daemon.store.search import Search
+from scanward.daemon.store.sources import Sources
 
 Rows = dict[str, list[tuple[Any, ...]]]
 
-_NOT_IN_THE_ARCHIVE = ("deliveries", "inbox_files", "flags")
+_NOT_IN_THE_ARCHIVE = ("deliveries", "inbox_files", "flags", "mailboxes")
 
 
 class Store:
@@ -27,9 +28,10 @@ class Store:
     def __init__(self, path: Path, *, write: bool = False) -> None:
         self.connection = Connection(path, write=write)
         self.transaction = self.connection.transaction
-        self.documents = Documents(self.connection)
         self.holdings = Holdings(self.connection)
         self.search = Search(self.connection)
+        self.sources = Sources(self.connection)
+        self.documents = Documents(self.connection, self.search, self.sources)
         self.pages = Pages(self.connection, self.search, self.holdings)
         self.queue = Queue(self.connection)
         self.ledger = Ledger(self.connection)

@@ -1,48 +1,61 @@
 """The documents' own records."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from decimal import Decimal
 
 from pydantic_core import from_json, to_json
 
+from scanward.daemon.basics.names import sender_key
+from scanward.daemon.basics.text import letters_only
 from scanward.daemon.export.json_format import document_data, parse_document
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.errors import NotFound
 from scanward.daemon.store.database import Connection
+from scanward.daemon.store.filters import ORDERS, Filter
+from scanward.daemon.store.search import Search
+from scanward.daemon.store.sources import Sources
 
 _LARGEST_ID = 2**63 - 1
+_LARGEST_TOTAL = 1e16
 
 
-@dataclass(frozen=True)
-class Filter:
-    """Which documents are wanted. Dates are a document's own, or else the day it came, and may be cut short."""
+class Selection:
+    """The documents that pass a filter, and are among `ids` if there are any, in an order."""
 
-    state: str | None = None
-    verdict: str | None = None
-    label: str | None = None
-    since: str | None = None
-    until: str | None = None
-    trash: bool = False
+    def __init__(
+        self, db: Connection, get: Callable[[int], Document], wanted: Filter, ids: list[int] | None, sort: str | None
+    ) -> None:
+        self._db, self._get, self._order = db, get, ORDERS[sort or "received"]
+        self._where, self._values = wanted.sql("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)")
+        if ids is not None:
+            self._where += " AND d.id IN (SELECT value FROM json_each(?))"
+            self._values.append(json.dumps(ids))
 
-    def sql(self, verdict: str) -> tuple[str, list[str]]:
-        """A condition on `documents d`, with its values. `verdict` is the clause that tests a page's."""
-        clauses = {
-            "d.state = ?": self.state,
-            verdict: self.verdict,
-            "EXISTS (SELECT 1 FROM labels WHERE label = ? AND document = d.id)": self.label and self.label.casefold(),
-            "d.day >= ?": self.since,
-            "d.day <= ? || '~'": self.until,
-        }
-        used = {clause: value for clause, value in clauses.items() if value}
-        return " AND ".join([f"d.deleted IS {'NOT ' if self.trash else ''}NULL", *used]), list(used.values())
+    def ids(self, limit: int = -1, offset: int = 0, before: int = 0) -> list[int]:
+        """With `before`, only those with a lower id."""
+        sql = f"SELECT id FROM documents d WHERE id < ? AND {self._where} ORDER BY {self._order} LIMIT ? OFFSET ?"
+        return self._db.column(sql, before or _LARGEST_ID, *self._values, limit, offset)
+
+    def documents(self, limit: int, offset: int = 0, before: int = 0) -> list[Document]:
+        return [self._get(id) for id in self.ids(limit, offset, before)]
+
+    def count(self) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM documents d WHERE {self._where}", *self._values))
+
+    def sums(self) -> dict[str, str]:
+        """The sum of the totals in each currency. "" stands for none."""
+        sql = f"""SELECT coalesce(currency, ''), total(cents) FROM documents d
+            WHERE cents IS NOT NULL AND {self._where} GROUP BY 1 ORDER BY 1"""
+        return {currency: f"{Decimal(round(cents)) / 100:.2f}" for currency, cents in self._db.run(sql, *self._values)}
 
 
 class Documents:
     """Documents by id. Changes go through `Catalog.commit`, which calls `save`."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
+    def __init__(self, connection: Connection, search: Search, sources: Sources) -> None:
+        self._db, self._search, self._sources = connection, search, sources
 
     def next_id(self) -> int:
         """An id that no document has ever had."""
@@ -50,18 +63,20 @@ class Documents:
         return int(max(latest, self._db.value("SELECT max(id) FROM tombstones") or 0)) + 1
 
     def save(self, document: Document) -> None:
-        """Write a document's record, and the columns that it is found by."""
-        id, day = document.id, document.fields.date or document.arrival.received[:10]
+        """Write a document's record, and all that it is found by."""
+        id, columns = document.id, _columns(document)
         with self._db.transaction():
             self._db.run(
-                """INSERT INTO documents (id, state, day, deleted) VALUES (?, ?, ?, ?)
-                ON CONFLICT DO UPDATE SET state = excluded.state, day = excluded.day, deleted = excluded.deleted""",
-                *(id, document.standing.state, day, document.owner.deleted),
+                f"""INSERT INTO documents (id, {", ".join(columns)}) VALUES (?{", ?" * len(columns)})
+                ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in columns)}""",
+                *(id, *columns.values()),
             )
             self._db.run("REPLACE INTO document_records VALUES (?, ?)", id, to_json(document_data(document)).decode())
             self._db.run("DELETE FROM labels WHERE document = ?", id)
             for label in document.owner.labels:
-                self._db.run("INSERT OR IGNORE INTO labels VALUES (?, ?)", label.casefold(), id)
+                self._db.run("INSERT OR IGNORE INTO labels VALUES (?, ?, ?)", label.casefold(), id, label)
+            self._search.index_title(document)
+            self._sources.index(document)
 
     def get(self, id: int) -> Document:
         """A document, in the trash or not."""
@@ -82,11 +97,9 @@ class Documents:
         ids = self._db.column("SELECT document FROM originals WHERE sha256 = ? ORDER BY document", sha256)
         return [self.get(id) for id in ids]
 
-    def newest(self, wanted: Filter, limit: int, before: int | None = None) -> list[Document]:
-        """The documents that pass a filter, from the id `before` downwards."""
-        where, values = wanted.sql("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)")
-        sql = f"SELECT id FROM documents d WHERE id < ? AND {where} ORDER BY id DESC LIMIT ?"
-        return [self.get(id) for id in self._db.column(sql, min(before or _LARGEST_ID, _LARGEST_ID), *values, limit)]
+    def select(self, wanted: Filter, ids: list[int] | None = None, sort: str | None = None) -> Selection:
+        """The documents that pass a filter, newest first unless they are sorted."""
+        return Selection(self._db, self.get, wanted, ids, sort)
 
     def every(self) -> Iterator[Document]:
         """All documents, the trash included, oldest first."""
@@ -105,3 +118,22 @@ class Documents:
         """How many documents are in each state, without the trash."""
         rows = self._db.run("SELECT state, count(*) FROM documents WHERE deleted IS NULL GROUP BY state")
         return dict.fromkeys(("queued", "reading", "done", "failed"), 0) | dict(rows.fetchall())
+
+
+def _columns(document: Document) -> dict[str, object]:
+    fields = document.fields
+    return {
+        "state": document.standing.state,
+        "day": fields.date or document.arrival.received[:10],
+        "deleted": document.owner.deleted,
+        "received": document.arrival.received,
+        "keep": bool(document.standing.shred_blockers),
+        "sender": fields.sender,
+        "sender_key": sender_key(fields.sender or ""),
+        "sender_letters": letters_only(fields.sender or ""),
+        "kind": fields.kind,
+        "cents": round(float(fields.total) * 100)
+        if fields.total and abs(float(fields.total)) < _LARGEST_TOTAL
+        else None,
+        "currency": fields.currency,
+    }

@@ -43,6 +43,13 @@ class Ledger:
             "REPLACE INTO inbox_files VALUES (?, ?, ?, ?, ?)", os.fsencode(path), *seen.signature, seen.original
         )
 
+    def last_message(self, mailbox: str, validity: int) -> int:
+        """The UID of the last message taken, or 0 if the server has numbered the folder anew."""
+        return int(self._db.value("SELECT uid FROM mailboxes WHERE name = ? AND validity = ?", mailbox, validity) or 0)
+
+    def set_last_message(self, mailbox: str, validity: int, uid: int) -> None:
+        self._db.run("REPLACE INTO mailboxes VALUES (?, ?, ?)", mailbox, validity, uid)
+
     def add_tombstone(self, id: int, sha256: str, deleted: str) -> None:
         self._db.run("REPLACE INTO tombstones VALUES (?, ?, ?)", id, sha256, deleted)
 

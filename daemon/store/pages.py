@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic_core import from_json
 
-from scanward.daemon.basics.text import has_digit
+from scanward.daemon.derive.harm import harm_of
 from scanward.daemon.derive.view import view_of
 from scanward.daemon.export.json_format import is_of_format_1, page_json, parse_page, parse_view
 from scanward.daemon.records.document import Document
@@ -18,7 +18,7 @@ from scanward.daemon.store.database import Connection
 from scanward.daemon.store.holdings import Holdings
 from scanward.daemon.store.search import Search
 
-STATUS_COLUMNS = "verdict, reason, wanted, error, concerns, doubts > 0, approved, separator"
+STATUS_COLUMNS = "verdict, reason, wanted, error, concerns, doubts > 0, approved, separator, audited"
 
 _LARGEST_NUMBER = 2**31
 
@@ -30,13 +30,6 @@ class Summary(NamedTuple):
     verdict: Verdict | None
     approved: bool
     doubts: int
-
-
-def _gravity(view: PageView) -> int:
-    """Review takes disputes first, then unverified numbers, then the rest."""
-    if view.disputes:
-        return 3
-    return 2 if any(has_digit(doubt.text) for doubt in view.unverified) else 1
 
 
 class Pages:
@@ -51,6 +44,7 @@ class Pages:
         """Write a page and index it. The caller then commits the document, which queues its work."""
         view = view_of(page)
         is_approved = any(edit.kind == "approve" for edit in page.edits)
+        gravity = max((harm_of(view, doubt) for doubt in view.doubts), default=0)
         with self._db.transaction():
             id = self._db.value(
                 """INSERT INTO pages (document, number, rank)
@@ -60,9 +54,9 @@ class Pages:
             )
             self._db.run(
                 """UPDATE pages SET verdict = ?, reason = ?, wanted = ?, error = ?, concerns = ?, doubts = ?,
-                gravity = ?, approved = ?, separator = ? WHERE id = ?""",
+                gravity = ?, approved = ?, separator = ?, audited = ? WHERE id = ?""",
                 *(view.verdict, page.reason, page.wanted, page.error, " ".join(view.concerns), len(view.doubts)),
-                *(_gravity(view), is_approved, view.separator, id),
+                *(gravity, is_approved, view.separator, view.ink_checked, id),
             )
             self._db.run(
                 """INSERT INTO page_records (page, plain, record) VALUES (?1, ?2, ?3)
@@ -155,7 +149,7 @@ class Pages:
         """The document and number of pages with doubts, worst first."""
         return self._db.run(
             """SELECT document, number FROM pages p CROSS JOIN documents d ON d.id = document
-            WHERE doubts > 0 AND deleted IS NULL ORDER BY gravity DESC, p.id DESC LIMIT ?""",
+            WHERE doubts > 0 AND deleted IS NULL ORDER BY gravity DESC, document DESC, number LIMIT ?""",
             limit,
         ).fetchall()
 

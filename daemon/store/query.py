@@ -2,14 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
+from typing import Any
 
 from scanward.daemon.basics.text import CJK, has_digit, printable, searchable
 
 _GROUP = r"(?:\w*\d\w*|[a-z]{1,4})(?!\S)"
 _GROUPS = re.compile(rf"(?<!\S){_GROUP}(?: {_GROUP})+", re.ASCII)
-_TERM = re.compile(r'(?:(label|verdict|date|since|until):(?=\S))?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
+_TERM = re.compile(r'(?:(label|verdict|sender|kind|date|since|until):(?=\S))?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
 _DAY = re.compile(r"(\d{4})(?:[-/.](0?[1-9]|1[0-2])(?:[-/.](0?[1-9]|[12]\d|3[01]))?)?", re.ASCII)
+_FILTERS = ("label", "verdict", "sender", "kind", "date", "since", "until")
 _MAX_TERMS = 12
 _MAX_CHARACTERS = 500
 _SNIPPET_WORDS = 24
@@ -38,26 +41,38 @@ def day_of(typed: str) -> str | None:
     return "-".join(part.zfill(2) for part in match.groups() if part) if match else None
 
 
+def _mistake(key: str, word: str) -> str | None:
+    """What is wrong with a term that was meant as a filter."""
+    if key:
+        return f"`{key}:` should be followed by a date such as 2026, 2026-03 or 2026-03-12."
+    name, colon, _ = word.lower().partition(":")
+    close = get_close_matches(name, _FILTERS, 1) if colon else []
+    return f"Did you mean `{close[0]}:` with its value right after it?" if close else None
+
+
 @dataclass(frozen=True)
 class Query:
     """Every term must occur. One of three letters or more may be part of a word; a shorter one starts a word."""
 
     terms: list[str]
-    filters: dict[str, str]
+    filters: dict[str, Any]
+    mistake: str | None = None
 
     @classmethod
     def parse(cls, typed: str) -> "Query":
         """What a user typed, as terms and filters. No text is an error."""
         terms, filters = list[str](), dict[str, str]()
+        mistake = None
         for key, phrase, word in _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS])):
             key, value = key.lower(), printable(phrase or word).casefold()
-            if key in ("label", "verdict"):
+            if key in ("label", "verdict", "sender", "kind"):
                 filters[key] = value
             elif key and (day := day_of(value)):
                 filters |= dict.fromkeys(("since", "until") if key == "date" else (key,), day)
             elif term := searchable(value).strip():
                 terms.append(term if len(term) > 2 else f" {term}".ljust(3))
-        return cls(terms[:_MAX_TERMS], filters)
+                mistake = mistake or _mistake(key, word)
+        return cls(terms[:_MAX_TERMS], filters, mistake)
 
     def place_in(self, words: list[str]) -> list[int]:
         """The indexes of the words that a term touches."""

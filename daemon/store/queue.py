@@ -118,8 +118,13 @@ class Queue:
         """The ids of the documents that wait for a task, oldest first."""
         return self._db.column("SELECT id FROM documents WHERE task = ? ORDER BY id LIMIT ?", task, limit)
 
+    def count_with_task(self, task: Task) -> int:
+        return int(self._db.value("SELECT count(*) FROM documents WHERE task = ?", task))
+
     def next_with_task(self, task: Task) -> int | None:
-        return next(iter(self.with_task(task, 1)), None)
+        """The oldest document that waits for a task. Those of an import come last."""
+        sql = f"SELECT id FROM documents WHERE task = ? AND rank > {-_FRONT} ORDER BY id LIMIT 1"
+        return self._db.value(sql, task) or next(iter(self.with_task(task, 1)), None)
 
     def request_filing(self, document: int) -> None:
         self._db.run("UPDATE documents SET changes = changes + 1 WHERE id = ?", document)
@@ -156,7 +161,12 @@ class Queue:
 
 
 def _rank_of(document: Document) -> int:
-    """Small documents go newest first, so that today's letter overtakes a backlog. Large ones follow, oldest first."""
+    """Small documents go newest first, so that today's letter overtakes a backlog. Large ones follow, oldest first.
+
+    An import comes last.
+    """
+    if document.arrival.is_backlog:
+        return -_FRONT - document.id
     if document.progress.opening == "due":
         return 0
     return document.id if document.progress.page_count <= _SMALL_DOCUMENT_PAGES else -document.id

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,6 +80,7 @@ def of_machine(config: Config) -> Iterator[Finding]:
         )
     if config.filing.command and not shutil.which(config.filing.command[0]):
         yield Finding("problem", f"{config.filing.command[0]} cannot be run.", "Correct `command` under [filing].")
+    yield from _languages(config.ocr.languages)
     for number, url in enumerate(config.notify.urls, 1):
         from apprise import Apprise  # too large to load with every command
 
@@ -167,3 +169,14 @@ def of_build(server_output: list[str], cpuinfo: str) -> Iterator[Finding]:
         yield Finding(
             "warning", text, "Use a build from https://github.com/ggml-org/llama.cpp/releases, or compile one."
         )
+
+
+def _languages(wanted: list[str]) -> Iterator[Finding]:
+    installed = []
+    if wanted and shutil.which("tesseract"):
+        installed = subprocess.run(
+            ["tesseract", "--list-langs"], capture_output=True, text=True, check=False
+        ).stdout.split()
+    for language in (language for language in wanted if language not in installed):
+        package = f"tesseract-ocr-{language.lower().replace('_', '-').replace('/', '-')}"
+        yield Finding("problem", f"Tesseract cannot read `{language}` here.", f"Install it: apt install {package}")

@@ -5,15 +5,16 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
-from scanward.daemon.basics.text import display_name
+from scanward.daemon.basics.text import display_name, one_line
 from scanward.daemon.config.settings import Config
 from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.intake.mailbox import MailboxWatcher
 from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.pipeline.activity import Activity, PageInHand
 from scanward.daemon.pipeline.stages import Pipeline
 from scanward.daemon.store import Store
-from scanward.daemon.store.documents import Filter
+from scanward.daemon.store.filters import Filter
 from scanward.daemon.vision import formats
 
 Status = dict[str, Any]
@@ -34,12 +35,13 @@ def stored_status(config: Config, store: Store) -> Status:
         "paused": store.ledger.paused,
         "archive": display_name(config.archive),
         "documents": store.documents.counts(),
+        "files_to_open": store.queue.count_with_task("open"),
         "pages_waiting": store.queue.work_counts(),
         "doubts": store.pages.doubt_count(),
         "queue": [_queue_row(store, id) for id in store.queue.waiting_documents(_QUEUE_ROWS)],
         "failed": [
             {"id": each.id, "name": each.name, "error": each.standing.error}
-            for each in store.documents.newest(Filter(state="failed"), _QUEUE_ROWS)
+            for each in store.documents.select(Filter(state="failed")).documents(_QUEUE_ROWS)
         ],
         "waiting_for": [],
         "inboxes": [
@@ -56,12 +58,14 @@ def stored_status(config: Config, store: Store) -> Status:
     }
 
 
-def live_status(config: Config, store: Store, pipeline: Pipeline, watchers: list[Watcher]) -> Status:
+def live_status(
+    config: Config, store: Store, pipeline: Pipeline, watchers: list[Watcher], mailboxes: list[MailboxWatcher]
+) -> Status:
     """What a running daemon says of itself."""
     status = stored_status(config, store)
     for row, watcher in zip(status["inboxes"], watchers, strict=True):
         row["method"] = watcher.method
-    status |= _files(watchers) | _pace(pipeline, status["pages_waiting"])
+    status |= _files(watchers, mailboxes) | _pace(pipeline, status["pages_waiting"])
     return status | {
         "running": True,
         "waiting_for": pipeline.waiting_for(),
@@ -84,7 +88,7 @@ def _queue_row(store: Store, id: int) -> Status:
     }
 
 
-def _files(watchers: list[Watcher]) -> Status:
+def _files(watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Status:
     candidates = [item for watcher in watchers for item in watcher.gate.candidates.items()]
     stuck = [item for item in candidates if item[1].state != "settling"]
     settling = islice((item for item in candidates if item[1].state == "settling"), _SETTLING_ROWS)
@@ -94,6 +98,13 @@ def _files(watchers: list[Watcher]) -> Status:
     for watcher in watchers:
         for path, reason in watcher.unreadable.items():
             files.append({"path": display_name(path), "state": "waiting", "reason": f"cannot be listed: {reason}"})
+    for mailbox in mailboxes:
+        if mailbox.problem:
+            files.append(
+                {"path": mailbox.name, "state": "waiting", "reason": f"cannot be read: {one_line(mailbox.problem)}"}
+            )
+        for uid, reason in mailbox.refused.items():
+            files.append({"path": f"Message {uid} of {mailbox.name}", "state": "failed", "reason": reason})
     return {"files": files, "files_settling": len(candidates) - len(stuck)}
 
 
@@ -148,8 +159,9 @@ def _pace(pipeline: Pipeline, waiting: dict[str, int]) -> Status:
     paces = {stage: _seconds_a_page(activity, stage) for stage, count in left.items() if count}
     known = {stage: pace for stage, pace in paces.items() if pace}
     current = next(iter(paces.values()), None)
+    is_known = known and known == paces and not any(stage.waiting_for() for stage in pipeline.stages)
     return {
         "pages_a_minute": round(60 / current, 1) if current else 0.0,
-        "seconds_left": round(sum(left[stage] * known[stage] for stage in known)) if known and known == paces else None,
+        "seconds_left": round(sum(left[stage] * known[stage] for stage in known)) if is_known else None,
         "history": history,
     }

@@ -59,7 +59,8 @@ def is_doubtful(page: Evidence) -> bool:
     """Whether the quick reader found the page hard."""
     confidences = [word.confidence for line in page.lines for word in line.words]
     unsure = sum(confidence < _DOUBTFUL_WORD for confidence in confidences)
-    return "illegible" in page.concerns or unsure > _DOUBTFUL_SHARE * len(confidences)
+    has_doubts = any(line.is_unread or any(word.doubt for word in line.words) for line in page.lines)
+    return has_doubts or "illegible" in page.concerns or unsure > _DOUBTFUL_SHARE * len(confidences)
 
 
 def has_passed(page: Evidence, trials: list[Trial]) -> bool:
@@ -71,12 +72,13 @@ def has_passed(page: Evidence, trials: list[Trial]) -> bool:
 
 
 def unchecked_lines(page: Evidence, trials: list[Trial]) -> list[int]:
-    """The recognised lines with letters or digits that no sound answer has read."""
+    """The recognised lines with writing that no sound answer has read."""
     read = {
         index for trial in _sound(trials) for index in trial.supported.lines if index not in trial.supported.skimmed
     }
     lines = enumerate(page.lines)
-    return [index for index, line in lines if index not in read and not line.digital and letters_only(line_text(line))]
+    written = [index for index, line in lines if line.is_unread or (not line.digital and letters_only(line_text(line)))]
+    return [index for index in written if index not in read]
 
 
 def _sound(trials: list[Trial]) -> list[Trial]:

@@ -122,7 +122,7 @@ def _place_formula(
         box = rounded(bounds(corner for index in lines for corner in page.lines[index].quad))
         seen = " ".join(line_text(page.lines[index]) for index in lines)
         formula = Word(latex, box, doubt="unverified", other=seen, is_math=True)
-        result.lines |= {index: replace(page.lines[index], words=[]) for index in lines}
+        result.lines |= {index: replace(page.lines[index], words=[], is_unread=False) for index in lines}
         result.lines[lines[0]].words.append(formula)
         result.blocks[block].rows[0][0].append(Run(lines[0], 0, 1))
         alignment.claims |= dict.fromkeys(lines, (end, end))

@@ -98,6 +98,8 @@ class LineMerge:
         quick, model = self._quick[slice(*quick_span)], self._model[slice(*span)]
         text, other = (model, quick) if choice.is_models else (quick, model)
         words = self._words(text, quick_span, is_kept=text == quick, is_sure=choice.doubt is None)
+        if quick == model:  # two readers agree, which ends the quick reader's own dispute
+            words = [replace(word, doubt=None, other="") if word.doubt == "disputed" else word for word in words]
         is_math = choice.is_models and self._is_math(span)
         if not words or not (choice.doubt or is_math):
             return words
@@ -151,7 +153,8 @@ class LineMerge:
             return _Choice(is_models=True)
         is_unsure = weakest < UNSURE_WORD and self._line.confidence < UNSURE_LINE
         is_possible = bool(model) and loss < WORD_MARGIN + NATS_A_CHARACTER * len(model) ** _GROWTH_WITH_LENGTH
-        if is_unsure and is_possible and self._has_room(quick_span, model):
+        is_over_unread_ink = bool(model) and self._line.is_unread
+        if ((is_unsure and is_possible) or is_over_unread_ink) and self._has_room(quick_span, model):
             return _Choice(True, "unverified")
         return _Choice(is_models=False)
 

@@ -22,7 +22,7 @@ async def read_all(config: Config, paths: list[Path]) -> AsyncIterator[tuple[Par
     async with temporary_parts(config) as parts:
         with progress_bar() as bar:
             task = bar.add_task("Opening", total=None)
-            taken = [(path, await submit(parts, path)) for path in paths]
+            taken = [(path, document) for path in paths for document in await submit(parts, path)]
             while not has_finished(parts):
                 doing, done, total = _progress(parts)
                 bar.update(task, description=doing, completed=done, total=total or None)

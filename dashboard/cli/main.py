@@ -8,14 +8,15 @@ from typing import Annotated
 import typer
 
 from scanward.daemon.records.errors import ScanwardError, UsageError
-from scanward.dashboard.cli import control, doctor, models, read, report, run, setup, upkeep
+from scanward.dashboard.cli import change, control, doctor, importing, models, read, report, run, setup, upkeep
 from scanward.dashboard.cli.options import ConfigFile, use_for_subcommands
 from scanward.dashboard.cli.output import complain
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (run, read, report, control, setup, doctor, upkeep):
+for module in (run, read, report, change, control, setup, doctor, upkeep):
     app.add_typer(module.commands)
 app.add_typer(models.commands, name="models")
+app.add_typer(importing.commands, name="import")
 
 
 def _print_version(wanted: bool) -> None:

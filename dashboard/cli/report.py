@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -10,22 +9,23 @@ import typer
 from rich.text import Text
 
 from scanward.daemon.basics.text import counted, printable
-from scanward.daemon.export.tables import csv_file, csv_row
+from scanward.daemon.export.tables import csv_file
 from scanward.daemon.records.errors import UsageError
 from scanward.dashboard import reports, styles, wording
 from scanward.dashboard.cli import source
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain, print_json, print_table, say
-from scanward.dashboard.reports import Json
 
 commands = typer.Typer()
 
 Verdict = Annotated[str | None, typer.Option(help=f"One of: {', '.join(reports.VERDICTS)}.")]
-Label = Annotated[str | None, typer.Option(help="The name of an inbox's subfolder.")]
+Label = Annotated[str | None, typer.Option(help="A label, such as the name of an inbox's subfolder.")]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this day, month or year, as in 2026-03.")]
 Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to and including this day, month or year.")]
+Sender = Annotated[str | None, typer.Option(help="Part of the sender's name.")]
+Kind = Annotated[str | None, typer.Option(help="Such as invoice, receipt or letter.")]
+Sort = Annotated[str | None, typer.Option(help=f"One of: {', '.join(reports.SORTS)}.")]
 
-_CSV_FIELDS = ("id", "date", "sender", "title", "kind", "total", "currency", "labels", "tags", "state", "name")
 _QUEUE_ROWS = 10
 
 
@@ -57,6 +57,8 @@ def status(as_json: AsJson = False, config: ConfigFile = None) -> None:
         ("In the queue", f"{row['id']} {row['name']}: {row['finished']} of {counted(row['pages'], 'page')}")
         for row in state["queue"][:_QUEUE_ROWS]
     ]
+    if more := wording.more_in_queue(state, len(state["queue"][:_QUEUE_ROWS])):
+        rows.append(("", more))
     for name, text in rows:
         say(Text.assemble((f"{name:13}", "dim"), printable(text)))
     return None
@@ -69,6 +71,11 @@ def list_documents(
     label: Label = None,
     since: Since = None,
     until: Until = None,
+    sender: Sender = None,
+    kind: Kind = None,
+    sort: Sort = None,
+    arrived: Annotated[str | None, typer.Option(metavar="DATE", help="Arrived since this day, or `today`.")] = None,
+    keep: Annotated[bool, typer.Option("--keep", help="Only those whose paper must be kept.")] = False,
     trash: Annotated[bool, typer.Option("--trash", help="List the trash instead.")] = False,
     limit: Annotated[int, typer.Option(min=0, help="At most this many; 0 for all.")] = 0,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the fields for a spreadsheet.")] = False,
@@ -77,22 +84,18 @@ def list_documents(
 ) -> None:
     """List documents, newest first."""
     filters = {"state": state, "verdict": verdict, "label": label, "since": since, "until": until, "trash": int(trash)}
-    found = source.documents(load(config), limit, **filters)
+    filters |= {"sender": sender, "kind": kind, "arrived": arrived, "keep": int(keep)}
+    found = source.documents(load(config), limit, sort=sort, **filters)
     if as_json:
         print_json({"documents": list(found)})
     elif as_csv:
-        _print_csv(found)
-    elif rows := [styles.document_row(document) for document in found]:
-        print_table(styles.DOCUMENT_HEADINGS, rows)
+        sys.stdout.writelines(reports.csv_of(found))
+    elif listed := list(found):
+        print_table(styles.DOCUMENT_HEADINGS, map(styles.document_row, listed))
+        for document in listed if keep else ():
+            say(f"{document['id']}: {wording.shredding_of(document)}", "yellow")
     else:
         say("No document matches." if any(filters.values()) else "No documents yet.")
-
-
-def _print_csv(documents: Iterable[Json]) -> None:
-    sys.stdout.write(csv_row([*_CSV_FIELDS, "pdf"]))
-    for document in documents:
-        values = [*(document[key] for key in _CSV_FIELDS), document["files"]["pdf"]]
-        sys.stdout.write(csv_row(", ".join(value) if isinstance(value, list) else str(value or "") for value in values))
 
 
 @commands.command()
@@ -131,7 +134,9 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
     say(wording.details_of(document))
     say(document["files"]["pdf"] or document["files"]["original"], "dim")
     say(wording.shredding_of(document), styles.colour_of(wording.standing_of(document)))
-    for note in document["notes"]:
+    if grounds := wording.grounds_of(document):
+        say(grounds, "dim")
+    for note in wording.notes_of(document):
         say(note, "yellow")
     for page in document["pages"]:
         say(f"\nPage {page['number']}: {page['verdict'] or 'unread'}. {wording.verdict_of(page)}", "bold")
@@ -141,29 +146,57 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
         for doubt in page["disputes"]:
             say(f"Disputed: {doubt['text']} may be {doubt['other'] or 'nothing'}", "yellow")
         for doubt in page["unverified"]:
-            say(f"Unverified: {doubt['text']}", "yellow")
+            say(f"Unverified: {doubt['text'] or wording.UNREAD_INK}", "yellow")
     return None
 
 
 @commands.command(context_settings={"ignore_unknown_options": True})
 def search(
-    words: Annotated[list[str], typer.Argument(help="Parts of words or numbers, or '\"a phrase\"' with its quotes.")],
+    words: Annotated[list[str] | None, typer.Argument(help="Parts of words or numbers, or '\"a phrase\"'.")] = None,
     verdict: Verdict = None,
     label: Label = None,
     since: Since = None,
     until: Until = None,
+    sender: Sender = None,
+    kind: Kind = None,
+    sort: Sort = None,
     limit: Annotated[int, typer.Option(min=1, help="At most this many hits.")] = 20,
+    offset: Annotated[int, typer.Option(min=0, help="Skip this many hits.")] = 0,
     as_json: AsJson = False,
     config: ConfigFile = None,
 ) -> None:
     """Find pages, best first."""
-    if option := next((word for word in words if re.fullmatch(r"--[a-z-]+(=.*)?", word)), None):
+    if option := next((word for word in words or [] if re.fullmatch(r"--[a-z-]+(=.*)?", word)), None):
         raise UsageError(f"there is no option {option}. `scanward search --help` lists them.")
     filters = {"verdict": verdict, "label": label, "since": since, "until": until}
-    found = source.search(load(config), q=" ".join(words), limit=limit, **filters)
+    filters |= {"sender": sender, "kind": kind}
+    if not words and not any(filters.values()):
+        raise UsageError("give some words or a filter.")
+    found = source.search(load(config), q=" ".join(words or []), limit=limit, offset=offset, sort=sort, **filters)
     if as_json:
         return print_json(found)
     for hit in found["hits"]:
         say(Text.assemble((f"{hit['document']}  {hit['title']}", "bold"), (f"  {wording.place_of(hit)}", "dim")))
         say(Text.assemble("    ", styles.snippet(hit)))
-    return None if found["hits"] else say("Nothing found.")
+    if (shown := offset + len(found["hits"])) < found["count"]:
+        say(f"{shown} of {found['count']} hits. --offset {shown} shows the next.", "dim")
+    return None if found["hits"] else say(found["hint"] or "Nothing found.")
+
+
+@commands.command()
+def review(
+    limit: Annotated[int, typer.Option(min=1, help="At most this many doubts.")] = 20,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """List the open doubts, worst first. Settle them in `scanward tui` or on the web, where you see the scan."""
+    found = source.review(load(config), limit=limit)
+    if as_json:
+        return print_json(found)
+    rows = [
+        (each["document"], each["page"], each["text"] or wording.UNREAD_INK, each["other"], each["title"])
+        for each in found["doubts"]
+    ]
+    if rows:
+        print_table(("Id", "Page", "Read as", "Or", "Document"), rows)
+    return say(f"{counted(found['count'], 'doubt')} to review." if rows else "Nothing is in doubt.")

@@ -22,14 +22,23 @@ def _ask(config: Config, path: str, stored: Callable[[Store, dict[str, str]], Js
 
 
 def status(config: Config) -> Json:
+    """How the daemon and the queue stand."""
     return _ask(config, "status", lambda store, _: stored_status(config, store))
 
 
 def search(config: Config, **parameters: Any) -> Json:
+    """The hits for a query."""
     return _ask(config, "search", reports.search, **parameters)
 
 
+def review(config: Config, **parameters: Any) -> Json:
+    """The open doubts."""
+    return _ask(config, "review", reports.review, **parameters)
+
+
 def document(config: Config, id: int) -> Json:
+    """A document with its pages."""
+
     def stored(store: Store, _: object) -> Json:
         whole: Json = json.loads("".join(store.json_of(store.documents.get(id))))
         return whole
@@ -38,16 +47,18 @@ def document(config: Config, id: int) -> Json:
 
 
 def tables(config: Config, id: int) -> Json:
+    """A document's tables."""
     return _ask(config, f"documents/{id}/tables", lambda store, _: reports.tables(store, id))
 
 
 def documents(config: Config, limit: int, **filters: Any) -> Iterator[Json]:
-    """A limit of 0 is none."""
-    left, before = limit or 2**62, 0
+    """The documents that pass some filters. A limit of 0 is none."""
+    left, place = limit or 2**62, {"offset": 0}
     while left > 0:
         wanted = min(left, reports.MAX_LIMIT)
-        found = _ask(config, "documents", reports.documents, limit=wanted, before=before, **filters)["documents"]
+        found = _ask(config, "documents", reports.documents, limit=wanted, **place, **filters)["documents"]
         yield from found
         if len(found) < wanted:
             return
-        left, before = left - wanted, found[-1]["id"]
+        left -= wanted
+        place = {"offset": place["offset"] + wanted} if filters.get("sort") else {"before": found[-1]["id"]}

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from textual import on, work
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Footer, Static, TabbedContent, TabPane
 
@@ -17,6 +18,7 @@ from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.document import DocumentScreen
+from scanward.dashboard.tui.forms import KeysScreen
 from scanward.dashboard.tui.lists import DocumentsPane, SearchPane
 from scanward.dashboard.tui.logs import LogsPane
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
@@ -33,7 +35,21 @@ _PANES: dict[str, type[Pane]] = {
 }
 
 
+def _own_keys(screen: Screen[Any]) -> list[tuple[DOMNode, Binding]]:
+    """Scanward's keys that work on a screen, each action once, without those that Textual's widgets bring."""
+    found: dict[str, tuple[DOMNode, Binding]] = {}
+    for node, binding, is_enabled, _ in screen.active_bindings.values():
+        own = (
+            kind.__dict__.get("BINDINGS", []) for kind in type(node).__mro__ if kind.__module__.startswith("scanward")
+        )
+        if is_enabled and any(each.action == binding.action for bindings in own for each in bindings):
+            found.setdefault(binding.description, (node, binding))
+    return list(found.values())
+
+
 class Dashboard(App[None]):
+    """The tabs, and the event stream that feeds them."""
+
     TITLE = "Scanward"
     CSS_PATH = "style.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -41,6 +57,7 @@ class Dashboard(App[None]):
         Binding("slash", "show('search')", "Search", show=False),
         Binding("p", "pause", "Pause"),
         Binding("p", "resume", "Resume"),
+        Binding("question_mark", "keys", "Keys"),
         Binding("q", "quit", "Quit"),
     ]
 
@@ -121,6 +138,11 @@ class Dashboard(App[None]):
         self._tabs.active = name
         self._activate()
 
+    def action_keys(self) -> None:
+        self.push_screen(
+            KeysScreen({self.get_key_display(each): each.description for _, each in _own_keys(self.screen)})
+        )
+
     async def action_pause(self) -> None:
         await attempt(self, self._client.send("pause"))
 
@@ -133,8 +155,8 @@ class Dashboard(App[None]):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """Whatever has a key is in the palette too."""
         yield SystemCommand("Retry all", "Read again all that failed, and end any wait", self.action_retry_all)
-        for node, binding, is_enabled, _ in screen.active_bindings.values():
-            if is_enabled and binding.action != "quit" and (binding.show or binding.action.startswith("show(")):
+        for node, binding in _own_keys(screen):
+            if binding.action not in ("quit", "keys"):
                 yield SystemCommand(
                     binding.description,
                     f"Key: {self.get_key_display(binding)}",

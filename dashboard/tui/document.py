@@ -7,16 +7,22 @@ from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
+from textual.containers import Horizontal, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Footer, Markdown, Static
 
 from scanward.daemon.basics.markup import PARSER
+from scanward.daemon.basics.text import counted
 from scanward.daemon.records.errors import ScanwardError
+from scanward.daemon.sources.images import Image
 from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
-from scanward.dashboard.tui.pane import DONE, attempt
+from scanward.dashboard.tui.actions import edit_text, perform
+from scanward.dashboard.tui.pane import attempt
+from scanward.dashboard.tui.picture import decoded
+
+_WIDE_ENOUGH_FOR_BOTH = 150
 
 
 def _marked(doubt: Json, _: str) -> str:
@@ -37,24 +43,37 @@ class DocumentScreen(Screen[None]):
         Binding("left", "turn(-1)", "Previous", priority=True),
         Binding("right", "turn(1)", "Next", priority=True),
         Binding("a", "approve", "Approve"),
+        Binding("e", "edit", "Edit"),
+        Binding("d", "send('details')", "Details"),
+        Binding("i", "toggle_scan", "Scan"),
         Binding("u", "send('undo')", "Undo"),
-        Binding("r", "send('retry')", "Retry"),
-        Binding("R", "send('reread')", "Reread"),
+        Binding("g", "send('arrange')", "Arrange pages", show=False),
+        Binding("t", "rotate", "Turn the page right", show=False),
+        Binding("A", "send('same-source')", "Apply details to its source", show=False),
+        Binding("x", "send('delete')", "Delete", show=False),
+        Binding("X", "send('undelete')", "Restore", show=False),
+        Binding("o", "send('open')", "Open the PDF", show=False),
+        Binding("y", "send('copy')", "Copy the PDF's path", show=False),
+        Binding("r", "send('retry')", "Retry", show=False),
+        Binding("R", "send('reread')", "Reread", show=False),
     ]
 
     def __init__(self, client: Client, id: int, page: int) -> None:
         super().__init__()
         self._client, self._document, self._page, self._count = client, id, page, page
-        self._version: int | None = None
+        self._shown: Json = {}
+        self._scan = Image()
+        self._frame = VerticalScroll(self._scan, id="scan")
         self._heading, self._about = Static(id="heading"), Static(id="about")
         self._text = Markdown(parser_factory=lambda: PARSER, open_links=False)
 
     def compose(self) -> ComposeResult:
         yield self._heading
-        yield VerticalScroll(self._about, self._text)
+        yield Horizontal(VerticalScroll(self._about, self._text, id="text"), self._frame)
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
+        self._frame.display = self.app.size.width >= _WIDE_ENOUGH_FOR_BOTH
         self._load()
 
     def hear(self, kind: str, data: Json) -> None:
@@ -68,25 +87,53 @@ class DocumentScreen(Screen[None]):
             return
         lines = [Text(wording.heading_of(document), "bold"), Text(wording.details_of(document), "dim")]
         lines.append(Text(wording.shredding_of(document), styles.colour_of(wording.standing_of(document))))
-        lines += [Text(note, "yellow") for note in document["notes"]]
+        lines += [Text(grounds, "dim") for grounds in [wording.grounds_of(document)] if grounds]
+        lines += [Text(note, "yellow") for note in wording.notes_of(document)]
+        if others := (await attempt(self.app, self._client.get(f"{path}/same-source")) or {}).get("ids"):
+            lines.append(
+                Text(f"A gives your details to {counted(len(others), 'other document')} from its source.", "cyan")
+            )
+        lines += [Text(f"u undoes {step}.", "dim") for step in [wording.undo_of(document)] if step]
         self._heading.update(Text("\n").join(lines))
         self._count = document["page_count"]
         with suppress(ScanwardError):  # it may have no pages
-            page = await self._client.get(f"{path}/pages/{self._page}")
-            self._version = page["version"]
+            self._page = max(min(self._page, self._count), 1)
+            page = self._shown = await self._client.get(self._page_path)
             self._about.update(_about(page, self._count))
             if (text := wording.with_doubts_marked(page, _marked)) != self._text.source:
                 self._text.update(text)
+            if self._frame.display:
+                self._scan.image = decoded(await self._client.read(f"{self._page_path}/image"))
+
+    @property
+    def _page_path(self) -> str:
+        return f"documents/{self._document}/pages/{self._page}"
+
+    def action_toggle_scan(self) -> None:
+        self._frame.display = not self._frame.display
+        self.query_one("#text").display = not self._frame.display or self.size.width >= _WIDE_ENOUGH_FOR_BOTH
+        self.focus_next()
+        self._load()
+
+    async def action_edit(self) -> None:
+        if self._shown:
+            await edit_text(
+                self.app, self._client, f"documents/{self._document}/pages/{self._shown['number']}", self._shown
+            )
+
+    async def action_rotate(self) -> None:
+        await attempt(self.app, self._client.send(f"{self._page_path}/rotate", degrees=90), "Turned.")
 
     def action_turn(self, step: int) -> None:
         if 1 <= self._page + step <= self._count:
             self._page += step
-            self.query_one(VerticalScroll).scroll_home(animate=False)
+            self.query_one("#text").scroll_home(animate=False)
             self._load()
 
     async def action_approve(self) -> None:
-        path = f"documents/{self._document}/pages/{self._page}/approve"
-        await attempt(self.app, self._client.send(path, based_on=self._version), "Approved.")
+        await attempt(
+            self.app, self._client.send(f"{self._page_path}/approve", based_on=self._shown.get("version")), "Approved."
+        )
 
     async def action_send(self, action: str) -> None:
-        await attempt(self.app, self._client.send(f"documents/{self._document}/{action}"), DONE[action])
+        await perform(self.app, self._client, action, [self._document])

@@ -13,42 +13,75 @@ from scanward.daemon.basics.text import counted
 from scanward.dashboard import reports, styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
-from scanward.dashboard.tui.pane import DocumentTable, Opened, Pane
+from scanward.dashboard.tui.pane import DocumentTable, Opened, Pane, attempt
 
-_ROWS_AT_ONCE = 100
+_ROWS_AT_ONCE, _HITS_AT_ONCE = 100, 50
+_MAX_QUERY = 500
+_SHOWN = {
+    "today's paper to keep": {"keep": 1, "arrived": "today"},
+    "all paper to keep": {"keep": 1},
+    "the trash": {"trash": 1},
+}
+
+
+class ListTable(DocumentTable):
+    """A list in which several documents can be marked."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "mark", "Select"),
+        Binding("d", "send('details')", "Details"),
+        Binding("m", "send('merge')", "Merge"),
+        Binding("x", "send('delete')", "Delete"),
+        Binding("X", "send('undelete')", "Restore", show=False),
+        Binding("u", "send('undo')", "Undo", show=False),
+        Binding("o", "send('open')", "Open the PDF", show=False),
+        Binding("y", "send('copy')", "Copy the PDF's path", show=False),
+    ]
 
 
 class DocumentsPane(Pane):
+    """The one list, with its filters and its sums."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "choose('state')", "State"),
-        Binding("v", "choose('verdict')", "Verdict"),
+        Binding("f", "filter", "Filter"),
+        Binding("n", "choose('sender')", "Choose a sender", show=False),
+        Binding("l", "choose('label')", "Choose a label", show=False),
+        Binding("k", "choose('kind')", "Choose a kind", show=False),
+        Binding("s", "choose('state')", "Choose a state", show=False),
+        Binding("v", "choose('verdict')", "Choose a verdict", show=False),
+        Binding("S", "choose('sort')", "Sort", show=False),
+        Binding("t", "choose('show')", "Show the trash, or paper to keep", show=False),
+        Binding("escape", "to_list", "To the list", show=False),
     ]
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
-        self._table = DocumentTable(client, styles.DOCUMENT_HEADINGS, "Document")
-        self._filters = {
-            name: Select.from_values(values, prompt=f"Any {name}", compact=True)
-            for name, values in (("state", reports.STATES), ("verdict", reports.VERDICTS))
+        self._table = ListTable(client, styles.DOCUMENT_HEADINGS, "Document")
+        self._words = Input(placeholder="Words, date:2025, since:2025-03", compact=True)
+        self._words.cursor_blink = False
+        fixed = {"state": reports.STATES, "verdict": reports.VERDICTS, "sort": reports.SORTS, "show": tuple(_SHOWN)}
+        self._filters: dict[str, Select[str]] = {
+            name: Select.from_values(fixed.get(name, ()), prompt=name.capitalize(), compact=True)
+            for name in ("sender", "label", "kind", *fixed)
         }
         self._count = Static(classes="count")
         self._limit = _ROWS_AT_ONCE
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(*self._filters.values(), self._count, classes="filters")
+        yield Horizontal(*self._filters.values(), classes="filters")
+        yield Horizontal(self._words, self._count, classes="filters")
         yield self._table
 
     async def load(self) -> None:
-        chosen = {name: select.selection for name, select in self._filters.items()}
-        found: list[Json] = []
-        while len(found) < self._limit:
-            before = found[-1]["id"] if found else 0
-            more = (await self.client.get("documents", limit=_ROWS_AT_ONCE, before=before, **chosen))["documents"]
-            found += more
-            if len(more) < _ROWS_AT_ONCE:
-                break
+        chosen: Json = {name: select.selection for name, select in self._filters.items()}
+        chosen |= _SHOWN.get(chosen.pop("show"), {}) | {"q": self._words.value[:_MAX_QUERY]}
+        answer = await self.client.get("documents", limit=_ROWS_AT_ONCE, **chosen)
+        found = answer["documents"]
+        for offset in range(_ROWS_AT_ONCE, min(self._limit, answer["count"]), _ROWS_AT_ONCE):
+            found += (await self.client.get("documents", limit=_ROWS_AT_ONCE, offset=offset, **chosen))["documents"]
         self._table.show({document["id"]: styles.document_row(document) for document in found})
-        self._count.update(f"the newest {len(found)}" if len(found) == self._limit else counted(len(found), "document"))
+        summary = answer["hint"] or counted(answer["count"], "document"), wording.sums_of(answer["sums"])
+        self._count.update(Text(" · ".join(filter(None, summary))))
 
     @on(DataTable.RowHighlighted)
     def _load_more(self, event: DataTable.RowHighlighted) -> None:
@@ -57,15 +90,35 @@ class DocumentsPane(Pane):
             self.reload()
 
     @on(Select.Changed)
+    @on(Input.Submitted)
     def _filter(self) -> None:
         self._limit = _ROWS_AT_ONCE
         self.set_active(self._is_active)
 
-    def action_choose(self, name: str) -> None:
-        self._filters[name].focus().action_show_overlay()
+    @on(Input.Changed)
+    def _narrow(self) -> None:
+        self.reload()
+
+    def action_filter(self) -> None:
+        self._words.focus()
+
+    def action_to_list(self) -> None:
+        self._table.focus()
+
+    async def action_choose(self, name: str) -> None:
+        select = self._filters[name]
+        if name in ("sender", "label", "kind") and (names := await attempt(self.app, self.client.get("names"))):
+            chosen = select.selection
+            options = {each["name"]: Text(f"{each['name']} ({each['count']})") for each in names[f"{name}s"]}
+            with select.prevent(Select.Changed):
+                select.set_options((text, value) for value, text in options.items())
+                select.value = chosen if chosen in options else Select.NULL
+        select.focus().action_show_overlay()
 
 
 class SearchPane(Pane):
+    """The hits, best first, under their documents' names."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "to_hits", "Hits"),
         Binding("escape", "to_hits", "Leave the box"),
@@ -73,30 +126,43 @@ class SearchPane(Pane):
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
-        hint = 'Part of a word or number, "a phrase", label:tax, date:2026-03'
+        hint = 'Part of a word or number, "a phrase", sender:water, label:tax, date:2026-03'
         self._query = Input(placeholder=hint, classes="first")
         self._query.cursor_blink = False
         self._list = OptionList(markup=False)
         self._hits: list[Json] = []
+        self._limit = _HITS_AT_ONCE
 
     def compose(self) -> ComposeResult:
         yield self._query
         yield self._list
 
     async def load(self) -> None:
-        hits = (await self.client.get("search", q=self._query.value[:500], limit=50))["hits"]
-        self._query.border_subtitle = counted(len(hits), "hit") if self._query.value else ""
+        hits, typed = list[Json](), self._query.value[:_MAX_QUERY]
+        for offset in range(0, self._limit, _HITS_AT_ONCE):
+            answer = await self.client.get("search", q=typed, limit=_HITS_AT_ONCE, offset=offset)
+            firsts = list(dict.fromkeys(hit["document"] for hit in answer["hits"]))
+            hits += [hit for id in firsts for hit in answer["hits"] if hit["document"] == id]
+        self._query.border_subtitle = Text(answer["hint"] or counted(answer["count"], "hit")) if typed else ""
         if hits != self._hits:
+            position = self._list.highlighted if hits[: len(self._hits)] == self._hits else 0
             self._hits = hits
             self._list.set_options(
                 Text.assemble((hit["title"], "bold"), (f"  {wording.place_of(hit)}\n  ", "dim"), styles.snippet(hit))
                 for hit in hits
             )
-            self._list.highlighted = 0 if hits else None
+            self._list.highlighted = position or 0 if hits else None
 
     @on(Input.Changed)
     def _search(self) -> None:
+        self._limit = _HITS_AT_ONCE
         self.reload()
+
+    @on(OptionList.OptionHighlighted)
+    def _load_more(self, event: OptionList.OptionHighlighted) -> None:
+        if event.option_index == self._limit - 1:
+            self._limit += _HITS_AT_ONCE
+            self.reload()
 
     @on(Input.Submitted)
     @on(OptionList.OptionSelected)

@@ -15,20 +15,15 @@ from textual.widgets import DataTable
 from scanward.daemon.records.errors import ScanwardError
 from scanward.dashboard.client import Client, DaemonDown
 from scanward.dashboard.reports import Json
+from scanward.dashboard.tui.actions import perform
 
 Result = TypeVar("Result")
-
-DONE = {
-    "retry": "It is in the queue again.",
-    "reread": "It is in the queue again.",
-    "cancel": "Cancelled. What was read is kept.",
-    "front": "It is read next.",
-    "undo": "Undone.",
-}
 
 
 @dataclass
 class Opened(Message):
+    """The owner wants to see a page."""
+
     document: int
     page: int = 1
 
@@ -97,13 +92,14 @@ class DocumentTable(DataTable[Text]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "select_cursor", "Open"),
         Binding("r", "send('retry')", "Retry"),
-        Binding("R", "send('reread')", "Reread"),
+        Binding("R", "send('reread')", "Reread", show=False),
     ]
 
     def __init__(self, client: Client, headings: Sequence[str], wide: str) -> None:
         super().__init__(cursor_type="row", classes="first")
         self._client, self._headings, self._wide = client, headings, headings.index(wide)
         self._shown: dict[int, list[Text]] = {}
+        self._marked: list[int] = []
 
     @property
     def selected(self) -> int | None:
@@ -125,8 +121,8 @@ class DocumentTable(DataTable[Text]):
         self._shown = rows
         for heading, width in zip(self._headings, widths, strict=True):
             self.add_column(heading, width=width)
-        for cells in rows.values():
-            cut = cells[self._wide].copy()
+        for id, cells in rows.items():
+            cut = Text.assemble(("● " * (id in self._marked), "bold cyan"), cells[self._wide])
             cut.truncate(widths[self._wide], overflow="ellipsis")
             self.add_row(*cells[: self._wide], cut, *cells[self._wide + 1 :])
         self.scroll_y = scrolled
@@ -137,5 +133,13 @@ class DocumentTable(DataTable[Text]):
             self.post_message(Opened(self.selected))
 
     async def action_send(self, action: str) -> None:
-        if self.selected:
-            await attempt(self.app, self._client.send(f"documents/{self.selected}/{action}"), DONE[action])
+        ids = [id for id in self._marked if id in self._shown] or list(filter(None, [self.selected]))
+        await perform(self.app, self._client, action, ids)
+        if action in ("merge", "delete", "undelete"):
+            self._marked = []
+
+    def action_mark(self) -> None:
+        if id := self.selected:
+            self._marked = [each for each in self._marked if each != id] + [id] * (id not in self._marked)
+            self._draw(self._shown)
+            self.action_cursor_down()

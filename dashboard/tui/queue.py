@@ -35,6 +35,12 @@ def _facts(status: Json) -> Text:
         for file in status["files"]
         if file["state"] != "settling"
     ]
+    lines += [Text(f"{each['name']} failed: {each['error']}", "red") for each in status["failed"]]
+    lines += [
+        Text(f"The queue below, {more}", "dim")
+        for more in [wording.more_in_queue(status, len(status["queue"]))]
+        if more
+    ]
     lines += [Text(f"Drop scans into {inbox['path']}", "dim") for inbox in status["inboxes"] if not status["queue"]]
     return Text("\n").join(lines)
 

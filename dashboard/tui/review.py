@@ -1,35 +1,26 @@
 """The doubts, worst first, each with a crop of the scan."""
 
-import io
+import time
 from typing import ClassVar
 
-from PIL import Image, ImageOps
-from rich.color import Color
-from rich.style import Style
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Center
 from textual.widgets import Input, OptionList, Static
 
 from scanward.daemon.records.geometry import rounded
+from scanward.daemon.sources.images import Image
+from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
-from scanward.dashboard.tui.pane import DONE, Opened, Pane, attempt
+from scanward.dashboard.tui.actions import perform
+from scanward.dashboard.tui.pane import Opened, Pane, attempt
+from scanward.dashboard.tui.picture import decoded
 
-_CROP_ROWS = 9
-
-
-def half_blocks(jpeg: bytes, columns: int, rows: int) -> Text:
-    """An image at two pixels a cell, which any terminal can show."""
-    image = ImageOps.contain(ImageOps.autocontrast(Image.open(io.BytesIO(jpeg)).convert("L")), (columns, 2 * rows))
-    greys, text = image.tobytes(), Text(no_wrap=True)
-    for top in range(0, (image.height - 1) * image.width, 2 * image.width):
-        for at in range(top, top + image.width):
-            upper, lower = (Color.from_rgb(*[greys[place]] * 3) for place in (at, at + image.width))
-            text.append("▀", Style(color=upper, bgcolor=lower))
-        text.append("\n")
-    return text[:-1]
+# A key that comes this soon after the next doubt appears was meant for the last one.
+_SECONDS_TO_SEE = 0.3
 
 
 def _identity(doubt: Json) -> tuple[object, ...]:
@@ -41,6 +32,7 @@ class ReviewPane(Pane):
         Binding("a", "settle('text')", "Take a"),
         Binding("b", "settle('other')", "Take b"),
         Binding("e", "edit", "Type it"),
+        Binding("s", "skip", "Skip"),
         Binding("u", "undo", "Undo"),
         Binding("escape", "stop_editing", "Back", show=False),
     ]
@@ -48,7 +40,8 @@ class ReviewPane(Pane):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._list = OptionList(markup=False, classes="first")
-        self._crop, self._readings = Static(id="crop"), Static(id="readings")
+        self._crop, self._readings = Image(id="crop"), Static(id="readings")
+        self._settled_at = 0.0
         self._typed = Input(placeholder="What the scan says", compact=True)
         self._typed.display = self._typed.cursor_blink = False
         self._doubts: list[Json] = []
@@ -56,7 +49,7 @@ class ReviewPane(Pane):
         self._edited: Json | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self._crop, self._readings, self._typed, self._list)
+        yield from (Center(self._crop, id="frame"), self._readings, self._typed, self._list)
 
     @property
     def _current(self) -> Json | None:
@@ -73,7 +66,10 @@ class ReviewPane(Pane):
             self._doubts = doubts
             self._list.set_options(
                 Text.assemble(
-                    each["text"], (" / ", "dim"), each["other"], (f"  {each['title']}, page {each['page']}", "dim")
+                    each["text"] or wording.UNREAD_INK,
+                    (" / ", "dim"),
+                    each["other"],
+                    (f"  {each['title']}, page {each['page']}", "dim"),
                 )
                 for each in doubts
             )
@@ -82,8 +78,8 @@ class ReviewPane(Pane):
 
     @on(OptionList.OptionHighlighted)
     def _show_current(self) -> None:
-        self._crop.update()
-        self._crop.display = self._current is not None
+        self._crop.image = None
+        self.query_one("#frame").display = self._current is not None
         if doubt := self._current:
             first, second = (Text(doubt[key] or "(nothing is there)", "bold") for key in ("text", "other"))
             self._readings.update(
@@ -99,7 +95,7 @@ class ReviewPane(Pane):
         box = ",".join(map(str, rounded((left - 0.01, top, right + 0.01, bottom))))
         path = f"documents/{doubt['document']}/pages/{doubt['page']}/image"
         if jpeg := await attempt(self.app, self.client.read(path, box=box)):
-            self._crop.update(half_blocks(jpeg, max(self.size.width - 2, 8), _CROP_ROWS))
+            self._crop.image = decoded(jpeg)
 
     @on(OptionList.OptionSelected)
     def _open(self) -> None:
@@ -107,8 +103,11 @@ class ReviewPane(Pane):
             self.post_message(Opened(doubt["document"], doubt["page"]))
 
     async def action_settle(self, key: str) -> None:
-        if doubt := self._current:
+        if (doubt := self._current) and time.monotonic() - self._settled_at > _SECONDS_TO_SEE:
             await self._settle(doubt, doubt[key])
+
+    def action_skip(self) -> None:
+        self._list.action_cursor_down()
 
     def action_edit(self) -> None:
         if doubt := self._current:
@@ -123,7 +122,7 @@ class ReviewPane(Pane):
     @on(Input.Submitted)
     async def _settle_as_typed(self, event: Input.Submitted) -> None:
         self.action_stop_editing()
-        if self._edited:
+        if self._edited and event.value.strip():
             await self._settle(self._edited, event.value)
 
     async def _settle(self, doubt: Json, text: str) -> None:
@@ -131,7 +130,8 @@ class ReviewPane(Pane):
         if await attempt(self.app, self.client.send(path, start=doubt["start"], shown=doubt["text"], text=text)):
             self._settled.append(doubt["document"])
         await attempt(self.app, self.load())
+        self._settled_at = time.monotonic()
 
     async def action_undo(self) -> None:
         if self._settled:
-            await attempt(self.app, self.client.send(f"documents/{self._settled.pop()}/undo"), DONE["undo"])
+            await perform(self.app, self.client, "undo", [self._settled.pop()])

@@ -3,12 +3,13 @@
 import asyncio
 import hmac
 import ipaddress
+import re
 import secrets
 import socket
 import time
 from collections import deque
 from contextlib import suppress
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -30,9 +31,17 @@ def _hostname(address: str) -> str:
     return ""
 
 
+def _own_path(asked: str) -> str:
+    """Where to go after signing in. It is never another site."""
+    return asked if re.fullmatch(r"/(?![/\\])[!-~]*", asked) else "/"
+
+
 class Guard:
+    """Checks every request, and signs people in and out."""
+
     def __init__(self, settings: Web) -> None:
         self.routes = [web.get("/login", self._show_login), web.post("/login", self._log_in)]
+        self.routes.append(web.post("/logout", self._log_out))
         self._settings = settings
         self._token = api_token(settings)
         self._proxies = {_hostname(f"//{name}") for name in settings.allowed_hosts} - {""}
@@ -48,9 +57,12 @@ class Guard:
             raise web.HTTPForbidden(text="another site may not change anything here.")
         is_open = request.path in ("/healthz", "/login") or request.path.startswith("/static/")
         if is_open or self._is_known(request):
+            request[views.HAS_SESSION] = request.cookies.get(_COOKIE) in self._sessions
             return await handler(request)
         if views.is_for_a_person(request):
-            raise web.HTTPSeeOther("/login")
+            raise web.HTTPSeeOther(
+                "/login" if request.path_qs == "/" else f"/login?{urlencode({'next': request.raw_path})}"
+            )
         raise web.HTTPUnauthorized(text="log in, or send the API token as `Authorization: Bearer TOKEN`.")
 
     def _is_own_name(self, name: str) -> bool:
@@ -89,6 +101,12 @@ class Guard:
     async def _show_login(self, request: web.Request) -> web.Response:
         return views.render(request, "login.html")
 
+    async def _log_out(self, request: web.Request) -> web.Response:
+        self._sessions.pop(request.cookies.get(_COOKIE, ""), None)
+        response = web.Response(status=303, headers={"Location": "/login"})
+        response.del_cookie(_COOKIE)
+        return response
+
     async def _log_in(self, request: web.Request) -> web.Response:
         given = str((await request.post()).get("password", ""))
         while self._failures and self._failures[0][0] < time.monotonic() - 60:
@@ -105,7 +123,7 @@ class Guard:
             self._failures.remove(attempt)
         self._sessions = {key: end for key, end in self._sessions.items() if end > time.time()}
         self._sessions[session := secrets.token_urlsafe()] = time.time() + _SESSION_SECONDS
-        response = web.Response(status=303, headers={"Location": "/"})
+        response = web.Response(status=303, headers={"Location": _own_path(request.query.get("next", ""))})
         is_https = request.headers.get("Origin", "").startswith("https:")
         response.set_cookie(_COOKIE, session, max_age=_SESSION_SECONDS, httponly=True, samesite="Lax", secure=is_https)
         return response

@@ -3,12 +3,19 @@
 from collections.abc import Awaitable, Callable
 
 from aiohttp import web
+from pydantic import Field
 
+from scanward.daemon.basics.markup import escape
+from scanward.daemon.basics.text import one_line
 from scanward.daemon.export.json_format import document_data
+from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.library import arranging, corrections, details, repair, rereading, stacks, trash, undo
 from scanward.daemon.library.library import Library
 from scanward.daemon.once import until_filed
-from scanward.dashboard import reports
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.records.errors import UsageError
+from scanward.dashboard import reports, wording
+from scanward.dashboard.reports import Json
 from scanward.dashboard.web.request import (
     DOCUMENT_PATH,
     PAGE_PATH,
@@ -22,6 +29,7 @@ from scanward.dashboard.web.request import (
 
 routes = web.RouteTableDef()
 
+_PAGES_AT_ONCE = 20
 _ACTIONS: dict[str, Callable[[Library, int], Awaitable[int | None]]] = {
     "retry": rereading.retry,
     "reread": rereading.reread,
@@ -38,6 +46,24 @@ class _Details(Body):
     title: str | None = None
     date: str | None = None
     sender: str | None = None
+    kind: str | None = None
+    total: str | float | None = None
+    currency: str | None = None
+    reference: str | None = None
+    due_date: str | None = None
+    iban: str | None = None
+    labels: list[str] | None = None
+
+
+class _DetailsOfMany(_Details):
+    ids: list[int]
+    add_labels: list[str] = Field(default_factory=list)
+    remove_labels: list[str] = Field(default_factory=list)
+
+
+class _Renaming(Body):
+    old: str
+    new: str
 
 
 class _Ids(Body):
@@ -67,6 +93,11 @@ class _Text(_PageChange):
 class _Settlement(_Text):
     start: int
     shown: str | None = None
+
+
+class _Word(_Text):
+    start: int
+    end: int
 
 
 class _Turn(_PageChange):
@@ -126,6 +157,39 @@ async def documents(request: web.Request) -> web.Response:
     return web.json_response(reports.documents(parts.store, request.query, parts.pipeline.with_waiting))
 
 
+@routes.patch("/api/v1/documents")
+async def set_details_of_many(request: web.Request) -> web.Response:
+    body = await body_of(request, _DetailsOfMany)
+    given = body.model_dump(exclude_unset=True, include=set(_Details.model_fields))
+    await details.set_for_all(_library(request), body.ids, given, body.add_labels, body.remove_labels)
+    return web.json_response(
+        {"documents": [document_data(parts_of(request).store.documents.get(id)) for id in body.ids]}
+    )
+
+
+@routes.get("/api/v1/{group:senders|labels|kinds|names}")
+async def names(request: web.Request) -> web.Response:
+    found, group = reports.names(parts_of(request).store, request.query), request.match_info["group"]
+    return web.json_response(found if group == "names" else {group: found[group]})
+
+
+@routes.post("/api/v1/{what:sender|label}s/rename")
+async def rename(request: web.Request) -> web.Response:
+    body = await body_of(request, _Renaming)
+    ids = await details.rename(_library(request), request.match_info["what"], body.old, body.new)
+    return web.json_response({"ids": ids})
+
+
+@routes.get(DOCUMENT_PATH + "/same-source")
+async def same_source(request: web.Request) -> web.Response:
+    return web.json_response({"ids": details.same_source(parts_of(request).store, document_of(request).id)})
+
+
+@routes.post(DOCUMENT_PATH + "/same-source")
+async def apply_to_source(request: web.Request) -> web.Response:
+    return web.json_response({"ids": await details.apply_to_source(_library(request), document_of(request).id)})
+
+
 @routes.post("/api/v1/documents/merge")
 async def merge(request: web.Request) -> web.Response:
     body = await body_of(request, _Merge)
@@ -154,9 +218,10 @@ async def delete(request: web.Request) -> web.Response:
 
 @routes.post(DOCUMENT_PATH + f"/{{action:{'|'.join(_ACTIONS)}}}")
 async def act(request: web.Request) -> web.Response:
+    undone = wording.undo_of(document_data(document_of(request))) if request.match_info["action"] == "undo" else None
     other_id = await _ACTIONS[request.match_info["action"]](_library(request), document_of(request).id)
     parts_of(request).try_now()
-    return _summary(request, other_id)
+    return _summary(request, other_id, {"undone": undone} if undone else {})
 
 
 @routes.post(DOCUMENT_PATH + "/split")
@@ -164,6 +229,22 @@ async def split(request: web.Request) -> web.Response:
     ids = await arranging.split(_library(request), document_of(request).id, (await body_of(request, _Split)).before)
     found = [document_data(parts_of(request).store.documents.get(id)) for id in ids]
     return web.json_response(found[0] | {"ids": ids, "documents": found})
+
+
+@routes.get(DOCUMENT_PATH + "/split")
+async def propose_splits(request: web.Request) -> web.Response:
+    parts, id = parts_of(request), document_of(request).id
+    numbers = [page.number for page in parts.store.pages.summaries(id) if page.verdict not in (None, "blank")][1:]
+    starts = []
+    for at in range(0, len(numbers), _PAGES_AT_ONCE):
+        pages = [parts.store.pages.view(id, number) for number in numbers[at : at + _PAGES_AT_ONCE]]
+        starts += await parts.preview_pool.run(jobs.first_pages, pages, date_order(parts.config))
+    return web.json_response({"before": starts})
+
+
+@routes.get(DOCUMENT_PATH + "/parts")
+async def other_parts(request: web.Request) -> web.Response:
+    return web.json_response(reports.other_parts(parts_of(request).store, document_of(request).id))
 
 
 @routes.put(DOCUMENT_PATH + "/order")
@@ -186,6 +267,18 @@ async def page(request: web.Request) -> web.Response:
 async def set_text(request: web.Request) -> web.Response:
     body = await body_of(request, _Text)
     await corrections.set_text(_library(request), *place_of(request), body.text, body.based_on)
+    return _page(request)
+
+
+@routes.put(PAGE_PATH + "/word")
+async def set_word(request: web.Request) -> web.Response:
+    body, page = await body_of(request, _Word), parts_of(request).store.pages.view(*place_of(request))
+    if not 0 <= body.start <= body.end <= len(page.text):
+        raise UsageError("`start` and `end` should be a span of the page's text.")
+    text = page.text[: body.start] + escape(one_line(body.text)) + page.text[body.end :]
+    await corrections.set_text(
+        _library(request), *place_of(request), text, page.version if body.based_on is None else body.based_on
+    )
     return _page(request)
 
 
@@ -225,8 +318,9 @@ def _library(request: web.Request) -> Library:
     return parts_of(request).library
 
 
-def _summary(request: web.Request, id: int | None = None) -> web.Response:
-    return web.json_response(document_data(parts_of(request).store.documents.get(id) if id else document_of(request)))
+def _summary(request: web.Request, id: int | None = None, more: Json | None = None) -> web.Response:
+    document = parts_of(request).store.documents.get(id) if id else document_of(request)
+    return web.json_response(document_data(document) | (more or {}))
 
 
 def _page(request: web.Request) -> web.Response:

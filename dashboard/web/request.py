@@ -34,7 +34,7 @@ def parts_of(request: web.Request) -> Parts:
 
 def status_of(request: web.Request) -> Status:
     parts = parts_of(request)
-    return live_status(parts.config, parts.store, parts.pipeline, parts.watchers)
+    return live_status(parts.config, parts.store, parts.pipeline, parts.watchers, parts.mailboxes)
 
 
 def document_of(request: web.Request) -> Document:

@@ -44,7 +44,8 @@ async def _errors(request: web.Request, handler: Handler) -> web.StreamResponse:
     except Exception:
         log.exception("%s %s failed", request.method, request.path)
         status, message = 500, "an internal error. Please report it, with the log."
-    if views.is_for_a_person(request):
+    is_a_download = request.headers.get("Sec-Fetch-Mode") == "navigate"
+    if views.is_for_a_person(request) or is_a_download:
         return views.render(request, "error.html", status=status, message=message)
     return web.json_response({"error": message}, status=status)
 

@@ -1,5 +1,6 @@
 """The pages of the web view. They only show; every change goes through the API."""
 
+import asyncio
 import json
 from pathlib import Path
 from typing import Any
@@ -7,23 +8,28 @@ from typing import Any
 import jinja2
 from aiohttp import web
 
-from scanward.daemon.basics.text import counted
+from scanward.daemon.basics.text import capitalized, counted
+from scanward.daemon.derive.view import draft_of
 from scanward.daemon.export.json_format import document_data
+from scanward.daemon.library.details import same_source
 from scanward.daemon.records.geometry import surroundings
 from scanward.daemon.store.query import Query
 from scanward.dashboard import reports, wording
+from scanward.dashboard.reports import Json
 from scanward.dashboard.web import html
 from scanward.dashboard.web.request import document_of, parts_of, status_of
 
 routes = web.RouteTableDef()
 routes.static("/static", Path(__file__).with_name("static"))
 
-_DOCUMENTS_A_PAGE = 30
+HAS_SESSION = "has_session"
+_DOCUMENT = "/documents/{id:[0-9]{1,30}}"
+_DOCUMENTS_A_PAGE, _HITS_A_PAGE, _DOUBTS_A_PAGE = 30, 50, 10
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__ or ""), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _TEMPLATES.globals |= {"wording": wording, "html": html, "counted": counted, "surroundings": surroundings}
-_TEMPLATES.globals |= {"states": reports.STATES, "verdicts": reports.VERDICTS}
+_TEMPLATES.globals |= {"states": reports.STATES, "verdicts": reports.VERDICTS, "sorts": reports.SORTS}
 
 
 def is_for_a_person(request: web.Request) -> bool:
@@ -38,38 +44,67 @@ def render(request: web.Request, template: str, status: int = 200, **values: Any
 
 
 def _page(request: web.Request, template: str, **values: Any) -> web.Response:
-    return render(request, template, inside=True, doubt_count=parts_of(request).store.pages.doubt_count(), **values)
+    parts = parts_of(request)
+    values |= {"inside": True, "has_session": request.get(HAS_SESSION), "doubt_count": parts.store.pages.doubt_count()}
+    return render(request, template, **values)
 
 
 @routes.get("/")
-async def home(request: web.Request) -> web.Response:
-    parts, parameters = parts_of(request), {**request.query, "limit": str(_DOCUMENTS_A_PAGE + 1)}
-    found = reports.documents(parts.store, parameters, parts.pipeline.with_waiting)["documents"]
-    shown, has_older = found[:_DOCUMENTS_A_PAGE], len(found) > _DOCUMENTS_A_PAGE
-    return _page(request, "home.html", state=status_of(request), documents=shown, has_older=has_older)
-
-
 @routes.get("/search")
-async def search(request: web.Request) -> web.Response:
-    return _page(request, "search.html", **reports.search(parts_of(request).store, {"limit": "50", **request.query}))
+async def documents(request: web.Request) -> web.Response:
+    """One list: with words it shows the hits under their documents."""
+    parts, query = parts_of(request), request.query
+    has_words = bool(Query.parse(query.get("q", "")).terms) and not query.get("trash")
+    limit = _HITS_A_PAGE if has_words else _DOCUMENTS_A_PAGE
+    found = reports.documents(
+        parts.store, {**query, "limit": str(0 if has_words else limit)}, parts.pipeline.with_waiting
+    )
+    hits: dict[int, list[Json]] = {}
+    if has_words:
+        results = reports.search(parts.store, {**query, "limit": str(limit)})
+        for hit in results["hits"]:
+            hits.setdefault(hit["document"], []).append(hit)
+        found |= {
+            "hit_count": results["count"],
+            "documents": [document_data(parts.store.documents.get(id)) for id in hits],
+        }
+    paging = {"offset": reports.number_in(query, "offset", 0), "limit": limit}
+    names = reports.names(parts.store, query)
+    return _page(request, "home.html", state=status_of(request), hits=hits, names=names, **found, **paging)
 
 
 @routes.get("/review")
 async def review(request: web.Request) -> web.Response:
-    return _page(request, "review.html", **reports.review(parts_of(request).store, {"limit": "10"}))
+    offset = reports.number_in(request.query, "offset", 0)
+    found = reports.review(parts_of(request).store, {"limit": str(_DOUBTS_A_PAGE), "offset": str(offset)})
+    return _page(request, "review.html", offset=offset, **found)
 
 
-@routes.get("/documents/{id:[0-9]{1,30}}")
+@routes.get(_DOCUMENT)
 async def document(request: web.Request) -> web.Response:
-    store, found = parts_of(request).store, document_of(request)
+    parts, found = parts_of(request), document_of(request)
+    store = parts.store
     values: dict[str, Any] = {"document": document_data(found), "summaries": store.pages.summaries(found.id)}
+    values |= {"names": reports.names(store, {}), "same_source": same_source(store, found.id)}
+    values["other_parts"] = reports.other_parts(store, found.id)["documents"]
+    if not await asyncio.to_thread(parts.archive.is_present):
+        values["document"]["shred_blockers"] = [capitalized(parts.archive.why_missing)]
     if found.progress.page_count:
-        page = json.loads(store.pages.record(found.id, reports.number_in(request.query, "page", 1)))
-        words = [word for line in page["lines"] for word in line["words"]]
-        hits = Query.parse(request.query.get("q", "")).place_in([word["text"] for word in words])
-        values |= {"page": page, "hits": [words[at]["box"] for at in hits]}
-        if any(block["kind"] == "table" for block in page["blocks"]):
-            values["tables"] = [
-                each for each in reports.tables(store, found.id)["tables"] if page["number"] in each["pages"]
-            ]
+        values |= _page_values(request, found.id, reports.number_in(request.query, "page", 1))
     return _page(request, "document.html", **values)
+
+
+def _page_values(request: web.Request, id: int, number: int) -> dict[str, Any]:
+    store = parts_of(request).store
+    page = json.loads(store.pages.record(id, number))
+    placed = draft_of(store.pages.get(id, number)).placed
+    hits = Query.parse(request.query.get("q", "")).place_in([each.word.text for each in placed])
+    has_table = any(block["kind"] == "table" for block in page["blocks"])
+    tables = [each for each in reports.tables(store, id)["tables"] if number in each["pages"]] if has_table else []
+    return {"page": page, "placed": placed, "hits": set(hits), "tables": tables}
+
+
+@routes.get(_DOCUMENT + "/arrange")
+async def arrange(request: web.Request) -> web.Response:
+    found = document_of(request)
+    return _page(request, "arrange.html", document=document_data(found))

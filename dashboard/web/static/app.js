@@ -1,36 +1,12 @@
 // The server draws every page. This file sends changes to the API, and swaps in parts of the page that changed.
 
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-
-function notice(text, tone, undoPath) {
-  const line = Object.assign(document.createElement("p"), { className: `banner ${tone}`, textContent: `${text} ` });
-  if (undoPath) {
-    all("#notices [data-api]").forEach((old) => old.parentNode.remove());
-    const undo = Object.assign(document.createElement("button"), { textContent: "Undo (u)" });
-    Object.assign(undo.dataset, { api: undoPath, key: "u" });
-    line.append(undo);
-  }
-  line.addEventListener("click", () => setTimeout(() => line.remove()));
-  document.getElementById("notices").append(line);
-  if (tone !== "bad") setTimeout(() => line.remove(), 8000);
-  return line;
-}
-
-async function call(path, options) {
-  try {
-    const response = await fetch(`/api/v1/${path}`, options);
-    const answer = await response.json();
-    if (response.ok) return answer;
-    notice(answer.error, "bad");
-  } catch {
-    notice("The daemon did not answer, so nothing was saved. Try again.", "bad");
-  }
-}
+import { all, call, notice } from "./common.js";
+import { upload } from "./upload.js";
 
 const drawn = new Map(all("[data-live]").map((part) => [part.id, part.innerHTML]));
 let latest = 0;
 
-const isInUse = (part) => part.querySelector("dialog[open]") || all("input", part).some((each) => each === document.activeElement);
+const isInUse = (part) => part.querySelector("dialog[open]") || part.querySelector("[data-select]:checked") || all("input", part).includes(document.activeElement);
 
 async function refresh(isOwnChange) {
   const turn = ++latest;
@@ -43,65 +19,149 @@ async function refresh(isOwnChange) {
     const next = fresh.getElementById(part.id);
     // A doubt must not move away from under the key that is about to settle it.
     const mustStay = isInUse(part) || (part.dataset.live === "own" && part.querySelector(".doubt"));
-    if (!next || next.innerHTML === drawn.get(part.id) || (mustStay && !isOwnChange)) continue;
+    if (!next || (!isOwnChange && (mustStay || next.innerHTML === drawn.get(part.id)))) continue;
     drawn.set(part.id, next.innerHTML);
     const focused = part.contains(document.activeElement) && document.activeElement.id;
     part.replaceChildren(...next.childNodes);
     if (focused) document.getElementById(focused)?.focus();
   }
+  showSelection();
 }
 
-let isSending = false;
+const selected = () => all("[data-select]:checked").map((box) => Number(box.dataset.select));
+
+function showSelection() {
+  const bar = document.getElementById("selection");
+  if (!bar) return;
+  bar.hidden = !selected().length;
+  bar.querySelector("strong").textContent = `${selected().length} selected`;
+}
+
+// Only what was changed is sent, so that the rest stays Scanward's to find.
+function fieldsOf(form) {
+  const isDetails = form.dataset.method === "PATCH";
+  const inputs = all("input[name], textarea", form).filter((each) => !isDetails || each.value !== each.defaultValue);
+  const valueOf = (input) => ("list" in input.dataset ? input.value.split(",") : input.value);
+  return Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)]));
+}
+
+// A stale editor keeps what was typed. Saving once more puts it over the newer text.
+async function showProblem(form, { error, status }) {
+  const line = form.querySelector("[data-problem]");
+  line.hidden = false;
+  line.textContent = error;
+  if (status !== 409 || !form.dataset.api.endsWith("/text")) return;
+  const page = await call(form.dataset.api.replace(/\/text$/, ""));
+  form.dataset.body = JSON.stringify({ based_on: page.version });
+  line.textContent = "This page has changed since you opened it. Your text is still here; save again to replace the newer one.";
+}
+
+// A second tap or key that comes this soon after the next doubt appears was meant for the last one.
+const TIME_TO_SEE = 350;
+let shownAt = 0;
+let inHand = null;
 
 async function send(element, fields = {}) {
-  if (isSending) return;
-  isSending = true;
-  const { api, method = "POST", body = "{}" } = element.dataset;
-  const answer = await call(api, { method, body: JSON.stringify({ ...JSON.parse(body), ...fields }) });
-  if (answer) element.closest("dialog")?.close();
-  if (answer && api.endsWith("/join")) location.href = `/documents/${answer.id}`;
-  if (answer && api.endsWith("/settle") && location.pathname === "/review") notice("Settled.", "good", api.replace(/pages.*/, "undo"));
-  if (answer || !element.closest("dialog")) await refresh(true);
-  isSending = false;
+  const { api, method = "POST", body = "{}", then } = element.dataset;
+  const settles = api.endsWith("/settle");
+  if (inHand || (settles && element.matches("button") && performance.now() - shownAt < TIME_TO_SEE)) return;
+  const ids = "selection" in element.dataset ? { ids: selected() } : {};
+  const inDialog = element.closest("dialog");
+  inHand = (async () => {
+    const request = { method, body: JSON.stringify({ ...JSON.parse(body), ...ids, ...fields }) };
+    const answer = await call(api, request, inDialog && ((problem) => showProblem(element, problem)));
+    if (!answer && inDialog) return;
+    inDialog?.close();
+    if (answer && (then || /\/(join|merge)$/.test(api))) return void (location.href = then ?? `/documents/${answer.id}`);
+    if (answer?.undone) notice(`Undid ${answer.undone}.`, "good");
+    if (answer && settles && location.pathname === "/review") {
+      const text = fields.text ?? JSON.parse(body).text;
+      notice(`Settled as “${text}”.`, "good", api.replace(/pages.*/, "undo"));
+    }
+    await refresh(true);
+    if (settles) shownAt = performance.now();
+  })();
+  await inHand.finally(() => (inHand = null));
 }
 
-async function upload(files) {
-  for (const file of [...files]) {
-    const line = notice(`Uploading ${file.name}…`, "");
-    const answer = await call(`documents?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
-    line.remove();
-    if (answer) notice(`${file.name} is stored as document ${answer.id}.`, "good");
-  }
+async function sendForEach(action) {
+  for (const id of selected()) await call(`documents/${id}${action && `/${action}`}`, { method: action ? "POST" : "DELETE" });
+  await refresh(true);
+}
+
+function open(dialog) {
+  all("dialog[open]").forEach((other) => other.close());
+  if (dialog.matches(".beside")) dialog.show();
+  else dialog.showModal();
+}
+
+function editWord(at) {
+  const dialog = document.getElementById("word");
+  const { start, end, text } = document.querySelector(`g[data-word="${at}"]`).dataset;
+  if (!dialog || document.getElementById("editor").open) return;
+  all("[data-word]").forEach((each) => each.classList.toggle("chosen", each.dataset.word === at));
+  const form = dialog.querySelector("form");
+  form.dataset.body = JSON.stringify({ ...JSON.parse(form.dataset.body), start: Number(start), end: Number(end) });
+  dialog.show();
+  form.elements.text.value = text;
+  form.elements.text.select();
 }
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
-  if (button?.dataset.api) send(button);
-  if (button?.dataset.opens) document.getElementById(button.dataset.opens).showModal();
+  const word = target.closest("[data-word]");
+  if (word && getSelection().isCollapsed) editWord(word.dataset.word);
+  if (!button) return;
+  if (button.dataset.api) send(button);
+  if (button.dataset.opens) open(document.getElementById(button.dataset.opens));
+  if ("each" in button.dataset) sendForEach(button.dataset.each);
+  if ("cancels" in button.dataset) button.closest("dialog").close();
+  if ("zoom" in button.dataset) button.parentNode.classList.toggle("zoomed");
 });
 
+// However a dialog is closed, what was typed into it is gone.
+document.addEventListener("close", ({ target }) => {
+  target.querySelector("form").reset();
+  target.querySelector("[data-problem]").hidden = true;
+  all(".chosen").forEach((each) => each.classList.remove("chosen"));
+  refreshSoon();
+}, true);
+
 document.addEventListener("submit", (event) => {
-  if (!event.target.dataset.api || event.submitter?.formMethod === "dialog") return;
+  if (!event.target.dataset.api) return;
   event.preventDefault();
-  send(event.target, Object.fromEntries(new FormData(event.target)));
+  send(event.target, fieldsOf(event.target));
 });
 
 document.addEventListener("change", async ({ target }) => {
   if (target.type === "file") {
     await upload(target.files);
     target.value = "";
-  } else if (target.form?.hasAttribute("data-submit-on-change") && !(target.type === "date" && target.value.startsWith("0"))) {
+  } else if (target.form?.hasAttribute("data-submit-on-change")) {
     target.form.submit();
   }
+  showSelection();
 });
 
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.closest("input, select, textarea, dialog")) return;
-  const element = all("[data-key]").find((each) => each.dataset.key === event.key);
-  if (!element) return;
-  event.preventDefault();
-  if (element.matches("input")) element.select();
-  else element.click();
+// After Back, a browser would show the controls as they were left, not as this list has them.
+addEventListener("pageshow", () => all("[data-submit-on-change], [role=search]").forEach((form) => form.reset()));
+
+document.addEventListener("keydown", async (event) => {
+  if (event.key === "Escape") {
+    event.target.closest("dialog.beside")?.close();
+    if (!event.target.closest("dialog")) event.target.blur();
+  }
+  const isTyping = event.target.closest("input:not([type=checkbox]), select, textarea, dialog");
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || isTyping) return;
+  const find = () => all("[data-key]").find((each) => each.dataset.key === event.key);
+  const settles = find()?.dataset.api?.endsWith("/settle");
+  if (find()) event.preventDefault();
+  // Other keys wait for the answer. One that settles would settle a doubt that nobody has seen.
+  if (inHand && settles) return;
+  if (inHand) await inHand.then(() => new Promise(setTimeout));
+  const element = find();
+  if (element?.matches("input")) element.select();
+  else element?.click();
 });
 
 for (const kind of ["dragover", "dragleave", "drop"]) {

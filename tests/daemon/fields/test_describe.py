@@ -12,7 +12,8 @@ from support.records import new_document, page_of
 from scanward.daemon.archive.names import stem_for
 from scanward.daemon.config.name_template import DEFAULT_TEMPLATE
 from scanward.daemon.derive.view import view_of
-from scanward.daemon.fields.describe import claims_in, describe
+from scanward.daemon.fields.claims import claims_in
+from scanward.daemon.fields.describe import describe
 from scanward.daemon.records.document import Fields
 from scanward.daemon.records.page import Original
 from scanward.daemon.sources import sheets

@@ -5,7 +5,7 @@ import pytest
 from support.records import new_document, page_with
 
 from scanward.daemon.store import Store
-from scanward.daemon.store.documents import Filter
+from scanward.daemon.store.filters import Filter
 
 TEXTS = {
     1: "Ihre Haftpflichtversicherung bei Müller in der Straße, Nummer KV-4471/093825",
@@ -26,7 +26,7 @@ def find(tmp_path_factory):
                 words[-1] = replace(words[-1], doubt="disputed", other="134.62")
             store.documents.save(document)
             store.pages.save(document, page)
-        yield lambda query: store.search.find(query, Filter(), 10)
+        yield lambda query: store.search.find(query, Filter(), 10).hits
 
 
 @pytest.mark.parametrize(
@@ -77,4 +77,4 @@ def test_a_label_that_is_taken_off_is_forgotten(tmp_path):
         for labels in (["Tax", "Water"], ["Water"]):
             document.owner.labels = labels
             store.documents.save(document)
-        assert [len(store.documents.newest(Filter(label=label), 9)) for label in ("tax", "water")] == [0, 1]
+        assert [store.documents.select(Filter(label=label)).count() for label in ("tax", "water")] == [0, 1]

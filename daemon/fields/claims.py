@@ -1,0 +1,97 @@
+"""A text model's fields. Each must be found on the page, and none takes the place of one that the rules found."""
+
+import re
+from typing import Any
+
+from pydantic_core import from_json
+
+from scanward.daemon.basics.names import sender_key
+from scanward.daemon.basics.text import has_digit, one_line, searchable
+from scanward.daemon.config.settings import DateOrder
+from scanward.daemon.fields.amounts import FoundAmount, currency_of
+from scanward.daemon.fields.dates import FoundDate
+from scanward.daemon.fields.findings import Findings, Found, cite
+from scanward.daemon.fields.identifiers import FoundIban
+from scanward.daemon.fields.vocabulary import KINDS
+from scanward.daemon.records.document import Citation, Fields
+from scanward.daemon.records.geometry import centre, contains
+from scanward.daemon.records.view import PageView
+from scanward.daemon.vision.formats import unwrap
+
+_CITED = ("sender", "date", "due_date", "total", "reference", "iban")
+_MAX_TAGS, _MAX_TAG_CHARACTERS = 5, 24
+_MAX_CHARACTERS = dict.fromkeys(_CITED, 80) | {"title": 80, "summary": 200, "kind": 20}
+# The share of a title's and of a summary's longer words that must be on the page.
+_TITLE_ON_PAGE, _SUMMARY_ON_PAGE = 0.5, 0.4
+_SHORT_WORD = 3
+
+
+def claims_in(answer: str, pages: list[PageView], order: DateOrder | None) -> Fields:
+    """What the pages bear out of the text model's answer, and where it stands. The rest is not kept."""
+    data, claims, kept = _parsed(answer), Fields(), Fields()
+    if isinstance(data.get("total"), float):
+        data["total"] = f"{data['total']:.2f}"
+    for key, most in _MAX_CHARACTERS.items():
+        if isinstance(data.get(key), (str, int)):
+            setattr(claims, key, one_line(str(data[key]))[:most])
+    tags = data["tags"] if isinstance(data.get("tags"), list) else []
+    claims.tags = [one_line(tag).lower()[:_MAX_TAG_CHARACTERS] for tag in tags if isinstance(tag, str)]
+    fill_from_claims(kept, claims, Findings(pages, order), [])
+    return kept
+
+
+def fill_from_claims(fields: Fields, claims: Fields, found: Findings, owner: list[str]) -> None:
+    """Fill in the empty fields. If the owner has corrected a claimed value, what now stands at its place counts."""
+    fields.kind = fields.kind or (claims.kind if claims.kind in KINDS else None)
+    for key in (key for key in _CITED if getattr(claims, key) and not getattr(fields, key)):
+        on_page = _at_place(key, found, claims.evidence.get(key)) or found.look_up(key, getattr(claims, key))
+        if on_page and _is_possible(key, on_page, fields, owner):
+            cite(fields, key, on_page)
+        if isinstance(on_page, FoundAmount) and fields.total:
+            fields.currency = currency_of(found.rows, on_page)
+    words = set(searchable(" ".join(row.text for row in found.rows)).split())
+    says_little = len((fields.title or "").split()) <= 1
+    if says_little and _is_grounded(claims.title or "", words, _TITLE_ON_PAGE):
+        fields.title = claims.title
+    if _is_grounded(claims.summary or "", words, _SUMMARY_ON_PAGE):
+        fields.summary = claims.summary
+    fields.tags = list(dict.fromkeys(tag for tag in claims.tags if _is_grounded(tag, words, 0)))[:_MAX_TAGS]
+
+
+def _is_possible(key: str, found: Found | Citation, fields: Fields, owner: list[str]) -> bool:
+    """What the rules have ruled out stays out."""
+    if isinstance(found, FoundDate):
+        return found.score >= 0 if key == "date" else found.value != fields.date
+    if isinstance(found, FoundAmount):
+        return found.score >= 0 and fields.kind != "statement"
+    if isinstance(found, FoundIban):
+        return not found.is_owners
+    text = found.text if isinstance(found, Citation) else ""
+    return has_digit(text) if key == "reference" else sender_key(text) not in map(sender_key, owner)
+
+
+def _at_place(key: str, found: Findings, place: Citation | None) -> Found | None:
+    options: list[Found] = [*found.dates] if key.endswith("date") else [*found.amounts] if key == "total" else []
+    for each in options:
+        if place and each.value and each.evidence.page == place.page and contains(place.box, centre(each.evidence.box)):
+            return each
+    return None
+
+
+def _parsed(answer: str) -> dict[str, Any]:
+    text = unwrap(answer)
+    try:
+        data = from_json(text[text.find("{") : text.rfind("}") + 1 or None], allow_partial=True, allow_inf_nan=False)
+    except ValueError:
+        return {}
+    return data if isinstance(data, dict) else {}
+
+
+def _is_grounded(text: str, on_page: set[str], share: float) -> bool:
+    """Every number and name is on the page, and so is a share of the other words."""
+    words = searchable(text).split()
+    names = searchable(" ".join(re.findall(r"(?<=[a-z,] )[A-Z]\w+", text))).split() if not text.istitle() else []
+    if not words or any(word not in on_page for word in [*filter(has_digit, words), *names]):
+        return False
+    telling = [word for word in words if len(word) > _SHORT_WORD] or words
+    return sum(word in on_page for word in telling) >= share * len(telling)

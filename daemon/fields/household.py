@@ -1,0 +1,17 @@
+"""What the config says of the owner."""
+
+from dataclasses import dataclass, field
+
+from scanward.daemon.config.settings import Config
+
+
+@dataclass(frozen=True)
+class Household:
+    """The owner's names and addresses, and the words that earn each label."""
+
+    owner: list[str] = field(default_factory=list)
+    rules: list[tuple[str, list[str]]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, config: Config) -> "Household":
+        return cls(config.owner.names + config.owner.addresses, [(rule.label, rule.words) for rule in config.rule])

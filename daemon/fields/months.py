@@ -1,0 +1,38 @@
+"""The months' names in every language that dateparser knows."""
+
+from functools import cache
+
+from dateparser.data.languages_info import language_order
+from dateparser.languages.loader import default_loader
+
+from scanward.daemon.fields.rows import words_of
+
+_MONTHS = "january february march april may june july august september october november december"
+# Loading all languages takes a second, so these are asked first. Their abbreviations count too.
+_COMMON = ("en", "de", "fr", "nl", "es", "it", "pt", "sv", "da", "nb", "pl", "fi", "cs", "ro", "hu")
+# A shorter word is a month in some language by chance.
+_SHORTEST_RARE_NAME = 4
+_LONGEST_ENDING = 3
+
+
+def month_number(name: str) -> int | None:
+    """None if it is no month, or two months in two languages. A case ending does not matter."""
+    word = words_of(name)
+    if numbers := _numbers(_COMMON).get(word):
+        return numbers[0]
+    for stem in (word[: len(word) - cut] for cut in range(_LONGEST_ENDING + 1)):
+        everywhere = _numbers(tuple(language_order)) if len(stem) >= _SHORTEST_RARE_NAME else {}
+        if numbers := everywhere.get(stem):
+            return numbers[0] if len(set(numbers)) == 1 else None
+    return None
+
+
+@cache
+def _numbers(languages: tuple[str, ...]) -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for language in languages:
+        names = default_loader.get_locale(language).info
+        for number, month in enumerate(_MONTHS.split(), 1):
+            for name in names[month]:
+                numbers.setdefault(words_of(name), []).append(number)
+    return numbers

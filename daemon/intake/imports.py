@@ -1,0 +1,68 @@
+"""Accepting a document from another program's archive, with what its owner had set there."""
+
+import asyncio
+import hashlib
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from scanward.daemon.basics.text import display_name, one_line, printable
+from scanward.daemon.intake.accept import Drop
+from scanward.daemon.intake.mail import accept_whole
+from scanward.daemon.library import details
+from scanward.daemon.library.learning import unique
+from scanward.daemon.library.library import Library, next_time
+from scanward.daemon.records.document import Action, Document
+from scanward.daemon.records.errors import BadFile
+
+_MAX_TEXT = 200_000
+_HASHES = {32: "md5", 64: "sha256"}
+_DETAILS = ("title", "sender", "kind", "date", "labels")
+
+
+class About(BaseModel):
+    """`imported` is whatever has no field here. `checksum` is the file's MD5 or SHA-256."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    details: dict[str, str | list[str]]
+    imported: dict[str, str]
+    text: str
+    checksum: str
+
+
+async def import_file(library: Library, scratch: Path, about: About) -> tuple[str, list[int]]:
+    """Returns "imported", "present" or "deleted", and the documents' ids. A second time changes nothing."""
+    values = {key: details.checked(key, value) for key, value in about.details.items() if key in _DETAILS}
+    is_intact = await asyncio.to_thread(_has_checksum, scratch, about.checksum)
+    if not is_intact:
+        raise BadFile("does not match its checksum in the manifest. Export again.")
+    drop = Drop(display_name(about.name)[:255] or "import", is_new=lambda _: False, is_backlog=True)
+    documents = await accept_whole(library, scratch, drop)
+    fresh = [each.id for each in documents if not each.arrival.is_imported]
+    for id in fresh:
+        async with library.editing(id) as document:
+            _take_over(library, document, about, values)
+    return "imported" if fresh else "present" if documents else "deleted", [each.id for each in documents]
+
+
+def _has_checksum(path: Path, checksum: str) -> bool:
+    if len(checksum) not in _HASHES:
+        return True
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, _HASHES[len(checksum)]).hexdigest() == checksum.lower()
+
+
+def _take_over(library: Library, document: Document, about: About, values: details.Details) -> None:
+    """What the owner has set here already stays."""
+    arrival = document.arrival
+    arrival.is_imported = True
+    arrival.imported = {one_line(name): printable(value) for name, value in about.imported.items()}
+    arrival.imported_text = "" if document.standing.state == "done" else printable(about.text[:_MAX_TEXT])
+    new = {key: value for key, value in values.items() if key not in document.owner.owner_set}
+    if "labels" in values:
+        new["labels"] = unique(document.owner.labels + values["labels"])
+    if new:
+        details.change_details(library.store, document, new, action := Action("details", next_time(document)))
+        document.owner.history.append(action)

@@ -1,0 +1,57 @@
+"""Files that belong together: the fronts and backs of two-pass duplex, and photos taken one after another."""
+
+from datetime import datetime
+from itertools import pairwise
+
+from scanward.daemon.basics.text import counted
+from scanward.daemon.library.arranging import arranging, collated, record
+from scanward.daemon.library.library import Library
+from scanward.daemon.records.document import Document
+
+
+def arrived_at(document: Document) -> float:
+    """In seconds since the epoch."""
+    return datetime.fromisoformat(document.arrival.received).timestamp()
+
+
+def group_of(waiting: list[Document]) -> tuple[list[Document], bool]:
+    """The first document with those that belong to it, and whether no more can."""
+    gather = waiting[0].progress.gather
+    assert gather
+    same = [each for each in waiting if each.progress.gather == gather]
+    if gather.kind == "duplex":
+        return same[:2], len(same) > 1
+    for count, (earlier, later) in enumerate(pairwise(same), 1):
+        if arrived_at(later) - arrived_at(earlier) > gather.seconds and gather.kind == "photos":
+            return same[:count], True
+    return same, False
+
+
+async def put_together(library: Library, ids: list[int]) -> None:
+    """Make one document, in the oldest, of these in their order. Fronts without their backs stay, with a note."""
+    async with arranging(library, ids) as (pages, lists):
+        documents = [pages.documents[id] for id in ids if library.store.queue.task_of(id) == "gather"]
+        parts = [pages.keys(each.id) for each in documents]
+        is_duplex = any(each.progress.gather and each.progress.gather.kind == "duplex" for each in documents)
+        note = _why_not_collated(documents) if is_duplex else None
+        for document in documents:
+            document.progress.gather = None
+            document.filed.notes += [note] if note else []
+            library.catalog.commit(document)
+        readable = {each.id: keys for each, keys in zip(documents, parts, strict=True) if keys}
+        if len(readable) > 1 and not note:
+            keys = collated(*parts) if is_duplex else [key for part in parts for key in part]
+            stack = pages.documents[min(readable)].progress.stack
+            lists |= {id: [] for id in sorted(readable)} | {min(readable): keys}
+            record(library, pages, lists)
+            pages.documents[min(readable)].progress.stack = stack  # separator sheets in it still count
+
+
+def _why_not_collated(documents: list[Document]) -> str | None:
+    if len(documents) == 1:
+        return "No file with its backs followed. If you scan them later, merge the two as duplex."
+    fronts, backs = (each.progress.page_count for each in documents)
+    if fronts != backs or not fronts:
+        pages = f"{counted(fronts, 'page')} and document {documents[1].id} has {backs}"
+        return f"Not collated as fronts and backs: document {documents[0].id} has {pages}."
+    return None

@@ -1,0 +1,68 @@
+"""Waiting for the files that belong to a document, and putting them together."""
+
+import time
+from contextlib import suppress
+
+from scanward.daemon.basics.notices import Notices
+from scanward.daemon.library import gathering
+from scanward.daemon.library.library import Library
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.stage import Stage
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import BadFile
+from scanward.daemon.workers.pool import Pool
+
+_SHORTEST_PAUSE_SECONDS = 0.2
+
+
+class Gathering(Stage[tuple[int, ...]]):
+    """The time for a second file counts from the start too, so that a restart between two passes changes nothing."""
+
+    name = "gathering"
+
+    def __init__(self, library: Library, notices: Notices, pool: Pool) -> None:
+        super().__init__(library.catalog, notices)
+        self._library, self._pool = library, pool
+        self._started = time.time()
+        self._next_due: float | None = None
+
+    def claim(self) -> tuple[int, ...] | None:
+        self._next_due = None
+        waiting = [self.store.documents.get(id) for id in self.store.queue.with_task("gather")]
+        if not waiting or self.active or self.store.ledger.paused or self._is_more_to_open():
+            return None
+        while waiting:
+            group, is_whole = gathering.group_of(waiting)
+            gather = group[0].progress.gather
+            due = max(gathering.arrived_at(group[-1]), self._started) + (gather.seconds if gather else 0)
+            if is_whole or due <= time.time():
+                return tuple(each.id for each in group)
+            self._next_due = min(due, self._next_due or due)
+            waiting = [each for each in waiting if each.progress.gather != gather]
+        return None
+
+    def _is_more_to_open(self) -> bool:
+        id = self.store.queue.next_with_task("open")
+        return id is not None and not self.store.documents.get(id).arrival.is_backlog
+
+    def seconds_until_more_work(self) -> float | None:
+        return self._next_due and max(self._next_due - time.time(), _SHORTEST_PAUSE_SECONDS)
+
+    def document_of(self, job: tuple[int, ...]) -> int:
+        return job[0]
+
+    async def work(self, job: tuple[int, ...]) -> None:
+        documents = [self.store.documents.get(id) for id in job]
+        gather = documents[0].progress.gather
+        times = (
+            {each.id: await self._taken_at(each) for each in documents} if gather and gather.kind != "duplex" else {}
+        )
+        is_timed = bool(times) and all(times.values())
+        await gathering.put_together(
+            self._library, sorted(job, key=lambda id: times[id] or "") if is_timed else list(job)
+        )
+
+    async def _taken_at(self, document: Document) -> str | None:
+        with suppress(BadFile):
+            return await self._pool.run(jobs.taken_at, await self._library.archive.original(document.files.original))
+        return None

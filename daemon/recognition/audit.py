@@ -1,0 +1,28 @@
+"""All that is done to a scan's lines before the page may be called safe."""
+
+from scanward.daemon.recognition.amount_marks import with_amount_marks, with_rare_signs
+from scanward.daemon.recognition.damage import damage_of
+from scanward.daemon.recognition.missed_letters import doubt_missed_letters
+from scanward.daemon.recognition.numbers import rivals_of_numbers
+from scanward.daemon.recognition.other_readers import with_tesseract, with_text_layer
+from scanward.daemon.recognition.page_image import PageImage
+from scanward.daemon.recognition.proofs import settle_numbers
+from scanward.daemon.recognition.unread_ink import account_for_ink
+from scanward.daemon.records.page import Evidence, Line
+
+# This many words with letters in doubt point to another script.
+_ANOTHER_SCRIPT = 4
+
+
+def audit(image: PageImage, page: Evidence, text_layer: list[Line], languages: tuple[str, ...]) -> None:
+    """Give a page the lines that were missed, its figures, its doubts and its concerns."""
+    account = account_for_ink(image, page.lines)
+    lines = with_text_layer(image, account.lines, text_layer) if text_layer else account.lines
+    if languages:
+        lines = with_tesseract(image, lines, languages)
+    lines = with_rare_signs(image, doubt_missed_letters(image, lines))
+    if sum(word.doubt is not None for line in lines for word in line.words) >= _ANOTHER_SCRIPT:
+        page.concerns.append("other_letters")
+    page.lines, page.figures = settle_numbers(lines, rivals_of_numbers(image, lines)), account.figures
+    page.lines = with_amount_marks(image, page.lines)
+    page.concerns += damage_of(image, page.lines) if page.lines else ["no_text"]

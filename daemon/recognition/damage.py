@@ -1,0 +1,133 @@
+"""Damage to the scan itself, which no reading can mend."""
+
+import math
+
+import cv2
+import numpy as np
+
+from scanward.daemon.recognition import ink
+from scanward.daemon.recognition.ink import Pixels
+from scanward.daemon.recognition.networks import crop
+from scanward.daemon.recognition.page_image import PageImage
+from scanward.daemon.recognition.scan import corners_in
+from scanward.daemon.records.geometry import bounds, covered_share, grown, height_of, part_of, width_of
+from scanward.daemon.records.page import Box, Concern, Line
+
+# Less than this share of an edge is ink if letters touch it, and more if it is the scanner's black border.
+_BORDER_SHARE = 0.3
+_LEAST_LINES = 2
+# A faded stretch follows a line for this many heights. It is this many grey levels deep, with gaps between its words.
+_FADED_LENGTH, _FADED_DEPTH, _WORD_GAP_DEPTH = 6, 14, 0.55
+# A fold shows the lid as a dark triangle: its least side in points, its most oblong shape, and its share of its box.
+_DARK_LID, _LEAST_FOLD, _MOST_OBLONG, _TRIANGLE = 128, 20, 3, (0.35, 0.65)
+# A streak differs from the paper beside it by this many grey levels, in every one of this many bands of the page.
+_STREAK_LEVELS, _BANDS, _WIDEST_STREAK = 3, 24, 8
+# In degrees, between the slopes of a page's long lines.
+_STRONG_CURL = 9
+_LONG_LINE = 8
+_SURE_THOUGH_SOFT = 0.95
+_LINES_SAMPLED = 12
+
+
+def damage_of(image: PageImage, lines: list[Line]) -> list[Concern]:
+    """What is wrong with the image of a page that has these lines."""
+    read = [line for line in lines if line.words and not line.digital]
+    boxes = [image.as_pixels(bounds(line.quad)) for line in read]
+    words = [image.as_pixels(word.box) for line in read for word in line.words]
+    plain = ink.grey(image.pixels)
+    found: dict[Concern, bool] = {
+        **_cut_edges(image, boxes),
+        "faded": sum(_fades_out(image, line, boxes) for line in read) >= _LEAST_LINES,
+        "folded": any(covered_share(word, fold) > 0 for fold in _folds(plain, image.scale) for word in words),
+        "streak": _is_streaked(plain, image.scale, words),
+        "blurred": _is_blurred(image, read),
+        "curled": _is_curled(image, read),
+    }
+    return [concern for concern, is_there in found.items() if is_there] if read else []
+
+
+def _cut_edges(image: PageImage, boxes: list[Box]) -> dict[Concern, bool]:
+    """Lines whose ink reaches the image's last pixels."""
+    near = 2 * image.scale
+
+    def is_cut(edge: Pixels, spans: list[tuple[float, float]], least: int) -> bool:
+        touches = edge.max(axis=1)
+        count = sum(bool(touches[int(start) : int(end)].any()) for start, end in spans)
+        return bool(count >= least and touches.mean() < _BORDER_SHARE)
+
+    return {
+        "cut_left": is_cut(image.ink[:, :2], [box[1::2] for box in boxes if box[0] < near], 1),
+        "cut_right": is_cut(image.ink[:, -2:], [box[1::2] for box in boxes if box[2] > image.width - near], 1),
+        "cut_top": is_cut(image.ink[:2].T, [box[::2] for box in boxes if box[1] < near], 1),
+        "cut_bottom": is_cut(image.ink[-2:].T, [box[::2] for box in boxes if box[3] > image.height - near], 1),
+    }
+
+
+def _fades_out(image: PageImage, line: Line, boxes: list[Box]) -> bool:
+    """Whether a line goes on, at either end, as a pale band with gaps where its words part."""
+    box = image.as_pixels(bounds(line.quad))
+    reach = _FADED_LENGTH * height_of(box) / width_of(box)
+    for stretch in ((1.0, 1 + reach), (-reach, 0.0)):
+        quad = part_of(line.quad, *stretch)
+        beyond = image.as_pixels(bounds(quad))
+        inner = grown(beyond, -height_of(box) / 2, -height_of(box) / 3)
+        if beyond[0] < 0 or beyond[2] > image.width or any(covered_share(inner, other) > 0 for other in boxes):
+            continue
+        band = crop(image.darkness, corners_in(image.darkness, quad)).astype(np.float32)
+        third = max(len(band) // 3, 1)
+        middle = band[third:-third].mean(axis=0) if len(band) > 2 * third else band.mean(axis=0)
+        pale, usual, deep = np.percentile(middle, (4, 50, 90))
+        is_a_band = min(band[0].mean(), band[-1].mean()) < _WORD_GAP_DEPTH * usual
+        is_ink = crop(image.ink, corners_in(image.ink, quad)).any(axis=0).mean() > _BORDER_SHARE
+        if usual > _FADED_DEPTH and pale < _WORD_GAP_DEPTH * deep and is_a_band and not is_ink:
+            return True
+    return False
+
+
+def _folds(plain: Pixels, scale: float) -> list[Box]:
+    """The flap covers the other half of the triangle's box, and a little more if the fold is not square."""
+    height, width = plain.shape
+    brush = np.ones((round(3 * scale) | 1,) * 2, np.uint8)
+    dark = cv2.morphologyEx((plain < _DARK_LID).astype(np.uint8), cv2.MORPH_OPEN, brush)
+    folds = []
+    for left, top, across, down, area in cv2.connectedComponentsWithStats(dark)[2][1:].tolist():
+        is_at_a_corner = (left == 0 or left + across == width) and (top == 0 or top + down == height)
+        short, long = sorted((across, down))
+        is_a_fold = _LEAST_FOLD * scale < short and long < min(_MOST_OBLONG * short, min(width, height) / 2)
+        if is_at_a_corner and is_a_fold and _TRIANGLE[0] < area / (across * down) < _TRIANGLE[1]:
+            folds.append(grown((left, top, left + across, top + down), short / 5, short / 5))
+    return folds
+
+
+def _is_streaked(plain: Pixels, scale: float, words: list[Box]) -> bool:
+    down = any(word[0] <= x <= word[2] for x in _streaks(plain, scale) for word in words)
+    return down or any(word[1] <= y <= word[3] for y in _streaks(plain.T, scale) for word in words)
+
+
+def _streaks(plain: Pixels, scale: float) -> list[int]:
+    """Columns that are lighter or darker than their neighbours from edge to edge, as no printed rule is."""
+    if len(plain) < 2 * _BANDS:
+        return []
+    bands = np.array([np.median(band[::3], axis=0) for band in np.array_split(plain, _BANDS)], np.uint8)
+    reach = max(round(_WIDEST_STREAK * scale), 1)
+    padded = np.pad(bands.astype(np.int16), ((0, 0), (reach, reach)), mode="edge")
+    before, after = padded[:, : -2 * reach], padded[:, 2 * reach :]
+    is_lighter = bands >= np.maximum(before, after) + _STREAK_LEVELS
+    is_darker = bands <= np.minimum(before, after) - _STREAK_LEVELS
+    is_streak = (is_lighter.sum(axis=0) >= _BANDS - 1) | is_darker.all(axis=0)
+    return list(np.flatnonzero(is_streak))
+
+
+def _is_blurred(image: PageImage, lines: list[Line]) -> bool:
+    sample = lines[:: len(lines) // _LINES_SAMPLED + 1]
+    soft = [line for line in sample if not ink.is_sharp(crop(image.pixels, corners_in(image.pixels, line.quad)))]
+    return sum(line.confidence < _SURE_THOUGH_SOFT for line in soft) > len(sample) / 3
+
+
+def _is_curled(image: PageImage, lines: list[Line]) -> bool:
+    slopes = []
+    for top_left, top_right, _, bottom_left in (corners_in(image.pixels, line.quad) for line in lines):
+        across, down = top_right - top_left
+        if across > _LONG_LINE * math.dist(top_left, bottom_left):
+            slopes.append(math.degrees(math.atan2(down, across)))
+    return len(slopes) > _LONG_LINE and bool(np.ptp(np.percentile(slopes, (10, 90))) > _STRONG_CURL)

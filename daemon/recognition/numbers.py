@@ -1,0 +1,99 @@
+"""A second look at every number, for the likeliest other number that its pixels could show."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from scanward.daemon.basics.text import has_digit, join_words
+from scanward.daemon.recognition.ctc import decode, log_likelihood, rivals_in
+from scanward.daemon.recognition.networks import Frames, crop, recognise
+from scanward.daemon.recognition.page_image import PageImage
+from scanward.daemon.recognition.scan import corners_in
+from scanward.daemon.records.geometry import part_of, stretch_of
+from scanward.daemon.records.page import Line
+
+# The first look was squeezed and rough. This one is stretched, at full precision, and from a little further away.
+_STRETCH, _MORE_MARGIN = 1.15, 0.08
+# A first look that was this sure counts for this many nats.
+_SURE_AT_FIRST, _FOR_A_SURE_FIRST_LOOK = 0.95, 1.0
+_DIGITS = re.compile(r"\d+")
+# In a code of letters and digits, no look can tell an O from a 0.
+_MIXED_CODE = re.compile(r"[A-NP-Z]O|O[A-NP-Z]|[A-NP-Z]0")
+_NUMBER = re.compile(r"\d\d|\d[.,]\d")
+
+# A line's index and a word's index in it.
+Place = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Another reading of a number, and by how many nats the pixels favour the first over it."""
+
+    text: str
+    margin: float
+
+
+def rivals_of_numbers(image: PageImage, lines: list[Line]) -> dict[Place, Rival]:
+    """The numbers that have a rival at all. Numbers that stand together are looked at together."""
+    rivals = {}
+    for index, line in enumerate(lines):
+        places = [] if line.digital else range(len(line.words))
+        for are_numbers, group in groupby(places, lambda at: has_digit(line.words[at].text)):  # noqa: B023
+            run = list(group)
+            texts = [line.words[at].text for at in run]
+            if are_numbers and any(map(_NUMBER.search, texts)):
+                for at, rival in _rivals(_second_look(image, line, run[0], run[-1]), texts).items():
+                    is_sure = line.words[run[at]].confidence >= _SURE_AT_FIRST
+                    if not (is_sure and _is_of_the_cut(line, run[at], rival.text)):
+                        rivals[index, run[at]] = Rival(rival.text, rival.margin + _FOR_A_SURE_FIRST_LOOK * is_sure)
+    return rivals
+
+
+def _is_of_the_cut(line: Line, at: int, rival: str) -> bool:
+    """A character more or less beside another word is that word's, or was cut off with it."""
+    short, long = sorted((line.words[at].text, rival), key=len)
+    is_at_a_cut = (at > 0 and long[1:] == short) or (at + 1 < len(line.words) and long[:-1] == short)
+    return is_at_a_cut and set(long) != set(short)
+
+
+def _second_look(image: PageImage, line: Line, first: int, last: int) -> Frames:
+    stretches = [stretch_of(line.quad, word.box) for word in line.words]
+    start = (stretches[first - 1][1] + stretches[first][0]) / 2 if first else 0
+    end = (stretches[last][1] + stretches[last + 1][0]) / 2 if last + 1 < len(stretches) else 1
+    outline = corners_in(image.pixels, part_of(line.quad, start, end))
+    down = (outline[3] - outline[0]) * _MORE_MARGIN
+    return recognise(crop(image.pixels, outline + np.array([-down, -down, down, down])), _STRETCH)
+
+
+def _rivals(frames: Frames, texts: list[str]) -> dict[int, Rival]:
+    """For each word, the likeliest reading with other digits."""
+    seen = [word.text for word in decode(frames).words]
+    best: dict[int, Rival] = {}
+    for candidate in [seen, *rivals_in(frames)]:
+        for at, text in _differing(texts, candidate):
+            other = [*texts[:at], text, *texts[at + 1 :]]
+            margin = log_likelihood(frames, join_words(texts)) - log_likelihood(frames, join_words(other))
+            if at not in best or margin < best[at].margin:
+                best[at] = Rival(text, margin)
+    return best
+
+
+def _differing(texts: list[str], candidate: list[str]) -> list[tuple[int, str]]:
+    if len(candidate) != len(texts):
+        candidate = [text for text in candidate if has_digit(text)]
+    if len(texts) == 1 and candidate:
+        candidate = ["".join(candidate)]
+    pairs = enumerate(zip(texts, candidate, strict=True)) if len(candidate) == len(texts) else []
+    return [(at, other) for at, (text, other) in pairs if _NUMBER.search(text) and _is_another_number(text, other)]
+
+
+def _is_another_number(text: str, other: str) -> bool:
+    if _MIXED_CODE.search(text):
+        text, other = text.replace("O", "0"), other.replace("O", "0")
+    return _digits(text) != _digits(other)
+
+
+def _digits(text: str) -> str:
+    return "".join(_DIGITS.findall(text))

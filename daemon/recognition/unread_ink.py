@@ -1,0 +1,137 @@
+"""Accounting for a page's ink: what no line, rule or dust explains is read, doubted, or a figure."""
+
+from dataclasses import dataclass, replace
+from statistics import median
+
+import cv2
+import numpy as np
+
+from scanward.daemon.basics.text import letters_only
+from scanward.daemon.recognition import ink
+from scanward.daemon.recognition.ctc import decode
+from scanward.daemon.recognition.ink import Pixels
+from scanward.daemon.recognition.networks import crop, detect, recognise
+from scanward.daemon.recognition.page_image import PageImage
+from scanward.daemon.recognition.scan import as_line, corners_in
+from scanward.daemon.records.geometry import bounds, corners, grown, height_of, line_text, width_of
+from scanward.daemon.records.page import Box, Line
+
+# In points. A straight stroke this long is a rule. Marks this near each other, across and down, are one patch.
+_RULE_LENGTH, _NEAR_ACROSS, _NEAR_DOWN = 28, 9, 2
+# In points: the least and most height of a letter, the least side of a figure, and the sheet's edge.
+_LETTER_HEIGHTS, _LEAST_FIGURE, _SHEET_EDGE = (3.5, 26), 16, 6
+# Writing has this many letters, which hold this share of its ink. A letter is no thinner for its height than a bar.
+_LEAST_LETTERS, _IN_LETTERS, _BAR = 3, 0.6, 0.2
+# Strokes leave at least this share of a word's box white, as a picture does not.
+_LEAST_WHITE = 0.5
+# A second look is believed if it is this sure; of a letter or two, only if it is surer.
+_SURE, _SURE_OF_LITTLE = 0.85, 0.98
+_MAX_LOOKS = 24
+_MAX_LOOK_SHARE = 0.25
+
+
+@dataclass
+class Account:
+    """A page's lines with those that were missed, and the boxes of its pictures, logos, stamps and signatures."""
+
+    lines: list[Line]
+    figures: list[Box]
+
+
+def account_for_ink(image: PageImage, lines: list[Line]) -> Account:
+    """Look again wherever there is ink and no word. Writing that stays unread becomes a line that says so."""
+    account = Account([line for line in lines if line.words], [])
+    rest = _without_rules(image)
+    _erase(image, rest, account.lines)
+    for line in (line for line in lines if not line.words):
+        if _is_writing(image, crop(rest, corners_in(rest, line.quad))):
+            account.lines.append(replace(line, is_unread=True))
+            _erase(image, rest, [line])
+    for patch in _patches(image, rest)[:_MAX_LOOKS]:
+        if found := _look_again(image, rest, patch):
+            account.lines += found
+            _erase(image, rest, found)
+    for patch in _patches(image, rest):
+        if _is_writing(image, rest[image.window(patch)]):
+            box = image.as_shares(grown(patch, image.scale, image.scale))
+            account.lines.append(Line(corners(box), [], 0.0, is_unread=True))
+        elif min(width_of(patch), height_of(patch)) > _LEAST_FIGURE * image.scale:
+            account.figures.append(image.as_shares(patch))
+    return account
+
+
+def _without_rules(image: PageImage) -> Pixels:
+    length, edge = round(_RULE_LENGTH * image.scale) | 1, round(_SHEET_EDGE * image.scale) + 1
+    thick = cv2.dilate(image.ink, np.ones((2, 2), np.uint8))
+    across, down = (
+        cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, length), (length, 1))
+    )
+    solid = cv2.morphologyEx(image.ink, cv2.MORPH_OPEN, np.ones((edge, edge), np.uint8))
+    rules = cv2.subtract(cv2.bitwise_or(across, down), solid)
+    rest: Pixels = cv2.subtract(image.ink, cv2.dilate(rules, np.ones((3, 3), np.uint8)))
+    rest[:edge] = rest[-edge:] = rest[:, :edge] = rest[:, -edge:] = 0
+    return rest
+
+
+def _erase(image: PageImage, rest: Pixels, lines: list[Line]) -> None:
+    for line in lines:
+        outline = corners_in(rest, line.quad).astype(np.int32)
+        cv2.fillConvexPoly(rest, outline, 0)
+        cv2.polylines(rest, [outline], True, 0, max(1, round(3 * image.scale)))
+
+
+def _patches(image: PageImage, rest: Pixels) -> list[Box]:
+    """Groups of marks that are as high as a letter, those with the most ink first."""
+    near = np.ones((round(_NEAR_DOWN * image.scale) | 1, round(_NEAR_ACROSS * image.scale) | 1), np.uint8)
+    groups = cv2.connectedComponentsWithStats(cv2.morphologyEx(rest, cv2.MORPH_CLOSE, near))[2][1:].tolist()
+    groups.sort(key=lambda group: -group[4])
+    least = _LETTER_HEIGHTS[0] * image.scale
+    return [
+        (x, y, x + width, y + height) for x, y, width, height, area in groups if height >= least and area > least**2 / 4
+    ]
+
+
+def _is_writing(image: PageImage, patch: Pixels) -> bool:
+    """Several separate marks of a letter's size. A signature has a few large ones, and a barcode has bars."""
+    least, most = (height * image.scale for height in _LETTER_HEIGHTS)
+    marks = cv2.connectedComponentsWithStats(
+        ink.join_dots(patch, image.scale) if ink.is_dotted(patch, image.scale) else patch
+    )[2][1:]
+    letters = [
+        (area, height)
+        for _, _, width, height, area in marks.tolist()
+        if least <= height <= most and width > _BAR * height
+    ]
+    if len(letters) < _LEAST_LETTERS or 1 - patch.mean() < _LEAST_WHITE:
+        return False
+    is_in_rows = max(patch.shape) >= _LEAST_LETTERS / 2 * median(height for _, height in letters)
+    return bool(is_in_rows and sum(area for area, _ in letters) > _IN_LETTERS * marks[:, 4].sum())
+
+
+def _look_again(image: PageImage, rest: Pixels, patch: Box) -> list[Line]:
+    """The detector finds on a crop what it misses on a page. A patch of one line needs no detector."""
+    if width_of(patch) * height_of(patch) > _MAX_LOOK_SHARE * image.width * image.height:
+        return []
+    is_one_line = height_of(patch) <= _LETTER_HEIGHTS[1] * image.scale
+    margin = height_of(patch) / 4 if is_one_line else _NEAR_ACROSS * image.scale
+    rows, columns = image.window(grown(patch, margin, margin))
+    pixels, origin = image.pixels[rows, columns], np.array([columns.start, rows.start], np.float32)
+    if ink.is_dotted(rest[rows, columns], image.scale):
+        pixels = ink.thickened(pixels, image.scale)
+    whole = np.array(corners((0, 0, pixels.shape[1], pixels.shape[0])), np.float32)
+    lines = []
+    for outline in [whole] if is_one_line else detect(pixels):
+        line = as_line(image.pixels, outline + origin, decode(recognise(crop(pixels, outline))))
+        window = image.window(image.as_pixels(bounds(line.quad)))
+        is_new = rest[window].sum() > image.ink[window].sum() / 2
+        if is_new and _is_believed(line):
+            lines.append(line)
+    return lines
+
+
+def _is_believed(line: Line) -> bool:
+    """Any speck passes for some character, so alone only a digit counts, and not the 1 or 0 of a dash or hole."""
+    text = letters_only(line_text(line))
+    if len(text) >= _LEAST_LETTERS:
+        return line.confidence >= _SURE
+    return line.confidence >= _SURE_OF_LITTLE and text.isascii() and (len(text) > 1 or text in set("23456789"))

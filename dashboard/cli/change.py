@@ -1,0 +1,168 @@
+"""The commands that add, change and arrange documents. They need the daemon."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from scanward.daemon.basics.text import counted
+from scanward.daemon.records.errors import ScanwardError, UsageError
+from scanward.dashboard import wording
+from scanward.dashboard.cli.options import AsJson, ConfigFile, load
+from scanward.dashboard.cli.output import complain, print_json, say
+from scanward.dashboard.client import Client, DaemonDown
+from scanward.dashboard.reports import Json
+
+commands = typer.Typer()
+
+Id = Annotated[int, typer.Argument(min=0)]
+Ids = Annotated[list[int], typer.Argument(min=0, help="Documents.")]
+Field = Annotated[str | None, typer.Option(help='"" clears it.', show_default=False)]
+Day = Annotated[str | None, typer.Option(metavar="DATE", help='As in 2026-03-12; "" clears it.')]
+
+
+def _send(config: Path | None, path: str, method: str = "POST", **body: Any) -> Json:
+    return asyncio.run(Client(load(config).state).send(path, method, **body))
+
+
+def _report(documents: list[Json], what: str, *, as_json: bool) -> None:
+    if as_json:
+        return print_json({"documents": documents} | (documents[0] if len(documents) == 1 else {}))
+    for document in documents:
+        say(f"{document['id']}  {wording.heading_of(document)}: {what}")
+    return None
+
+
+@commands.command()
+def add(
+    files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="They stay where they are.")],
+    label: Annotated[list[str] | None, typer.Option(help="Give them this label.")] = None,
+    join: Annotated[bool, typer.Option("--join", help="Make one document of them.")] = False,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Add files to the archive."""
+    client, documents, has_failed = Client(load(config).state), [], False
+    for group in [files] if join else [[path] for path in files]:
+        try:
+            documents += asyncio.run(client.upload(group, label or [], join=join))["documents"]
+        except DaemonDown:
+            raise
+        except ScanwardError as error:
+            complain(str(error))
+            has_failed = True
+    if as_json:
+        _report(documents, "", as_json=True)
+    for document in [] if as_json else documents:
+        say(wording.upload_of(document))
+    if has_failed:
+        raise typer.Exit(1)
+
+
+@commands.command()
+def edit(
+    ids: Ids,
+    title: Field = None,
+    sender: Field = None,
+    date: Day = None,
+    kind: Field = None,
+    total: Field = None,
+    currency: Field = None,
+    reference: Field = None,
+    due_date: Day = None,
+    iban: Field = None,
+    label: Annotated[list[str] | None, typer.Option(help="Add this label.")] = None,
+    remove_label: Annotated[list[str] | None, typer.Option(help="Take this label off.")] = None,
+    earlier_too: Annotated[bool, typer.Option("--earlier-too", help="Also for others from its source.")] = False,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Set documents' details. A sender, kind or label is learnt for the next one from that source."""
+    fields = {"title": title, "sender": sender, "date": date, "kind": kind, "total": total, "currency": currency}
+    fields |= {"reference": reference, "due_date": due_date, "iban": iban}
+    given = {key: value for key, value in fields.items() if value is not None}
+    if not (given or label or remove_label or earlier_too):
+        raise UsageError("say what to change, such as --title or --label.")
+    body = {"ids": ids, "add_labels": label or [], "remove_labels": remove_label or []} | given
+    _report(_send(config, "documents", "PATCH", **body)["documents"], "saved", as_json=as_json)
+    for id in ids:
+        others = _send(config, f"documents/{id}/same-source", "POST" if earlier_too else "GET")["ids"]
+        offer = f"`scanward edit {id} --earlier-too` gives them the same."
+        if others and not as_json:
+            say(
+                f"{counted(len(others), 'other document')} from that source: {'changed too.' if earlier_too else offer}"
+            )
+
+
+@commands.command()
+def rename(
+    what: Annotated[str, typer.Argument(metavar="sender|label")],
+    old: str,
+    new: str,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Rename a sender or a label everywhere. A name that is in use merges the two."""
+    if what not in ("sender", "label"):
+        raise UsageError("say `sender` or `label` first.")
+    answer = _send(config, f"{what}s/rename", old=old, new=new)
+    return print_json(answer) if as_json else say(f"Renamed in {counted(len(answer['ids']), 'document')}.")
+
+
+@commands.command()
+def delete(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Move documents to the trash."""
+    _report([_send(config, f"documents/{id}", "DELETE") for id in ids], "in the trash", as_json=as_json)
+
+
+@commands.command()
+def undelete(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Take documents out of the trash."""
+    _report([_send(config, f"documents/{id}/undelete") for id in ids], "restored", as_json=as_json)
+
+
+@commands.command()
+def undo(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Take back your last change to each document."""
+    _report([_send(config, f"documents/{id}/undo") for id in ids], "undone", as_json=as_json)
+
+
+@commands.command()
+def merge(
+    ids: Ids,
+    duplex: Annotated[bool, typer.Option("--duplex", help="The second holds the backs, last first.")] = False,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Put documents together in the first."""
+    _report([_send(config, "documents/merge", ids=ids, duplex=duplex)], "merged", as_json=as_json)
+
+
+@commands.command()
+def split(
+    id: Id,
+    pages: Annotated[list[int] | None, typer.Argument(min=1, help="Each starts a new document.")] = None,
+    before: Annotated[list[int] | None, typer.Option(min=1, help="The same, as an option.")] = None,
+    proposed: Annotated[bool, typer.Option("--proposed", help="Accept the proposed splits.")] = False,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Split a document. Without pages, show where it seems that a new one starts."""
+    starts = (pages or []) + (before or [])
+    proposal = {} if starts else _send(config, f"documents/{id}/split", "GET")
+    if starts or (proposed and proposal["before"]):
+        parts = _send(config, f"documents/{id}/split", before=starts or proposal["before"])["documents"]
+        return _report(parts, "a part", as_json=as_json)
+    return print_json(proposal) if as_json else say(wording.proposal_of(proposal["before"], "--proposed accepts."))
+
+
+@commands.command()
+def order(
+    id: Id,
+    pages: Annotated[list[int], typer.Argument(min=1, help="Those left out are removed, until you undo.")],
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Put a document's pages in this order."""
+    _report([_send(config, f"documents/{id}/order", "PUT", pages=pages)], "arranged", as_json=as_json)

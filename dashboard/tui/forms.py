@@ -1,0 +1,159 @@
+"""The dialogs: details, the arrangement of pages, and the list of keys."""
+
+from typing import ClassVar
+
+from rich.table import Table
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid, VerticalScroll
+from textual.screen import ModalScreen
+from textual.suggester import Suggester
+from textual.widgets import Footer, Input, Label, OptionList, Static
+
+from scanward.daemon.records.errors import ScanwardError
+from scanward.dashboard import wording
+from scanward.dashboard.client import Client
+from scanward.dashboard.reports import Json
+
+_OF_ONE = ("title", "sender", "date", "kind", "total", "currency", "reference", "due_date", "iban", "labels")
+_OF_SEVERAL = ("sender", "kind", "date", "currency", "add_labels", "remove_labels")
+_SNIPPET = 200
+
+
+class Completion(Suggester):
+    """Completes a name, or the last of several with commas between them."""
+
+    def __init__(self, names: list[Json], *, is_list: bool = False) -> None:
+        super().__init__(case_sensitive=True)
+        self._names, self._is_list = [each["name"] for each in names], is_list
+
+    async def get_suggestion(self, value: str) -> str | None:
+        last = value.rpartition(",")[2].lstrip() if self._is_list else value
+        found = next((name for name in self._names if last and name.casefold().startswith(last.casefold())), None)
+        return value.removesuffix(last) + found if found else None
+
+
+class DetailsForm(ModalScreen[None]):
+    """Of one document, or of several, for which an empty box changes nothing."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+
+    def __init__(self, client: Client, documents: list[Json], names: Json) -> None:
+        super().__init__()
+        self._client, self._ids = client, [each["id"] for each in documents]
+        first = documents[0] | {"labels": ", ".join(documents[0]["labels"])}
+        self._before = (
+            {key: first[key] or "" for key in _OF_ONE} if len(documents) == 1 else dict.fromkeys(_OF_SEVERAL, "")
+        )
+        self._inputs = {}
+        for key, value in self._before.items():
+            is_list = key.endswith("labels")
+            completion = Completion(names.get("labels" if is_list else f"{key}s", []), is_list=is_list)
+            self._inputs[key] = Input(value, compact=True, suggester=completion, id=key)
+        self._message = Static("Enter saves, Tab moves on, → completes, Esc cancels.", markup=False)
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog", can_focus=False):
+            with Grid():
+                for key, box in self._inputs.items():
+                    yield from (Label(key.replace("_", " ").capitalize()), box)
+            yield self._message
+
+    @on(Input.Submitted)
+    async def _save(self, event: Input.Submitted) -> None:
+        event.stop()
+        typed = {key: box.value for key, box in self._inputs.items() if box.value != self._before[key]}
+        changed = {key: value.split(",") if key.endswith("labels") else value for key, value in typed.items()}
+        try:
+            await self._client.send("documents", "PATCH", ids=self._ids, **changed)
+        except ScanwardError as error:
+            self._message.update(Text(str(error), "red"))
+        else:
+            self.dismiss()
+
+
+class ArrangeForm(ModalScreen[None]):
+    """Nothing is sent until it is saved."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("comma", "move(-1)", "Earlier"),
+        Binding("full_stop", "move(1)", "Later"),
+        Binding("x", "mark('removed')", "Remove"),
+        Binding("s", "mark('starts')", "Split here"),
+        Binding("a", "accept", "Accept splits"),
+        Binding("w", "save", "Save"),
+        Binding("escape", "dismiss", "Cancel"),
+    ]
+
+    def __init__(self, client: Client, document: Json, proposed: list[int]) -> None:
+        super().__init__()
+        self._client, self._path, self._proposed = client, f"documents/{document['id']}", proposed
+        self._texts = {page["number"]: " ".join(page["text"][:_SNIPPET].split()) for page in document["pages"]}
+        self._order = list(self._texts)
+        self._marks: dict[str, set[int]] = {"removed": set(), "starts": set()}
+        self._list = OptionList(markup=False)
+        self._message = Static(wording.proposal_of(proposed, "`a` splits it there."), markup=False)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._message, self._list, Footer(compact=True))
+
+    def on_mount(self) -> None:
+        self._show(0)
+
+    def _show(self, highlighted: int) -> None:
+        self._list.set_options(
+            Text.assemble(
+                ("✂ " if number in self._marks["starts"] else "  ", "bold cyan"),
+                (
+                    f"{number:3}  {self._texts[number] or '(no text)'}",
+                    "strike dim" if number in self._marks["removed"] else "",
+                ),
+            )
+            for number in self._order
+        )
+        self._list.highlighted = highlighted
+
+    def action_move(self, step: int) -> None:
+        at = self._list.highlighted or 0
+        if 0 <= at + step < len(self._order):
+            self._order.insert(at + step, self._order.pop(at))
+            self._show(at + step)
+
+    def action_mark(self, mark: str) -> None:
+        at = self._list.highlighted or 0
+        self._marks[mark] ^= {self._order[at]}
+        self._show(at)
+
+    async def action_accept(self) -> None:
+        self._marks["starts"] |= set(self._proposed)
+        await self.action_save()
+
+    async def action_save(self) -> None:
+        kept = [number for number in self._order if number not in self._marks["removed"]]
+        before = [place for place, number in enumerate(kept[1:], 2) if number in self._marks["starts"]]
+        try:
+            await self._client.send(f"{self._path}/order", "PUT", pages=kept)
+            if before:
+                await self._client.send(f"{self._path}/split", before=before)
+        except ScanwardError as error:
+            self._message.update(Text(str(error), "red"))
+        else:
+            self.dismiss()
+
+
+class KeysScreen(ModalScreen[None]):
+    """The keys that worked where the owner just was."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,q", "dismiss", "Close")]
+
+    def __init__(self, keys: dict[str, str]) -> None:
+        super().__init__()
+        self._keys = keys
+
+    def compose(self) -> ComposeResult:
+        table = Table.grid(padding=(0, 2))
+        for key, description in self._keys.items():
+            table.add_row(Text(key, "bold"), Text(description))
+        yield VerticalScroll(Static(table), Static(Text(f"\n{wording.SAFE_MEANS}", "dim")), classes="dialog")
