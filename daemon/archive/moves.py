@@ -17,10 +17,11 @@ from scanward.daemon.store import Store
 
 @dataclass(frozen=True)
 class Lost:
-    """A document with files that are not at their place. `hashes` gives each one's kind."""
+    """A document with files that are not at their place. `hashes` gives each one's kind; `present` are the others."""
 
     id: int
     hashes: dict[str, str]
+    present: set[str]
 
 
 def files_at(files: Files, stem: str) -> Files:
@@ -34,14 +35,14 @@ def lost_files(archive: Archive, id: int, stems: list[str], written: dict[str, s
     """The files that Scanward wrote for a document and that lie under none of its stems."""
     present = {kind for kind in KINDS for stem in stems if os.path.lexists(archive.path(f"{stem}.{kind}"))}
     hashes = {sha256: kind for sha256, kind in written.items() if kind not in present}
-    return Lost(id, hashes) if hashes else None
+    return Lost(id, hashes, present) if hashes and "pdf" not in present else None
 
 
 def find_moved(archive: Archive, lost: list[Lost], held: Collection[str]) -> dict[int, str]:
     """The stems that documents' files have now. If they were parted, the PDF's counts, since it is what people move."""
     if not lost:
         return {}
-    holders = {sha256: each.id for each in lost for sha256 in each.hashes}
+    holders = {sha256: each for each in lost for sha256 in each.hashes}
     kinds = {kind for each in lost for kind in each.hashes.values()}
     unknown = [name.rpartition(".") for name in archive.every_file() if not name.startswith(f"{ORIGINALS}/")]
     found: dict[int, str] = {}
@@ -49,8 +50,10 @@ def find_moved(archive: Archive, lost: list[Lost], held: Collection[str]) -> dic
         for stem in (stem for stem, _, suffix in unknown if suffix == kind and stem not in held):
             path = archive.path(f"{stem}.{kind}")
             with suppress(OSError):
-                if len(found) < len(lost) and path.is_file() and (id := holders.get(sha256_of(path))):
-                    found.setdefault(id, stem)
+                if len(found) < len(lost) and path.is_file() and (holder := holders.get(sha256_of(path))):
+                    # Beside a file that also lies at the document's place, it is the owner's copy.
+                    if not any(os.path.lexists(archive.path(f"{stem}.{other}")) for other in holder.present):
+                        found.setdefault(holder.id, stem)
     return found
 
 

@@ -131,7 +131,7 @@ def of_sample(pipeline: Pipeline, document: Document, page: PageView | None, sta
         or fuzz.ratio(letters_only(page.quick_text), letters_only("".join(SAMPLE_LINES))) < _READ_RIGHT_PERCENT
     ):
         reason = document.standing.error or document.standing.waiting_for or "it was misread"
-        fix = "Reinstall Scanward. Debian and Ubuntu also need `apt install libgl1 libglib2.0-0`."
+        fix = "Reinstall Scanward."
         yield Finding("problem", f"The quick reader failed on the sample page: {reason}", fix)
         return
     seconds = pipeline.activity.finished[0][0] - started

@@ -14,13 +14,12 @@ from textual.widgets import Footer, Markdown, Static
 from scanward.daemon.basics.markup import PARSER
 from scanward.daemon.basics.text import counted
 from scanward.daemon.records.errors import ScanwardError
-from scanward.daemon.sources.images import Image
 from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.actions import edit_text, perform
 from scanward.dashboard.tui.pane import attempt
-from scanward.dashboard.tui.picture import decoded
+from scanward.dashboard.tui.picture import Picture, decoded
 
 _WIDE_ENOUGH_FOR_BOTH = 150
 
@@ -62,7 +61,7 @@ class DocumentScreen(Screen[None]):
         super().__init__()
         self._client, self._document, self._page, self._count = client, id, page, page
         self._shown: Json = {}
-        self._scan = Image()
+        self._scan = Picture()
         self._frame = VerticalScroll(self._scan, id="scan")
         self._heading, self._about = Static(id="heading"), Static(id="about")
         self._text = Markdown(parser_factory=lambda: PARSER, open_links=False)

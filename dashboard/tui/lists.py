@@ -17,7 +17,7 @@ from scanward.dashboard.tui.pane import DocumentTable, Opened, Pane, attempt
 
 _ROWS_AT_ONCE, _HITS_AT_ONCE = 100, 50
 _MAX_QUERY = 500
-_SHOWN = {
+_SHOWN: dict[str, Json] = {
     "today's paper to keep": {"keep": 1, "arrived": "today"},
     "all paper to keep": {"keep": 1},
     "the trash": {"trash": 1},
@@ -112,7 +112,7 @@ class DocumentsPane(Pane):
             options = {each["name"]: Text(f"{each['name']} ({each['count']})") for each in names[f"{name}s"]}
             with select.prevent(Select.Changed):
                 select.set_options((text, value) for value, text in options.items())
-                select.value = chosen if chosen in options else Select.NULL
+                select.value = chosen if chosen and chosen in options else Select.NULL
         select.focus().action_show_overlay()
 
 

@@ -2,13 +2,13 @@
 
 import io
 
-from PIL import Image as Pillow
-from PIL import ImageOps
-from textual_image.widget import Image
+from PIL import Image, ImageOps
+from textual_image import widget
 
-__all__ = ["Image", "decoded"]
+# Importing it asks the terminal what it can show, which must happen before the app starts.
+Picture = widget.Image
 
 
-def decoded(jpeg: bytes) -> Pillow.Image:
+def decoded(jpeg: bytes) -> Image.Image:
     """An image with all the contrast that it can have."""
-    return ImageOps.autocontrast(Pillow.open(io.BytesIO(jpeg)).convert("L")).convert("RGB")
+    return ImageOps.autocontrast(Image.open(io.BytesIO(jpeg)).convert("L")).convert("RGB")

@@ -11,13 +11,12 @@ from textual.containers import Center
 from textual.widgets import Input, OptionList, Static
 
 from scanward.daemon.records.geometry import rounded
-from scanward.daemon.sources.images import Image
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.actions import perform
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
-from scanward.dashboard.tui.picture import decoded
+from scanward.dashboard.tui.picture import Picture, decoded
 
 # A key that comes this soon after the next doubt appears was meant for the last one.
 _SECONDS_TO_SEE = 0.3
@@ -40,7 +39,7 @@ class ReviewPane(Pane):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._list = OptionList(markup=False, classes="first")
-        self._crop, self._readings = Image(id="crop"), Static(id="readings")
+        self._crop, self._readings = Picture(id="crop"), Static(id="readings")
         self._settled_at = 0.0
         self._typed = Input(placeholder="What the scan says", compact=True)
         self._typed.display = self._typed.cursor_blink = False

@@ -158,6 +158,6 @@ def assert_whole(home, contents, owner):
     present = set()
     for content in (path.read_bytes() for path in home.archive.rglob("*") if path.is_file()):
         present |= {hashlib.sha256(content).hexdigest(), *map(bytes.decode, re.findall(rb"Note \d+", content))}
-    assert owner.files <= present
+    assert not owner.files - present, (owner.files - present, owner.done)
     assert home.json("verify")["checked"] == 4 * len(contents)
     assert not list(home.root.rglob(".scanward-*"))

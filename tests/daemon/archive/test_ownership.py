@@ -124,3 +124,16 @@ def test_nothing_is_filed_under_a_bare_mount_point_when_the_database_is_gone_too
     assert not list(home.archive.iterdir())
     away.rename(home.archive)
     assert (home.finished(2)["name"], home.finished(1)) == ("b.pdf", first)
+
+
+@pytest.mark.parametrize("gone", ["markdown", "pdf"])
+def test_a_copy_is_not_taken_for_a_move_when_one_file_is_gone(home, gone):
+    files = home.start().add("a.pdf", paper.letter("apples"))["files"]
+    paths = [home.archive / files[kind] for kind in ("pdf", "markdown", "json")]
+    copies = {home.archive / f"kept{path.suffix}": path.read_bytes() for path in paths}
+    for path, content in copies.items():
+        path.write_bytes(content)
+    (home.archive / files[gone]).unlink()
+    home.api("documents/1", "PATCH", title="Mine")
+    home.when(1, lambda each: "Mine" in each["files"]["json"])
+    assert {path: path.read_bytes() for path in copies} == copies

@@ -2,8 +2,10 @@ import random
 from dataclasses import replace
 
 import pytest
-from support.records import new_document, page_with
+from support.records import new_document, page_of, page_with
 
+from scanward.daemon.records.geometry import corners, spread_words
+from scanward.daemon.records.page import Line
 from scanward.daemon.store import Store
 from scanward.daemon.store.filters import Filter
 
@@ -78,3 +80,15 @@ def test_a_label_that_is_taken_off_is_forgotten(tmp_path):
             document.owner.labels = labels
             store.documents.save(document)
         assert [store.documents.select(Filter(label=label)).count() for label in ("tax", "water")] == [0, 1]
+
+
+def test_paging_reaches_every_hit_once(tmp_path):
+    with Store(tmp_path / "db", write=True) as store, store.transaction():
+        store.documents.save(document := new_document())
+        for number in range(1, 261):
+            quad = corners((0, 0, 1, 0.1))
+            page = page_of([Line(quad, spread_words(quad, "waterfall" if number % 7 else "water", 0, 1))])
+            store.pages.save(document, replace(page, number=number))
+        found = [store.search.find("water", Filter(), 50, offset) for offset in range(0, 300, 50)]
+        assert {each.count for each in found} == {260}
+        assert sorted(hit.page for each in found for hit in each.hits) == list(range(1, 261))

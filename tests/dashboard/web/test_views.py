@@ -57,7 +57,7 @@ def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     page.goto(f"http://127.0.0.1:{home.port}/")
     page.keyboard.press("/")
     page.keyboard.type("10938\n")
-    page.locator("#hits a").click()
+    page.locator("#documents a.hit").click()
     expect(page.locator(".banner.warn")).to_contain_text("Open doubts")
     assert float(page.locator("rect.hit").get_attribute("y").rstrip("%")) == pytest.approx(57, abs=4)
 
@@ -70,7 +70,7 @@ def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     page.keyboard.press("u")
     expect(page.locator("#review")).to_contain_text("1 doubt")
 
-    page.locator("#review a").click()
+    page.locator("#review a").first.click()
     page.wait_for_load_state()
     page.keyboard.press("e")
     page.fill("textarea", page.input_value("textarea").replace("Policy", "Quince"))
@@ -85,3 +85,41 @@ def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     expect(page.locator("h1")).to_contain_text("Mine")
     page.get_by_role("button", name="Delete").click()
     expect(page.locator(".banner.warn")).to_contain_text("in the trash")
+
+
+def test_a_word_is_corrected_by_a_click_and_a_stale_editor_keeps_its_text(page, home):
+    home.start().add("a.pdf", paper.digital(paper.BILL))
+    page.goto(f"http://127.0.0.1:{home.port}/documents/1?q=policy")
+    expect(page.locator(".text mark")).to_have_text("Policy")
+    page.locator("g[data-text='184.62']").click()
+    page.keyboard.type("134.62\n")
+    expect(page.locator("#undo")).to_contain_text("Undo the correction of page 1")
+    page.keyboard.press("e")
+    page.locator("textarea").fill("discarded")
+    page.locator("#editor").get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Edit text").click()
+    assert page.locator("textarea").input_value().endswith("134.62")
+    page.locator("textarea").fill("Mine")
+    home.api("documents/1/pages/1/text", "PUT", text="Theirs")
+    page.locator("#editor").get_by_role("button", name="Save").click()
+    expect(page.locator("#editor [data-problem]")).to_contain_text("has changed")
+    expect(page.locator("textarea")).to_have_value("Mine")
+
+
+def test_a_selection_is_labelled_and_pages_are_arranged_by_keyboard(page, home):
+    home.start().add("a.pdf", paper.digital(["one"], ["two"], ["three"]))
+    home.add("b.pdf", paper.letter("pears"))
+    page.goto(f"http://127.0.0.1:{home.port}/")
+    for box in page.locator("[data-select]").all():
+        box.check()
+    page.get_by_role("button", name="Edit details").click()
+    page.get_by_label("Add labels").fill("Tax, Home")
+    page.keyboard.press("Enter")
+    expect(page.locator("#document-2")).to_contain_text("Tax, Home")
+    page.goto(f"http://127.0.0.1:{home.port}/documents/1/arrange")
+    expect(page.locator("li").first).to_be_focused()
+    assert fits_a_phone(page)
+    for key in (".", "ArrowRight", "s", "w"):
+        page.keyboard.press(key)
+    expect(page.locator("#document")).to_contain_text("Came together with")
+    assert [[each["text"] for each in home.finished(id)["pages"]] for id in (1, 3)] == [["two", "one"], ["three"]]

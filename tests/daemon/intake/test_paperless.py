@@ -1,0 +1,68 @@
+import hashlib
+import json
+import shutil
+
+import pytest
+from support import paper
+
+
+def record(model, pk, **fields):
+    return {"model": f"documents.{model}", "pk": pk, "fields": fields}
+
+
+def export(folder, *, is_split):
+    content = paper.letter("apples")
+    folder.mkdir()
+    (folder / "a.pdf").write_bytes(content)
+    (folder / "a-archive.pdf").write_bytes(paper.letter("copies"))
+    (folder / "b.docx").write_bytes(b"PK\3\4 and so on")
+    (folder.parent / "secret.pdf").write_bytes(paper.letter("secrets"))
+    details = {"title": "Orchard", "correspondent": 1, "document_type": 1, "tags": [1], "created": "2021-06-03"}
+    details |= {"archive_serial_number": 4711, "content": "old words", "checksum": hashlib.md5(content).hexdigest()}
+    own = [
+        record("document", 1, **details) | {"__exported_file_name__": "a.pdf"},
+        record("note", 1, document=1, note="Paid in cash"),
+        record("customfieldinstance", 1, document=1, field=1, value_text=None, value_select="k"),
+    ]
+    shared = [
+        *(
+            record(model, 1, name=name)
+            for model, name in (("correspondent", "Farm"), ("documenttype", "Bill"), ("tag", "Tax"))
+        ),
+        record("customfield", 1, name="Shelf", extra_data={"select_options": [{"id": "k", "label": "Kitchen"}]}),
+        record("document", 2, title="Minutes") | {"__exported_file_name__": "b.docx"},
+        record("document", 3, title="Outside") | {"__exported_file_name__": "../secret.pdf"},
+    ]
+    (folder / "manifest.json").write_text(json.dumps(shared if is_split else shared + own))
+    if is_split:
+        (folder / "a-manifest.json").write_text(json.dumps(own))
+    return shutil.make_archive(str(folder), "zip", folder) if is_split else folder
+
+
+@pytest.mark.parametrize("is_split", [False, True])
+def test_an_export_arrives_once_with_its_details(home, is_split):
+    path = export(home.root / "export", is_split=is_split)
+    assert home.json("import", "paperless", path, "--dry-run", status=1)["importable"] == 1
+    home.start().post("pause")
+    report = home.run("import", "paperless", path, status=1).stdout
+    assert all(text in report for text in ("Save it as PDF", "leads out of the export", "3. 1 imported, 2 not taken"))
+    assert home.search("old words") == [(1, 1)]
+    home.post("resume")
+    document = home.finished(1)
+    assert [document[key] for key in ("title", "sender", "kind", "date", "labels")] == [
+        "Orchard",
+        "Farm",
+        "bill",
+        "2021-06-03",
+        ["Tax"],
+    ]
+    assert [home.search(word) for word in ("cash kitchen 4711 apples", "old words")] == [[(1, 1)], []]
+    home.api("documents/1", "PATCH", title="Mine")
+    assert home.json("import", "paperless", path, status=1)["present"] == 1
+    assert [each["title"] for each in home.documents()] == ["Mine"]
+
+
+def test_an_export_in_an_inbox_points_to_the_command(home):
+    export(home.root / "export", is_split=False).rename(home.inbox / "export")
+    home.start().wait(lambda: "scanward import paperless" in home.file_state("a.pdf")[1])
+    assert home.documents() == []

@@ -1,0 +1,51 @@
+from support import paper
+
+
+def bill(number, name="NW Billing Ltd", site="www.northfield.example"):
+    return paper.digital([name, f"Invoice {number}", "Total 12.00 for the meter", site])
+
+
+def test_a_correction_is_learnt_offered_and_survives_a_reindex(home):
+    home.configure(rule=[{"label": "Meters", "words": ["the METER"]}]).start()
+    assert [home.add(f"{n}.pdf", bill(n))["labels"] for n in (1, 2)] == [["Meters"]] * 2
+    assert "--earlier-too" in home.run("edit", 2, "--sender", "Northfeld Water", "--label", "Water").stdout
+    home.api("documents/2", "PATCH", sender="Northfield Water", kind="utility")
+    home.finished(2)
+    home.stop()
+    home.run("reindex")
+    third = home.start().add("3.pdf", bill(3))
+    assert (third["sender"], third["kind"], third["labels"]) == ("Northfield Water", "utility", ["Meters", "Water"])
+    assert third["learnt"] == {"sender": 2, "kind": 2, "labels": 2}
+    assert "learnt from your correction of document 2" in home.run("show", 3).stdout
+    assert home.add("4.pdf", bill(4, "Quayside Glass Ltd", "www.quayside.example"))["learnt"] == {}
+    assert home.finished(1)["sender"] == "NW Billing Ltd"
+    assert home.post("documents/2/same-source")["ids"] == [1]
+    assert home.finished(1)["sender"] == "Northfield Water"
+    home.run("undo", 1)
+    assert (home.finished(1)["sender"], home.finished(1)["labels"]) == ("NW Billing Ltd", ["Meters"])
+
+
+def test_spellings_are_one_sender_and_names_can_be_merged(home):
+    home.start()
+    for number, name in enumerate(("Acme Tools Ltd", "ACME TOOLS LIMITED", "Acme Works Ltd")):
+        home.add(f"{number}.pdf", bill(number, name, ""))
+    home.api("documents", "PATCH", ids=[1, 2], add_labels=["tax"])
+    home.run("rename", "label", "TAX", "Taxes")
+    assert home.api("labels")["labels"] == [{"name": "Taxes", "count": 2}]
+    assert [each["count"] for each in home.api("senders")["senders"]] == [2, 1]
+    home.run("rename", "sender", "Acme Works", "Acme Tools Ltd")
+    assert home.api("senders")["senders"] == [{"name": "Acme Tools Ltd", "count": 3}]
+
+
+def test_every_field_is_editable_and_checked(home):
+    home.configure(filing={"name": "{reference} {due_date}"}).start().add("a.pdf", bill(7))
+    home.run("edit", 1, "--total", "1.234,5", "--currency", "eur", "--due-date", "2026-05-01", "--reference", "=R1")
+    document = home.finished(1)
+    assert (document["total"], document["currency"], document["files"]["pdf"]) == (
+        "1234.50",
+        "EUR",
+        "=R1 2026-05-01.pdf",
+    )
+    assert home.run("list", "--csv").stdout.splitlines()[1].endswith(",'=R1,2026-05-01,")
+    for key, value in {"total": "12,345", "currency": "€", "iban": "DE00 1234", "due_date": "soon"}.items():
+        home.api("documents/1", "PATCH", 400, **{key: value})
