@@ -33,7 +33,7 @@ def test_the_example_config_gives_the_defaults():
 
 
 def test_the_example_config_shows_every_key_and_its_commented_keys_are_valid():
-    uncommented = re.sub(r"(?m)^# (?=\w+ = |\[[\w.-]+\]$)", "", EXAMPLE)
+    uncommented = re.sub(r"(?m)^# (?=\w+ = |\[+[\w.-]+\]+$)", "", EXAMPLE)
     assert loading.parse(tomllib.loads(uncommented), None).ocr.fallback.quantization == "F16"
     assert [key for key in keys_of(Config()) if not re.search(rf"(?m)^{key} = |[\[.]{key}[\].]", uncommented)] == []
 

@@ -50,10 +50,10 @@ def find_moved(archive: Archive, lost: list[Lost], held: Collection[str]) -> dic
         for stem in (stem for stem, _, suffix in unknown if suffix == kind and stem not in held):
             path = archive.path(f"{stem}.{kind}")
             with suppress(OSError):
-                if len(found) < len(lost) and path.is_file() and (holder := holders.get(sha256_of(path))):
-                    # Beside a file that also lies at the document's place, it is the owner's copy.
-                    if not any(os.path.lexists(archive.path(f"{stem}.{other}")) for other in holder.present):
-                        found.setdefault(holder.id, stem)
+                holder = holders.get(sha256_of(path)) if len(found) < len(lost) and path.is_file() else None
+                # Beside a file that also lies at the document's place, it is the owner's copy.
+                if holder and not any(os.path.lexists(archive.path(f"{stem}.{other}")) for other in holder.present):
+                    found.setdefault(holder.id, stem)
     return found
 
 

@@ -30,6 +30,7 @@ class Dialect:
     reports_slots: bool = False
     device_flag: str | None = None
     gpu_flags: tuple[str, ...] = ()
+    cpu_flags: tuple[str, ...] = ()
     default_url: str | None = None
     lists_cache: bool = False
     how_to_get: str = "Install it, or set `program` to its path."
@@ -75,7 +76,9 @@ DIALECTS = {
         environment={"MALLOC_ARENA_MAX": "1"},
         reports_slots=True,
         device_flag="--list-devices",
-        gpu_flags=("-ngl", "999"),
+        # The number of layers is left to llama.cpp, which then fits them to the card.
+        gpu_flags=("--device", "{device}"),
+        cpu_flags=("--device", "none", "--no-mmproj-offload"),
         how_to_get="Get it from https://github.com/ggml-org/llama.cpp/releases, put it on PATH, and restart.",
     ),
     "vllm": Dialect(

@@ -21,6 +21,7 @@ _MINUS_BEFORE = re.compile(rf"(?:(?:^|[\t:]|{_SIGNS}) ?[-−–] ?|(?<![\w.,])[-
 _MINUS_AFTER = re.compile(rf"(?: ?(?:{_SIGNS}))?(?: ?[-−–](?= ?(?:$|\t|{_SIGNS}))|\s?(?i:cr|credit)\b\.?(?=$|\t))")
 # A sign stands within this many characters of its amount.
 _SIGN_REACH = 6
+_LABEL_WORDS = 3
 _DOLLARS = ("CAD", "AUD", "NZD", "SGD", "HKD")
 
 # What an amount's label makes of it.
@@ -80,6 +81,8 @@ def best_total(found: list[FoundAmount], kind: str | None) -> FoundAmount | None
     """The gross amount of this document. A paid bill's "amount due" of nothing is not its total."""
     if kind == "statement" and any(vocabulary.BALANCE.search(each.label) for each in found):
         return None
+    if kind == "statement":
+        found = [each for each in found if not vocabulary.CREDIT.match(each.label)]
     least = _NET_PAY if kind == "payslip" else _A_TOTAL
     labelled = [each for each in found if each.score >= least and each.size]
     best = max(labelled, key=lambda each: (each.score, each.size), default=None)
@@ -128,7 +131,9 @@ def _score(label: str) -> int:
         return _THE_TOTAL
     if vocabulary.TAX.search(label) and not vocabulary.INCLUDING.search(label):
         return _A_PART
-    return _A_TOTAL if vocabulary.ANY_TOTAL.search(label) else _UNLABELLED
+    is_short = len(label.split()) <= _LABEL_WORDS
+    is_total = vocabulary.ANY_TOTAL.search(label) or (is_short and vocabulary.CREDIT.match(label))
+    return _A_TOTAL if is_total else _UNLABELLED
 
 
 def _sign_beside(text: str, amount: re.Match[str]) -> str | None:

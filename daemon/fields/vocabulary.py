@@ -81,8 +81,8 @@ FINAL_TOTAL = _any(
 )
 ANY_TOTAL = _any(
     r"total|totaal|totale|totalt|summe|gesamt|betrag|montant|importe|razem|suma|i alt|toplam|brutto",
-    r"guthaben|gutschrift\w*|erstattung\w*|refund|credit",
 )
+CREDIT = _any(r"(?:ihr |your )?(?:guthaben|gutschrift\w*|erstattung\w*|refund|credit)")
 PART_TOTAL = _any(
     r"sub ?tota\w+|sous total|zwischensumme|excl\w*|exkl\w*|ht|hors|\w*netto\w*|net|before|ohne|qty|quantity|items?",
     r"discount|saving\w*|\w*rabatt\w*|tender\w*|change|points",

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import secrets
 import subprocess
 from collections.abc import Callable
@@ -23,6 +24,8 @@ log = logging.getLogger(__name__)
 output_log = logging.getLogger("scanward.server")
 
 _PROBE_SECONDS = 0.2
+_CHOOSES_A_DEVICE = {"--device", "-dev", "-ngl", "--gpu-layers", "--n-gpu-layers"}
+_OUT_OF_MEMORY = re.compile(r"out ?of ?(?:device ?)?memory|(?:failed|unable) to allocate", re.IGNORECASE)
 
 
 class ManagedServer(ModelServer):
@@ -39,6 +42,8 @@ class ManagedServer(ModelServer):
         self.budget = config.memory_budget or memory.default_budget()
         self.weights = Weights(config, self.profile, settings)
         self._paths: list[Path] = []
+        self._facts: memory.Facts | None = None
+        self._card: memory.Gpu | None = None
         self._process: ServerProcess | None = None
         self._turn = asyncio.Lock()
         self._idle_stop: asyncio.Task[None] | None = None
@@ -62,9 +67,15 @@ class ManagedServer(ModelServer):
                 facts, gpu = await asyncio.gather(pool.run(jobs.facts_of, self._paths), asyncio.to_thread(self._gpu))
             finally:
                 await pool.close()
-            self.plan = memory.plan(facts, self.profile.context, self.settings.concurrency, self.budget, gpu)
-            self.slots = self.plan.slots
-            log.info("%s will use %s", self.name, self.plan)
+            self._facts = facts
+            self._make_plan(gpu)
+
+    def _make_plan(self, card: memory.Gpu | None) -> None:
+        assert self._facts
+        self._card = card
+        self.plan = memory.plan(self._facts, self.profile.context, self.settings.concurrency, self.budget, card)
+        self.slots = self.plan.slots
+        log.info("%s will use %s", self.name, self.plan)
 
     async def ready(self) -> Client:
         await self.prepare()
@@ -142,8 +153,10 @@ class ManagedServer(ModelServer):
             command += [dialect.projector_flag, str(self._paths[1])]
         if dialect.special_tokens_flag and self.profile.special_tokens:
             command.append(dialect.special_tokens_flag)
-        if self.plan and self.plan.gpu:
-            command += dialect.gpu_flags
+        if self.plan and self.plan.gpu and self._card:
+            command += [flag.format(device=self._card.device) for flag in dialect.gpu_flags]
+        elif self.plan and not _CHOOSES_A_DEVICE.intersection(self.settings.args):
+            command += dialect.cpu_flags
         return [*command, *self.profile.args.get(self.settings.server, []), *self.settings.args]
 
     def _source(self) -> str:
@@ -167,6 +180,13 @@ class ManagedServer(ModelServer):
             if process.exit_status is not None:
                 await self._stop()
                 reason = " / ".join(process.last_lines).replace(key, "…")
+                if self.plan and self.plan.gpu and _OUT_OF_MEMORY.search(reason):
+                    self.note = (
+                        f"{self.name} did not fit on the {self.plan.gpu}, so it runs on the CPU until a restart."
+                    )
+                    log.warning("%s %s", self.note, reason)
+                    self._make_plan(None)
+                    return await self._start()
                 raise Unavailable(f"{self.program} exited with status {process.exit_status} while loading: {reason}")
             if asyncio.get_running_loop().time() > deadline:
                 raise Unavailable(f"{self.program} was not ready after `load_seconds`.")

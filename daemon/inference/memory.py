@@ -14,7 +14,9 @@ _SHARE_OF_MACHINE = 0.6
 _RUNTIME_BYTES = 256 * MIB
 _SMALLEST_CONTEXT = 4096
 _GPU_SLOTS = 4
-_DEVICE = re.compile(r"^\s*(?!BLAS|CPU)\w+: (?!llvmpipe)(.+?) \(\d+ MiB, ([1-9]\d*) MiB free\)", re.MULTILINE)
+# These report much of the machine's memory as theirs.
+_INTEGRATED = re.compile(r"Intel.*(?:UHD|HD Graphics|Iris|\) Graphics)|Radeon(?:\(TM\))? (?:Graphics|Vega|\d{3}M)")
+_DEVICE = re.compile(r"^\s*(?!BLAS|CPU)(\w+): (?!llvmpipe)(.+?) \(\d+ MiB, ([1-9]\d*) MiB free\)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,11 @@ class Facts:
 
 @dataclass(frozen=True)
 class Gpu:
-    """A graphics card and its free bytes."""
+    """A graphics card and its free bytes. `device` is what the server calls it."""
 
     name: str
     free: int
+    device: str
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,9 @@ def default_budget(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Pa
 
 
 def largest_gpu(listing: str) -> Gpu | None:
-    """The card with the most free memory in llama-server's list of devices."""
-    return max(
-        (Gpu(name, int(free) * MIB) for name, free in _DEVICE.findall(listing)), key=lambda gpu: gpu.free, default=None
-    )
+    """The card with the most free memory in llama-server's list of devices. One with memory of its own wins."""
+    cards = [Gpu(name, int(free) * MIB, device) for device, name, free in _DEVICE.findall(listing)]
+    return max(cards, key=lambda gpu: (not _INTEGRATED.search(gpu.name), gpu.free), default=None)
 
 
 def plan(facts: Facts, context: int, concurrency: int | None, budget: int, gpu: Gpu | None) -> Plan:

@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 import aiohttp
 
+from scanward.daemon.basics.text import letters_only, one_line
 from scanward.daemon.config.dialects import DIALECTS
-from scanward.daemon.config.profiles import Profile
+from scanward.daemon.config.profiles import Profile, built_in
 from scanward.daemon.config.settings import Server
 from scanward.daemon.inference.client import Answer, Client, Patience, Request, Watcher, request_body
 from scanward.daemon.inference.memory import Plan
@@ -27,6 +28,7 @@ class ModelServer:
         self.dialect = DIALECTS[settings.server]
         self.state = "idle"
         self.progress: float | None = None
+        self.note: str | None = None
         self.plan: Plan | None = None
         self.slots = settings.concurrency or 1
         self.tokens_a_second = 0.0
@@ -115,9 +117,17 @@ class ModelServer:
             return self.settings.served_name
         if self.dialect.lists_cache:
             return str(self.settings.weights or self.profile.sources.get("safetensors", self.profile.name))
+        if len(listed) == 1 and (other := _other_profile(listed[0], self.profile)):
+            self.note = f'The server has {one_line(listed[0])}, not {self.profile.name}. Set `model = "{other}"`.'
         if len(listed) <= 1:
             return next(iter(listed), self.profile.name)
         known = [name.lower() for name in (self.profile.name, *self.profile.sources.values())]
         if len(matching := [name for name in listed if any(each in name.lower() for each in known)]) == 1:
             return matching[0]
         raise Unavailable(f"the server has several models. Set `served_name` to one of: {', '.join(listed[:20])}")
+
+
+def _other_profile(served: str, profile: Profile) -> str | None:
+    """The profile that a served model is plainly named after, if that is not this one."""
+    named = [name for name in built_in() if letters_only(name) in letters_only(served)]
+    return None if profile.name in named or not profile.sources else next(iter(named), None)

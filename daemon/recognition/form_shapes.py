@@ -19,6 +19,7 @@ _OUTLINE, _RIM = 0.13, 0.26
 _TICKED, _SOLID = 0.04, 0.8
 # Other ink keeps this share of the side away from a box, unlike from a letter.
 _CLEARANCE = 0.25
+_INKED_CORNER = 0.3
 _LEAST_CELLS = 4
 # Boxes of one row are this much alike in size, and at most this share of their width apart.
 _ALIKE, _CELL_GAP = 0.8, 0.5
@@ -50,9 +51,16 @@ def tick_boxes(ink: Pixels, scale: float) -> list[TickBox]:
             before, after = labels[rows, : left + x], labels[rows, left + x + side :]
             beside = np.hstack([before[:, -room:], after[:, :room]])
             is_clear = np.count_nonzero((beside > 0) & (beside != label)) <= room
-            if is_thin and is_clear and inside.mean() < _SOLID:
+            if is_thin and is_clear and _has_corners(own) and inside.mean() < _SOLID:
                 found.append(TickBox((left, top, left + width, top + height), bool(inside.mean() > _TICKED)))
     return found
+
+
+def _has_corners(square: Pixels) -> bool:
+    """In few pixels, an "o" fills nearly as much of its box as a square does."""
+    size = max(round(_OUTLINE * len(square)), 1)
+    ends = slice(None, size), slice(-size, None)
+    return sum(bool(square[rows, columns].mean() > _INKED_CORNER) for rows in ends for columns in ends) > 2
 
 
 def _inset(square: Pixels, share: float) -> Pixels:

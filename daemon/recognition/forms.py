@@ -1,5 +1,6 @@
 """A form's boxes as words: ☒ and ☐ for tick boxes, and one word for a row of boxed letters."""
 
+import re
 from dataclasses import replace
 from itertools import groupby
 
@@ -30,6 +31,7 @@ from scanward.daemon.records.page import Box, Line, Word
 _CELL_RIM, _LEAST_LETTER = 0.1, 0.01
 _TICK_MARKS = set("xXvV×✓✔✗✘√")
 _SURE_LETTER = 0.9
+_IN_A_WORD = re.compile(r"[A-Za-zÀ-ÿ\d]{2}")
 
 
 def with_form_boxes(image: PageImage, lines: list[Line], *, is_digital: bool) -> list[Line]:
@@ -53,12 +55,13 @@ def _least(words: list[Word]) -> float:
 
 
 def _is_a_character(box: Box, lines: list[Line]) -> bool:
-    """Some Chinese characters are square, and a PDF may have the box as text."""
+    """Some Chinese characters are square, as are coarse letters, and a PDF may have the box as text."""
     for line in lines:
         if contains(bounds(line.quad), centre(box)):
             is_chinese = sum(bool(HAN.match(word.text)) for word in line.words) > 1
-            own = (word for word in line.words if covered_share(box, word.box) > 1 / 2)
-            if is_chinese or (line.digital and any(word.text not in _TICK_MARKS for word in own)):
+            own = [word for word in line.words if covered_share(box, word.box) > 1 / 2]
+            is_a_letter = any(word.confidence > _SURE_LETTER and _IN_A_WORD.match(word.text) for word in own)
+            if is_chinese or is_a_letter or (line.digital and any(word.text not in _TICK_MARKS for word in own)):
                 return True
     return False
 

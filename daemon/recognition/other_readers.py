@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _TESSERACT_SECONDS = 120
 # Tesseract's confidence: that of a line worth taking, and of a word that needs no doubt.
-_GOOD_LINE, _SURE_WORD = 0.7, 0.6
+_GOOD_LINE, _SURE_WORD = 0.6, 0.6
 # Their text may be this many nats less likely than ours, where ours is no surer than this.
 _AS_LIKELY, _UNSURE_LINE = 3.0, 0.95
 _LAST_COMMON_LETTER = "ÿ"

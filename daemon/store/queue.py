@@ -149,7 +149,8 @@ class Queue:
         """A document and its revision."""
         rows = self._db.run(
             """SELECT document, wanted FROM deliveries CROSS JOIN documents ON id = document
-            WHERE kind = ? AND wanted > delivered AND changes = filed AND state = 'done' AND deleted IS NULL LIMIT 1""",
+            WHERE deliveries.kind = ? AND wanted > delivered AND changes = filed
+            AND state = 'done' AND deleted IS NULL LIMIT 1""",
             kind,
         ).fetchall()
         return rows[0] if rows else None

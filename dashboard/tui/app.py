@@ -75,7 +75,7 @@ class Dashboard(App[None]):
         with self._tabs:
             for number, (name, pane) in enumerate(self._panes.items(), 1):
                 yield TabPane(f"{number} {name.title()}", pane, id=name)
-        yield Footer(compact=True)
+        yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         self.theme = "tokyo-night"

@@ -30,7 +30,7 @@ class ListTable(DocumentTable):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "mark", "Select"),
         Binding("d", "send('details')", "Details"),
-        Binding("m", "send('merge')", "Merge"),
+        Binding("m", "send('merge')", "Merge", show=False),
         Binding("x", "send('delete')", "Delete"),
         Binding("X", "send('undelete')", "Restore", show=False),
         Binding("u", "send('undo')", "Undo", show=False),

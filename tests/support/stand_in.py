@@ -115,12 +115,16 @@ def _starts(file):
     return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
 
+if __name__ == "__main__" and "--list-devices" in sys.argv:
+    print(os.environ.get("STAND_IN_DEVICES", ""))
 if __name__ == "__main__" and "--port" in sys.argv:
     file = Path(os.environ["STAND_IN"])
     scripts = json.loads(file.read_text())
     script = scripts[min(len(_starts(file)), len(scripts) - 1)]
     with file.with_suffix(".starts").open("a") as record:
         print(json.dumps({"pid": os.getpid(), "arguments": sys.argv[1:], "environment": dict(os.environ)}), file=record)
+    if script == "out of memory":
+        sys.exit("ggml_backend_cuda_buffer_type_alloc_buffer: cudaMalloc failed: out of memory")
     if script == "fail":
         sys.exit("error loading model")
     StandIn(script, int(sys.argv[sys.argv.index("--port") + 1]))

@@ -1,15 +1,20 @@
 """A JSON list of layout elements, each with a category and its text in Markdown."""
 
+import re
+
 from pydantic_core import from_json
 
 from scanward.daemon.basics.text import printable
 from scanward.daemon.vision.formats import markdown
 from scanward.daemon.vision.formats.blocks import AnswerBlock
 
+# A page's own text may begin with a bracket too.
+_IS_JSON = re.compile(r'(?:\[\s*)?\{\s*(?:"|$)|\[\s*\]?$')
+
 
 def parse(text: str) -> list[AnswerBlock]:
     """The blocks of an answer in this format."""
-    if not text.startswith(("[", "{")):
+    if not _IS_JSON.match(text):
         return markdown.parse(text)
     try:
         data = from_json(text, allow_partial="trailing-strings")

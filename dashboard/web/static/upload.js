@@ -8,7 +8,7 @@ addEventListener("beforeunload", (event) => waiting && event.preventDefault());
 
 function post(files, joins, bar) {
   const body = new FormData();
-  files.forEach((file) => body.append("file", file));
+  files.forEach((file) => body.append("file", file, file.name.replace(/\p{Cc}/gu, "")));
   const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
   request.upload.onprogress = ({ loaded, total }) => Object.assign(bar, { value: loaded, max: total });
   request.open("POST", `/api/v1/documents${joins ? "?join=1" : ""}`);

@@ -23,7 +23,7 @@ def test_tables_as_csv(home):
     ]
     assert "has 2 tables" in home.api(f"documents/{id}/tables/3.csv", status=404)["error"]
     shown = home.request("GET", f"/documents/{id}?page=2").data.decode()
-    assert "<td>61.10</td>" in shown
+    assert ">61.10</span></td>" in shown
     assert f"documents/{id}/tables/1.csv" in shown
     home.stop()
     assert home.run("tables", id, 2).stdout.splitlines() == ["\ufeffMeter,From,To", "Day,100,180", "Night,40,55"]

@@ -95,3 +95,20 @@ def test_other_servers_are_started_in_their_own_way(home, server, wanted):
     assert outcomes(home.read({"bill.png": paper.scan(paper.BILL)})["bill.png"]) == ["accepted"]
     assert wanted.format(model=home.root / "model.gguf") in " ".join(program.starts[0]["arguments"])
     assert "--greedy" not in program.starts[0]["arguments"]
+
+
+def test_the_planned_device_is_named_and_a_full_card_gives_way_to_the_cpu(home):
+    program = Program(home, "out of memory", [" ".join(paper.BILL)])
+    home.environment["STAND_IN_DEVICES"] = "CUDA1: Small Card (4096 MiB, 4000 MiB free)"
+    document = home.configure(ocr=program.settings).start().add("a.png", paper.scan(paper.BILL))
+    first, second = (" ".join(start["arguments"]) for start in program.starts)
+    assert ("--device CUDA1" in first, "--device none --no-mmproj-offload" in second) == (True, True)
+    assert document["pages"][0]["verdict"] == "checked"
+    assert "runs on the CPU" in home.api("status")["notes"][0]
+
+
+def test_an_attached_server_with_another_model_is_warned_of(home, stand_in):
+    server = stand_in(" ".join(paper.BILL))
+    server.models = ["granite-docling-258M-Q8_0.gguf"]
+    home.attach(server, model="glm-ocr").start().add("a.png", paper.scan(paper.BILL))
+    assert 'model = "granite-docling"' in home.api("status")["notes"][0]

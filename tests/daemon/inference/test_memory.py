@@ -43,3 +43,9 @@ def test_the_default_budget_respects_a_cgroup(tmp_path):
     (tmp_path / "system.slice/memory.max").write_text(f"{1000 * MIB}\n")
     (tmp_path / "own").write_text("0::/system.slice/scanward.service\n")
     assert memory.default_budget(tmp_path, tmp_path / "own") == 600 * MIB
+
+
+def test_a_card_of_its_own_beats_an_integrated_one():
+    listing = """Vulkan0: Intel(R) UHD Graphics 770 (24000 MiB, 21000 MiB free)
+        Vulkan1: NVIDIA GeForce GTX 1650 (4096 MiB, 3900 MiB free)"""
+    assert memory.largest_gpu(listing).device == "Vulkan1"

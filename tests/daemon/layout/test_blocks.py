@@ -34,13 +34,13 @@ def test_a_table_keeps_its_rows_and_columns(tmp_path, is_ruled, is_scan):
 
 def test_a_heading_over_two_columns_spans_them(tmp_path):
     rows = [
-        ("Meter", "Units of power used this quarter"),
-        ("", "Day", "Night"),
+        ("Meter", "Units used in the quarter"),
+        ("number", "Daytime", "Night"),
         *[(f"M{n}", f"{n}40", f"{n}7") for n in (1, 2, 3)],
     ]
     [table] = [block for block in view(tmp_path, paper.table(rows, step=90)).blocks if block.rows]
-    assert table.rows[0] == ["Meter", "Units of power used this quarter", ""]
-    assert [(span.row, span.column, span.columns) for span in table.spans] == [(0, 1, 2)]
+    assert table.rows[0] == ["Meter number", "Units used in the quarter", ""]
+    assert [(span.column, span.rows, span.columns) for span in table.spans] == [(0, 2, 1), (1, 1, 2)]
 
 
 @pytest.mark.parametrize(

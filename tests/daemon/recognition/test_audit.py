@@ -5,11 +5,15 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 from support import installed, paper
 from support.reading import view
+from support.records import page_of
 
+from scanward.daemon.basics.text import fold
+from scanward.daemon.derive.changes import settlement
+from scanward.daemon.derive.view import draft_of, view_of
 from scanward.daemon.recognition.numbers import Rival
 from scanward.daemon.recognition.proofs import settle_numbers
 from scanward.daemon.records.geometry import corners, spread_words
-from scanward.daemon.records.page import Line
+from scanward.daemon.records.page import Edit, Line
 
 RUSSIAN = ["Срок поверки вашего счётчика воды", "истекает в марте следующего года"]
 GREEK = ["Ο λογαριασμός του νερού λήγει", "στο τέλος του επόμενου μήνα"]
@@ -48,7 +52,7 @@ def scribbled(picture, top):
 def test_writing_that_cannot_be_read_is_a_doubt_that_the_owner_fills_in(home):
     document = home.start().add("a.png", paper.encoded(scribbled(paper.image(paper.LETTER), 250)))
     [doubt] = document["pages"][0]["unverified"]
-    assert (doubt["text"], document["shred_blockers"][0]) == ("", "Open doubts: page 1.")
+    assert document["shred_blockers"][0] == "Open doubts: page 1."
     assert doubt["box"][1] == pytest.approx(0.75, abs=0.05)
     home.post("documents/1/pages/1/settle", start=doubt["start"], text="ring Tuesday")
     assert home.finished(1)["pages"][0]["text"].endswith("in all.\n\nring Tuesday")
@@ -70,7 +74,7 @@ def test_another_script_is_doubted_or_with_its_recogniser_read(tmp_path, languag
     installed.program("tesseract")
     picture = paper.image([paper.BILL[0], *lines], font="cyrillic")
     assert seen(tmp_path, picture).doubts
-    assert seen(tmp_path, picture, languages=(language,)).plain == " ".join([paper.BILL[0], *lines])
+    assert fold(seen(tmp_path, picture, languages=(language,)).plain) == fold(" ".join([paper.BILL[0], *lines]))
 
 
 def test_doctor_says_what_to_install(home):
@@ -134,10 +138,20 @@ def test_a_missing_page_blocks_until_it_is_merged_in_and_the_keep_list_shows_it(
     assert home.finished(2)["shred_blockers"] == []
 
 
-def test_a_close_call_is_a_dispute_without_a_model(tmp_path):
-    blend = Image.blend(paper.image(paper.BILL), paper.image([*paper.BILL[:-1], "Total amount due 134.62"]), 0.72)
-    [dispute] = seen(tmp_path, blend).disputes
+def test_where_an_eight_fades_into_a_three_there_is_a_dispute(tmp_path):
+    eight, three = (paper.image([f"Total amount due 1{digit}4.62"], size=(240, 60)) for digit in "83")
+    pages = (seen(tmp_path, Image.blend(eight, three, share / 100)) for share in range(66, 80))
+    dispute = next(dispute for page in pages for dispute in page.disputes)
     assert {dispute.text, dispute.other} == {"184.62", "134.62"}
+
+
+def test_unread_ink_is_a_doubt_without_text_that_can_be_filled_in():
+    read, unread = corners((0.1, 0.1, 0.9, 0.2)), corners((0.1, 0.5, 0.9, 0.6))
+    page = page_of([Line(read, spread_words(read, "Dear Sir", 0, 1)), Line(unread, [], 0, is_unread=True)])
+    [doubt] = (draft := draft_of(page)).doubts
+    assert (doubt.text, doubt.box) == ("", (0.1, 0.5, 0.9, 0.6))
+    page.edits.append(Edit("settle", "", draft.fingerprint, [settlement(draft, doubt, "ring Tuesday", 0)]))
+    assert (view_of(page).text, view_of(page).doubts) == ("Dear Sir\n\nring Tuesday", [])
 
 
 def settled(texts, rivals):

@@ -87,3 +87,8 @@ def test_a_pages_words_stay_text_in_markdown():
 def test_a_number_in_a_doctags_formula_is_written_whole():
     answer = f"<formula>{BOX}1 5 0 . \\ s = 1 2 . 5 t ^ {{ 2 }}</formula>"
     assert formats.parse(answer, "doctags") == [AnswerBlock("formula", [["150. \\ s = 12.5 t ^ { 2 }"]])]
+
+
+@pytest.mark.parametrize("text", ["[1] See the notes", "{draft} Dear Sir"])
+def test_plain_text_that_begins_with_a_bracket_is_no_json(text):
+    assert formats.plain(formats.parse(text, "layout-json")) == text
