@@ -8,6 +8,7 @@ from decimal import Decimal
 from scanward.daemon.fields import vocabulary
 from scanward.daemon.fields.rows import GAP, Row, label_above, words_of
 from scanward.daemon.records.document import Citation
+from scanward.daemon.records.geometry import height_of, overlap_x
 
 _AMOUNT = re.compile(
     r"(?<![\d/])(?<!\d[.,])"
@@ -52,6 +53,7 @@ def parse_amount(text: str) -> Decimal | None:
 def find_amounts(rows: list[Row]) -> list[FoundAmount]:
     """A number without cents counts only beside a currency, and one that is struck out does not count."""
     found = []
+    column: Citation | None = None
     for at, row in enumerate(rows):
         position, label = 0, ""
         for match in _AMOUNT.finditer(row.text):
@@ -62,7 +64,9 @@ def find_amounts(rows: list[Row]) -> list[FoundAmount]:
             label = _label(row.text[position : match.start()]) or label
             above = "" if _score(label) else label_above(rows, at, evidence.box)
             # "Total" over a column heads the items' prices, so only a plainer label counts from above.
-            score = _score(label) or (_A_TOTAL if _score(above) >= _THE_TOTAL else _UNLABELLED)
+            is_in_column = _score(above) >= _THE_TOTAL or (not _score(label) and _is_just_under(column, evidence))
+            column = evidence if is_in_column else column
+            score = _score(label) or (_A_TOTAL if is_in_column else _UNLABELLED)
             if not any(word.is_struck for word in row.words_in(*match.span())):
                 found.append(FoundAmount(_value(match), sign and _code(sign, rows), score, evidence, label))
             position = match.end()
@@ -89,6 +93,12 @@ def best_total(found: list[FoundAmount], kind: str | None) -> FoundAmount | None
     if best is None:
         return None if kind in ("payslip", "statement") else _gross(found)
     return _without_earlier_balance(best, found) or _with_tax(best, found) or best
+
+
+def _is_just_under(above: Citation | None, below: Citation) -> bool:
+    if above is None or above.page != below.page or overlap_x(above.box, below.box) <= 0:
+        return False
+    return below.box[1] - above.box[3] < 2 * height_of(above.box)
 
 
 def _without_earlier_balance(total: FoundAmount, found: list[FoundAmount]) -> FoundAmount | None:

@@ -51,8 +51,11 @@ def tick_boxes(ink: Pixels, scale: float) -> list[TickBox]:
             before, after = labels[rows, : left + x], labels[rows, left + x + side :]
             beside = np.hstack([before[:, -room:], after[:, :room]])
             is_clear = np.count_nonzero((beside > 0) & (beside != label)) <= room
-            if is_thin and is_clear and _has_corners(own) and inside.mean() < _SOLID:
-                found.append(TickBox((left, top, left + width, top + height), bool(inside.mean() > _TICKED)))
+            is_ticked = bool(inside.mean() > _TICKED)
+            # What sticks out of an empty box is the stem of a "d" or a "p".
+            has_no_stem = is_ticked or side > _SQUARE * max(width, height)
+            if is_thin and is_clear and has_no_stem and _has_corners(own) and inside.mean() < _SOLID:
+                found.append(TickBox((left, top, left + width, top + height), is_ticked))
     return found
 
 

@@ -31,6 +31,8 @@ from scanward.daemon.records.page import Box, Line, Word
 _CELL_RIM, _LEAST_LETTER = 0.1, 0.01
 _TICK_MARKS = set("xXvV×✓✔✗✘√")
 _SURE_LETTER = 0.9
+# A small letter is less than this share of its line's height, and a tick box is more.
+_SMALL_LETTER = 0.45
 _IN_A_WORD = re.compile(r"[A-Za-zÀ-ÿ\d]{2}")
 
 
@@ -61,6 +63,8 @@ def _is_a_character(box: Box, lines: list[Line]) -> bool:
             is_chinese = sum(bool(HAN.match(word.text)) for word in line.words) > 1
             own = [word for word in line.words if covered_share(box, word.box) > 1 / 2]
             is_a_letter = any(word.confidence > _SURE_LETTER and _IN_A_WORD.match(word.text) for word in own)
+            is_small = height_of(box) < _SMALL_LETTER * height_of(bounds(line.quad)) and len(line.words) > 1
+            is_a_letter = is_a_letter or (is_small and not line.digital and bool(own))
             if is_chinese or is_a_letter or (line.digital and any(word.text not in _TICK_MARKS for word in own)):
                 return True
     return False

@@ -52,10 +52,10 @@ def rivals_of_numbers(image: PageImage, lines: list[Line]) -> dict[Place, Rival]
 
 
 def _is_of_the_cut(line: Line, at: int, rival: str) -> bool:
-    """A character more or less beside another word is that word's, or was cut off with it."""
+    """A character more or less beside another word is that word's or was cut off with it. A repeat is neither."""
     short, long = sorted((line.words[at].text, rival), key=len)
-    is_at_a_cut = (at > 0 and long[1:] == short) or (at + 1 < len(line.words) and long[:-1] == short)
-    return is_at_a_cut and set(long) != set(short)
+    is_before = at > 0 and long[1:] == short and long[0] != long[1]
+    return is_before or (at + 1 < len(line.words) and long[:-1] == short and long[-1] != long[-2])
 
 
 def _second_look(image: PageImage, line: Line, first: int, last: int) -> Frames:

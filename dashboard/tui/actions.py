@@ -18,8 +18,8 @@ from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.forms import ArrangeForm, DetailsForm
 
 _DONE = {
-    "retry": "In the queue again.",
-    "reread": "In the queue again.",
+    "retry": "It is in the queue again.",
+    "reread": "It is in the queue again.",
     "cancel": "Cancelled. What was read is kept.",
     "front": "It is read next.",
     "undelete": "Restored.",

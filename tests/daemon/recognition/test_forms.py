@@ -25,3 +25,10 @@ def form():
 def test_tick_boxes_and_boxed_letters(tmp_path, is_scan):
     page = view(tmp_path, paper.scanned(form(), degrees=0.7) if is_scan else form())
     assert page.plain == "Shopping trip: DOB 1980 ☒ Come by coach ☐ Bring a guest ☐ Yes ☒ No Vehicle RD42XKE"
+
+
+@pytest.mark.parametrize(("font", "dpi"), [("tibo", 110), ("cobo", 150), ("helv", 72)])
+def test_no_letter_becomes_a_box(tmp_path, font, dpi):
+    lines = ["a good deep pond and a bold dog", "odd dots dropped on a quad"]
+    picture = paper.image(lines, dpi=dpi, font=font, size=(300, 80))
+    assert view(tmp_path, paper.encoded(picture, dpi=(0, 0))).plain == " ".join(lines)
