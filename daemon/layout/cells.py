@@ -79,7 +79,8 @@ def _are_apart(page: LevelPage, left: tuple[str, Box], right: tuple[str, Box]) -
         return False
     if is_number(left[0]) and is_number(right[0]):
         is_one_number = left[0].lstrip("-−$€£").isdigit() and _THOUSANDS.fullmatch(right[0])
-        return gap > _NUMBER_GAP or not is_one_number
+        is_a_day_and_year = left[0].endswith(",")
+        return gap > _NUMBER_GAP or not (is_one_number or is_a_day_and_year)
     return gap > _CELL_GAP or bool(_LEADER.search(left[0]))
 
 

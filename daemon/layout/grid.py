@@ -179,8 +179,8 @@ def _goes_on(page: LevelPage, above: GridCell, below: GridCell, upper: GridRow, 
     last, first = above.pieces[-1].box, below.pieces[0].box
     if above.is_number or below.is_number or above.last != below.last or page.has_rule_under(last, first):
         return False
-    is_label_of_an_amount = [sum(cell.is_number for cell in row.values()) == 1 for row in (upper, lower)]
-    if all(is_label_of_an_amount):
+    have_values = all(any(cell.is_number for cell in row.values()) for row in (upper, lower))
+    if have_values and below.pieces[0].text[:1].isupper():
         return False
     is_near = first[1] - last[3] < (first[3] - first[1]) / 2
     has_short_rule = any(centre(last)[1] < rule[1] < centre(first)[1] for rule in page.across)

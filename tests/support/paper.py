@@ -79,11 +79,6 @@ def with_a_broken_second_page():
     return bytes(content)
 
 
-def faintly_smudged_bill():
-    """The quick reader alone does not doubt its total, but cannot refute the other reading either."""
-    return smudged_bill()
-
-
 def table(rows, above=(), is_ruled=False, step=130):
     """A PDF page with some lines of text over a table."""
     top = 40 + 24 * len(above)

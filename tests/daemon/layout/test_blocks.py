@@ -68,3 +68,13 @@ def test_layout_neither_loses_nor_invents_a_word(tmp_path, seed):
     runs = [run for block in page.reading.blocks for cell in block.cells for run in cell]
     pointed = [word.text for run in runs for word in page.lines[run.line].words[run.start : run.end]]
     assert sorted(pointed) == sorted(word for _, _, text in cells for word in text.split())
+
+
+def test_dates_head_columns_whole_and_a_currency_sign_stays_with_its_amount(tmp_path):
+    rows = [
+        ("", "Jan 26, 2025", "Jan 28, 2024"),
+        ("Rent", "$ 178", "$ 141"),
+        ("Heating", "3,423", "2,532"),
+        ("Total", "3,601", "2,673"),
+    ]
+    assert tables_in(view(tmp_path, paper.table(rows, is_ruled=True))) == [rows]

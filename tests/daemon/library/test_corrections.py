@@ -108,7 +108,7 @@ def test_an_edit_and_an_approval_while_the_model_reads_keep_both_and_hide_no_dis
 
 
 def test_an_approval_does_not_cover_a_dispute_that_comes_later(home, stand_in):
-    home.start().add("bill.png", paper.encoded(paper.faintly_smudged_bill()))
+    home.start().add("bill.png", paper.encoded(paper.smudged_bill()))
     assert home.post("documents/1/pages/1/approve")["verdict"] == "corrected"
     home.stop()
     home.attach(stand_in("\n\n".join(paper.BILL))).start()

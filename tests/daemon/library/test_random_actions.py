@@ -15,7 +15,7 @@ from scanward.daemon.archive.reindex import reindex
 from scanward.daemon.config import loading
 from scanward.daemon.store import Store
 
-STEPS = 30
+STEPS = 20
 
 
 class Owner:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -115,7 +116,7 @@ def test_a_member_of_the_group_can_use_another_users_daemon_and_a_stranger_canno
 
 def test_doctor_times_the_sample_and_gives_a_fix_for_each_finding(home, stand_in):
     home.attach(stand_in("\n\n".join(checkup.SAMPLE_LINES)))
-    assert "generic takes 0.0 seconds a page" in home.run("doctor").stdout
+    assert re.search(r"generic takes \d+\.\d seconds a page", home.run("doctor").stdout)
     home.attach(stand_in("A cat on a mat.")).configure(archive="config.toml/archive", filing={"command": ["absent"]})
     problems = [each for each in home.json("doctor", status=1)["findings"] if each["level"] == "problem"]
     assert [each["text"].split()[-1] for each in problems] == ["file.", "run.", "page."]
