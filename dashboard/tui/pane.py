@@ -64,7 +64,7 @@ class Pane(Vertical):
 
     def _take_focus(self) -> None:
         if self._is_active:
-            self.query(".first").first().focus()
+            self.screen.set_focus(self.query(".first").first())  # at once, or it could bring back a tab just left
 
     def reload(self) -> None:
         self._is_stale = True

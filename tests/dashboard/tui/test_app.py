@@ -79,6 +79,7 @@ async def test_markup_and_escapes_stay_text_and_documents_are_filtered(home):
     home.add(HOSTILE_NAME, paper.scan(HOSTILE_LINES))
     home.api("documents/1", "PATCH", title="in[/x]a [red]b\x1b[2J")
     async with dashboard(home) as pilot:
+        await sees(pilot, "Nothing to read")
         await pilot.press("2")
         await sees(pilot, "<img src=x onerror=alert(1)>[red]", "in[/x]a [red]b[2J", "2 documents")
         await pilot.press("enter")
