@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
 
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.basics.events import Events
@@ -32,13 +31,7 @@ class Parts:
         self.events = Events()
         self.notices = Notices(config.notify.stall_seconds)
         self.host = Host(config, self.events.changed)
-        setup = replace(
-            config.setup,
-            has_model=self.host.ocr is not None,
-            has_fallback=self.host.fallback is not None,
-            has_text_model=self.host.text is not None,
-        )
-        self.library = Library(Catalog(store, self.events, setup), archive)
+        self.library = Library(Catalog(store, self.events, self.host.setup), archive)
         idle = config.ocr.idle_seconds
         self.reader_pool, self.file_pool = Pool(config.workers, idle), Pool(_FILE_WORKERS, idle)
         self.preview_pool, self.upkeep_pool = Pool(1, idle), Pool(1, idle)

@@ -26,7 +26,7 @@ _NOT_CHECKED = (
 )
 _REASONS = {
     "pending": "The model is next.",
-    "no_model": "There is no model yet.",
+    "no_model": "There is no model yet; `scanward models pull` brings one.",
     "not_doubtful": "Nothing on it called for the model.",
     "model_rejected": "No answer of the model passed the checks.",
     "partly_checked": "The model read most of it, but left some lines out.",

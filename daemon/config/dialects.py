@@ -33,7 +33,12 @@ class Dialect:
     cpu_flags: tuple[str, ...] = ()
     default_url: str | None = None
     lists_cache: bool = False
-    how_to_get: str = "Install it, or set `program` to its path."
+    remote_code_flag: str | None = None
+    verbose_flags: tuple[str, ...] = ()
+    # Where a running server says how many tokens a request may take, and how many to assume until it does.
+    context_route: str = "/v1/models"
+    default_context: int | None = None
+    how_to_enlarge: str = "Start it with a larger context."
 
 
 def _same(*names: str) -> dict[str, str]:
@@ -79,7 +84,8 @@ DIALECTS = {
         # The number of layers is left to llama.cpp, which then fits them to the card.
         gpu_flags=("--device", "{device}"),
         cpu_flags=("--device", "none", "--no-mmproj-offload"),
-        how_to_get="Get it from https://github.com/ggml-org/llama.cpp/releases, put it on PATH, and restart.",
+        verbose_flags=("-lv", "4"),
+        context_route="/props",
     ),
     "vllm": Dialect(
         fields=_PYTHON_FIELDS,
@@ -88,6 +94,7 @@ DIALECTS = {
         launch=("serve", "{model}", *_LOOPBACK, "--max-model-len", "{context}", "--max-num-seqs", "{slots}"),
         source="safetensors",
         key_variable="VLLM_API_KEY",
+        remote_code_flag="--trust-remote-code",
     ),
     "sglang": Dialect(
         fields=_PYTHON_FIELDS,
@@ -95,6 +102,7 @@ DIALECTS = {
         program="sglang",
         launch=("serve", "--model-path", "{model}", *_LOOPBACK, "--context-length", "{context}"),
         source="safetensors",
+        remote_code_flag="--trust-remote-code",
     ),
     "ninfer": Dialect(
         fields=_same("top_k", "min_p", "presence_penalty"),
@@ -115,6 +123,7 @@ DIALECTS = {
         launch=("serve", "{model}", *_LOOPBACK),
         source="safetensors",
         lists_cache=True,
+        remote_code_flag="--trust-remote-code",
     ),
     "docker-model-runner": Dialect(
         fields=_LLAMA_FIELDS,
@@ -128,6 +137,9 @@ DIALECTS = {
         source="ollama",
         health=None,
         default_url="http://127.0.0.1:11434/v1",
+        context_route="/api/ps",
+        default_context=4096,
+        how_to_enlarge="Start Ollama with OLLAMA_CONTEXT_LENGTH=16384.",
     ),
     "openai": Dialect(fields=_same("presence_penalty", "response_format"), health=None),
 }

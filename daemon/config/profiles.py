@@ -1,5 +1,6 @@
 """A profile is all that Scanward knows of a model."""
 
+import math
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -7,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Format = Literal["markdown", "doctags", "grounding", "layout-json"]
+Format = Literal["markdown", "plain", "doctags", "grounding", "layout-json"]
 RegionKind = Literal["text", "table", "formula"]
 
 
@@ -23,7 +24,10 @@ class Profile(BaseModel):
     sources: dict[str, str] = {}
     quantization: str = "Q8_0"
     args: dict[str, list[str]] = {}
+    request_fields: dict[str, dict[str, Any]] = {}
+    needs_remote_code: bool = False
     context: int = Field(default=8192, ge=512)
+    cache_kib: int = Field(default=64, ge=1)
     prompt: str = ""
     prompts: dict[RegionKind, str] = {}
     prompt_first: bool = False
@@ -37,6 +41,15 @@ class Profile(BaseModel):
     long_edge: int = Field(default=1600, ge=256, le=8192)
     line_height: int = Field(default=36, ge=8)
     tile: int | None = Field(default=None, ge=64)
+    token_side: int = Field(default=28, ge=8)
+
+    def image_tokens(self, width: int, height: int) -> int:
+        """How much of the context an image takes."""
+        return math.ceil(width / self.token_side) * math.ceil(height / self.token_side)
+
+    def most_image_tokens(self, context: int) -> int:
+        """An image gets half of the context at most, so that its answer has room."""
+        return min(context // 2, self.image_tokens(self.long_edge, self.long_edge)) if self.sees else 0
 
 
 @cache

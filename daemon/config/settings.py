@@ -157,6 +157,7 @@ class Server(Section):
     api_key_env: str | None = None
     program: Annotated[str, AfterValidator(_program)] | None = None
     args: list[str] = []
+    trust_remote_code: bool = False
     weights: Location | None = None
     projector: Location | None = None
     concurrency: int | None = Field(default=None, ge=1, le=256)
@@ -185,7 +186,7 @@ class Ocr(Server):
         if self.fallback is None:
             return None
         own = {key: getattr(self.fallback, key) for key in self.fallback.model_fields_set}
-        shared = set(Server.model_fields) - {"weights", "projector", "served_name", "quantization"}
+        shared = set(Server.model_fields) - {"weights", "projector", "served_name", "quantization", "trust_remote_code"}
         if own.get("server", self.server) != self.server or "weights" in own:
             shared -= {"url", "api_key_file", "api_key_env"}
         if own.get("server", self.server) != self.server:
@@ -199,6 +200,12 @@ class Describe(Server):
     server: Name = dialects.NO_SERVER
     model: Name = default_name(sees=False)
     date_order: DateOrder | None = None
+
+
+class LlamaCpp(Section):
+    version: Annotated[str, Field(pattern=r"^\w[\w.-]*$")] = "b11856"
+    build: Literal["auto", "cpu", "vulkan"] = "auto"
+    releases: Annotated[str, Field(pattern=r"^https?://")] = "https://api.github.com/repos/ggml-org/llama.cpp/releases"
 
 
 class Pdf(Section):
@@ -257,6 +264,7 @@ class Config(Section):
     web: Web = Web()
     ocr: Ocr = Ocr()
     describe: Describe = Describe()
+    llama_cpp: LlamaCpp = LlamaCpp()
     pdf: Pdf = Pdf()
     filing: Filing = Filing()
     owner: Owner = Owner()

@@ -11,7 +11,7 @@ from typing import Any
 import aiohttp
 
 from scanward.daemon.basics.text import one_line
-from scanward.daemon.config.dialects import Dialect
+from scanward.daemon.config.dialects import DIALECTS, Dialect
 from scanward.daemon.config.profiles import Profile
 from scanward.daemon.inference.faults import counts_max_tokens, error_for
 from scanward.daemon.records.errors import RequestRefused, ServerDied, ServerFault, Unavailable
@@ -56,8 +56,9 @@ class Patience:
 Watcher = Callable[[str], bool]
 
 
-def request_body(request: Request, profile: Profile, dialect: Dialect, model: str) -> dict[str, Any]:
+def request_body(request: Request, profile: Profile, server: str, model: str) -> dict[str, Any]:
     """A request in the words of one kind of server."""
+    dialect = DIALECTS[server]
     content: Any = request.prompt
     if request.image is not None:
         url = "data:image/jpeg;base64," + base64.b64encode(request.image).decode()
@@ -78,6 +79,7 @@ def request_body(request: Request, profile: Profile, dialect: Dialect, model: st
         "messages": [*messages, {"role": "user", "content": content}],
         "stream": True,
         **dialect.always,
+        **profile.request_fields.get(server, {}),
         **(dialect.no_thinking if profile.thinks else {}),
         **{dialect.fields[name]: value for name, value in wishes.items() if name in dialect.fields},
     }
@@ -134,6 +136,16 @@ class Client:
         """How many requests llama-server takes at once."""
         count = _object((await self._get(f"{self._root}/props"))[1]).get("total_slots")
         return count if isinstance(count, int) and count > 0 else None
+
+    async def context(self, model: str) -> int | None:
+        """How many tokens the server allows one request, if it says."""
+        data = _object((await self._get(self._root + self.dialect.context_route))[1])
+        listed = data.get("data") or data.get("models")
+        entries = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+        own = [each for each in entries if model in (each.get("id"), each.get("model"))]
+        facts = own[0] if own else _first_object([data.get("default_generation_settings")])
+        size = facts.get("max_model_len") or facts.get("context_length") or facts.get("n_ctx")
+        return size if isinstance(size, int) and size > 0 else None
 
     async def complete(self, body: dict[str, Any], patience: Patience, watch: Watcher) -> Answer:
         """Send a request, and stream its answer past `watch`."""

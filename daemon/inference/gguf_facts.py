@@ -5,15 +5,15 @@ from typing import Any
 
 from gguf import GGUFReader
 
+from scanward.daemon.config.profiles import Profile
 from scanward.daemon.inference.memory import Facts
 
 _CACHE_BYTES_A_VALUE = 2
-_ASSUMED_KV_BYTES = 128 * 1024
 
 
-def facts_of(paths: list[Path]) -> Facts:
+def facts_of(paths: list[Path], profile: Profile) -> Facts:
     """Every layer is counted as full attention, which is an upper bound for sliding-window and linear layers."""
-    weights, projector = paths[0].stat().st_size, sum(path.stat().st_size for path in paths[1:])
+    size = sum(path.stat().st_size for path in paths)
     try:
         fields = GGUFReader(paths[0]).fields
         architecture = fields["general.architecture"].contents()
@@ -27,7 +27,7 @@ def facts_of(paths: list[Path]) -> Facts:
         width = value("embedding_length") // (max(heads) if isinstance(heads, list) else heads)
         lengths = value("attention.key_length", width) + value("attention.value_length", width)
         all_heads = sum(kv_heads) if isinstance(kv_heads, list) else kv_heads * layers
-        return Facts(weights, projector, all_heads * lengths * _CACHE_BYTES_A_VALUE, value("context_length"))
+        return Facts(size, all_heads * lengths * _CACHE_BYTES_A_VALUE, value("context_length"))
     except (ValueError, KeyError, IndexError):
         # The server may know a format that this library does not, and is the one to say if the file is bad.
-        return Facts(weights, projector, _ASSUMED_KV_BYTES, None)
+        return Facts.assumed(size, profile)

@@ -2,31 +2,35 @@
 
 import asyncio
 import logging
-import shutil
 from collections.abc import Callable
+from dataclasses import replace
 
 import aiohttp
 
-from scanward.daemon.config.dialects import DIALECTS, NO_SERVER
+from scanward.daemon.config.dialects import NO_SERVER
 from scanward.daemon.config.settings import Config, Server
+from scanward.daemon.inference import programs
 from scanward.daemon.inference.managed import ManagedServer
 from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.records.plan import Setup
 
 log = logging.getLogger(__name__)
 
 
 class Host:
-    """A role's server is None if it is not configured, or if its program is missing, which `notes` then says."""
+    """A role's server is None if it is not configured, or while its program is missing, which `missing` then says."""
 
     def __init__(self, config: Config, on_change: Callable[[], None]) -> None:
-        self.notes: list[str] = []
         self._config = config
         self._on_change = on_change
         self._session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0, force_close=True))
-        self.ocr = self._server(config.ocr, "pages get the quick reading only")
-        fallback = config.ocr.fallback_server()
-        self.fallback = self._server(fallback, "there is no fallback") if self.ocr and fallback else None
-        self.text = self._server(config.describe, "documents are named by rules")
+        self.ocr: ModelServer | None = None
+        self.fallback: ModelServer | None = None
+        self.text: ModelServer | None = None
+        self.missing: list[str] = []
+        self.look_for_programs()
+        for note in self.missing:
+            log.warning("%s", note)
 
     @property
     def by_role(self) -> dict[str, ModelServer]:
@@ -34,28 +38,45 @@ class Host:
         roles = {"ocr": self.ocr, "fallback": self.fallback, "describe": self.text}
         return {role: server for role, server in roles.items() if server}
 
-    def _server(self, settings: Server, consequence: str) -> ModelServer | None:
-        if settings.server == NO_SERVER:
+    @property
+    def notes(self) -> list[str]:
+        """What the owner should know of the servers. Each has two sentences: the trouble, and what to do."""
+        return self.missing + [note for server in self.by_role.values() for note in server.notes.values()]
+
+    @property
+    def setup(self) -> Setup:
+        """What `plan` may count on."""
+        present = {"has_model": self.ocr, "has_fallback": self.fallback, "has_text_model": self.text}
+        return replace(self._config.setup, **{name: server is not None for name, server in present.items()})
+
+    def look_for_programs(self) -> list[ModelServer]:
+        """Set up the servers that can now be had, and return the new ones."""
+        config, before = self._config, self.by_role
+        self.missing = programs.missing_programs(config)
+        self.ocr = self.ocr or self._server(config.ocr)
+        self.fallback = self.fallback or (self.ocr and self._server(config.ocr.fallback_server()))
+        self.text = self.text or self._server(config.describe)
+        return [server for role, server in self.by_role.items() if role not in before]
+
+    def _server(self, settings: Server | None) -> ModelServer | None:
+        if settings is None or settings.server == NO_SERVER:
             return None
-        dialect = DIALECTS[settings.server]
-        if settings.url or dialect.default_url:
+        if not programs.is_managed(settings):
             return ModelServer(settings, self._config.profile(settings.model), self._session, self._on_change)
-        server = ManagedServer(self._config, settings, self._session, self._on_change)
-        if shutil.which(server.program):
-            return server
-        self.notes.append(f"{server.program} was not found, so {consequence}. {dialect.how_to_get}")
-        log.warning("%s", self.notes[-1])
-        return None
+        program = programs.program_of(self._config, settings)
+        return ManagedServer(self._config, settings, program, self._session, self._on_change) if program else None
 
     def rivals(self, server: ModelServer) -> list[ModelServer]:
         """The servers that cannot be loaded at the same time as this one."""
         if not server.is_managed:
             return []
         others = [other for other in self.by_role.values() if other is not server and other.is_managed]
-        plans = [each.plan for each in (server, *(other for other in others if other.state in ("loading", "ready")))]
-        known = [plan for plan in plans if plan]
-        fits = len(known) == len(plans) and sum(plan.total for plan in known) <= min(plan.budget for plan in known)
-        return [] if fits else [other for other in others if other.state in ("loading", "ready")]
+        loaded = [other for other in others if other.state in ("loading", "ready")]
+        plans = [each.plan for each in (server, *loaded) if each.plan]
+        if len(plans) <= len(loaded):
+            return loaded
+        fits = sum(plan.total for plan in plans) <= min(plan.budget for plan in plans)
+        return [] if fits else loaded
 
     async def close(self) -> None:
         """Stop every server."""

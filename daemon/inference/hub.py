@@ -1,17 +1,15 @@
-"""Downloading weights from the Hugging Face hub. A download that is cut off resumes where it stopped."""
+"""Weights on the Hugging Face hub."""
 
-import fcntl
 import re
 from pathlib import Path
 
 from huggingface_hub import HfApi, hf_hub_url
 from huggingface_hub.errors import HfHubHTTPError
-from huggingface_hub.file_download import http_get
 from huggingface_hub.hf_api import RepoFile
-from huggingface_hub.utils import build_hf_headers, disable_progress_bars  # type: ignore[attr-defined]
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-from scanward.daemon.basics.files import put_in_place, sha256_of
-from scanward.daemon.inference.weights import RemoteFile, partial_of
+from scanward.daemon.inference.download import download
+from scanward.daemon.inference.remote import RemoteFile
 from scanward.daemon.records.errors import Unavailable
 
 _WITHOUT_QUANTIZATION = re.compile(r"(?!.*\b(?:i?q\d\w*)\b).*", re.IGNORECASE)
@@ -33,7 +31,7 @@ def files_for(repo: str, quantization: str, with_projector: bool) -> list[Remote
     except Exception as error:
         raise _failed(repo, error) from error
     found = [
-        RemoteFile(each.path, each.size, each.lfs.sha256 if each.lfs else None)
+        RemoteFile(each.path, each.size, each.lfs.sha256 if each.lfs else None, hf_hub_url(repo, each.path))
         for each in entries
         if each.path.endswith(".gguf")
     ]
@@ -57,22 +55,11 @@ def _choose(repo: str, files: list[RemoteFile], quantizations: list[str]) -> Rem
     raise Unavailable(f"{repo} has no {quantizations[0]} file. Set `quantization` to one that it has: {names}")
 
 
-def download(repo: str, file: RemoteFile, target: Path) -> None:
-    """Fetch one file, and check its size and hash."""
-    disable_progress_bars()
-    partial = partial_of(target)
+def download_weights(repo: str, file: RemoteFile, target: Path) -> None:
+    """Fetch one of a model's files."""
     try:
-        with partial.open("ab") as output:
-            fcntl.flock(output, fcntl.LOCK_EX)  # `models pull` and the daemon may both be at it
-            if target.exists():
-                return partial.unlink(missing_ok=True)
-            if (have := output.seek(0, 2)) < file.size:
-                url = hf_hub_url(repo, file.name)
-                http_get(url, output, resume_size=have, headers=build_hf_headers(), expected_size=file.size)
-            output.flush()
-            if output.tell() == file.size and file.sha256 in (None, sha256_of(partial)):
-                return put_in_place(partial, target)
-            partial.unlink()
+        download(file, target, build_hf_headers())
+    except Unavailable:
+        raise
     except Exception as error:
         raise _failed(repo, error) from error
-    raise Unavailable(f"the download of {file.name} was corrupt and starts again.")

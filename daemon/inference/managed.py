@@ -2,17 +2,15 @@
 
 import asyncio
 import logging
-import os
 import re
 import secrets
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
 import aiohttp
 
 from scanward.daemon.config.settings import Config, Server
-from scanward.daemon.inference import jobs, memory
+from scanward.daemon.inference import jobs, memory, programs
 from scanward.daemon.inference.client import Answer, Client, Request, Watcher
 from scanward.daemon.inference.process import ServerProcess, free_port
 from scanward.daemon.inference.server import ModelServer
@@ -34,12 +32,17 @@ class ManagedServer(ModelServer):
     is_managed = True
 
     def __init__(
-        self, config: Config, settings: Server, session: aiohttp.ClientSession, on_change: Callable[[], None]
+        self,
+        config: Config,
+        settings: Server,
+        program: str,
+        session: aiohttp.ClientSession,
+        on_change: Callable[[], None],
     ) -> None:
         super().__init__(settings, config.profile(settings.model), session, on_change)
         self.state = "stopped"
-        self.program = settings.program or str(self.dialect.program)
-        self.budget = config.memory_budget or memory.default_budget()
+        self.program = program
+        self.budget = memory.budget_of(config)
         self.weights = Weights(config, self.profile, settings)
         self._paths: list[Path] = []
         self._facts: memory.Facts | None = None
@@ -64,16 +67,18 @@ class ManagedServer(ModelServer):
                 self._set_state("stopped")
             pool = Pool(1, idle_seconds=60)
             try:
-                facts, gpu = await asyncio.gather(pool.run(jobs.facts_of, self._paths), asyncio.to_thread(self._gpu))
+                self._facts, cards = await asyncio.gather(
+                    pool.run(jobs.facts_of, self._paths, self.profile),
+                    asyncio.to_thread(programs.cards_seen_by, self.program, self.settings),
+                )
             finally:
                 await pool.close()
-            self._facts = facts
-            self._make_plan(gpu)
+            self._make_plan(memory.best_card(cards))
 
     def _make_plan(self, card: memory.Gpu | None) -> None:
         assert self._facts
         self._card = card
-        self.plan = memory.plan(self._facts, self.profile.context, self.settings.concurrency, self.budget, card)
+        self.plan = memory.plan(self._facts, self.profile, self.settings.concurrency, self.budget, card)
         self.slots = self.plan.slots
         log.info("%s will use %s", self.name, self.plan)
 
@@ -126,19 +131,6 @@ class ManagedServer(ModelServer):
             log.info("downloading %s: %d of %d MiB", self.name, done // memory.MIB, total // memory.MIB)
         self._set_state("downloading", done / total)
 
-    def _environment(self) -> dict[str, str]:
-        hidden = ("NOTIFY_SOCKET", *self.dialect.own_variables)
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
-        return {**self.dialect.environment, **inherited}
-
-    def _gpu(self) -> memory.Gpu | None:
-        command = [self.program, str(self.dialect.device_flag)]
-        try:
-            result = subprocess.run(command, capture_output=True, errors="replace", timeout=20, env=self._environment())
-        except (OSError, subprocess.TimeoutExpired):
-            return None
-        return memory.largest_gpu(result.stdout)
-
     def command(self, port: int) -> list[str]:
         """The command line that starts the server."""
         dialect = self.dialect
@@ -153,17 +145,24 @@ class ManagedServer(ModelServer):
             command += [dialect.projector_flag, str(self._paths[1])]
         if dialect.special_tokens_flag and self.profile.special_tokens:
             command.append(dialect.special_tokens_flag)
+        if dialect.remote_code_flag and self.settings.trust_remote_code:
+            command.append(dialect.remote_code_flag)
         if self.plan and self.plan.gpu and self._card:
             command += [flag.format(device=self._card.device) for flag in dialect.gpu_flags]
         elif self.plan and not _CHOOSES_A_DEVICE.intersection(self.settings.args):
             command += dialect.cpu_flags
         return [*command, *self.profile.args.get(self.settings.server, []), *self.settings.args]
 
+    def _advice(self) -> str:
+        if not self.profile.needs_remote_code or not self.dialect.remote_code_flag or self.settings.trust_remote_code:
+            return ""
+        return f". {self.name} comes with code of its maker's. To let that run, set `trust_remote_code = true`."
+
     def _source(self) -> str:
         return str(next(iter(self._paths), self.settings.weights) or self.profile.sources[str(self.dialect.source)])
 
     async def _start(self) -> Client:
-        port, environment = free_port(), self._environment()
+        port, environment = free_port(), programs.environment_of(self.settings)
         key = secrets.token_urlsafe(24)
         if self.dialect.key_variable:
             environment[self.dialect.key_variable] = key
@@ -181,13 +180,16 @@ class ManagedServer(ModelServer):
                 await self._stop()
                 reason = " / ".join(process.last_lines).replace(key, "…")
                 if self.plan and self.plan.gpu and _OUT_OF_MEMORY.search(reason):
-                    self.note = (
-                        f"{self.name} did not fit on the {self.plan.gpu}, so it runs on the CPU until a restart."
+                    self.notes["device"] = (
+                        f"{self.name} did not fit on the {self.plan.gpu}, so it runs on the CPU. "
+                        "Free the card's memory, and restart Scanward."
                     )
-                    log.warning("%s %s", self.note, reason)
+                    log.warning("%s %s", self.notes["device"], reason)
                     self._make_plan(None)
                     return await self._start()
-                raise Unavailable(f"{self.program} exited with status {process.exit_status} while loading: {reason}")
+                raise Unavailable(
+                    f"{self.program} exited with status {process.exit_status} while loading: {reason}{self._advice()}"
+                )
             if asyncio.get_running_loop().time() > deadline:
                 raise Unavailable(f"{self.program} was not ready after `load_seconds`.")
             await asyncio.sleep(_PROBE_SECONDS)

@@ -7,11 +7,15 @@ from pathlib import Path
 
 import psutil
 
+from scanward.daemon.config.profiles import Profile, all_profiles
+from scanward.daemon.config.settings import Config
 from scanward.daemon.records.errors import Unavailable
 
 MIB = 1024**2
 _SHARE_OF_MACHINE = 0.6
 _RUNTIME_BYTES = 256 * MIB
+# The image encoder keeps about 48 KiB for each patch, and a token stands for four patches.
+_ENCODER_BYTES_A_TOKEN = 192 * 1024
 _SMALLEST_CONTEXT = 4096
 _GPU_SLOTS = 4
 # These report much of the machine's memory as theirs.
@@ -21,12 +25,16 @@ _DEVICE = re.compile(r"^\s*(?!BLAS|CPU)(\w+): (?!llvmpipe)(.+?) \(\d+ MiB, ([1-9
 
 @dataclass(frozen=True)
 class Facts:
-    """The sizes, in bytes, that a model's files tell."""
+    """The sizes, in bytes, that a model's files tell. `weights` includes the projector."""
 
     weights: int
-    projector: int
     kv_bytes_a_token: int
     trained_context: int | None
+
+    @classmethod
+    def assumed(cls, weights: int, profile: Profile) -> "Facts":
+        """What is known of a model before its files have been read."""
+        return cls(weights, profile.cache_kib * 1024, None)
 
 
 @dataclass(frozen=True)
@@ -40,23 +48,34 @@ class Gpu:
 
 @dataclass(frozen=True)
 class Plan:
-    """How a model is to be loaded, and the bytes that this takes."""
+    """How a model is to be loaded, and the bytes that this takes. `working` includes `encoder`."""
 
     context: int
     slots: int
     weights: int
     cache: int
+    encoder: int
     working: int
     total: int
     budget: int
     gpu: str | None
 
     def __str__(self) -> str:
-        sizes = [f"{size // MIB} MiB" for size in (self.total, self.budget, self.weights, self.cache, self.working)]
+        place = f"GPU ({self.gpu})" if self.gpu else "CPU"
         return (
-            f"{sizes[0]} of {sizes[1]} on the {f'GPU ({self.gpu})' if self.gpu else 'CPU'}: weights {sizes[2]}, "
-            f"cache {sizes[3]} for {self.slots} x {self.context} tokens, working memory {sizes[4]}"
+            f"{_mib(self.total)} of {_mib(self.budget)} on the {place}: weights {_mib(self.weights)}, "
+            f"cache {_mib(self.cache)} for {self.slots} x {self.context} tokens, "
+            f"image encoder {_mib(self.encoder)}, other working memory {_mib(self.working - self.encoder)}"
         )
+
+
+def _mib(size: int) -> str:
+    return f"{size // MIB} MiB"
+
+
+def budget_of(config: Config) -> int:
+    """The memory that managed servers may take."""
+    return config.memory_budget or default_budget()
 
 
 def default_budget(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int:
@@ -72,31 +91,50 @@ def default_budget(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Pa
     return int(min(limits) * _SHARE_OF_MACHINE)
 
 
-def largest_gpu(listing: str) -> Gpu | None:
-    """The card with the most free memory in llama-server's list of devices. One with memory of its own wins."""
-    cards = [Gpu(name, int(free) * MIB, device) for device, name, free in _DEVICE.findall(listing)]
+def cards_in(listing: str) -> list[Gpu]:
+    """The graphics cards in llama-server's list of devices."""
+    return [Gpu(name, int(free) * MIB, device) for device, name, free in _DEVICE.findall(listing)]
+
+
+def best_card(cards: list[Gpu]) -> Gpu | None:
+    """The one with the most free memory. One with memory of its own wins."""
     return max(cards, key=lambda gpu: (not _INTEGRATED.search(gpu.name), gpu.free), default=None)
 
 
-def plan(facts: Facts, context: int, concurrency: int | None, budget: int, gpu: Gpu | None) -> Plan:
+def plan(facts: Facts, profile: Profile, concurrency: int | None, budget: int, gpu: Gpu | None) -> Plan:
     """Slots give way first, then context. A CPU gets one slot, since more would only share the same cores."""
-    context = min(context, facts.trained_context or context)
-    weights = facts.weights + facts.projector
-    # An image encoder's buffers grow with the encoder, so its file's size stands in for them.
-    working = _RUNTIME_BYTES + facts.projector
-    contexts = [
-        size
-        for size in (context, context * 3 // 4, context // 2, context // 4)
-        if size >= min(context, _SMALLEST_CONTEXT)
-    ]
-    places = [(gpu.name, min(gpu.free, budget), concurrency or _GPU_SLOTS)] if gpu else []
-    for name, room, most in [*places, (None, budget, concurrency or 1)]:
-        for slots, size in [*((count, context) for count in range(most, 1, -1)), *((1, size) for size in contexts)]:
-            cache = facts.kv_bytes_a_token * size * slots
-            if weights + cache + working <= room:
-                return Plan(size, slots, weights, cache, working, weights + cache + working, room, name)
-    least = weights + working + facts.kv_bytes_a_token * contexts[-1]
+    plans = _plans(facts, profile, concurrency or _GPU_SLOTS, min(gpu.free, budget), gpu.name) if gpu else []
+    plans += _plans(facts, profile, concurrency or 1, budget, None)
+    if fitting := next((each for each in plans if each.total <= each.budget), None):
+        return fitting
+    smaller = _smaller_model(profile, budget)
+    choice = f'set `model = "{smaller}"`, which fits' if smaller else 'set `server = "none"`'
     raise Unavailable(
-        f"the model needs {least // MIB} MiB and `memory_budget` is {budget // MIB} MiB. "
-        "Raise it, or choose a smaller model."
+        f"{profile.name} needs {_mib(plans[-1].total)} and `memory_budget` is {_mib(budget)}. Raise it, or {choice}."
     )
+
+
+def _plans(facts: Facts, profile: Profile, most_slots: int, room: int, gpu: str | None) -> list[Plan]:
+    """Every way to load a model in one place, from the largest to the smallest."""
+    full = min(profile.context, facts.trained_context or profile.context)
+    shorter = [size for size in (full * 3 // 4, full // 2, full // 4) if size >= _SMALLEST_CONTEXT]
+    shapes = [(slots, full) for slots in range(most_slots, 0, -1)] + [(1, size) for size in shorter]
+    plans = []
+    for slots, context in shapes:
+        cache = facts.kv_bytes_a_token * context * slots
+        encoder = _ENCODER_BYTES_A_TOKEN * profile.most_image_tokens(context)
+        working = _RUNTIME_BYTES + encoder
+        total = facts.weights + cache + working
+        plans.append(Plan(context, slots, facts.weights, cache, encoder, working, total, room, gpu))
+    return plans
+
+
+def _smaller_model(too_large: Profile, budget: int) -> str | None:
+    """The first model of the same kind that can be downloaded and would fit."""
+    for profile in (Profile(**row) for row in all_profiles({}).values()):
+        is_other = profile.sees == too_large.sees and profile.name != too_large.name
+        if is_other and profile.gigabytes and "gguf" in profile.sources:
+            facts = Facts.assumed(round(profile.gigabytes * 1e9), profile)
+            if _plans(facts, profile, 1, budget, None)[-1].total <= budget:
+                return profile.name
+    return None

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import aiohttp
 
@@ -14,9 +15,11 @@ from scanward.daemon.inference.client import Answer, Client, Patience, Request, 
 from scanward.daemon.inference.memory import Plan
 from scanward.daemon.records.errors import ServerDied, ServerFault, Unavailable
 
+_CONTEXT_FOR_A_PAGE = 8192
+
 
 class ModelServer:
-    """One model on one server. `state` is what the screens show of it."""
+    """One model on one server. `state` and `notes` are what the screens show of it."""
 
     is_managed = False
 
@@ -28,7 +31,7 @@ class ModelServer:
         self.dialect = DIALECTS[settings.server]
         self.state = "idle"
         self.progress: float | None = None
-        self.note: str | None = None
+        self.notes: dict[str, str] = {}
         self.plan: Plan | None = None
         self.slots = settings.concurrency or 1
         self.tokens_a_second = 0.0
@@ -36,6 +39,7 @@ class ModelServer:
         self._on_change = on_change
         self._client: Client | None = None
         self._model = ""
+        self._served_context: int | None = None
 
     @property
     def name(self) -> str:
@@ -44,7 +48,9 @@ class ModelServer:
     @property
     def context(self) -> int:
         """How many tokens one request may take."""
-        return self.plan.context if self.plan else self.profile.context
+        if self.plan:
+            return self.plan.context
+        return min(self._served_context or self.dialect.default_context or self.profile.context, self.profile.context)
 
     async def prepare(self) -> None:
         """Do what must come before the server can be given its share of memory."""
@@ -63,6 +69,7 @@ class ModelServer:
                 self._model = await self._model_name(client)
                 if self.dialect.reports_slots and not self.settings.concurrency:
                     self.slots = await client.slots() or 1
+                await self._learn_context(client)
             except Unavailable:
                 self._set_state("unreachable")
                 raise
@@ -83,10 +90,9 @@ class ModelServer:
                 self.tokens_a_second = (tokens - 1) / max(time.monotonic() - first, 1e-3)
             return watch(text)
 
+        body = request_body(request, self.profile, self.settings.server, self._model)
         try:
-            return await client.complete(
-                request_body(request, self.profile, self.dialect, self._model), patience, count
-            )
+            answer = await client.complete(body, patience, count)
         except Unavailable as error:
             is_dead = isinstance(error, ServerDied) or not await client.is_healthy()
             if self._client is client and (is_dead or not self.is_managed):
@@ -95,6 +101,19 @@ class ModelServer:
             if is_dead and isinstance(error, ServerFault):
                 raise ServerDied(str(error)) from error
             raise
+        if self.dialect.default_context:  # such a server knows the real one only while the model is loaded
+            with suppress(Unavailable):
+                await self._learn_context(client)
+        return answer
+
+    async def _learn_context(self, client: Client) -> None:
+        self._served_context = await client.context(self._model) or self._served_context
+        self.notes.pop("context", None)
+        if self.profile.sees and self._served_context and self._served_context < _CONTEXT_FOR_A_PAGE:
+            self.notes["context"] = (
+                f"The server gives {self.name} only {self._served_context} tokens, so pages are shown smaller. "
+                + self.dialect.how_to_enlarge
+            )
 
     def _set_state(self, state: str, progress: float | None = None) -> None:
         if (state, progress) != (self.state, self.progress):
@@ -118,7 +137,8 @@ class ModelServer:
         if self.dialect.lists_cache:
             return str(self.settings.weights or self.profile.sources.get("safetensors", self.profile.name))
         if len(listed) == 1 and (other := _other_profile(listed[0], self.profile)):
-            self.note = f'The server has {one_line(listed[0])}, not {self.profile.name}. Set `model = "{other}"`.'
+            served = one_line(listed[0])
+            self.notes["model"] = f'The server has {served}, not {self.profile.name}. Set `model = "{other}"`.'
         if len(listed) <= 1:
             return next(iter(listed), self.profile.name)
         known = [name.lower() for name in (self.profile.name, *self.profile.sources.values())]

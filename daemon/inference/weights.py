@@ -1,32 +1,15 @@
 """A model's files on this machine, fetched if need be."""
 
-import asyncio
 import json
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from scanward.daemon.basics.files import replace_text
 from scanward.daemon.config.profiles import Profile
 from scanward.daemon.config.settings import Config, Server
-from scanward.daemon.inference import jobs
+from scanward.daemon.inference import jobs, memory, remote
 from scanward.daemon.records.errors import Unavailable
 from scanward.daemon.workers.pool import Pool
-
-
-@dataclass(frozen=True)
-class RemoteFile:
-    """A file on the hub."""
-
-    name: str
-    size: int
-    sha256: str | None
-
-
-def partial_of(target: Path) -> Path:
-    """Where a download lies until it is whole."""
-    return target.with_name(target.name + ".part")
 
 
 class Weights:
@@ -34,6 +17,7 @@ class Weights:
 
     def __init__(self, config: Config, profile: Profile, settings: Server) -> None:
         self._profile = profile
+        self._budget = memory.budget_of(config)
         self._own = [path for path in (settings.weights, settings.projector) if path] if settings.weights else []
         self._repo = profile.sources.get("gguf", "")
         self._quantization = settings.quantization or profile.quantization
@@ -48,8 +32,8 @@ class Weights:
                 paths = [self._folder / name for name in json.loads(self._manifest.read_bytes())]
         return paths if paths and all(path.exists() for path in paths) else None
 
-    async def fetch(self, progress: Callable[[int, int], None]) -> list[Path]:
-        """`progress` gets the bytes that are here and the bytes in all."""
+    async def fetch(self, progress: remote.Progress, *, only_if_it_fits: bool = True) -> list[Path]:
+        """The files, downloaded if they are not here."""
         if paths := self.local():
             return paths
         if self._own:
@@ -60,25 +44,14 @@ class Weights:
         pool = Pool(1, idle_seconds=60)
         try:
             files = await pool.run(jobs.files_for, self._repo, self._quantization, self._profile.sees, seconds=None)
+            size = sum(file.size for file in files)
+            if only_if_it_fits:
+                memory.plan(memory.Facts.assumed(size, self._profile), self._profile, 1, self._budget, None)
             paths = [self._folder / Path(file.name).name for file in files]
-            self._folder.mkdir(parents=True, exist_ok=True)
-            reporter = asyncio.create_task(_report(paths, sum(file.size for file in files), progress))
-            try:
+            with remote.reporting(paths, size, progress):
                 for file, path in zip(files, paths, strict=True):
-                    await pool.run(jobs.download, self._repo, file, path, seconds=None)
-            finally:
-                reporter.cancel()
+                    await pool.run(jobs.download_weights, self._repo, file, path, seconds=None)
         finally:
             await pool.close()
-        progress(*[sum(file.size for file in files)] * 2)
         replace_text(self._manifest, [json.dumps([path.name for path in paths])], self._folder)
         return paths
-
-
-async def _report(paths: list[Path], total: int, progress: Callable[[int, int], None]) -> None:
-    while True:
-        with suppress(OSError):
-            progress(
-                sum(each.stat().st_size for path in paths for each in (path, partial_of(path)) if each.exists()), total
-            )
-        await asyncio.sleep(0.5)

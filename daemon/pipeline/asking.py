@@ -46,8 +46,8 @@ async def new_trials(
 async def _try(page: Page, original: Original, step: Step, model: Model, pool: Pool, attempt: Attempt) -> Supported:
     """Fills in the attempt."""
     expected = checks.Expected.of(page.evidence, step.lines)
-    image = await pool.run(jobs.picture, original, page, step, model.profile)
-    tokens = checks.token_budget(expected, len(step.lines), model.context)
+    image, image_tokens = await pool.run(jobs.picture, original, page, step, model.profile, model.context)
+    tokens = checks.token_budget(expected, len(step.lines), model.context - image_tokens)
     prompt = model.profile.prompts.get(step.kind, model.profile.prompt)
     answer = await model.ask(step, Request(prompt, step.temperature, step.seed, tokens, image), expected)
     attempt.outcome, attempt.detail, supported = await pool.run(

@@ -10,6 +10,7 @@ from scanward.daemon.basics.notices import Notices
 from scanward.daemon.config.settings import Config
 from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.inference.host import Host
+from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.library.library import Library
 from scanward.daemon.pipeline.activity import Activity
 from scanward.daemon.pipeline.delivery import Commanding, Copying, Delivery
@@ -24,6 +25,8 @@ from scanward.daemon.pipeline.quick_reading import QuickReading
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.records.document import Document
 from scanward.daemon.workers.pool import Pool
+
+_SECONDS_BETWEEN_LOOKS = 5
 
 
 class Pipeline:
@@ -48,12 +51,14 @@ class Pipeline:
             LayingOut(catalog, notices, archive, reader_pool, self.activity),
             Splitting(library, notices),
         ]
-        for server in filter(None, (host.ocr, host.fallback)):
-            stage = ModelReading(catalog, notices, memory, server, archive, reader_pool, self.activity, config.ocr)
-            self.stages.append(stage)
-        if host.text:
-            self.stages.append(Describing(catalog, notices, memory, host.text, file_pool, date_order(config)))
-        self.stages += [self.filing, *self.deliveries]
+
+        def stage_for(server: ModelServer) -> Stage[Any]:
+            if server is host.text:
+                return Describing(catalog, notices, memory, server, file_pool, date_order(config))
+            return ModelReading(catalog, notices, memory, server, archive, reader_pool, self.activity, config.ocr)
+
+        self._stage_for = stage_for
+        self.stages += [*map(stage_for, host.by_role.values()), self.filing, *self.deliveries]
 
     async def run(self) -> None:
         """Run every stage until cancelled."""
@@ -61,10 +66,21 @@ class Pipeline:
         async with asyncio.TaskGroup() as group:
             for stage in self.stages:
                 group.create_task(stage.run())
+            group.create_task(self._take_up_programs(group))
             while True:
                 seen = work.version
                 self.activity.stop_void(self._store.queue.is_current)
                 await work.wait(seen)
+
+    async def _take_up_programs(self, group: asyncio.TaskGroup) -> None:
+        """A server that is installed while the daemon runs is used without a restart."""
+        while self.host.missing:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            for server in self.host.look_for_programs():
+                self._catalog.setup = self.host.setup
+                self.stages.append(self._stage_for(server))
+                group.create_task(self.stages[-1].run())
+                self._catalog.events.changed()
 
     def plan_anew(self) -> None:
         """Work that waited for something which is no longer configured goes on without it."""

@@ -153,6 +153,13 @@ class Pages:
             limit,
         ).fetchall()
 
+    def vouched_for(self) -> list[tuple[int, int]]:
+        """The document and number of pages that the owner corrected or approved, and left no doubt on. Latest first."""
+        return self._db.run(
+            """SELECT document, number FROM pages p CROSS JOIN documents d ON d.id = document
+            WHERE verdict = 'corrected' AND doubts = 0 AND deleted IS NULL ORDER BY document DESC, number"""
+        ).fetchall()
+
     def doubt_count(self) -> int:
         """How many doubts wait for review, without the trash."""
         everywhere = self._db.value("SELECT total(doubts) FROM pages WHERE doubts > 0")

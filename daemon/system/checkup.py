@@ -46,6 +46,8 @@ SAMPLE_LINES = (
 _READ_RIGHT_PERCENT = 95
 # An answer that agrees less with the quick reading was not made from the image.
 _SAW_THE_PAGE = 0.3
+# The sample has a third of the text of a full page.
+_SLOW_PAGE_SECONDS = 60
 _LITTLE_SPACE = 2 * 1024**3
 _ALMOST_FULL = 100 * 1024**2
 
@@ -137,7 +139,7 @@ def of_sample(pipeline: Pipeline, document: Document, page: PageView | None, sta
     seconds = pipeline.activity.finished[0][0] - started
     yield Finding("ok", f"The quick reader takes {seconds:.1f} seconds a page, its start included.")
     for note in pipeline.host.notes:
-        text, _, fix = note.partition(". ")
+        text, _, fix = note.rpartition(". ")
         yield Finding("warning", f"{text}.", fix)
     for reason in pipeline.waiting_for():
         yield Finding("problem", f"Work waits for {reason}", "Check that the server runs, and its keys in the config.")
@@ -146,6 +148,14 @@ def of_sample(pipeline: Pipeline, document: Document, page: PageView | None, sta
             yield Finding("ok", f"{server.name} uses {server.plan}.")
     if page.attempts:
         yield _model_finding(page)
+
+
+def of_pace(config: Config, page: PageView | None) -> Iterator[Finding]:
+    """Advise sparing a model that is slow on this machine."""
+    seconds = sum(attempt.seconds for attempt in page.attempts) if page else 0
+    if seconds > _SLOW_PAGE_SECONDS and config.ocr.when == "always":
+        fix = 'Set `when = "doubtful"` under [ocr], so that it reads only what the quick reader is unsure of.'
+        yield Finding("warning", "A full page will take the model minutes here.", fix)
 
 
 def _model_finding(page: PageView) -> Finding:
@@ -159,16 +169,6 @@ def _model_finding(page: PageView) -> Finding:
         fix = "Try another model; `scanward models compare` shows which suits your scans."
         return Finding("warning", f"No answer of {name} passed the checks: the last {last.detail}.", fix)
     return Finding("ok", f"{name} takes {sum(attempt.seconds for attempt in page.attempts):.1f} seconds a page.")
-
-
-def of_build(server_output: list[str], cpuinfo: str) -> Iterator[Finding]:
-    """llama-server lists the instruction sets that it was built with when it starts."""
-    features = [line for line in server_output if "system_info" in line or "system info" in line]
-    if features and "avx2" in cpuinfo.split() and not any("AVX2 = 1" in line for line in features):
-        text = "llama-server was built without AVX2, which this CPU has. That makes it three to five times slower."
-        yield Finding(
-            "warning", text, "Use a build from https://github.com/ggml-org/llama.cpp/releases, or compile one."
-        )
 
 
 def _languages(wanted: list[str]) -> Iterator[Finding]:

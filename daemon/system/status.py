@@ -8,6 +8,7 @@ from typing import Any
 from scanward.daemon.basics.text import display_name, one_line
 from scanward.daemon.config.settings import Config
 from scanward.daemon.inference.host import Host
+from scanward.daemon.inference.programs import missing_programs
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.intake.mailbox import MailboxWatcher
 from scanward.daemon.intake.watcher import Watcher
@@ -51,7 +52,7 @@ def stored_status(config: Config, store: Store) -> Status:
         "files_settling": 0,
         "reading": [],
         "servers": [],
-        "notes": [],
+        "notes": missing_programs(config),
         "pages_a_minute": 0.0,
         "seconds_left": None,
         "history": [0] * _HISTORY_MINUTES,
@@ -71,7 +72,7 @@ def live_status(
         "waiting_for": pipeline.waiting_for(),
         "reading": [_reading(page, pipeline.host) for page in pipeline.activity.in_hand],
         "servers": [_server(role, server) for role, server in pipeline.host.by_role.items()],
-        "notes": pipeline.host.notes + [server.note for server in pipeline.host.by_role.values() if server.note],
+        "notes": pipeline.host.notes,
     }
 
 

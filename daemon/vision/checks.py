@@ -27,8 +27,8 @@ _LAST_ROWS, _LAST_WORDS = 10, 50
 _WORDLESS_CHARACTERS, _HARDLY_ANY_LETTERS, _TAG_CHARACTERS = 1500, 12, 20
 _ENDLESS_WORD, _END_OF_WORD = 100, 60
 _CHARACTERS_A_LOOK, _LOOKS_A_DOUBLING = 60, 50
-# The rest of the context is for the image.
-_TOKENS_A_LINE, _SPARE_TOKENS, _SHARE_OF_CONTEXT = 20, 256, 0.625
+_TOKENS_A_LINE, _SPARE_TOKENS, _PROMPT_TOKENS = 20, 256, 200
+_OPENING_OF_A_PASS = 80
 _OPENING_CHARACTERS = 200
 _COMMENTARY = re.compile(
     r"\b(?:i(?:'m| am) (?:sorry|unable|not able)|i (?:can(?:no|')t|apologi[sz]e)|as an ai|sorry,"
@@ -82,6 +82,15 @@ def is_looping(answer: str, expected: Expected) -> bool:
     return sum(word in spent for word in tail) >= _SPENT_SHARE * len(tail) or _repeats_within_a_word(words, expected)
 
 
+def first_pass(answer: str, expected: Expected) -> str:
+    """An answer up to where it begins again. A server that misses the model's end token lets it do so."""
+    opening = answer.partition("\n")[0][:_OPENING_OF_A_PASS].strip()
+    letters = letters_only(_TAG.sub("", opening))
+    on_the_page = max(expected.letters.count(letters), 1) if letters else 1
+    pieces = answer.split(opening) if opening else [answer]
+    return opening.join(pieces[: on_the_page + 1])
+
+
 def _ends_without_words(answer: str) -> bool:
     tail = answer[-_WORDLESS_CHARACTERS:]
     starts_in_a_tag = ">" in tail[:_TAG_CHARACTERS]
@@ -121,9 +130,9 @@ def outcome_of(
     return "accepted", None
 
 
-def token_budget(expected: Expected, lines: int, context: int) -> int:
-    """Enough for one token a character and the markup around each line, within the model's context."""
-    return min(int(expected.room) + _TOKENS_A_LINE * lines + _SPARE_TOKENS, int(_SHARE_OF_CONTEXT * context))
+def token_budget(expected: Expected, lines: int, room: int) -> int:
+    """Enough for one token a character and the markup around each line, within the `room` that the image left."""
+    return min(int(expected.room) + _TOKENS_A_LINE * lines + _SPARE_TOKENS, max(room - _PROMPT_TOKENS, 1))
 
 
 class LoopWatch:

@@ -23,16 +23,30 @@ _LEAST_SIDE = 32
 _QUALITY = 92
 
 
-def picture(original: Original, page: Page, step: Step, profile: Profile) -> bytes:
-    """A JPEG of the step's lines. The same lines give the same bytes, so that a server can reuse its work."""
+def picture(original: Original, page: Page, step: Step, profile: Profile, context: int) -> tuple[bytes, int]:
+    """A JPEG of the step's lines, and the tokens that it takes.
+
+    The same lines give the same bytes, so that a server can reuse its work.
+    """
     evidence = page.evidence
     image = Image.fromarray(prepare(np.asarray(sheets.upright(original, page.source)))[0]).convert("RGB")
     height = _small_line_height(evidence, step.lines) * image.height / evidence.height
     image = (_stacked if step.view == "lines" else _cropped)(image, evidence, step.lines, height)
     scale = _detail(evidence, step.lines) * profile.line_height / height
+    image = _sized(image, min(scale, _scale_to_fit(image, profile, context)), profile)
     output = io.BytesIO()
-    _sized(image, scale, profile).save(output, "JPEG", quality=_QUALITY)
-    return output.getvalue()
+    image.save(output, "JPEG", quality=_QUALITY)
+    return output.getvalue(), profile.image_tokens(*image.size)
+
+
+def _scale_to_fit(image: Image.Image, profile: Profile, context: int) -> float:
+    """The largest scale that leaves the answer its share of the context. A token that is begun counts whole."""
+    if profile.tile:
+        return math.inf
+    tokens = profile.most_image_tokens(context)
+    short, long = sorted(image.size)
+    across = max(math.floor(math.sqrt(tokens * short / long)), 1)
+    return profile.token_side * min(across / short, tokens // across / long)
 
 
 def _stacked(image: Image.Image, page: Evidence, lines: list[int], margin: float) -> Image.Image:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from scanward.daemon.basics.text import WORD, letters_only
 from scanward.daemon.vision.formats.blocks import AnswerBlock
-from scanward.daemon.vision.formats.markdown import INLINE_MATH
+from scanward.daemon.vision.formats.latex import INLINE_MATH
 
 _COMMAND = re.compile(r"\\(?:begin|end)\{[^{}]*\}(?:\{[lcr| ]*\})?|\\([A-Za-z]+)")
 _SPELLED_OUT = {"sin", "cos", "tan", "log", "ln", "exp", "lim", "max", "min", "det", "gcd", "mod"}

@@ -11,17 +11,35 @@ from scanward.daemon.vision.merge import merge
 from scanward.daemon.vision.settle import Judge
 from scanward.daemon.vision.trials import Step, Supported, Trial
 
+# The first pass of an answer that then repeats itself stands alone if it leaves out no more of the text than this.
+_NEARLY_NONE = 0.05
+# A page may end with the line that it began with. An answer repeats itself only if much follows that line.
+_SHARE_OF_A_PASS = 0.6
+
 
 def assess(
     page: Evidence, step: Step, answer: str, finish: str, kind: Format, judge: Judge
 ) -> tuple[Outcome, str | None, Supported]:
     """What is wrong with an answer, in a word and in detail, and what the page supports of it."""
-    blocks = formats.parse_formula(answer, kind) if step.kind == "formula" else formats.parse(answer, kind)
     expected = checks.Expected.of(page, step.lines)
     if finish in ("stop", "length") and checks.is_looping(answer, expected):
         finish = "loop"
+    whole = formats.unwrap(answer)
+    first = checks.first_pass(whole, expected)
+    if (finish == "loop" or len(first) < _SHARE_OF_A_PASS * len(whole)) and not checks.is_looping(first, expected):
+        result = _assess(page, step, first, "stop", kind, judge)
+        if result[0] == "accepted" and checks.missing_share(page, step.lines, set(result[2].lines)) <= _NEARLY_NONE:
+            return result
+    return _assess(page, step, answer, finish, kind, judge)
+
+
+def _assess(
+    page: Evidence, step: Step, answer: str, finish: str, kind: Format, judge: Judge
+) -> tuple[Outcome, str | None, Supported]:
+    blocks = formats.parse_formula(answer, kind) if step.kind == "formula" else formats.parse(answer, kind)
     supported = merge(page, step.lines, blocks, judge, keep_unverified=True)
     missing = checks.missing_share(page, step.lines, set(supported.lines))
+    expected = checks.Expected.of(page, step.lines)
     outcome, detail = checks.outcome_of(formats.plain(blocks), finish, supported, expected, missing)
     if outcome in ("invented", "refusal"):
         # An answer that invents is not believed where the pixels cannot check it.

@@ -12,15 +12,17 @@ import typer
 from rich.text import Text
 
 from scanward.daemon.basics.text import printable
+from scanward.daemon.config.dialects import DIALECTS
 from scanward.daemon.config.settings import Config
 from scanward.daemon.inference.managed import output_log
-from scanward.daemon.records.errors import ConfigError
-from scanward.daemon.system import checkup
+from scanward.daemon.inference.programs import cards_for_reading, is_managed
+from scanward.daemon.records.errors import ConfigError, ScanwardError
+from scanward.daemon.system import checkup, server_checks
 from scanward.daemon.system.checkup import Finding
 from scanward.dashboard.cli.batch import read_all
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load
 from scanward.dashboard.cli.output import print_json, say
-from scanward.dashboard.logs import Tail
+from scanward.dashboard.client import Client
 
 commands = typer.Typer()
 
@@ -53,21 +55,41 @@ def doctor(as_json: AsJson = False, config: ConfigFile = None) -> None:
 
 def _findings(config: Config) -> Iterator[Finding]:
     yield from checkup.of_machine(config)
+    yield from server_checks.of_cards([card.name for card in cards_for_reading(config)], _cards_of_daemon(config))
     yield from asyncio.run(_read_sample(config))
+
+
+def _cards_of_daemon(config: Config) -> list[str] | None:
+    try:
+        return [card["name"] for card in asyncio.run(Client(config.state).get("devices"))["gpus"]]
+    except ScanwardError:
+        return None
+
+
+class _Lines(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append(record.getMessage())
 
 
 async def _read_sample(config: Config) -> list[Finding]:
     from scanward.daemon.system.sample import write_sample
 
     output_log.setLevel(logging.INFO)
-    output_log.addHandler(tail := Tail(lambda: None))
-    config = config.model_copy(update={"ocr": config.ocr.model_copy(update={"when": "always", "fallback": None})})
+    output_log.addHandler(output := _Lines())
+    verbose = DIALECTS[config.ocr.server].verbose_flags if is_managed(config.ocr) else ()
+    ocr = config.ocr.model_copy(update={"when": "always", "fallback": None, "args": [*verbose, *config.ocr.args]})
     with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
         write_sample(path := Path(folder, "sample.png"))
         started = time.time()
-        async with read_all(config, [path]) as (parts, ((_, document),)):
+        async with read_all(config.model_copy(update={"ocr": ocr}), [path]) as (parts, ((_, document),)):
             page = next(parts.store.pages.views(document.id), None)
             return [
                 *checkup.of_sample(parts.pipeline, document, page, started),
-                *checkup.of_build([line["text"] for line in tail.after(0)], Path("/proc/cpuinfo").read_text()),
+                *server_checks.of_device(output.lines, parts.host.ocr.plan if parts.host.ocr else None),
+                *server_checks.of_build(output.lines, Path("/proc/cpuinfo").read_text()),
+                *checkup.of_pace(config, page),
             ]

@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from statistics import fmean
 from typing import Annotated, TypeVar
 
 import typer
@@ -15,11 +15,11 @@ from scanward.daemon.config.settings import Config, Server
 from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.weights import Weights
 from scanward.daemon.records.errors import ScanwardError, UsageError
-from scanward.dashboard.cli.batch import read_all
+from scanward.dashboard.cli.compare import corrected_pages, trial
+from scanward.dashboard.cli.fetching import Yes, fetch_weights, offer_program
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load, use_for_subcommands
-from scanward.dashboard.cli.output import complain, print_json, print_table, progress_bar, say
+from scanward.dashboard.cli.output import complain, print_json, print_table, say
 from scanward.dashboard.logs import log_to_standard_error
-from scanward.dashboard.reports import Json
 
 commands = typer.Typer()
 
@@ -33,7 +33,7 @@ def _choosing(config: Config, settings: Settings, choice: str) -> Settings:
         raise UsageError(f"`{name}` is not a profile. {suggestion(name, known)}")
     if name == settings.model and quantization in ("", settings.quantization):
         return settings
-    unset = dict.fromkeys(("weights", "projector", "served_name"))
+    unset = {"weights": None, "projector": None, "served_name": None, "trust_remote_code": False}
     return settings.model_copy(update=unset | {"model": name, "quantization": quantization or None})
 
 
@@ -72,20 +72,17 @@ def list_models(as_json: AsJson = False, config: ConfigFile = None) -> None:
 @commands.command()
 def pull(
     names: Annotated[list[str] | None, typer.Argument(help="NAME or NAME:F16; by default the OCR model.")] = None,
+    yes: Yes = False,
     config: ConfigFile = None,
 ) -> None:
-    """Download models for llama.cpp. A download that was cut off resumes."""
+    """Download models for llama.cpp, and offer to fetch llama-server if there is none. A download resumes."""
     settings = load(config)
     become_owner(settings)
-    for name in names or [settings.ocr.model]:
-        for path in _pull(_weights(settings, name), name):
+    chosen = {name: _weights(settings, name) for name in names or [settings.ocr.model]}
+    offer_program(settings, is_wanted=yes)
+    for name, weights in chosen.items():
+        for path in fetch_weights(weights, name, only_if_it_fits=not names):
             say(str(path))
-
-
-def _pull(weights: Weights, name: str) -> list[Path]:
-    with progress_bar() as bar:
-        task = bar.add_task(name, total=None)
-        return asyncio.run(weights.fetch(lambda done, total: bar.update(task, completed=done, total=total)))
 
 
 @commands.command()
@@ -114,29 +111,33 @@ async def _planned(config: Config) -> Host:
 
 @commands.command()
 def compare(
-    files: Annotated[list[Path], typer.Argument(help="Scans of your own.", exists=True, dir_okay=False)],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Scans; by default those that you corrected or approved.", exists=True, dir_okay=False),
+    ] = None,
     names: Annotated[
         list[str] | None, typer.Option("--model", help="NAME or NAME:F16; repeat it. By default all that are here.")
     ] = None,
+    pages: Annotated[int, typer.Option(min=1, help="How many of the latest corrected pages to use.")] = 20,
     as_json: AsJson = False,
     config: ConfigFile = None,
 ) -> None:
-    """Run models over the same scans, and tabulate speed, agreement with the quick reader, and retries."""
+    """Run models over the same scans, and tabulate speed, retries, and accuracy against your corrections."""
     settings = load(config)
+    if not files:
+        become_owner(settings)
     seeing = [name for name in all_profiles(settings.profiles) if settings.profile(name).sees]
     names = names or [name for name in seeing if name == settings.ocr.model or _weights(settings, name).local()]
     choices = {name: _choosing(settings, settings.ocr, name) for name in names}
     if blind := [name for name, choice in choices.items() if choice.model not in seeing]:
         raise UsageError(f"{blind[0]} cannot see images.")
-    rows, describe = [], settings.describe.model_copy(update={"server": "none"})
-    for name, choice in choices.items():
-        ocr = choice.model_copy(update={"when": "always", "fallback": None})
-        try:
-            rows.append(
-                asyncio.run(_trial(name, settings.model_copy(update={"ocr": ocr, "describe": describe}), files))
-            )
-        except ScanwardError as error:
-            complain(f"{name}: {error}")
+    rows = []
+    with nullcontext(dict.fromkeys(files)) if files else corrected_pages(settings, pages) as scans:
+        for name, choice in choices.items():
+            try:
+                rows.append(trial(name, settings, choice, scans))
+            except ScanwardError as error:
+                complain(f"{name}: {error}")
     if as_json:
         print_json({"models": rows})
     elif rows:
@@ -144,22 +145,3 @@ def compare(
         print_table(headings, ([str(value) for value in row.values()] for row in rows))
     if len(rows) < len(choices):
         raise typer.Exit(1)
-
-
-async def _trial(name: str, config: Config, files: list[Path]) -> Json:
-    async with read_all(config, files) as (parts, results):
-        pages = [page for _, document in results for page in parts.store.pages.views(document.id) if page.attempts]
-        if reasons := parts.pipeline.waiting_for() or (
-            [] if pages else [*parts.host.notes, "no page needed the model."]
-        ):
-            raise ScanwardError(reasons[0])
-    attempts = [attempt for page in pages for attempt in page.attempts]
-    return {
-        "model": name,
-        "pages": len(pages),
-        "seconds_a_page": round(sum(attempt.seconds for attempt in attempts) / len(pages), 1),
-        "agreement": round(fmean(page.attempts[0].agreement for page in pages), 2),
-        "retries": sum(attempt.outcome != "accepted" for page in pages for attempt in page.attempts[:-1]),
-        "rejected_pages": sum(page.reason == "model_rejected" for page in pages),
-        "doubts": sum(len(page.disputes) + len(page.unverified) for page in pages),
-    }

@@ -22,6 +22,11 @@ def complain(message: str) -> None:
     print(f"scanward: {printable(message)}", file=sys.stderr)
 
 
+def remark(message: str) -> None:
+    """Say something that is no part of a command's result."""
+    print(printable(message), file=sys.stderr)
+
+
 def print_json(data: object) -> None:
     print(json.dumps(data))
 

@@ -10,7 +10,8 @@ import typer
 from scanward.daemon.basics.text import capitalized
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.records.errors import ScanwardError, UsageError
-from scanward.dashboard.cli.options import ConfigFile
+from scanward.dashboard.cli.fetching import Yes, offer_program
+from scanward.dashboard.cli.options import ConfigFile, become_owner
 from scanward.dashboard.cli.output import complain, say
 
 commands = typer.Typer()
@@ -25,6 +26,7 @@ def setup(
     inbox: Folder = None,
     archive: Folder = None,
     date_order: Annotated[DateOrder | None, typer.Option(help="For a new config; by default the locale's.")] = None,
+    yes: Yes = False,
     config: ConfigFile = None,
 ) -> None:
     """Write the config, create the folders and the service user, and install and start the systemd unit."""
@@ -45,6 +47,11 @@ def setup(
             say("".join(f"    {line}\n" for line in step.content.splitlines()), "dim")
     if not dry_run:
         say("\n".join(["", *installation.next_steps()]), "bold")
+        become_owner(installation.config)
+        try:
+            offer_program(installation.config, is_wanted=yes)
+        except ScanwardError as error:
+            complain(f"{error}\nScanward reads without a model until `scanward models pull` succeeds.")
 
 
 @commands.command()

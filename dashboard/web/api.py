@@ -1,6 +1,8 @@
 """The JSON API. docs/api.md lists its routes."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import asdict
 
 from aiohttp import web
 from pydantic import Field
@@ -9,6 +11,7 @@ from scanward.daemon.basics.markup import escape
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.export.json_format import document_data
 from scanward.daemon.fields.date_order import date_order
+from scanward.daemon.inference.programs import cards_for_reading
 from scanward.daemon.library import arranging, corrections, details, repair, rereading, stacks, trash, undo
 from scanward.daemon.library.library import Library
 from scanward.daemon.once import until_filed
@@ -114,6 +117,12 @@ async def health(request: web.Request) -> web.Response:
 @routes.get("/api/v1/status")
 async def status(request: web.Request) -> web.Response:
     return web.json_response(status_of(request))
+
+
+@routes.get("/api/v1/devices")
+async def devices(request: web.Request) -> web.Response:
+    cards = await asyncio.to_thread(cards_for_reading, parts_of(request).config)
+    return web.json_response({"gpus": [asdict(card) for card in cards]})
 
 
 @routes.post("/api/v1/{action:pause|resume}")

@@ -49,7 +49,7 @@ def test_doctor_catches_a_real_model_that_cannot_see(home):
     program = home.root / "without-projector"
     weights = installed.model_file("smollm2")
     program.write_text(
-        f'#!/bin/sh\nexec "{installed.program("llama-server")}" -m "{weights}" "$3" "$4" "$5" "$6" -c 4096\n'
+        f'#!/bin/sh\nexec "{installed.program("llama-server")}" -m "{weights}" "$3" "$4" "$5" "$6" -c 4096 -lv 4\n'
     )
     program.chmod(0o755)
     keys = {
@@ -61,4 +61,5 @@ def test_doctor_catches_a_real_model_that_cannot_see(home):
     }
     findings = home.configure(ocr=keys).json("doctor", status=1)["findings"]
     assert any("cannot see images" in finding["text"] for finding in findings)
+    assert any(finding["text"] == "llama-server ran on the CPU." for finding in findings)
     assert all(finding["fix"] for finding in findings if finding["level"] != "ok")

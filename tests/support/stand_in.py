@@ -18,8 +18,14 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         if self.path.endswith("/props"):
-            return self._json(200, {"total_slots": self.server.slots})
-        return self._json(200, {"data": [{"id": name} for name in self.server.models]})
+            settings = {"n_ctx": self.server.context}
+            return self._json(200, {"total_slots": self.server.slots, "default_generation_settings": settings})
+        if self.path == "/api/ps":
+            loaded = self.server.models if self.server.requests else []
+            models = [{"model": name, "context_length": self.server.context} for name in loaded]
+            return self._json(200, {"models": models})
+        models = [{"id": name, "max_model_len": self.server.context} for name in self.server.models]
+        return self._json(200, {"data": models})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -80,7 +86,7 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self, script, port=0, slots=1, models=("ocr",)):
         super().__init__(("127.0.0.1", port), Handler)
         self.script, self.slots, self.models = script, slots, models
-        self.requests, self.headers = [], []
+        self.requests, self.headers, self.context = [], [], None
         self.cancelled, self.released = threading.Event(), threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -125,7 +131,9 @@ if __name__ == "__main__" and "--port" in sys.argv:
         print(json.dumps({"pid": os.getpid(), "arguments": sys.argv[1:], "environment": dict(os.environ)}), file=record)
     if script == "out of memory":
         sys.exit("ggml_backend_cuda_buffer_type_alloc_buffer: cudaMalloc failed: out of memory")
+    if script == "has own code" and "--trust-remote-code" not in sys.argv:
+        sys.exit("the repository contains custom code")
     if script == "fail":
         sys.exit("error loading model")
-    StandIn(script, int(sys.argv[sys.argv.index("--port") + 1]))
+    StandIn(["read"] if script == "has own code" else script, int(sys.argv[sys.argv.index("--port") + 1]))
     threading.Event().wait()

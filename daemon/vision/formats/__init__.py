@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from scanward.daemon.basics.text import printable
 from scanward.daemon.config.profiles import Format
-from scanward.daemon.vision.formats import doctags, grounding, layout_json, markdown
+from scanward.daemon.vision.formats import doctags, grounding, layout_json, markdown, plain_text
 from scanward.daemon.vision.formats.blocks import AnswerBlock
 
 _PARSERS: dict[Format, Callable[[str], list[AnswerBlock]]] = {
     "markdown": markdown.parse,
+    "plain": plain_text.parse,
     "doctags": doctags.parse,
     "grounding": grounding.parse,
     "layout-json": layout_json.parse,
@@ -36,7 +37,7 @@ def parse_formula(answer: str, kind: Format) -> list[AnswerBlock]:
     blocks = parse(answer, kind)
     if not blocks or any(block.kind == "formula" for block in blocks):
         return blocks
-    latex = unwrap(answer) if kind == "markdown" else plain(blocks)
+    latex = unwrap(answer) if kind in ("markdown", "plain") else plain(blocks)
     return [AnswerBlock("formula", [[" ".join(latex.strip("$").split())]])]
 
 

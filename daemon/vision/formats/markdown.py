@@ -5,41 +5,27 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from scanward.daemon.vision.formats import tables
+from scanward.daemon.vision.formats import embedded, tables
 from scanward.daemon.vision.formats.blocks import AnswerBlock
+from scanward.daemon.vision.formats.latex import INLINE_MATH, with_plain_quantities
 
-INLINE_MATH = re.compile(r"\$(?=[^$\n]{0,300}[\\^_=])(?![\d.,]+\s[^$\\^_]*\$)[^$\n]{1,300}\$(?!\d)|\$[A-Za-z]{1,2}\$")
-
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "reference", "autolink"])
-_EMBEDDED = re.compile(
-    r"(?P<html><table\b.*?(?:</table>|\Z))"
-    r"|(?P<otsl><(?:fcel|ecel|ched)>.*?(?:<nl>(?!\s*<\w{4}>)|\n\n|\Z))"
-    r"|\$\$(?P<dollars>.*?)(?:\$\$|\Z)"
-    r"|^\\\[(?P<brackets>(?:(?!\n\n).)*?)\\\]$",
-    re.DOTALL | re.MULTILINE,
-)
+# A row of dashes under a line is a rule on the page, and makes no heading.
+_UNUSED = ["code", "reference", "autolink", "lheading"]
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(_UNUSED)
 _MARKUP = re.compile(r"</?(?:b|i|u|em|strong|sup|sub|span|center|div|p|img|html|body|otsl|h[1-6])(?: [^<>]*)?/?>")
 _BREAK = re.compile(r"<br */?>")
-_PARENTHESISED_MATH = re.compile(r"\\\((.{1,300}?)\\\)")
+# Before a number, a bullet may be its sign. The pixels decide.
+_SIGN = re.compile(r"^( *)([-+])(?= +[$€£]? ?\d)", re.MULTILINE)
 
 
 def parse(text: str) -> list[AnswerBlock]:
     """The blocks of an answer in this format."""
-    blocks, position = [], 0
-    for match in _EMBEDDED.finditer(text):
-        blocks += _prose(text[position : match.start()])
-        if match["html"]:
-            blocks.append(tables.from_html(match["html"]))
-        elif match["otsl"]:
-            blocks.append(tables.from_otsl(match["otsl"]))
-        else:
-            blocks.append(AnswerBlock("formula", [[" ".join((match["dollars"] or match["brackets"] or "").split())]]))
-        position = match.end()
-    return blocks + _prose(text[position:])
+    return embedded.parse(text, _prose)
 
 
 def _prose(text: str) -> list[AnswerBlock]:
-    text = _PARENTHESISED_MATH.sub(r"$\1$", _BREAK.sub(" ", _MARKUP.sub("", text)))
+    text = with_plain_quantities(_BREAK.sub(" ", _MARKUP.sub("", text)))
+    text = _SIGN.sub(r"\1\\\2", text)
     text = INLINE_MATH.sub(lambda math: re.sub(r"[\\*_\[\]`]", r"\\\g<0>", math[0]), text)
     blocks: list[AnswerBlock] = []
     grid: list[list[str]] | None = None

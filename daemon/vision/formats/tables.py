@@ -4,14 +4,20 @@ import re
 from html.parser import HTMLParser
 
 from scanward.daemon.vision.formats.blocks import AnswerBlock
+from scanward.daemon.vision.formats.latex import with_plain_quantities
 
 OTSL_CELL = re.compile(r"<(fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl)>")
 _MAX_SPAN = 50
+# Anything else in angle brackets, such as an address or a placeholder, is the page's own text.
+_NO_TAG = re.compile(
+    r"<(?!/?(?:table|thead|tbody|tfoot|caption|colgroup|col|tr|td|th|br|hr|p|div|span|ul|ol|li|img|a|font|center"
+    r"|b|i|u|s|em|strong|sub|sup)[ />])"
+)
 
 
 def table(rows: list[list[str]]) -> AnswerBlock:
     """Rows of cells, filled up to one width."""
-    rows = [[" ".join(cell.split()) for cell in row] for row in rows if row]
+    rows = [[" ".join(with_plain_quantities(cell).split()) for cell in row] for row in rows if row]
     width = max(map(len, rows), default=0)
     return AnswerBlock("table", [row + [""] * (width - len(row)) for row in rows])
 
@@ -31,7 +37,7 @@ def from_otsl(text: str) -> AnswerBlock:
 def from_html(text: str) -> AnswerBlock:
     """A table from HTML, however broken."""
     parser = _TableParser()
-    parser.feed(text.replace("<![", "&lt;!["))
+    parser.feed(_NO_TAG.sub("&lt;", text))
     parser.close()
     return table(parser.rows)
 

@@ -16,7 +16,7 @@ PYTHON = SAMPLERS | {"repetition_penalty", "response_format", "skip_special_toke
 UNDERSTOOD = {
     "llama.cpp": LLAMA,
     "docker-model-runner": LLAMA,
-    "vllm": PYTHON,
+    "vllm": PYTHON | {"vllm_xargs"},
     "sglang": PYTHON,
     "ninfer": SAMPLERS,
     "transformers": set(),
@@ -31,7 +31,8 @@ def strict(kind):
     def answer(body):
         unknown = set(body) - PORTABLE - UNDERSTOOD[kind]
         has_preset_penalty = kind == "ninfer" and (body.get("presence_penalty") != 0 or body.get("top_k", 0) > 20)
-        if unknown or has_preset_penalty or not PORTABLE - {"top_p"} <= set(body):
+        lacks_ban = kind == "vllm" and "<|grounding|>" in str(body) and "vllm_xargs" not in body
+        if unknown or has_preset_penalty or lacks_ban or not PORTABLE - {"top_p"} <= set(body):
             return {"status": 422, "body": {"detail": f"unexpected: {unknown}"}}
         return "read" if body["model"] == "ocr" else {"status": 404, "body": {"error": {"code": "model_not_found"}}}
 

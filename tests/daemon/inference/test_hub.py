@@ -86,3 +86,9 @@ def test_a_refusal_is_waited_out_and_the_server_then_gets_local_paths(home, hub)
     assert home.finished(id)["pages"][0]["attempts"][0]["model"] == "glm-ocr"
     assert str(home.root / "models/ggml-org--GLM-OCR-GGUF/GLM-OCR-Q8_0.gguf") in program.starts[0]["arguments"]
     assert "downloading glm-ocr" in home.log.read_text()
+
+
+def test_a_model_that_would_not_fit_is_not_downloaded(home, hub):
+    error = home.configure(memory_budget="900MiB").run("models", "pull", status=1).stderr
+    assert 'model = "granite-docling"' in error
+    assert {name for name, _ in hub.starts} == {"main"}

@@ -74,7 +74,7 @@ def test_models_that_do_not_fit_together_take_turns_in_batches(home):
 
 def test_a_server_that_outgrows_its_budget_is_restarted_between_pages(home):
     program = Program(home, [{"text": BILL, "grow": 450 * 2**20}])
-    home.configure(memory_budget="400MiB", ocr=program.settings, profiles={"generic": {"context": 1024}}).start()
+    home.configure(memory_budget="400MiB", ocr=program.settings, profiles={"generic": {"context": 512}}).start()
     document = home.add("two.pdf", paper.scanned_pdf(paper.BILL, paper.BILL))
     assert [page["verdict"] for page in document["pages"]] == ["checked"] * 2
     assert len(program.starts) == 2
@@ -112,3 +112,11 @@ def test_an_attached_server_with_another_model_is_warned_of(home, stand_in):
     server.models = ["granite-docling-258M-Q8_0.gguf"]
     home.attach(server, model="glm-ocr").start().add("a.png", paper.scan(paper.BILL))
     assert 'model = "granite-docling"' in home.api("status")["notes"][0]
+
+
+def test_a_models_own_code_runs_only_if_the_owner_allows_it(home):
+    program, id = started(home, "has own code", server="vllm", model="paddleocr-vl")
+    home.wait(lambda: "trust_remote_code = true" in home.waiting_for())
+    home.stop()
+    home.configure(ocr={"trust_remote_code": True}).start().finished(id)
+    assert {"--trust-remote-code", "--no-enable-prefix-caching"} <= set(program.starts[-1]["arguments"])

@@ -3,12 +3,14 @@
 import gguf
 import pytest
 
+from scanward.daemon.config.settings import Config
 from scanward.daemon.inference import memory
 from scanward.daemon.inference.gguf_facts import facts_of
 from scanward.daemon.inference.memory import MIB, Facts
 from scanward.daemon.records.errors import Unavailable
 
-GLM_OCR = Facts(weights=950 * 10**6, projector=484 * 10**6, kv_bytes_a_token=64 * 1024, trained_context=131072)
+PROFILE = Config().profile("glm-ocr")
+GLM_OCR = Facts(weights=(950 + 484) * 10**6, kv_bytes_a_token=64 * 1024, trained_context=131072)
 
 
 def test_the_cache_is_worked_out_from_gguf_metadata(tmp_path):
@@ -21,20 +23,20 @@ def test_the_cache_is_worked_out_from_gguf_metadata(tmp_path):
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.close()
-    assert facts_of([tmp_path / "model.gguf"]).kv_bytes_a_token == 42 * 1024
+    assert facts_of([tmp_path / "model.gguf"], PROFILE).kv_bytes_a_token == 42 * 1024
 
 
 def test_slots_give_way_before_context():
-    plans = [memory.plan(GLM_OCR, 8192, 4, size * MIB, None) for size in (8000, 3200, 2400)]
+    plans = [memory.plan(GLM_OCR, PROFILE, 4, size * MIB, None) for size in (8000, 3500, 2300)]
     assert [(plan.slots, plan.context) for plan in plans] == [(4, 8192), (2, 8192), (1, 4096)]
-    with pytest.raises(Unavailable, match="memory_budget"):
-        memory.plan(GLM_OCR, 8192, None, 1000 * MIB, None)
+    with pytest.raises(Unavailable, match=r'`memory_budget` is 1000 MiB.*model = "granite-docling"'):
+        memory.plan(GLM_OCR, PROFILE, None, 1000 * MIB, None)
 
 
 @pytest.mark.parametrize(("free", "device"), [(3700, "GeForce GTX 1650"), (900, None)])
 def test_the_default_model_goes_to_a_4_gb_card(free, device):
     listing = f"  BLAS: OpenBLAS (0 MiB, 0 MiB free)\n  CUDA0: GeForce GTX 1650 (4096 MiB, {free} MiB free)"
-    assert memory.plan(GLM_OCR, 8192, None, 8000 * MIB, memory.largest_gpu(listing)).gpu == device
+    assert memory.plan(GLM_OCR, PROFILE, None, 8000 * MIB, memory.best_card(memory.cards_in(listing))).gpu == device
 
 
 def test_the_default_budget_respects_a_cgroup(tmp_path):
@@ -48,4 +50,4 @@ def test_the_default_budget_respects_a_cgroup(tmp_path):
 def test_a_card_of_its_own_beats_an_integrated_one():
     listing = """Vulkan0: Intel(R) UHD Graphics 770 (24000 MiB, 21000 MiB free)
         Vulkan1: NVIDIA GeForce GTX 1650 (4096 MiB, 3900 MiB free)"""
-    assert memory.largest_gpu(listing).device == "Vulkan1"
+    assert memory.best_card(memory.cards_in(listing)).device == "Vulkan1"

@@ -1,6 +1,11 @@
 """What is asked of the model after each kind of bad answer."""
 
+import base64
+import io
+import math
+
 import pytest
+from PIL import Image
 from support import paper
 from support.stand_in import StandIn
 
@@ -131,3 +136,38 @@ def test_the_lines_that_a_good_answer_left_out_are_asked_for_again(home, stand_i
 def test_a_stream_that_goes_on_without_text_does_not_hold_the_page(home, stand_in, delta):
     page = page_after(home, stand_in({"deltas_forever": delta}, BILL), first_token_seconds=2)
     assert page["verdict"] == "checked"
+
+
+@pytest.mark.parametrize("kind", ["ollama", "llama.cpp", "vllm"])
+def test_image_and_answer_fit_the_context_that_the_server_really_has(home, stand_in, kind):
+    def strictly(body):
+        url = body["messages"][-1]["content"][0]["image_url"]["url"]
+        width, height = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).size
+        fits = math.ceil(width / 28) * math.ceil(height / 28) + body["max_tokens"] < 4096
+        return BILL if fits and body["max_tokens"] > len(BILL) else {"status": 400, "body": {}}
+
+    server = stand_in(strictly)
+    server.context = 4096
+    home.attach(server).configure(ocr={"server": kind}, profiles={"generic": {"line_height": 400, "long_edge": 4000}})
+    assert steps(home.start().add("bill.png", paper.scan(paper.BILL))["pages"][0]) == [(0.2, "accepted")]
+    assert "only 4096 tokens" in home.api("status")["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [{"text": BILL, "forever": f"\n```markdown\n{BILL}\n```"}, {"text": BILL, "forever": "\n```"}, f"{BILL}\n{BILL}"],
+)
+def test_a_good_first_pass_is_kept_though_the_answer_goes_on(home, stand_in, reply):
+    page = page_after(home, stand_in(reply))
+    assert (page["verdict"], steps(page)) == ("checked", [(0.2, "accepted")])
+    assert page["text"].split() == BILL.split()
+
+
+def test_models_are_scored_against_what_the_owner_corrected(home, stand_in):
+    assert "Review some pages" in home.run("models", "compare", status=2).stderr
+    id = home.start().add("bill.png", paper.encoded(paper.smudged_bill()))["id"]
+    home.add("untouched.png", paper.scan(paper.LETTER))
+    home.api(f"documents/{id}/pages/1/text", "PUT", text=f"{BILL}\n\nPaid 7")
+    [row] = home.attach(stand_in(BILL)).json("models", "compare")["models"]
+    assert (row["pages"], row["numbers_missed"]) == (1, 1)
+    assert 90 < row["word_f1"] < 100

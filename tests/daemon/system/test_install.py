@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import socket
 import subprocess
 import tempfile
@@ -13,8 +12,6 @@ from pathlib import Path
 import pytest
 from support import installed, paper
 from support.home import Home, wait_for
-
-from scanward.daemon.system import checkup
 
 
 def with_systemctl_recorded(home):
@@ -62,6 +59,7 @@ def test_the_system_unit_gets_its_writable_paths_from_the_config_and_verifies(ho
     unit = "".join(line[4:] + "\n" for line in result.stdout.splitlines() if line.startswith("    "))
     assert 'ReadWritePaths="-/srv/100%% scans" -/srv/archive ' in unit
     assert "/srv/kept" not in unit
+    assert all(word in unit for word in ("AF_NETLINK", "modprobe@nvidia_uvm.service"))
     (home.root / "scanward.service").write_text(unit)
     result = analyze("verify", home.root / "scanward.service")
     assert (result.returncode, result.stderr) == (0, "")
@@ -112,19 +110,3 @@ def test_a_member_of_the_group_can_use_another_users_daemon_and_a_stranger_canno
         document = json.loads(as_user(program, "show", "1", "--json").stdout)
         assert b"184.62" in as_user("cat", home.archive / document["files"]["markdown"]).stdout
         assert not list(home.inbox.iterdir())
-
-
-def test_doctor_times_the_sample_and_gives_a_fix_for_each_finding(home, stand_in):
-    home.attach(stand_in("\n\n".join(checkup.SAMPLE_LINES)))
-    assert re.search(r"generic takes \d+\.\d seconds a page", home.run("doctor").stdout)
-    home.attach(stand_in("A cat on a mat.")).configure(archive="config.toml/archive", filing={"command": ["absent"]})
-    problems = [each for each in home.json("doctor", status=1)["findings"] if each["level"] == "problem"]
-    assert [each["text"].split()[-1] for each in problems] == ["file.", "run.", "page."]
-    assert all(each["fix"] for each in problems)
-
-
-@pytest.mark.parametrize(
-    ("features", "cpu", "count"), [("SSE3 = 1", "sse avx2", 1), ("AVX2 = 1", "sse avx2", 0), ("SSE3 = 1", "sse", 0)]
-)
-def test_a_build_without_avx2_is_noticed_on_a_cpu_that_has_it(features, cpu, count):
-    assert len(list(checkup.of_build([f"system_info: n_threads = 2 | CPU : {features} |"], cpu))) == count

@@ -61,7 +61,7 @@ def test_an_answer_cut_off_anywhere_gives_the_start_of_its_text(kind, answer):
         assert letters(BLOCKS).startswith(letters(formats.parse(answer[:size], kind))), answer[:size]
 
 
-@pytest.mark.parametrize("kind", ["markdown", "doctags", "grounding", "layout-json"])
+@pytest.mark.parametrize("kind", ["markdown", "plain", "doctags", "grounding", "layout-json"])
 def test_any_jumble_parses_into_printable_rectangles(kind):
     chance = random.Random(kind)
     source = "".join(answer for _, answer in ANSWERS) + '\x1b\ud800<![<td colspan="9999999" rowspan=x>\\u001b'
@@ -92,3 +92,40 @@ def test_a_number_in_a_doctags_formula_is_written_whole():
 @pytest.mark.parametrize("text", ["[1] See the notes", "{draft} Dear Sir"])
 def test_plain_text_that_begins_with_a_bracket_is_no_json(text):
     assert formats.plain(formats.parse(text, "layout-json")) == text
+
+
+@pytest.mark.parametrize("kind", ["markdown", "plain"])
+@pytest.mark.parametrize("text", ["- 12.50", "+ 3.00", "Price: $$ Open daily", "$$ or $$ a head", "Dear <name>, hello"])
+def test_printed_signs_are_no_markup(kind, text):
+    assert formats.parse(text, kind) == [AnswerBlock("paragraph", [[text]])]
+
+
+@pytest.mark.parametrize("kind", ["markdown", "plain"])
+def test_a_row_of_dashes_makes_no_heading(kind):
+    assert {block.kind for block in formats.parse("Total\n-----\n4.80", kind)} == {"paragraph"}
+
+
+def test_plain_text_keeps_all_that_markdown_would_eat():
+    assert formats.plain(formats.parse("# 4 *A* 2*3*4 <b> &amp;", "plain")) == "# 4 *A* 2*3*4 <b> &amp;"
+
+
+def test_angle_brackets_in_a_cell_are_text():
+    assert formats.parse("<table><tr><td><b>To</b> <name></td></tr></table>", "plain")[0].rows == [["To <name>"]]
+
+
+@pytest.mark.parametrize("kind", ["markdown", "plain"])
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r"VAT $19\%$ due", "VAT 19% due"),
+        (r"$61 \mathrm{~m}^{3}$", "61 m³"),
+        (r"at \(20^{\circ} \mathrm{C}\)", "at 20°C"),
+        (r"$\$12.50$ each", "$12.50 each"),
+        (r"$3 \times 4{,}50$", "3 × 4,50"),
+        (r"$$12.5\%$$", "12.5%"),
+        (r"<table><tr><td>$7\%$</td></tr></table>", "7%"),
+        (r"so $a^2+b^2$", "so $a^2+b^2$"),
+    ],
+)
+def test_a_quantity_in_latex_is_text(kind, written, meant):
+    assert formats.plain(formats.parse(written, kind)) == meant

@@ -1,0 +1,94 @@
+"""Running several models over the same pages, for `scanward models compare`."""
+
+import asyncio
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import fmean
+
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.basics.markup import plain_text
+from scanward.daemon.basics.text import WORD, fold, has_digit
+from scanward.daemon.config.dialects import NO_SERVER
+from scanward.daemon.config.settings import Config, Filing, Ocr
+from scanward.daemon.records.errors import ScanwardError, UsageError
+from scanward.daemon.records.view import PageView
+from scanward.daemon.store import Store
+from scanward.dashboard.cli.batch import read_all
+from scanward.dashboard.reports import Json
+
+# Each file to read, with its text if the owner has vouched for that.
+Scans = dict[Path, str | None]
+
+
+@contextmanager
+def corrected_pages(config: Config, limit: int) -> Iterator[Scans]:
+    """The latest scans that the owner has corrected or approved, each as an image of its own."""
+    from scanward.daemon.sources import sheets
+
+    archive, scans = Archive(config.archive, config.pdf.passwords), Scans()
+    with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
+        with Store(config.database) as store:
+            for id, number in store.pages.vouched_for():
+                page, path = store.pages.get(id, number), Path(folder, f"document {id}, page {number}.png")
+                if page.evidence.kind == "scan":
+                    image = sheets.upright(archive.openable(page.source.original), page.source)
+                    image.save(path, compress_level=1, dpi=(72 * image.width / page.evidence.width,) * 2)
+                    scans[path] = store.pages.view(id, number).plain
+                if len(scans) == limit:
+                    break
+        if not scans:
+            raise UsageError("no scan has been corrected or approved yet. Review some pages first, or name files.")
+        yield scans
+
+
+def trial(name: str, config: Config, ocr: Ocr, scans: Scans) -> Json:
+    """One row of the comparison."""
+    ocr = ocr.model_copy(update={"when": "always", "fallback": None})
+    describe = config.describe.model_copy(update={"server": NO_SERVER})
+    config = config.model_copy(update={"ocr": ocr, "describe": describe, "filing": Filing()})
+    read = asyncio.run(_read(config, list(scans)))
+    pages = [page for _, page in read if page.attempts]
+    attempts = [attempt for page in pages for attempt in page.attempts]
+    row = {
+        "model": name,
+        "pages": len(pages),
+        "seconds_a_page": round(sum(attempt.seconds for attempt in attempts) / len(pages), 1),
+        "agreement": round(fmean(page.attempts[0].agreement for page in pages), 2),
+        "retries": sum(attempt.outcome != "accepted" for page in pages for attempt in page.attempts[:-1]),
+        "rejected_pages": sum(page.reason == "model_rejected" for page in pages),
+        "doubts": sum(len(page.doubts) for page in pages),
+    }
+    known = [(truth, page) for path, page in read if (truth := scans[path]) is not None]
+    return row | _scores(known) if known else row
+
+
+async def _read(config: Config, files: list[Path]) -> list[tuple[Path, PageView]]:
+    async with read_all(config, files) as (parts, results):
+        read = [(path, page) for path, document in results for page in parts.store.pages.views(document.id)]
+        reasons = parts.pipeline.waiting_for()
+        if not any(page.attempts for _, page in read):
+            reasons += [*parts.host.notes, "no page needed the model."]
+    if reasons:
+        raise ScanwardError(reasons[0])
+    return read
+
+
+def _scores(known: list[tuple[str, PageView]]) -> Json:
+    missed = sum((_words(truth) - _words(page.plain) for truth, page in known), Counter[str]())
+    return {
+        "word_f1": round(fmean(_f1(truth, page.plain) for truth, page in known), 1),
+        "without_model": round(fmean(_f1(truth, plain_text(page.quick_text)) for truth, page in known), 1),
+        "numbers_missed": sum(count for word, count in missed.items() if has_digit(word)),
+    }
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(WORD.findall(fold(text)))
+
+
+def _f1(truth: str, text: str) -> float:
+    true, read = _words(truth), _words(text)
+    return 200 * (true & read).total() / (true.total() + read.total() or 1)

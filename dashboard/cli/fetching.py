@@ -1,0 +1,61 @@
+"""Downloads that the owner asks for: llama.cpp's release build, and a model's weights."""
+
+import asyncio
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scanward.daemon.config.settings import Config
+from scanward.daemon.inference import jobs, programs, remote
+from scanward.daemon.inference.weights import Weights
+from scanward.daemon.workers.pool import Pool
+from scanward.dashboard.cli.output import progress_bar, remark
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Fetch llama-server without asking, if there is none.")]
+
+
+def offer_program(config: Config, *, is_wanted: bool) -> None:
+    """If a llama-server is needed and there is none, fetch one, provided that the owner agrees."""
+    servers = filter(None, (config.ocr, config.ocr.fallback_server(), config.describe))
+    if not any(programs.can_be_fetched(each) and not programs.program_of(config, each) for each in servers):
+        return
+    if not (is_wanted or sys.stdin.isatty()):
+        remark("There is no llama-server to run a model. To fetch one, run: scanward models pull --yes")
+        return
+    from scanward.daemon.inference.release import build_for_this_machine
+
+    build, program = build_for_this_machine(config.llama_cpp), programs.fetched_program(config)
+    remark(f"There is no llama-server here. llama.cpp's own {build.name} is a download of {build.size / 1e6:.0f} MB.")
+    if is_wanted or typer.confirm("Fetch it?", default=True, err=True):
+        asyncio.run(_install(build, program))
+        remark(f"It is checked, runs here, and lies at {program}")
+
+
+async def _install(build: remote.RemoteFile, program: Path) -> None:
+    archive, pool = program.parent.with_name(build.name), Pool(1, idle_seconds=60)
+    try:
+        with _bar(build.name) as progress, remote.reporting([archive], build.size, progress):
+            await pool.run(jobs.install, build, archive, program, seconds=None)
+    finally:
+        await pool.close()
+
+
+def fetch_weights(weights: Weights, name: str, *, only_if_it_fits: bool) -> list[Path]:
+    """A model's files, downloaded under a progress bar."""
+    with _bar(name) as progress:
+        return asyncio.run(weights.fetch(progress, only_if_it_fits=only_if_it_fits))
+
+
+@contextmanager
+def _bar(name: str) -> Iterator[remote.Progress]:
+    with progress_bar() as bar:
+        task = bar.add_task(name, total=None)
+
+        def show(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total, description=f"{name}, {total / 1e6:.0f} MB")
+
+        yield show
