@@ -77,6 +77,7 @@ def undo_of(document: Json) -> str | None:
     return {
         "edit": f"the correction of page {step['page']}",
         "turn": f"the turn of page {step['page']}",
+        "photo": f"the switch between plain and flat on page {step['page']}",
         "details": f"the change of {', '.join(changed)}",
         "arrangement": "the arrangement of pages",
     }[step["kind"]]

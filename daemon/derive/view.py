@@ -94,7 +94,15 @@ def _reason(page: Page, *, is_edited: bool) -> Reason | None:
 
 def _version(page: Page, draft: Draft, concerns: list[Concern]) -> int:
     """It differs whenever what the owner sees of the page does."""
-    seen = page.key, page.source.rotation, draft.text, draft.doubts, concerns, len(page.edits)
+    seen = (
+        page.key,
+        page.source.rotation,
+        bool(page.source.flattening),
+        draft.text,
+        draft.doubts,
+        concerns,
+        len(page.edits),
+    )
     return int.from_bytes(hashlib.sha256(repr(seen).encode()).digest()[:_VERSION_BYTES])
 
 

@@ -8,8 +8,9 @@ import pymupdf
 from PIL import Image, TiffImagePlugin
 
 from scanward.daemon.export.text_layer import new_object
+from scanward.daemon.records.page import Original, Source
 from scanward.daemon.sources import images
-from scanward.daemon.sources.sheets import frames_of
+from scanward.daemon.sources.sheets import Sheet, frames_of, unturned
 
 _QUALITY = 80
 _LARGEST_JPEG_SIDE = 65500
@@ -42,8 +43,20 @@ def add_image_page(pdf: pymupdf.Document, path: Path, index: int, is_archival: b
         else:
             placement, image = _PLACEMENTS[1], images.oriented(image)
             data, keys = _encoded(image, path.stat().st_size // len(frames_of(path)))
-        header = f"/Width {image.width}/Height {image.height}/ColorSpace/{_COLOURS[image.mode]}"
-        bits = 1 if image.mode == "1" else 8
+        return _page_of(pdf, Sheet(image, width, height), data, keys, placement)
+
+
+def add_flattened_page(pdf: pymupdf.Document, original: Original, source: Source) -> pymupdf.Page:
+    """Append a photo as the flat sheet that was read."""
+    sheet, output = unturned(original, source), io.BytesIO()
+    sheet.image.save(output, "JPEG", quality=_QUALITY)
+    return _page_of(pdf, sheet, output.getvalue(), {"Filter": "/DCTDecode"}, _PLACEMENTS[1])
+
+
+def _page_of(pdf: pymupdf.Document, sheet: Sheet, data: bytes, keys: dict[str, str], placement: str) -> pymupdf.Page:
+    image, width, height = sheet.image, sheet.width, sheet.height
+    header = f"/Width {image.width}/Height {image.height}/ColorSpace/{_COLOURS[image.mode]}"
+    bits = 1 if image.mode == "1" else 8
     xref = new_object(pdf, f"<</Type/XObject/Subtype/Image{header}/BitsPerComponent {bits}>>", data, compress=False)
     for key, value in keys.items():
         pdf.xref_set_key(xref, key, value)

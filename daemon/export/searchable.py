@@ -8,7 +8,7 @@ from pathlib import Path
 import pymupdf
 
 from scanward.daemon.export import archival
-from scanward.daemon.export.image_pages import add_image_page
+from scanward.daemon.export.image_pages import add_flattened_page, add_image_page
 from scanward.daemon.export.text_layer import TextLayer, new_object
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.page import Line, Original
@@ -94,10 +94,12 @@ def _assembled(
                     sources[sha256] = stack.enter_context(pdfs.open_pdf(originals[sha256]))
                 pdf.insert_pdf(sources[sha256], from_page=index, to_page=index, final=False)
                 _finish_pdf_page(pdf[-1], page, layer)
+            elif page.source.flattening:
+                sheet = add_flattened_page(pdf, originals[sha256], page.source)
+                _add_text(_turned(sheet, page), page.lines, layer)
             else:
-                _add_text(
-                    _turned(add_image_page(pdf, originals[sha256].path, index, is_archival), page), page.lines, layer
-                )
+                sheet = add_image_page(pdf, originals[sha256].path, index, is_archival)
+                _add_text(_turned(sheet, page), page.lines, layer)
             if count % _PAGES_IN_MEMORY == 0:
                 _save(pdf, target)
                 stack.close()

@@ -6,7 +6,7 @@ from statistics import median
 
 from scanward.daemon.fields import vocabulary
 from scanward.daemon.fields.rows import Row, words_of
-from scanward.daemon.fields.sender import is_a_name
+from scanward.daemon.fields.sheet import is_a_name
 from scanward.daemon.records.document import Citation
 from scanward.daemon.records.geometry import height_of
 

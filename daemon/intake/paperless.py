@@ -100,13 +100,18 @@ class Export:
         record = self._records[f"documents.{model}"].get(key)
         return str(record["fields"]["name"]) if record else None
 
+    def _undeleted(self, model: str) -> list[Record]:
+        """An export also holds the notes and fields that were deleted."""
+        records = self._records[f"documents.{model}"].values()
+        return [record["fields"] for record in records if not record["fields"].get("deleted_at")]
+
     def _extras(self) -> dict[Any, dict[str, str]]:
         """Each document's notes and custom fields."""
         extras: dict[Any, dict[str, str]] = defaultdict(dict)
-        for fields in (record["fields"] for record in self._records["documents.note"].values()):
+        for fields in self._undeleted("note"):
             own = extras[fields.get("document")]
             own["Notes"] = "\n".join(filter(None, (own.get("Notes"), fields.get("note"))))
-        for fields in (record["fields"] for record in self._records["documents.customfieldinstance"].values()):
+        for fields in self._undeleted("customfieldinstance"):
             field = self._records["documents.customfield"].get(fields.get("field"), {}).get("fields", {})
             values = [value for name, value in fields.items() if name.startswith("value_") and value not in (None, "")]
             if values:

@@ -1,5 +1,6 @@
 """PyMuPDF's layout network. It takes a PDF page, so it is given one made of our image and our words."""
 
+import io
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -7,6 +8,7 @@ from unittest.mock import patch
 
 import onnxruntime
 import pymupdf
+from PIL import Image
 
 from scanward.daemon.layout.level_page import LevelPage
 from scanward.daemon.records.geometry import height_of, width_of
@@ -16,6 +18,7 @@ from scanward.daemon.records.page import Box
 _TYPE_SIZE, _BASELINE = 0.8, 0.24
 # A few lines are not worth loading the network, and its time and memory grow with the square of their number.
 _LEAST_LINES, _MAX_LINES = 6, 2500
+_QUALITY = 95
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,9 @@ def regions_of(page: LevelPage) -> list[Region]:
 
 def _as_pdf_page(pdf: pymupdf.Document, page: LevelPage) -> pymupdf.Page:
     sheet = pdf.new_page(width=page.width, height=page.height)
-    height, width = page.image.shape[:2]
-    colours = pymupdf.csGRAY if page.image.ndim == 2 else pymupdf.csRGB
-    sheet.insert_image(sheet.rect, pixmap=pymupdf.Pixmap(colours, width, height, page.image.tobytes(), False))
+    # The network's reader takes a JPEG as it is, and would compress any other image twice.
+    Image.fromarray(page.image).save(jpeg := io.BytesIO(), "JPEG", quality=_QUALITY)
+    sheet.insert_image(sheet.rect, stream=jpeg.getvalue(), keep_proportion=False)
     sheet.insert_font("helv")
     operators = ["BT 3 Tr"]
     for line in page.lines:

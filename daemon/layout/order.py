@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise, permutations
 from statistics import median
 
@@ -58,11 +59,11 @@ class Item:
     def height(self) -> float:
         return height_of(self.box)
 
-    @property
+    @cached_property
     def is_wordy(self) -> bool:
         return not self.text or sum(char.isalpha() for char in self.text) >= max(_WORDY_LETTERS, len(self.text) / 2)
 
-    @property
+    @cached_property
     def is_prose(self) -> bool:
         return self.is_wordy and self.width > _PROSE_LENGTH * self.height
 

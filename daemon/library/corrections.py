@@ -79,6 +79,22 @@ def turn(library: Library, document: Document, page: Page, degrees: int) -> None
     want_reading(library.store, document, page)
 
 
+async def set_plain(library: Library, id: int, number: int, is_plain: bool, based_on: int | None = None) -> None:
+    """Have a photo kept as it was taken, or flattened again. It is read anew."""
+    async with _editing_page(library, id, number, based_on) as (document, page):
+        if not (page.source.flattening or page.source.keep_plain):
+            raise UsageError(f"page {number} is no photo that has been flattened.")
+        if page.source.keep_plain != is_plain:
+            switch_photo(library, document, page)
+            document.owner.history.append(Action("photo", next_time(document), number, page.key))
+
+
+def switch_photo(library: Library, document: Document, page: Page) -> None:
+    """Go from flat to plain or back, within a change that is under way."""
+    page.source = replace(page.source, keep_plain=not page.source.keep_plain)
+    want_reading(library.store, document, page)
+
+
 def _require_read(page: Page) -> None:
     if not page.is_read:
         raise UsageError("this page has not been read yet.")

@@ -1,7 +1,7 @@
 """Undoing the owner's last action on a document."""
 
 from scanward.daemon.library.arranging import arranging, put_back
-from scanward.daemon.library.corrections import turn
+from scanward.daemon.library.corrections import switch_photo, turn
 from scanward.daemon.library.details import restore_details
 from scanward.daemon.library.library import Library, let_name_follow, require_alive
 from scanward.daemon.records.document import Action, Document
@@ -20,6 +20,8 @@ async def undo(library: Library, id: int) -> None:
         page = library.store.pages.get(id, action.page)
         if action.kind == "turn":
             return turn(library, document, page, 360 - action.turn)
+        if action.kind == "photo":
+            return switch_photo(library, document, page)
         page.edits.pop()
         library.store.pages.save(document, page)
         return let_name_follow(document)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from scanward.daemon.basics.events import Signal
+from scanward.daemon.pipeline.glass import Glass
 from scanward.daemon.records.document import Document
 from scanward.daemon.store.queue import PageJob
 
@@ -34,6 +35,7 @@ class Activity:
         self.in_hand: list[PageInHand] = []
         self.finished: deque[tuple[float, str]] = deque(maxlen=_PAGES_REMEMBERED)
         self.outcomes: Counter[str] = Counter()
+        self.glass = Glass()
         self._news = news
 
     @contextmanager

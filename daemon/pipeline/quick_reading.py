@@ -7,9 +7,11 @@ from scanward.daemon.basics.notices import Notices
 from scanward.daemon.config.settings import Config
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.activity import Activity
-from scanward.daemon.pipeline.stage import Stage
+from scanward.daemon.pipeline.page_stage import PageStage
+from scanward.daemon.records.document import Document
 from scanward.daemon.records.errors import BadFile
-from scanward.daemon.records.page import Page, Reason
+from scanward.daemon.records.flattening import carried_over
+from scanward.daemon.records.page import Original, Page, Reason
 from scanward.daemon.store.catalog import Catalog
 from scanward.daemon.store.queue import PageJob
 from scanward.daemon.vision.ladder import is_doubtful
@@ -18,66 +20,45 @@ from scanward.daemon.workers.pool import Pool
 log = logging.getLogger(__name__)
 
 
-class QuickReading(Stage[PageJob]):
+class QuickReading(PageStage):
     """Gives a page its evidence and a first reading, after which it is searchable."""
 
     name = "quick reading"
+    page_work = "quick"
 
     def __init__(
         self, catalog: Catalog, notices: Notices, archive: Archive, pool: Pool, activity: Activity, config: Config
     ) -> None:
-        super().__init__(catalog, notices)
-        self._archive, self._pool, self._activity = archive, pool, activity
+        super().__init__(catalog, notices, archive, pool, activity)
         self._separator_codes = tuple(config.filing.separator_codes) if config.filing.split else ()
         self._languages = tuple(config.ocr.languages)
         self._asks_model_always = config.ocr.when == "always"
 
-    def capacity(self) -> int:
-        return self._pool.size
+    async def process(self, original: Original, page: Page) -> Page:
+        return await self.pool.run(jobs.read_page, original, page.source, self._separator_codes, self._languages)
 
-    def claim(self) -> PageJob | None:
-        if self.store.ledger.paused:
-            return None
-        return self.store.queue.next_page("quick", [job.id for job in self.active])
-
-    def document_of(self, job: PageJob) -> int:
-        return job.document
-
-    async def work(self, job: PageJob) -> None:
-        store = self.store
-        if not store.queue.is_current(job):
-            return
-        document, source = store.documents.get(job.document), store.pages.get(job.document, job.number).source
-        result: Page | BadFile
-        with self._activity.reading(job, document, "quick"):
-            try:
-                original = await self._archive.original(source.original)
-                result = await self._pool.run(jobs.read_page, original, source, self._separator_codes, self._languages)
-            except BadFile as error:
-                await self._archive.require()
-                log.warning("page %d of %s %s", job.number, document.name, error)
-                result = error
-        if store.queue.is_current(job):
-            self._save(job, result)
-            self._activity.count_page("quick")
-
-    def _save(self, job: PageJob, result: Page | BadFile) -> None:
-        """The page is fetched again, since its owner may have edited it meanwhile."""
-        store = self.store
-        with store.transaction():
-            document, page = store.documents.get(job.document), store.pages.get(job.document, job.number)
-            page.wanted = None
-            if isinstance(result, Page):
-                page.source, page.evidence, page.reading = result.source, result.evidence, result.reading
-                page.error, page.reason = None, self._reason(result)
-                page.wanted = "layout" if len(page.evidence.lines) > 1 else None
-            elif not page.evidence.lines:  # a reread that fails leaves an earlier reading in place
+    def keep(self, job: PageJob, document: Document, page: Page, result: Page | BadFile) -> None:
+        page.wanted = None
+        if isinstance(result, Page):
+            self._take_over(page, result)
+        else:
+            log.warning("page %d of %s %s", job.number, document.name, result)
+            if not page.evidence.lines:  # a reread that fails leaves an earlier reading in place
                 page.error, page.reason = str(result), None
-            store.pages.save(document, page)
-            store.queue.save_trials(job, [])
-            waiting = store.queue.work_counts(document.id)
-            is_last = waiting["quick"] == 1 and not waiting["layout"] and not page.wanted
-            self.catalog.commit(document, refile=is_last)
+        self.store.pages.save(document, page)
+        self.store.queue.save_trials(job, [])
+        waiting = self.store.queue.work_counts(document.id)
+        is_last = waiting["quick"] == 1 and not waiting["layout"] and not page.wanted
+        self.catalog.commit(document, refile=is_last)
+        self.activity.count_page("quick")
+
+    def _take_over(self, page: Page, result: Page) -> None:
+        if result.evidence.kind == "scan" and not page.is_read:
+            self.activity.glass.see(result.evidence.streaks)
+        page.edits = carried_over(page.edits, page.source.flattening, result.source.flattening)
+        page.source, page.evidence, page.reading = result.source, result.evidence, result.reading
+        page.error, page.reason = None, self._reason(result)
+        page.wanted = "layout" if len(page.evidence.lines) > 1 else None
 
     def _reason(self, page: Page) -> Reason | None:
         if page.evidence.kind != "scan":

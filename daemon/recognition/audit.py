@@ -25,4 +25,5 @@ def audit(image: PageImage, page: Evidence, text_layer: list[Line], languages: t
         page.concerns.append("other_letters")
     page.lines, page.figures = settle_numbers(lines, rivals_of_numbers(image, lines)), account.figures
     page.lines = with_amount_marks(image, page.lines)
-    page.concerns += damage_of(image, page.lines) if page.lines else ["no_text"]
+    damage, page.streaks = damage_of(image, page.lines)
+    page.concerns += damage if page.lines else ["no_text"]

@@ -22,6 +22,8 @@ _FADED_LENGTH, _FADED_DEPTH, _WORD_GAP_DEPTH = 6, 14, 0.55
 _DARK_LID, _LEAST_FOLD, _MOST_OBLONG, _TRIANGLE = 128, 20, 3, (0.35, 0.65)
 # A streak differs from the paper beside it by this many grey levels, in every one of this many bands of the page.
 _STREAK_LEVELS, _BANDS, _WIDEST_STREAK = 3, 24, 8
+# As a share of the page. A line this near its edge is the sheet's own.
+_SHEET_EDGE = 0.03
 # In degrees, between the slopes of a page's long lines.
 _STRONG_CURL = 9
 _LONG_LINE = 8
@@ -29,21 +31,25 @@ _SURE_THOUGH_SOFT = 0.95
 _LINES_SAMPLED = 12
 
 
-def damage_of(image: PageImage, lines: list[Line]) -> list[Concern]:
-    """What is wrong with the image of a page that has these lines."""
+def damage_of(image: PageImage, lines: list[Line]) -> tuple[list[Concern], list[float]]:
+    """What is wrong with the image of a page that has these lines, and the places of its streaks."""
     read = [line for line in lines if line.words and not line.digital]
     boxes = [image.as_pixels(bounds(line.quad)) for line in read]
+    edges = np.array(boxes).T
     words = [image.as_pixels(word.box) for line in read for word in line.words]
     plain = ink.grey(image.pixels)
+    columns, rows = _streaks(plain, image.scale), _streaks(plain.T, image.scale)
     found: dict[Concern, bool] = {
         **_cut_edges(image, boxes),
-        "faded": sum(_fades_out(image, line, boxes) for line in read) >= _LEAST_LINES,
+        "faded": sum(_fades_out(image, line, edges) for line in read) >= _LEAST_LINES,
         "folded": any(covered_share(word, fold) > 0 for fold in _folds(plain, image.scale) for word in words),
-        "streak": _is_streaked(plain, image.scale, words),
+        "streak": any(_is_crossed(word, columns, rows) for word in words),
         "blurred": _is_blurred(image, read),
         "curled": _is_curled(image, read),
     }
-    return [concern for concern, is_there in found.items() if is_there] if read else []
+    places = {round(x / image.width, 2) for x in columns} | {round(y / image.height, 2) for y in rows}
+    concerns = [concern for concern, is_there in found.items() if is_there and read]
+    return concerns, sorted(place for place in places if _SHEET_EDGE < place < 1 - _SHEET_EDGE)
 
 
 def _cut_edges(image: PageImage, boxes: list[Box]) -> dict[Concern, bool]:
@@ -63,7 +69,7 @@ def _cut_edges(image: PageImage, boxes: list[Box]) -> dict[Concern, bool]:
     }
 
 
-def _fades_out(image: PageImage, line: Line, boxes: list[Box]) -> bool:
+def _fades_out(image: PageImage, line: Line, others: Pixels) -> bool:
     """Whether a line goes on, at either end, as a pale band with gaps where its words part."""
     box = image.as_pixels(bounds(line.quad))
     reach = _FADED_LENGTH * height_of(box) / width_of(box)
@@ -71,17 +77,24 @@ def _fades_out(image: PageImage, line: Line, boxes: list[Box]) -> bool:
         quad = part_of(line.quad, *stretch)
         beyond = image.as_pixels(bounds(quad))
         inner = grown(beyond, -height_of(box) / 2, -height_of(box) / 3)
-        if beyond[0] < 0 or beyond[2] > image.width or any(covered_share(inner, other) > 0 for other in boxes):
+        if beyond[0] < 0 or beyond[2] > image.width or _meets_any(inner, others):
             continue
         band = crop(image.darkness, corners_in(image.darkness, quad)).astype(np.float32)
         third = max(len(band) // 3, 1)
         middle = band[third:-third].mean(axis=0) if len(band) > 2 * third else band.mean(axis=0)
+        if middle.max() <= _FADED_DEPTH:
+            continue
         pale, usual, deep = np.percentile(middle, (4, 50, 90))
         is_a_band = min(band[0].mean(), band[-1].mean()) < _WORD_GAP_DEPTH * usual
         is_ink = crop(image.ink, corners_in(image.ink, quad)).any(axis=0).mean() > _BORDER_SHARE
         if usual > _FADED_DEPTH and pale < _WORD_GAP_DEPTH * deep and is_a_band and not is_ink:
             return True
     return False
+
+
+def _meets_any(box: Box, others: Pixels) -> bool:
+    lefts, tops, rights, bottoms = others
+    return bool(((lefts < box[2]) & (rights > box[0]) & (tops < box[3]) & (bottoms > box[1])).any())
 
 
 def _folds(plain: Pixels, scale: float) -> list[Box]:
@@ -99,9 +112,8 @@ def _folds(plain: Pixels, scale: float) -> list[Box]:
     return folds
 
 
-def _is_streaked(plain: Pixels, scale: float, words: list[Box]) -> bool:
-    down = any(word[0] <= x <= word[2] for x in _streaks(plain, scale) for word in words)
-    return down or any(word[1] <= y <= word[3] for y in _streaks(plain.T, scale) for word in words)
+def _is_crossed(word: Box, columns: list[int], rows: list[int]) -> bool:
+    return any(word[0] <= x <= word[2] for x in columns) or any(word[1] <= y <= word[3] for y in rows)
 
 
 def _streaks(plain: Pixels, scale: float) -> list[int]:
@@ -115,7 +127,7 @@ def _streaks(plain: Pixels, scale: float) -> list[int]:
     is_lighter = bands >= np.maximum(before, after) + _STREAK_LEVELS
     is_darker = bands <= np.minimum(before, after) - _STREAK_LEVELS
     is_streak = (is_lighter.sum(axis=0) >= _BANDS - 1) | is_darker.all(axis=0)
-    return list(np.flatnonzero(is_streak))
+    return [int(column) for column in np.flatnonzero(is_streak)]
 
 
 def _is_blurred(image: PageImage, lines: list[Line]) -> bool:

@@ -16,6 +16,7 @@ from scanward.daemon.recognition.ink import Pixels
 from scanward.daemon.recognition.networks import crop, recognise
 from scanward.daemon.recognition.own_data import embedded_invoice, payment_codes
 from scanward.daemon.recognition.page_image import PageImage
+from scanward.daemon.recognition.photos.flattening import flattening_of
 from scanward.daemon.recognition.scan import corners_in, prepare, scan
 from scanward.daemon.records.geometry import line_size, line_text, turn_page, turned_line
 from scanward.daemon.records.page import Evidence, Line, Original, Page, Source
@@ -29,6 +30,8 @@ _SQUEEZE_FOR_TEST = 0.8
 # Less sure text in a PDF's pictures is mostly ornament.
 _SURE_IN_ARTWORK = 0.8
 _LOGO_WORDS = 4
+# In a photo, these are the table showing beside the sheet.
+_OF_A_SCANNER = ("streak", "folded")
 # A page is illegible if more than this share of its lines' length is less sure than this.
 _LEGIBLE_CONFIDENCE, _MOST_POOR_SHARE = 0.85, 0.25
 
@@ -37,7 +40,7 @@ def recognise_page(
     original: Original, source: Source, separator_codes: tuple[str, ...], languages: tuple[str, ...]
 ) -> Page:
     """A page with its evidence and its turn. A turn that the owner set stands."""
-    sheet = sheets.load(original, source.index)
+    source, sheet = _flat_sheet(original, source)
     fixed = source.rotation if source.rotation_set_by_owner else None
     evidence = Evidence(None, round(sheet.width, 2), round(sheet.height, 2), is_audited=True)
     page = Page(0, replace(source, rotation=0), evidence)
@@ -53,6 +56,14 @@ def recognise_page(
         evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
     evidence.is_separator = bool(separator_codes) and _is_separator(pixels, evidence, separator_codes)
     return page
+
+
+def _flat_sheet(original: Original, source: Source) -> tuple[Source, sheets.Sheet]:
+    sheet, origin, flattening = sheets.load(original, source.index), sheets.origin_of(original), None
+    if origin != "scanner" and not source.keep_plain:
+        flattening = flattening_of(np.asarray(sheet.image), is_from_a_camera=origin == "camera")
+    source = replace(source, flattening=flattening)
+    return source, sheets.unturned(original, source) if flattening else sheet
 
 
 def _take_own_text(page: Evidence, pixels: Pixels, contents: pdfs.Contents, languages: tuple[str, ...]) -> None:
@@ -75,9 +86,12 @@ def _read_scan(page: Page, pixels: Pixels, turn: int | None, layer: list[Line], 
     turn_page(page, turn or found.rotation)
     evidence.kind = "scan" if found.has_ink else "blank"
     if found.has_ink:
-        image = PageImage(*prepare(_turned(pixels, page.source.rotation)), evidence.width)
+        image = PageImage(*prepare(_turned(pixels, page.source.rotation), found.contrast), evidence.width)
         evidence.lines = with_form_boxes(image, found.lines, is_digital=False)
         audit(image, evidence, [turned_line(line, page.source.rotation) for line in layer], languages)
+        if page.source.flattening:
+            evidence.concerns = [each for each in evidence.concerns if each not in _OF_A_SCANNER]
+            evidence.streaks = []
         evidence.concerns += [] if _is_legible(evidence) else ["illegible"]
 
 

@@ -57,19 +57,19 @@ def peak_contrast(pixels: Pixels) -> float:
     dark = cv2.blur(darkness(small), (2, 2))
     for contrast in _CONTRASTS:
         _, _, marks, _ = cv2.connectedComponentsWithStats((dark > 255 * contrast).astype(np.uint8))
-        if sum(mark[4] for mark in marks[1:] if _is_writing(mark, size)) >= _LEAST_INK_PIXELS:
+        if _ink_in_writing(marks[1:], size) >= _LEAST_INK_PIXELS:
             return contrast
     return 0.0
 
 
-def _is_writing(mark: Pixels, size: tuple[int, int]) -> bool:
-    left, top, width, height, area = (int(value) for value in mark)
+def _ink_in_writing(marks: Pixels, size: tuple[int, int]) -> int:
+    left, top, width, height, area = marks.T
     x, y = (left + width / 2) / size[0], (top + height / 2) / size[1]
-    margin = min(x, y, 1 - x, 1 - y)
-    fill = area / (width * height)
-    is_hole = margin < _HOLE_MARGIN and min(width, height) > _ROUND * max(width, height) and fill > _ROUND
-    is_frame = min(width / size[0], height / size[1]) > _FRAME_SIZE and fill < _FRAME_FILL
-    return max(width, height) >= _DUST_PIXELS and margin > _SHEET_EDGE and not is_hole and not is_frame
+    margin = np.minimum.reduce([x, y, 1 - x, 1 - y])
+    fill, short, long = area / (width * height), np.minimum(width, height), np.maximum(width, height)
+    is_hole = (margin < _HOLE_MARGIN) & (short > _ROUND * long) & (fill > _ROUND)
+    is_frame = (np.minimum(width / size[0], height / size[1]) > _FRAME_SIZE) & (fill < _FRAME_FILL)
+    return int(area[(long >= _DUST_PIXELS) & (margin > _SHEET_EDGE) & ~is_hole & ~is_frame].sum())
 
 
 def strengthen(pixels: Pixels, contrast: float) -> Pixels:

@@ -1,6 +1,7 @@
 """Doubts about letters that the recogniser does not have. It leaves them out, or gives something like them."""
 
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -62,7 +63,12 @@ def _doubted(image: PageImage, line: Line, is_chinese: bool) -> Line:
 def _width(word: Word, letters: list[tuple[float, float]]) -> float:
     """The room that a word takes on its line, against what it takes in an ordinary typeface."""
     plain = "".join(char if char.isascii() else "n" for char in word.text.strip("".join(_SMALL_MARKS))) or "."
-    return (letters[-1][1] - letters[0][0]) / float(pymupdf.get_text_length(plain))
+    return (letters[-1][1] - letters[0][0]) / sum(map(_width_in_type, plain))
+
+
+@cache
+def _width_in_type(char: str) -> float:
+    return float(pymupdf.get_text_length(char))
 
 
 def _usual_width(words: list[Word], owned: list[list[tuple[float, float]]]) -> float | None:

@@ -80,14 +80,19 @@ def _resize(pixels: Pixels, width: int, height: int) -> Pixels:
     return cv2.resize(pixels, (width, height))
 
 
-def detect(pixels: Pixels) -> list[Pixels]:
-    """The corners of each line, in pixels, clockwise from the top left."""
+def text_map(pixels: Pixels) -> Pixels:
+    """How likely each place is to lie on the middle of a line, at the detector's own size."""
     height, width = pixels.shape[:2]
     scale = max(math.sqrt(_DETECTION_PIXELS / (width * height)), _LEAST_DETECTION_SIDE / min(width, height))
     scale = min(scale, _MOST_ENLARGEMENT, math.sqrt(_MAX_DETECTION_PIXELS / (width * height)))
     size = (max(32, round(side * scale / 32) * 32) for side in (width, height))
-    finder = DBPostProcess(**_BOX_FINDING)
-    boxes, _ = finder(_run("det", _resize(pixels, *size)), (height, width))
+    likelihoods: Pixels = _run("det", _resize(pixels, *size))[0, 0]
+    return likelihoods
+
+
+def detect(pixels: Pixels) -> list[Pixels]:
+    """The corners of each line, in pixels, clockwise from the top left."""
+    boxes, _ = DBPostProcess(**_BOX_FINDING)(text_map(pixels)[None, None], (pixels.shape[0], pixels.shape[1]))
     return [np.asarray(box, dtype=np.float32) for box in boxes]
 
 

@@ -25,17 +25,22 @@ _TO_TURN_A_LINE = 0.5
 
 @dataclass(frozen=True)
 class Scan:
-    """The lines of an image, and the clockwise turn under which they were read."""
+    """The lines of an image, and the clockwise turn under which they were read. `contrast` is that of its ink."""
 
     lines: list[Line]
     rotation: int
-    has_ink: bool
+    contrast: float
+
+    @property
+    def has_ink(self) -> bool:
+        return bool(self.lines) or self.contrast >= ink.FAINT
 
 
-def prepare(pixels: Pixels) -> tuple[Pixels, float]:
-    """The pixels that the networks see, and the contrast of the page's ink."""
-    contrast = ink.peak_contrast(pixels)
-    return ink.strengthen(pixels, contrast) if 0 < contrast < _NEEDS_STRENGTHENING else pixels, contrast
+def prepare(pixels: Pixels, contrast: float | None = None) -> tuple[Pixels, float]:
+    """The pixels that the networks see, and the contrast of the page's ink, which is measured unless it is given."""
+    contrast = ink.peak_contrast(pixels) if contrast is None else contrast
+    is_faint = 0 < contrast < _NEEDS_STRENGTHENING
+    return ink.strengthen(pixels, contrast) if is_faint else pixels, contrast
 
 
 def corners_in(pixels: Pixels, quad: Quad) -> Pixels:
@@ -47,7 +52,7 @@ def scan(raw: Pixels, *, may_turn: bool) -> Scan:
     """Find and read every line of a page image."""
     pixels, contrast = prepare(raw)
     if contrast == 0:
-        return Scan([], 0, has_ink=False)
+        return Scan([], 0, contrast)
     found = detect(pixels)
     rotation = _rotation(pixels, found) if may_turn else 0
     if rotation:
@@ -59,7 +64,7 @@ def scan(raw: Pixels, *, may_turn: bool) -> Scan:
         corners, decoded = _read(pixels, box, reader)
         if not _shows_through(crop(raw, corners), crop(pixels, corners), decoded):
             lines.append(as_line(pixels, corners, decoded))
-    return Scan(lines, rotation if lines else 0, has_ink=bool(lines) or contrast >= ink.FAINT)
+    return Scan(lines, rotation if lines else 0, contrast)
 
 
 def as_line(pixels: Pixels, corners: Pixels, decoded: Decoded) -> Line:

@@ -27,6 +27,8 @@ _LEAST_WHITE = 0.5
 # A second look is believed if it is this sure; of a letter or two, only if it is surer.
 _SURE, _SURE_OF_LITTLE = 0.85, 0.98
 _MAX_LOOKS = 24
+# In heights. The letters of one word may run together.
+_LONGEST_WORD = 12
 _MAX_LOOK_SHARE = 0.25
 
 
@@ -47,7 +49,8 @@ def account_for_ink(image: PageImage, lines: list[Line]) -> Account:
         if _is_writing(image, crop(rest, corners_in(rest, line.quad))):
             account.lines.append(replace(line, is_unread=True))
             _erase(image, rest, [line])
-    for patch in _patches(image, rest)[:_MAX_LOOKS]:
+    worth_a_look = [patch for patch in _patches(image, rest) if _may_hold_text(image, rest[image.window(patch)])]
+    for patch in worth_a_look[:_MAX_LOOKS]:
         if found := _look_again(image, rest, patch):
             account.lines += found
             _erase(image, rest, found)
@@ -91,21 +94,30 @@ def _patches(image: PageImage, rest: Pixels) -> list[Box]:
     ]
 
 
+def _may_hold_text(image: PageImage, patch: Pixels) -> bool:
+    """A look takes time by a patch's size, which a dashed rule or a photograph is not worth."""
+    height, width = patch.shape
+    is_a_word = height <= _LETTER_HEIGHTS[1] * image.scale and width <= _LONGEST_WORD * height
+    heights, share_of_ink = _letters_in(image, patch)
+    return is_a_word or (len(heights) >= _LEAST_LETTERS and share_of_ink > _IN_LETTERS / 2)
+
+
 def _is_writing(image: PageImage, patch: Pixels) -> bool:
     """Several separate marks of a letter's size. A signature has a few large ones, and a barcode has bars."""
-    least, most = (height * image.scale for height in _LETTER_HEIGHTS)
-    marks = cv2.connectedComponentsWithStats(
-        ink.join_dots(patch, image.scale) if ink.is_dotted(patch, image.scale) else patch
-    )[2][1:]
-    letters = [
-        (area, height)
-        for _, _, width, height, area in marks.tolist()
-        if least <= height <= most and width > _BAR * height
-    ]
-    if len(letters) < _LEAST_LETTERS or 1 - patch.mean() < _LEAST_WHITE:
+    heights, share_of_ink = _letters_in(image, patch)
+    if len(heights) < _LEAST_LETTERS or 1 - patch.mean() < _LEAST_WHITE:
         return False
-    is_in_rows = max(patch.shape) >= _LEAST_LETTERS / 2 * median(height for _, height in letters)
-    return bool(is_in_rows and sum(area for area, _ in letters) > _IN_LETTERS * marks[:, 4].sum())
+    is_in_rows = max(patch.shape) >= _LEAST_LETTERS / 2 * median(heights)
+    return is_in_rows and share_of_ink > _IN_LETTERS
+
+
+def _letters_in(image: PageImage, patch: Pixels) -> tuple[list[int], float]:
+    """The heights of the marks that could be letters, and their share of the ink."""
+    least, most = (height * image.scale for height in _LETTER_HEIGHTS)
+    joined = ink.join_dots(patch, image.scale) if ink.is_dotted(patch, image.scale) else patch
+    _, _, widths, heights, areas = cv2.connectedComponentsWithStats(joined)[2][1:].T
+    is_letter = (least <= heights) & (heights <= most) & (widths > _BAR * heights)
+    return heights[is_letter].tolist(), float(areas[is_letter].sum() / max(areas.sum(), 1))
 
 
 def _look_again(image: PageImage, rest: Pixels, patch: Box) -> list[Line]:

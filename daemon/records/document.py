@@ -76,11 +76,12 @@ class Fields:
 class Action:
     """One step of the owner's history, with what it takes to undo it.
 
-    An edit or a turn names its page. The rest is as it was before: `page_lists` has the pages of each
+    An edit, a turn, or a switch between a photo plain and flat names its page.
+    The rest is as it was before: `page_lists` has the pages of each
     document that an arrangement touched.
     """
 
-    kind: Literal["edit", "turn", "details", "arrangement"]
+    kind: Literal["edit", "turn", "photo", "details", "arrangement"]
     time: str = ""
     page: int | None = None
     page_key: PageKey | None = None

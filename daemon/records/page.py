@@ -62,14 +62,31 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
+class Flattening:
+    """How a photo becomes a flat sheet of this size in points.
+
+    `mesh` has rows of evenly spaced points of the sheet. Each says where it lies, in fractions of the photo.
+    """
+
+    width: float
+    height: float
+    mesh: tuple[tuple[Point, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
-    """Where a page comes from, and the turn that makes it upright. `original` is a path in the archive."""
+    """Where a page comes from, and the turn that makes it upright. `original` is a path in the archive.
+
+    A photo is flattened before its turn, unless the owner wants it kept plain.
+    """
 
     sha256: str
     index: int
     rotation: int = 0
     rotation_set_by_owner: bool = False
     original: str = ""
+    flattening: Annotated[Flattening | None, _OMITTED_IF_EMPTY] = None
+    keep_plain: Annotated[bool, _OMITTED_IF_EMPTY] = False
 
     @classmethod
     def of(cls, original: str, index: int) -> "Source":
@@ -107,6 +124,8 @@ class Evidence:
     concerns: list[Concern] = field(default_factory=list)
     is_separator: bool = False
     figures: list[Box] = field(default_factory=list)
+    # Where streaks run from edge to edge, as fractions of the side that they cross.
+    streaks: list[float] = field(default_factory=list)
     own_data: list[OwnData] = field(default_factory=list)
     is_audited: bool = False
 

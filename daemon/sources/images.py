@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pillow_heif
@@ -14,6 +15,8 @@ from scanward.daemon.records.errors import BadFile
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # `frame` refuses large pages itself, in words the owner can act on
+
+Origin = Literal["camera", "scanner"] | None
 
 _FORMATS = ["JPEG", "PNG", "TIFF", "AVIF", "HEIF", "WEBP", "GIF", "BMP"]
 # Sizes in points. A resolution that gives a page outside them, or such pixels, is not believed.
@@ -79,6 +82,14 @@ def orientation(image: Image.Image) -> int:
     """The EXIF orientation still to be applied. Pillow's TIFF reader applies its own."""
     value = 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation)
     return int(value) if value in _EXIF_TURNS else 1
+
+
+def origin_of(image: Image.Image) -> Origin:
+    """A camera records its exposure and a scanner its resolution. Messengers strip both."""
+    if ExifTags.Base.ExposureTime in image.getexif().get_ifd(ExifTags.IFD.Exif):
+        return "camera"
+    has_resolution = max(image.info.get("dpi", (0, 0))) >= _LEAST_DPI
+    return "scanner" if has_resolution or image.mode == "1" or image.format == "TIFF" else None
 
 
 def size_in_points(image: Image.Image) -> tuple[float, float]:

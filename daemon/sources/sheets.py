@@ -13,6 +13,9 @@ from scanward.daemon.records.page import Original, Source
 from scanward.daemon.sources import images, pdfs
 from scanward.daemon.sources.decoding import decoding
 
+# A sheet fills only part of its photo.
+_PHOTO_PIXELS_A_PIXEL = 2
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -80,6 +83,15 @@ def attached_invoice(original: Original) -> bytes | None:
 
 
 @decoding()
+def origin_of(original: Original) -> images.Origin:
+    """What a file says that it was made with."""
+    if is_pdf(original):
+        return "scanner"
+    with images.open_image(original.path) as image:
+        return images.origin_of(image)
+
+
+@decoding()
 def taken_at(original: Original) -> str | None:
     """When a photo was taken, in a form that sorts."""
     if is_pdf(original):
@@ -96,9 +108,19 @@ def turn(image: Image.Image, degrees: int) -> Image.Image:
     return image.rotate(-degrees, expand=True) if degrees else image
 
 
+def unturned(original: Original, source: Source, pixels: int = READING_PIXELS) -> Sheet:
+    """A page before its turn, and flattened if it is a photo that has been."""
+    if not source.flattening:
+        return load(original, source.index, pixels)
+    from scanward.daemon.sources.flattened import flattened  # OpenCV is large, and only photos need it here
+
+    photo = load(original, source.index, _PHOTO_PIXELS_A_PIXEL * pixels).image
+    return Sheet(flattened(photo, source.flattening, pixels), source.flattening.width, source.flattening.height)
+
+
 def upright(original: Original, source: Source, pixels: int = READING_PIXELS) -> Image.Image:
-    """A page's image with its turn applied."""
-    return turn(load(original, source.index, pixels).image, source.rotation)
+    """A page's image as its boxes are laid on it."""
+    return turn(unturned(original, source, pixels).image, source.rotation)
 
 
 def extends(longer: Original, shorter: Original) -> bool:

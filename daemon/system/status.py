@@ -72,7 +72,7 @@ def live_status(
         "waiting_for": pipeline.waiting_for(),
         "reading": [_reading(page, pipeline.host) for page in pipeline.activity.in_hand],
         "servers": [_server(role, server) for role, server in pipeline.host.by_role.items()],
-        "notes": pipeline.host.notes,
+        "notes": pipeline.host.notes + pipeline.activity.glass.notes,
     }
 
 

@@ -19,8 +19,8 @@ from scanward.daemon.vision.verdict import assess
 class PixelJudge:
     """Scores texts by the recogniser's frames for a line."""
 
-    def __init__(self, original: Original, origin: Source) -> None:
-        self._page = original, origin.index, origin.rotation
+    def __init__(self, original: Original, source: Source) -> None:
+        self._page = original, source
 
     def can_judge(self, text: str) -> bool:
         return ctc.can_judge(text)
@@ -37,12 +37,12 @@ def assess_by_pixels(
 
 
 @lru_cache(maxsize=1)
-def _pixels(original: Original, index: int, rotation: int) -> Pixels:
-    return prepare(np.asarray(sheets.turn(sheets.load(original, index).image, rotation)))[0]
+def _pixels(original: Original, source: Source) -> Pixels:
+    return prepare(np.asarray(sheets.upright(original, source)))[0]
 
 
 @lru_cache(maxsize=128)
-def _frames(original: Original, index: int, rotation: int, quad: Quad) -> Frames:
+def _frames(original: Original, source: Source, quad: Quad) -> Frames:
     """Kept for a while, since a retry differs in much the same lines."""
-    pixels = _pixels(original, index, rotation)
+    pixels = _pixels(original, source)
     return recognise(crop(pixels, corners_in(pixels, quad)))

@@ -166,3 +166,16 @@ def order(
 ) -> None:
     """Put a document's pages in this order."""
     _report([_send(config, f"documents/{id}/order", "PUT", pages=pages)], "arranged", as_json=as_json)
+
+
+@commands.command()
+def photo(
+    id: Id,
+    page: Annotated[int, typer.Option(min=1, help="The page.")] = 1,
+    plain: Annotated[bool, typer.Option("--plain/--flat", help="As it was taken, or flattened.")] = True,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Go back to a photo as it was taken, or have it flattened again. The page is read anew."""
+    answer = _send(config, f"documents/{id}/pages/{page}/photo", plain=plain)
+    return print_json(answer) if as_json else say(f"Page {page} is read again, {'plain' if plain else 'flat'}.")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from textual.app import App, SuspendNotSupported
+from textual.binding import Binding
 
 from scanward.daemon.basics.text import counted
 from scanward.daemon.records.errors import ScanwardError, UsageError
@@ -17,6 +18,11 @@ from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.forms import ArrangeForm, DetailsForm
 
+FILE_KEYS = [
+    Binding("X", "send('undelete')", "Restore", show=False),
+    Binding("o", "send('open')", "Open the PDF", show=False),
+    Binding("y", "send('copy')", "Copy the PDF's path", show=False),
+]
 _DONE = {
     "retry": "It is in the queue again.",
     "reread": "It is in the queue again.",

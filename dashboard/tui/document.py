@@ -17,7 +17,7 @@ from scanward.daemon.records.errors import ScanwardError
 from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
-from scanward.dashboard.tui.actions import edit_text, perform
+from scanward.dashboard.tui.actions import FILE_KEYS, edit_text, perform
 from scanward.dashboard.tui.pane import attempt
 from scanward.dashboard.tui.picture import Picture, decoded
 
@@ -48,13 +48,12 @@ class DocumentScreen(Screen[None]):
         Binding("u", "send('undo')", "Undo"),
         Binding("g", "send('arrange')", "Arrange pages", show=False),
         Binding("t", "rotate", "Turn the page right", show=False),
+        Binding("P", "switch_photo", "Use the plain photo, or flatten it", show=False),
         Binding("A", "send('same-source')", "Apply details to its source", show=False),
         Binding("x", "send('delete')", "Delete", show=False),
-        Binding("X", "send('undelete')", "Restore", show=False),
-        Binding("o", "send('open')", "Open the PDF", show=False),
-        Binding("y", "send('copy')", "Copy the PDF's path", show=False),
         Binding("r", "send('retry')", "Retry", show=False),
         Binding("R", "send('reread')", "Reread", show=False),
+        *FILE_KEYS,
     ]
 
     def __init__(self, client: Client, id: int, page: int) -> None:
@@ -122,6 +121,10 @@ class DocumentScreen(Screen[None]):
 
     async def action_rotate(self) -> None:
         await attempt(self.app, self._client.send(f"{self._page_path}/rotate", degrees=90), "Turned.")
+
+    async def action_switch_photo(self) -> None:
+        is_plain = self._shown.get("source", {}).get("keep_plain", False)
+        await attempt(self.app, self._client.send(f"{self._page_path}/photo", plain=not is_plain), "It is read again.")
 
     def action_turn(self, step: int) -> None:
         if 1 <= self._page + step <= self._count:

@@ -13,6 +13,7 @@ from scanward.daemon.basics.text import counted
 from scanward.dashboard import reports, styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
+from scanward.dashboard.tui.actions import FILE_KEYS
 from scanward.dashboard.tui.pane import DocumentTable, Opened, Pane, attempt
 
 _ROWS_AT_ONCE, _HITS_AT_ONCE = 100, 50
@@ -32,10 +33,8 @@ class ListTable(DocumentTable):
         Binding("d", "send('details')", "Details"),
         Binding("m", "send('merge')", "Merge", show=False),
         Binding("x", "send('delete')", "Delete"),
-        Binding("X", "send('undelete')", "Restore", show=False),
         Binding("u", "send('undo')", "Undo", show=False),
-        Binding("o", "send('open')", "Open the PDF", show=False),
-        Binding("y", "send('copy')", "Copy the PDF's path", show=False),
+        *FILE_KEYS,
     ]
 
 

@@ -1,4 +1,4 @@
-"""The JSON API. docs/api.md lists its routes."""
+"""The API's routes for the daemon and for documents. docs/api.md lists them."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,26 +7,24 @@ from dataclasses import asdict
 from aiohttp import web
 from pydantic import Field
 
-from scanward.daemon.basics.markup import escape
-from scanward.daemon.basics.text import one_line
 from scanward.daemon.export.json_format import document_data
 from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.inference.programs import cards_for_reading
-from scanward.daemon.library import arranging, corrections, details, repair, rereading, stacks, trash, undo
+from scanward.daemon.library import arranging, details, repair, rereading, stacks, trash, undo
 from scanward.daemon.library.library import Library
 from scanward.daemon.once import until_filed
 from scanward.daemon.pipeline import jobs
-from scanward.daemon.records.errors import UsageError
 from scanward.dashboard import reports, wording
 from scanward.dashboard.reports import Json
 from scanward.dashboard.web.request import (
     DOCUMENT_PATH,
-    PAGE_PATH,
     Body,
     body_of,
     document_of,
+    library_of,
+    live_document,
+    live_standing,
     parts_of,
-    place_of,
     status_of,
 )
 
@@ -85,28 +83,6 @@ class _Order(Body):
     pages: list[int]
 
 
-class _PageChange(Body):
-    based_on: int | None = None
-
-
-class _Text(_PageChange):
-    text: str
-
-
-class _Settlement(_Text):
-    start: int
-    shown: str | None = None
-
-
-class _Word(_Text):
-    start: int
-    end: int
-
-
-class _Turn(_PageChange):
-    degrees: int
-
-
 @routes.get("/healthz")
 async def health(request: web.Request) -> web.Response:
     if not all(watcher.is_alive for watcher in parts_of(request).watchers):
@@ -136,7 +112,7 @@ async def pause(request: web.Request) -> web.Response:
 async def retry_everything(request: web.Request) -> web.Response:
     ids = parts_of(request).store.pages.documents_to_retry()
     for id in ids:
-        await rereading.retry(_library(request), id)
+        await rereading.retry(library_of(request), id)
     parts_of(request).try_now()
     return web.json_response({"retried": ids})
 
@@ -144,7 +120,7 @@ async def retry_everything(request: web.Request) -> web.Response:
 @routes.post("/api/v1/refile")
 async def refile(request: web.Request) -> web.Response:
     ids = (await body_of(request, _Ids)).ids
-    await repair.refile(_library(request), ids)
+    await repair.refile(library_of(request), ids)
     parts_of(request).try_now()
     await until_filed(parts_of(request), ids)
     return web.json_response({"refiled": ids})
@@ -162,15 +138,15 @@ async def review(request: web.Request) -> web.Response:
 
 @routes.get("/api/v1/documents")
 async def documents(request: web.Request) -> web.Response:
-    parts = parts_of(request)
-    return web.json_response(reports.documents(parts.store, request.query, parts.pipeline.with_waiting))
+    live = await live_standing(request)
+    return web.json_response(reports.documents(parts_of(request).store, request.query, live))
 
 
 @routes.patch("/api/v1/documents")
 async def set_details_of_many(request: web.Request) -> web.Response:
     body = await body_of(request, _DetailsOfMany)
     given = body.model_dump(exclude_unset=True, include=set(_Details.model_fields))
-    await details.set_for_all(_library(request), body.ids, given, body.add_labels, body.remove_labels)
+    await details.set_for_all(library_of(request), body.ids, given, body.add_labels, body.remove_labels)
     return web.json_response(
         {"documents": [document_data(parts_of(request).store.documents.get(id)) for id in body.ids]}
     )
@@ -185,7 +161,7 @@ async def names(request: web.Request) -> web.Response:
 @routes.post("/api/v1/{what:sender|label}s/rename")
 async def rename(request: web.Request) -> web.Response:
     body = await body_of(request, _Renaming)
-    ids = await details.rename(_library(request), request.match_info["what"], body.old, body.new)
+    ids = await details.rename(library_of(request), request.match_info["what"], body.old, body.new)
     return web.json_response({"ids": ids})
 
 
@@ -196,46 +172,47 @@ async def same_source(request: web.Request) -> web.Response:
 
 @routes.post(DOCUMENT_PATH + "/same-source")
 async def apply_to_source(request: web.Request) -> web.Response:
-    return web.json_response({"ids": await details.apply_to_source(_library(request), document_of(request).id)})
+    return web.json_response({"ids": await details.apply_to_source(library_of(request), document_of(request).id)})
 
 
 @routes.post("/api/v1/documents/merge")
 async def merge(request: web.Request) -> web.Response:
     body = await body_of(request, _Merge)
-    return _summary(request, await arranging.merge(_library(request), body.ids, is_duplex=body.duplex))
+    return _summary(request, await arranging.merge(library_of(request), body.ids, is_duplex=body.duplex))
 
 
 @routes.get(DOCUMENT_PATH)
 async def document(request: web.Request) -> web.Response:
+    found = await live_document(request)
     if request.query.get("pages") == "none":
-        return _summary(request)
-    return web.json_response(text="".join(parts_of(request).store.json_of(document_of(request))))
+        return web.json_response(document_data(found))
+    return web.json_response(text="".join(parts_of(request).store.json_of(found)))
 
 
 @routes.patch(DOCUMENT_PATH)
 async def set_details(request: web.Request) -> web.Response:
     given = (await body_of(request, _Details)).model_dump(exclude_unset=True)
-    await details.set_details(_library(request), document_of(request).id, given)
+    await details.set_details(library_of(request), document_of(request).id, given)
     return _summary(request)
 
 
 @routes.delete(DOCUMENT_PATH)
 async def delete(request: web.Request) -> web.Response:
-    await trash.delete(_library(request), document_of(request).id)
+    await trash.delete(library_of(request), document_of(request).id)
     return _summary(request)
 
 
 @routes.post(DOCUMENT_PATH + f"/{{action:{'|'.join(_ACTIONS)}}}")
 async def act(request: web.Request) -> web.Response:
     undone = wording.undo_of(document_data(document_of(request))) if request.match_info["action"] == "undo" else None
-    other_id = await _ACTIONS[request.match_info["action"]](_library(request), document_of(request).id)
+    other_id = await _ACTIONS[request.match_info["action"]](library_of(request), document_of(request).id)
     parts_of(request).try_now()
     return _summary(request, other_id, {"undone": undone} if undone else {})
 
 
 @routes.post(DOCUMENT_PATH + "/split")
 async def split(request: web.Request) -> web.Response:
-    ids = await arranging.split(_library(request), document_of(request).id, (await body_of(request, _Split)).before)
+    ids = await arranging.split(library_of(request), document_of(request).id, (await body_of(request, _Split)).before)
     found = [document_data(parts_of(request).store.documents.get(id)) for id in ids]
     return web.json_response(found[0] | {"ids": ids, "documents": found})
 
@@ -258,7 +235,7 @@ async def other_parts(request: web.Request) -> web.Response:
 
 @routes.put(DOCUMENT_PATH + "/order")
 async def reorder(request: web.Request) -> web.Response:
-    await arranging.reorder(_library(request), document_of(request).id, (await body_of(request, _Order)).pages)
+    await arranging.reorder(library_of(request), document_of(request).id, (await body_of(request, _Order)).pages)
     return _summary(request)
 
 
@@ -267,70 +244,6 @@ async def tables(request: web.Request) -> web.Response:
     return web.json_response(reports.tables(parts_of(request).store, document_of(request).id))
 
 
-@routes.get(PAGE_PATH)
-async def page(request: web.Request) -> web.Response:
-    return _page(request)
-
-
-@routes.put(PAGE_PATH + "/text")
-async def set_text(request: web.Request) -> web.Response:
-    body = await body_of(request, _Text)
-    await corrections.set_text(_library(request), *place_of(request), body.text, body.based_on)
-    return _page(request)
-
-
-@routes.put(PAGE_PATH + "/word")
-async def set_word(request: web.Request) -> web.Response:
-    body, page = await body_of(request, _Word), parts_of(request).store.pages.view(*place_of(request))
-    if not 0 <= body.start <= body.end <= len(page.text):
-        raise UsageError("`start` and `end` should be a span of the page's text.")
-    text = page.text[: body.start] + escape(one_line(body.text)) + page.text[body.end :]
-    await corrections.set_text(
-        _library(request), *place_of(request), text, page.version if body.based_on is None else body.based_on
-    )
-    return _page(request)
-
-
-@routes.post(PAGE_PATH + "/approve")
-async def approve(request: web.Request) -> web.Response:
-    await corrections.approve(_library(request), *place_of(request), await _based_on(request))
-    return _page(request)
-
-
-@routes.post(PAGE_PATH + "/settle")
-async def settle(request: web.Request) -> web.Response:
-    body = await body_of(request, _Settlement)
-    await corrections.settle(_library(request), *place_of(request), body.start, body.shown, body.text, body.based_on)
-    return _page(request)
-
-
-@routes.post(PAGE_PATH + "/rotate")
-async def rotate(request: web.Request) -> web.Response:
-    body = await body_of(request, _Turn)
-    await corrections.rotate(_library(request), *place_of(request), body.degrees, body.based_on)
-    return _page(request)
-
-
-@routes.post(PAGE_PATH + "/reread")
-async def reread(request: web.Request) -> web.Response:
-    id, number = place_of(request)
-    await rereading.reread(_library(request), id, [number])
-    return _page(request)
-
-
-async def _based_on(request: web.Request) -> int | None:
-    """Approving needs no body, and ignores one that names no version."""
-    return (await body_of(request, _PageChange)).based_on if b'"based_on"' in await request.read() else None
-
-
-def _library(request: web.Request) -> Library:
-    return parts_of(request).library
-
-
 def _summary(request: web.Request, id: int | None = None, more: Json | None = None) -> web.Response:
     document = parts_of(request).store.documents.get(id) if id else document_of(request)
     return web.json_response(document_data(document) | (more or {}))
-
-
-def _page(request: web.Request) -> web.Response:
-    return web.json_response(text=parts_of(request).store.pages.record(*place_of(request)))

@@ -1,10 +1,14 @@
 """What a handler takes from its request."""
 
+import asyncio
+from collections.abc import Callable
 from typing import TypeVar
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from scanward.daemon.basics.text import capitalized
+from scanward.daemon.library.library import Library
 from scanward.daemon.parts import Parts
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.errors import UsageError
@@ -55,3 +59,26 @@ async def body_of(request: web.Request, shape: type[Shape]) -> Shape:
     except ValidationError as error:
         problem = error.errors()[0]
         raise UsageError(f"{'.'.join(map(str, problem['loc'])) or 'the body'}: {problem['msg']}") from error
+
+
+def library_of(request: web.Request) -> Library:
+    return parts_of(request).library
+
+
+async def live_standing(request: web.Request) -> Callable[[list[Document]], list[Document]]:
+    """What gives documents their standing at this moment. With the archive absent, no paper is safe to shred."""
+    parts = parts_of(request)
+    is_present = await asyncio.to_thread(parts.archive.is_present)
+
+    def live(documents: list[Document]) -> list[Document]:
+        for document in [] if is_present else documents:
+            document.standing.shred_blockers = [capitalized(parts.archive.why_missing)]
+        return parts.pipeline.with_waiting(documents)
+
+    return live
+
+
+async def live_document(request: web.Request) -> Document:
+    """The document that the path names, as it stands at this moment."""
+    live = await live_standing(request)
+    return live([document_of(request)])[0]

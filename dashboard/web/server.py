@@ -15,7 +15,7 @@ from scanward.daemon.parts import Parts
 from scanward.daemon.records.errors import BadFile, NotFound, ScanwardError, Stale, UsageError
 from scanward.dashboard.client import SOCKET, socket_path
 from scanward.dashboard.logs import Tail
-from scanward.dashboard.web import access, api, files, metrics, stream, views
+from scanward.dashboard.web import access, api, files, metrics, page_api, stream, uploads, views
 from scanward.dashboard.web.request import PARTS, TAIL
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ def application(parts: Parts, tail: Tail, guard: access.Guard | None) -> web.App
     app = web.Application(middlewares=[_errors, guard.check] if guard else [_errors])
     app[PARTS], app[TAIL] = parts, tail
     app.on_response_prepare.append(_add_headers)
-    for module in (files, api, stream, metrics, views):
+    for module in (uploads, files, api, page_api, stream, metrics, views):
         app.add_routes(module.routes)
     if guard:
         app.add_routes(guard.routes)

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from aiohttp import web
 
-from scanward.daemon.basics.text import capitalized, counted
+from scanward.daemon.basics.text import counted
 from scanward.daemon.derive.view import draft_of
 from scanward.daemon.export.json_format import document_data
 from scanward.daemon.library.details import same_source
@@ -17,7 +17,7 @@ from scanward.daemon.store.query import Query
 from scanward.dashboard import reports, wording
 from scanward.dashboard.reports import Json
 from scanward.dashboard.web import html
-from scanward.dashboard.web.request import document_of, parts_of, status_of
+from scanward.dashboard.web.request import document_of, live_document, live_standing, parts_of, status_of
 
 routes = web.RouteTableDef()
 routes.static("/static", Path(__file__).with_name("static"))
@@ -56,9 +56,8 @@ async def documents(request: web.Request) -> web.Response:
     parts, query = parts_of(request), request.query
     has_words = bool(Query.parse(query.get("q", "")).terms) and not query.get("trash")
     limit = _HITS_A_PAGE if has_words else _DOCUMENTS_A_PAGE
-    found = reports.documents(
-        parts.store, {**query, "limit": str(0 if has_words else limit)}, parts.pipeline.with_waiting
-    )
+    live = await live_standing(request)
+    found = reports.documents(parts.store, {**query, "limit": str(0 if has_words else limit)}, live)
     hits: dict[int, list[Json]] = {}
     if has_words:
         results = reports.search(parts.store, {**query, "limit": str(limit)})
@@ -66,10 +65,11 @@ async def documents(request: web.Request) -> web.Response:
             hits.setdefault(hit["document"], []).append(hit)
         found |= {
             "hit_count": results["count"],
-            "documents": [document_data(parts.store.documents.get(id)) for id in hits],
+            "documents": [document_data(each) for each in live([parts.store.documents.get(id) for id in hits])],
         }
     paging = {"offset": reports.number_in(query, "offset", 0), "limit": limit}
     names = reports.names(parts.store, query)
+    found["is_archive_absent"] = not await asyncio.to_thread(parts.archive.is_present)
     return _page(request, "home.html", state=status_of(request), hits=hits, names=names, **found, **paging)
 
 
@@ -82,13 +82,10 @@ async def review(request: web.Request) -> web.Response:
 
 @routes.get(_DOCUMENT)
 async def document(request: web.Request) -> web.Response:
-    parts, found = parts_of(request), document_of(request)
-    store = parts.store
+    store, found = parts_of(request).store, await live_document(request)
     values: dict[str, Any] = {"document": document_data(found), "summaries": store.pages.summaries(found.id)}
     values |= {"names": reports.names(store, {}), "same_source": same_source(store, found.id)}
     values["other_parts"] = reports.other_parts(store, found.id)["documents"]
-    if not await asyncio.to_thread(parts.archive.is_present):
-        values["document"]["shred_blockers"] = [capitalized(parts.archive.why_missing)]
     if found.progress.page_count:
         values |= _page_values(request, found.id, reports.number_in(request.query, "page", 1))
     return _page(request, "document.html", **values)

@@ -22,6 +22,7 @@ def export(folder, *, is_split):
     own = [
         record("document", 1, **details) | {"__exported_file_name__": "a.pdf"},
         record("note", 1, document=1, note="Paid in cash"),
+        record("note", 2, document=1, note="Struck out", deleted_at="2025-01-01T00:00:00Z"),
         record("customfieldinstance", 1, document=1, field=1, value_text=None, value_select="k"),
     ]
     shared = [

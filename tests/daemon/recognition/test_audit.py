@@ -3,7 +3,7 @@ import random
 import pymupdf
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
-from support import installed, paper
+from support import installed, paper, photos
 from support.reading import view
 from support.records import page_of
 
@@ -17,6 +17,7 @@ from scanward.daemon.records.page import Edit, Line
 
 RUSSIAN = ["Срок поверки вашего счётчика воды", "истекает в марте следующего года"]
 GREEK = ["Ο λογαριασμός του νερού λήγει", "στο τέλος του επόμενου μήνα"]
+HALVES = [(x, 30 + 26 * row, "The wall needs more bricks") for row in range(14) for x in (24, 250)]
 PROSE = paper.image(paper.LETTER * 2, size=(420, 200))
 
 
@@ -119,11 +120,27 @@ def streaked(picture):
         (faded, "faded"),
         (folded, "folded"),
         (streaked, "streak"),
+        (lambda picture: picture.filter(ImageFilter.GaussianBlur(4.2)), "blurred"),
+        (lambda _: photos.curled(paper.image(HALVES, size=photos.SIZE), 70), "curled"),
     ],
-    ids=["cut", "faded", "folded", "streaked"],
+    ids=["cut", "faded", "folded", "streaked", "blurred", "curled"],
 )
 def test_damage_is_a_concern(tmp_path, spoil, concern):
     assert concern in seen(tmp_path, spoil(PROSE)).concerns
+
+
+def test_a_streak_beside_the_print_of_many_pages_earns_one_note(home):
+    def scan(number):
+        picture = paper.image([f"Letter number {number}"])
+        ImageDraw.Draw(picture).line((700, 0, 700, picture.height), fill=200, width=2)
+        return paper.encoded(picture)
+
+    home.start()
+    for number in range(4):
+        assert home.api("status")["notes"] == []
+        assert home.add(f"{number}.png", scan(number))["shred_blockers"] == []
+    [note] = home.api("status")["notes"]
+    assert "Clean the scanner's glass" in note
 
 
 def test_a_missing_page_blocks_until_it_is_merged_in_and_the_keep_list_shows_it(home):

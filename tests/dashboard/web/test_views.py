@@ -1,10 +1,12 @@
 """The web view, in headless Chromium against a real daemon."""
 
+import tomllib
+
 import pytest
 from playwright.sync_api import expect
 from support import paper
 from support.browser import browser_page
-from support.disputes import HOSTILE_LINES, HOSTILE_NAME, add_dispute
+from support.disputes import HOSTILE_LINES, HOSTILE_NAME, TWO_AMOUNTS, add_dispute, twice_smudged
 
 expect.set_options(timeout=90_000)
 
@@ -123,3 +125,42 @@ def test_a_selection_is_labelled_and_pages_are_arranged_by_keyboard(page, home):
         page.keyboard.press(key)
     expect(page.locator("#document")).to_contain_text("Came together with")
     assert [[each["text"] for each in home.finished(id)["pages"]] for id in (1, 3)] == [["two", "one"], ["three"]]
+
+
+def test_a_double_tap_settles_one_doubt_and_a_skip_settles_none(page, home, stand_in):
+    home.attach(stand_in("\n\n".join(TWO_AMOUNTS))).start().add("a.png", paper.encoded(twice_smudged()))
+    page.goto(f"http://127.0.0.1:{home.port}/review")
+    first = page.locator(".current .doubt").get_attribute("data-doubt")
+    page.keyboard.press("s")
+    expect(page.locator(".current .doubt")).not_to_have_attribute("data-doubt", first)
+    page.go_back()
+    page.keyboard.press("3")
+    page.keyboard.type(" \n")
+    page.keyboard.press("Escape")
+    expect(page.locator(".current input")).not_to_be_focused()
+    page.locator(".current .readings > button").first.dblclick()
+    expect(page.locator("#review h1")).to_have_text("1 doubt to review")
+    assert home.api("review")["count"] == 1
+
+
+def test_signing_in_leads_to_the_address_asked_for_and_signing_out_ends_it(page, home):
+    hashed = tomllib.loads(home.run("password", input="open sesame\n").stdout)
+    page.goto(f"http://127.0.0.1:{home.configure(web=hashed).start().port}/review?offset=0")
+    page.locator("[type=password]").fill("open sesame")
+    page.keyboard.press("Enter")
+    expect(page.locator("#review")).to_be_visible()
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.locator("[type=password]")).to_be_visible()
+    assert page.request.get(f"http://127.0.0.1:{home.port}/api/v1/status").status == 401
+
+
+def test_with_the_archive_absent_nothing_is_safe_and_a_download_says_why(page, home):
+    home.start().add("a.pdf", paper.digital(paper.BILL))
+    home.archive.rename(home.root / "unmounted")
+    for path in ("", "documents/1"):
+        page.goto(f"http://127.0.0.1:{home.port}/{path}")
+        expect(page.locator("main")).to_contain_text("keep the paper", ignore_case=True)
+        expect(page.locator("main")).not_to_contain_text("safe to shred", ignore_case=True)
+    page.get_by_role("link", name="PDF").click()
+    expect(page.locator("main")).to_contain_text("archive")
+    (home.root / "unmounted").rename(home.archive)
