@@ -38,23 +38,31 @@ def lost_files(archive: Archive, id: int, stems: list[str], written: dict[str, s
     return Lost(id, hashes, present) if hashes and "pdf" not in present else None
 
 
-def find_moved(archive: Archive, lost: list[Lost], held: Collection[str]) -> dict[int, str]:
-    """The stems that documents' files have now. If they were parted, the PDF's counts, since it is what people move."""
+def find_moved(archive: Archive, lost: list[Lost], held: Collection[str]) -> dict[int, str | None]:
+    """The stems that documents' files have now. It is None where they cannot be told from a copy of the owner's."""
     if not lost:
         return {}
     holders = {sha256: each for each in lost for sha256 in each.hashes}
     kinds = {kind for each in lost for kind in each.hashes.values()}
-    unknown = [name.rpartition(".") for name in archive.every_file() if not name.startswith(f"{ORIGINALS}/")]
-    found: dict[int, str] = {}
-    for kind in (kind for kind in KINDS if kind in kinds):
-        for stem in (stem for stem, _, suffix in unknown if suffix == kind and stem not in held):
-            path = archive.path(f"{stem}.{kind}")
-            with suppress(OSError):
-                holder = holders.get(sha256_of(path)) if len(found) < len(lost) and path.is_file() else None
-                # Beside a file that also lies at the document's place, it is the owner's copy.
-                if holder and not any(os.path.lexists(archive.path(f"{stem}.{other}")) for other in holder.present):
-                    found.setdefault(holder.id, stem)
-    return found
+    places: dict[int, dict[str, set[str]]] = {}
+    for name in archive.every_file():
+        stem, _, kind = name.rpartition(".")
+        if kind not in kinds or stem in held or name.startswith(f"{ORIGINALS}/"):
+            continue
+        with suppress(OSError):
+            holder = holders.get(sha256_of(archive.path(name))) if archive.path(name).is_file() else None
+            # Beside a file that also lies at the document's place, it is the owner's copy.
+            if holder and not any(os.path.lexists(archive.path(f"{stem}.{other}")) for other in holder.present):
+                places.setdefault(holder.id, {}).setdefault(kind, set()).add(stem)
+    return {id: _only_place(stems) for id, stems in places.items()}
+
+
+def _only_place(stems: dict[str, set[str]]) -> str | None:
+    """If files were parted, the PDF's place counts, since it is what people move. An older copy may have that PDF."""
+    candidates = next(stems[kind] for kind in KINDS if kind in stems)
+    if len(candidates) > 1:
+        candidates = candidates & stems.get("json", set())
+    return next(iter(candidates)) if len(candidates) == 1 else None
 
 
 def follow(document: Document, stem: str) -> None:
@@ -75,13 +83,14 @@ async def follow_if_moved(archive: Archive, store: Store, document: Document) ->
     stems = [document.files.stem, *holdings.stems(id)]
     if not (lost := await asyncio.to_thread(lost_files, archive, id, stems, holdings.written(id))):
         return False
-    if stem := (await asyncio.to_thread(find_moved, archive, [lost], holdings.every_stem())).get(id):
+    found = await asyncio.to_thread(find_moved, archive, [lost], holdings.every_stem())
+    if stem := found.get(id):
         follow(document, stem)
-    return stem is not None
+    return id in found
 
 
-def moved_documents(archive: Archive, store: Store) -> dict[int, str]:
-    """The stem of every document that has been moved."""
+def moved_documents(archive: Archive, store: Store) -> dict[int, str | None]:
+    """Every document that has been moved, with its stem if that is certain."""
     holdings = store.holdings
     lost = [lost_files(archive, id, stems, holdings.written(id)) for id, stems in holdings.stems_by_document().items()]
     return find_moved(archive, [each for each in lost if each], holdings.every_stem())

@@ -170,9 +170,7 @@ def _add(catalog: Catalog, archive: Archive, id: int, versions: list[_Version], 
     best, pages = read
     document, is_renumbered = best.document, best.document.id != id
     document.id = id
-    # An older copy that the owner keeps elsewhere is not the document's place.
-    current = (each for each in versions if each.document.filed.revision >= document.filed.revision)
-    on_disk = next((each for each in current if each.name), None)
+    on_disk = _own_files(versions, document)
     is_moved = _take_place(document, on_disk)
     store.documents.save(document)
     store.pages.replace_all(document, *pages)
@@ -189,6 +187,13 @@ def _add(catalog: Catalog, archive: Archive, id: int, versions: list[_Version], 
     outcome.count += 1
     for copy in (each for each in versions if each.name and each is not on_disk):
         outcome.notes.append(f"{copy.name} is a copy of document {id}, and was left as it is.")
+
+
+def _own_files(versions: list[_Version], document: Document) -> _Version | None:
+    """The files that are the document's place. An older copy is not, nor is either of two that are alike."""
+    current = [each for each in versions if each.name and each.document.filed.revision >= document.filed.revision]
+    best = [each for each in current if each.rank == current[0].rank]
+    return best[0] if len(best) == 1 else None
 
 
 def _first_readable(versions: list[_Version], outcome: Outcome) -> tuple[_Version, _Pages] | None:

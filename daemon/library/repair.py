@@ -18,7 +18,7 @@ async def follow_moves(library: Library) -> None:
     await refile(library, [each.id for each in newest if not library.archive.path(each.files.json).exists()])
 
 
-def _moved(archive: Archive, database: Path) -> dict[int, str]:
+def _moved(archive: Archive, database: Path) -> dict[int, str | None]:
     with Store(database) as store:
         return moved_documents(archive, store)
 

@@ -137,3 +137,18 @@ def test_a_copy_is_not_taken_for_a_move_when_one_file_is_gone(home, gone):
     home.api("documents/1", "PATCH", title="Mine")
     home.when(1, lambda each: "Mine" in each["files"]["json"])
     assert {path: path.read_bytes() for path in copies} == copies
+
+
+@pytest.mark.parametrize("loses_database", [True, False])
+def test_moved_files_that_cannot_be_told_from_a_copy_are_both_left_alone(home, loses_database):
+    document = home.start().add("a.pdf", paper.letter("apples"))
+    home.stop()
+    move(home, document, "Tax/copied", how=shutil.copy)
+    move(home, document, "Tax/moved")
+    kept = {path: path.read_bytes() for path in home.archive.glob("Tax/*")}
+    if loses_database:
+        home.remove_database()
+    assert home.start().finished(1)["files"] == document["files"]
+    home.retype(1, "apples", "figs")
+    home.finished(1)
+    assert {path: path.read_bytes() for path in home.archive.glob("Tax/*")} == kept
