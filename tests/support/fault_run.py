@@ -50,7 +50,7 @@ class Owner:
 
     def __init__(self, home, chance):
         self.home, self.chance = home, chance
-        self.corrections, self.files, self.done = {}, set(), Counter()
+        self.corrections, self.files, self.done = {}, {}, Counter()
 
     def act(self):
         action = self.chance.choice(["correct"] * 3 + ["move", "copy", "annotate", "remove_database"])
@@ -89,14 +89,14 @@ class Owner:
         stem = self._new_stem()
         for path in paths:
             stem.with_suffix(path.suffix).write_bytes(content := path.read_bytes())
-            self.files.add(hashlib.sha256(content).hexdigest())
+            self.files[hashlib.sha256(content).hexdigest()] = stem.with_suffix(path.suffix)
 
     def annotate(self, document, paths):
         note = f"Note {self.chance.randrange(10**9)}"
         with paths[1].open("r+") as file:
             file.seek(0, os.SEEK_END)
             file.write(note)
-        self.files.add(note)
+        self.files[note] = paths[1]
         self.correct(document, paths)
 
 
@@ -158,6 +158,7 @@ def assert_whole(home, contents, owner):
     present = set()
     for content in (path.read_bytes() for path in home.archive.rglob("*") if path.is_file()):
         present |= {hashlib.sha256(content).hexdigest(), *map(bytes.decode, re.findall(rb"Note \d+", content))}
-    assert not owner.files - present, (owner.files - present, owner.done)
+    lost = {path: sorted(path.parent.glob(f"{path.stem}*")) for key, path in owner.files.items() if key not in present}
+    assert not lost, (lost, owner.done)
     assert home.json("verify")["checked"] == 4 * len(contents)
     assert not list(home.root.rglob(".scanward-*"))
