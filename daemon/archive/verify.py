@@ -73,7 +73,9 @@ def _compared(archive: Archive, store: Store) -> Findings:
         if any(faults.values()):
             findings.documents.append(document.id)
     present -= set(store.holdings.every_original().values())
-    present -= {name for stem in (*store.holdings.every_stem(), *filter(None, moved.values())) for name in names_of(stem)}
+    present -= {
+        name for stem in (*store.holdings.every_stem(), *filter(None, moved.values())) for name in names_of(stem)
+    }
     present -= {name for name in present if _KEPT_MAIL.fullmatch(name)}
     findings.stray = sorted(name for name in present if archive.path(name).exists())
     return findings

@@ -22,8 +22,8 @@ _RULE_LENGTH, _NEAR_ACROSS, _NEAR_DOWN = 28, 9, 2
 _LETTER_HEIGHTS, _LEAST_FIGURE, _SHEET_EDGE = (3.5, 26), 16, 6
 # Writing has this many letters, which hold this share of its ink. A letter is no thinner for its height than a bar.
 _LEAST_LETTERS, _IN_LETTERS, _BAR = 3, 0.6, 0.2
-# Strokes leave at least this share of a word's box white, as a picture does not.
-_LEAST_WHITE = 0.5
+# Strokes leave at least this share of a word's box white, and of a paragraph's. A picture or a QR code does not.
+_LEAST_WHITE, _LEAST_WHITE_IN_ROWS = 0.5, 0.7
 # A second look is believed if it is this sure; of a letter or two, only if it is surer.
 _SURE, _SURE_OF_LITTLE = 0.85, 0.98
 _MAX_LOOKS = 24
@@ -105,7 +105,8 @@ def _may_hold_text(image: PageImage, patch: Pixels) -> bool:
 def _is_writing(image: PageImage, patch: Pixels) -> bool:
     """Several separate marks of a letter's size. A signature has a few large ones, and a barcode has bars."""
     heights, share_of_ink = _letters_in(image, patch)
-    if len(heights) < _LEAST_LETTERS or 1 - patch.mean() < _LEAST_WHITE:
+    is_one_line = min(patch.shape) <= _LETTER_HEIGHTS[1] * image.scale
+    if len(heights) < _LEAST_LETTERS or 1 - patch.mean() < (_LEAST_WHITE if is_one_line else _LEAST_WHITE_IN_ROWS):
         return False
     is_in_rows = max(patch.shape) >= _LEAST_LETTERS / 2 * median(heights)
     return is_in_rows and share_of_ink > _IN_LETTERS
