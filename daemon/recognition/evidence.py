@@ -21,6 +21,7 @@ from scanward.daemon.recognition.scan import corners_in, prepare, scan
 from scanward.daemon.records.geometry import line_size, line_text, turn_page, turned_line
 from scanward.daemon.records.page import Evidence, Line, Original, Page, Source
 from scanward.daemon.sources import pdfs, sheets
+from scanward.daemon.sources.images import Origin
 
 # A PDF's own text is tested on its longest lines. One that reads this much alike bears it out.
 _LINES_TESTED = 3
@@ -40,7 +41,8 @@ def recognise_page(
     original: Original, source: Source, separator_codes: tuple[str, ...], languages: tuple[str, ...]
 ) -> Page:
     """A page with its evidence and its turn. A turn that the owner set stands."""
-    source, sheet = _flat_sheet(original, source)
+    origin = sheets.origin_of(original)
+    source, sheet = _flat_sheet(original, source, origin)
     fixed = source.rotation if source.rotation_set_by_owner else None
     evidence = Evidence(None, round(sheet.width, 2), round(sheet.height, 2), is_audited=True)
     page = Page(0, replace(source, rotation=0), evidence)
@@ -51,6 +53,8 @@ def recognise_page(
         turn_page(page, fixed or 0)
     else:
         _read_scan(page, pixels, fixed, contents.hidden_lines, languages)
+        if origin == "camera" and evidence.kind == "blank":  # nobody takes a photo of a blank back
+            evidence.kind, evidence.concerns = "scan", ["no_text"]
     evidence.own_data = payment_codes(pixels, evidence.lines)
     if source.index == 0:
         evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
@@ -58,8 +62,8 @@ def recognise_page(
     return page
 
 
-def _flat_sheet(original: Original, source: Source) -> tuple[Source, sheets.Sheet]:
-    sheet, origin, flattening = sheets.load(original, source.index), sheets.origin_of(original), None
+def _flat_sheet(original: Original, source: Source, origin: Origin) -> tuple[Source, sheets.Sheet]:
+    sheet, flattening = sheets.load(original, source.index), None
     if origin != "scanner" and not source.keep_plain:
         flattening = flattening_of(np.asarray(sheet.image), is_from_a_camera=origin == "camera")
     source = replace(source, flattening=flattening)

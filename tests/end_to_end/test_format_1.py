@@ -8,20 +8,9 @@ from pathlib import Path
 
 import pytest
 from support import paper
+from support.records import assert_holds
 
 STORED = Path(__file__).parents[1] / "format_1"
-
-
-def assert_holds(current, stored):
-    """A later release may add fields."""
-    if isinstance(stored, dict):
-        for key, value in stored.items():
-            assert_holds(current[key], value)
-    elif isinstance(stored, list):
-        for pair in zip(current, stored, strict=True):
-            assert_holds(*pair)
-    else:
-        assert current == stored
 
 
 @pytest.mark.parametrize("parts", [("archive", "state"), ("archive",)])

@@ -22,3 +22,15 @@ def page_with(*texts):
         quad = corners((0.05, 0.05 + 0.03 * row, 0.05 + min(0.01 * len(text), 0.9), 0.065 + 0.03 * row))
         lines.append(Line(quad, spread_words(quad, text, 0, 1)))
     return page_of(lines)
+
+
+def assert_holds(current, stored):
+    """A later release may add fields."""
+    if isinstance(stored, dict):
+        for key, value in stored.items():
+            assert_holds(current[key], value)
+    elif isinstance(stored, list):
+        for pair in zip(current, stored, strict=True):
+            assert_holds(*pair)
+    else:
+        assert current == stored

@@ -120,7 +120,7 @@ def streaked(picture):
         (faded, "faded"),
         (folded, "folded"),
         (streaked, "streak"),
-        (lambda picture: picture.filter(ImageFilter.GaussianBlur(4.2)), "blurred"),
+        (lambda picture: picture.filter(ImageFilter.GaussianBlur(4.7)), "blurred"),
         (lambda _: photos.curled(paper.image(HALVES, size=photos.SIZE), 70), "curled"),
     ],
     ids=["cut", "faded", "folded", "streaked", "blurred", "curled"],

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pymupdf
 import pytest
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from support import paper, photos
 
 from scanward.daemon.derive.view import view_of
@@ -60,6 +60,12 @@ def test_a_scan_is_not_touched_though_its_file_does_not_say_that_it_is_one(kind)
         scan = ImageOps.expand(PAGE, (0, 0, 0, 500), 255)
         ImageDraw.Draw(scan).rectangle((50, 880, 820, 1300), fill=40)
     assert flattening_of(np.asarray(scan), is_from_a_camera=False) is None
+
+
+def test_a_photo_that_is_blurred_past_reading_is_not_blank(tmp_path):
+    corners = (0, 0), (1200, 0), (1200, 1200), (0, 1200)
+    page, _ = read(tmp_path, photos.photo(PAGE.filter(ImageFilter.GaussianBlur(9)), corners))
+    assert (page.evidence.kind, page.evidence.concerns) == ("scan", ["no_text"])
 
 
 def test_a_point_of_the_sheet_is_found_again_in_the_photo(tmp_path):

@@ -138,6 +138,7 @@ def test_a_double_tap_settles_one_doubt_and_a_skip_settles_none(page, home, stan
     page.keyboard.type(" \n")
     page.keyboard.press("Escape")
     expect(page.locator(".current input")).not_to_be_focused()
+    page.wait_for_function("() => performance.now() > 1000")  # a doubt cannot be settled before it has been seen
     page.locator(".current .readings > button").first.dblclick()
     expect(page.locator("#review h1")).to_have_text("1 doubt to review")
     assert home.api("review")["count"] == 1
