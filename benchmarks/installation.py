@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import psutil
 import tomli_w
@@ -39,15 +40,21 @@ class Installation:
             finally:
                 process.terminate()
 
-    def request(self, path: str, method: str = "GET") -> bytes:
+    def request(self, path: str, method: str = "GET", body: bytes | None = None) -> bytes:
         connection = http.client.HTTPConnection("127.0.0.1", self._port)
-        connection.request(method, path)
+        connection.request(method, path, body)
         response = connection.getresponse()
-        assert response.status == 200, path
+        assert response.status in (200, 201), path
         return response.read()
 
     def status(self) -> dict[str, Any]:
-        return json.loads(self.request("/api/v1/status"))
+        return self.json("status")
+
+    def json(self, path: str, method: str = "GET", **body: Any) -> dict[str, Any]:
+        return json.loads(self.request(f"/api/v1/{path}", method, json.dumps(body).encode() if body else None))
+
+    def upload(self, name: str, content: bytes) -> int:
+        return json.loads(self.request(f"/api/v1/documents?name={quote(name)}", "POST", content))["id"]
 
     def milliseconds(self, path: str) -> float:
         started = time.perf_counter()

@@ -1,4 +1,4 @@
-"""Time and word F1 beside OCRmyPDF, and beside one plain request a page to the same llama-server."""
+"""Time and word F1 beside OCRmyPDF, pymupdf4llm, and one plain request a page to the same llama-server."""
 
 import argparse
 import base64
@@ -6,6 +6,7 @@ import io
 import json
 import shutil
 import subprocess
+import sys
 import time
 import urllib.request
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from pathlib import Path
 
 import pymupdf
 from corpus import pages_in, word_f1
-from installation import scratch_installation
+from installation import scratch_installation, until
 
 from scanward.daemon.config.profiles import Profile, all_profiles
 from scanward.daemon.records.page import Original
@@ -42,6 +43,28 @@ def ocrmypdf(folder: Path, _: list[Path]) -> list[str]:
 def scanward(ocr: dict[str, str], pages: list[Path]) -> list[str]:
     with scratch_installation(ocr=ocr) as home:
         return [document["pages"][0]["text"] for document in home.read(pages, "--out", str(home.root))]
+
+
+def until_searchable(pages: list[Path]) -> list[str]:
+    """A running daemon, timed until no page waits for the quick reader. Layout and files follow after that."""
+    with scratch_installation() as home, home.daemon():
+        for path in pages:
+            home.upload(path.name, path.read_bytes())
+        until(lambda: not (status := home.status())["files_to_open"] and not status["pages_waiting"]["quick"])
+        return [home.json(f"documents/{id}/pages/1")["text"] for id in range(1, len(pages) + 1)]
+
+
+def compare_on_digital(folder: Path) -> None:
+    """Each in a fresh process, with both cores at hand."""
+    files = sorted(folder.glob("*.pdf"))
+    pages = sum(pymupdf.open(path).page_count for path in files)
+    script = "import sys, pymupdf4llm; [pymupdf4llm.to_markdown(path, use_ocr=False) for path in sys.argv[1:]]"
+    with scratch_installation() as home:
+        commands = {"pymupdf4llm": [sys.executable, "-c", script], "Scanward": [*home.command, "read"]}
+        for name, command in commands.items():
+            started = time.monotonic()
+            subprocess.run([*command, *files], check=True, stdout=subprocess.DEVNULL)
+            print(f"{name}: {(time.monotonic() - started) / pages:.2f} s a page, on {pages} digital pages", flush=True)
 
 
 def plain_requests(url: str, profile: Profile, pages: list[Path]) -> list[str]:
@@ -72,6 +95,7 @@ def main() -> None:
     parser.add_argument("--url", help="a running llama-server; without it only the quick reader is measured")
     parser.add_argument("--model", default="granite-docling", help="the profile")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth page for the model")
+    parser.add_argument("--digital", type=Path, help="a folder of PDFs with their own text")
     parser.add_argument("--only", nargs="+", default=["quick", "plain", "always", "doubtful"])
     arguments = parser.parse_args()
     pages = pages_in(arguments.pages)
@@ -82,6 +106,9 @@ def main() -> None:
                 as_one_pdf(latin, home.root / "in.pdf")
                 report("OCRmyPDF", partial(ocrmypdf, home.root), latin)
         report("Scanward, quick reader", partial(scanward, {"server": "none"}), latin)
+        report("Scanward, until searchable", until_searchable, latin)
+    if arguments.digital:
+        compare_on_digital(arguments.digital)
     pages = pages[:: arguments.every]
     if arguments.url and "plain" in arguments.only:
         profile = Profile(**all_profiles({})[arguments.model])

@@ -1,0 +1,141 @@
+"""Time and memory of each feature at a large size and at ten times that."""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pymupdf
+from installation import Installation, scratch_installation, until
+
+from scanward.daemon.derive.changes import settlement
+from scanward.daemon.derive.view import draft_of, view_of
+from scanward.daemon.fields.describe import describe
+from scanward.daemon.layout.blocks import lay_out
+from scanward.daemon.layout.first_reading import read_page
+from scanward.daemon.layout.order import plain_blocks
+from scanward.daemon.library.learning import take_fields
+from scanward.daemon.records.document import Arrival, Document, Fields, Filed, Files
+from scanward.daemon.records.geometry import corners
+from scanward.daemon.records.page import Edit, Evidence, Line, Original, Page, Reading, Source, Word
+from scanward.daemon.store import Store
+
+COLUMNS = 8
+
+
+def pdf_of(texts: list[str]) -> bytes:
+    with pymupdf.open() as pdf:
+        for text in texts:
+            pdf.new_page(width=300, height=100).insert_text((20, 40), text)
+        return pdf.tobytes()
+
+
+@contextmanager
+def timed(process: psutil.Process | None = None) -> Iterator[None]:
+    """Memory is the daemon's afterwards, or else this process's at its peak."""
+    started = time.monotonic()
+    yield
+    size = process.memory_info().rss if process else 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"{time.monotonic() - started:.3f} s, {size / 1e6:.0f} MB", flush=True)
+
+
+def is_idle(home: Installation) -> bool:
+    return not home.status()["queue"]
+
+
+def merge(pages: int) -> None:
+    """Two documents into one of so many pages, until the answer."""
+    with scratch_installation() as home, home.daemon() as daemon:
+        ids = [home.upload(name, pdf_of([f"{name} {at}" for at in range(pages // 2)])) for name in ("Fronts", "Backs")]
+        until(lambda: is_idle(home))
+        with timed(daemon):
+            home.json("documents/merge", "POST", ids=ids, duplex=True)
+
+
+def table(cells: int) -> None:
+    """The layout, text and fields of a digital page with one table."""
+    with tempfile.NamedTemporaryFile(suffix=".pdf") as file, pymupdf.open() as pdf:
+        sheet = pdf.new_page(width=70 * COLUMNS + 40, height=14 * cells // COLUMNS + 60)
+        for at in range(cells):
+            row, column = divmod(at, COLUMNS)
+            sheet.insert_text((30 + 70 * column, 30 + 14 * row), f"{at}.50" if column else "Item", fontsize=9)
+        pdf.save(file.name)
+        original = Original(Path(file.name))
+        lay_out(original, page := read_page(original, Source("", 0)))  # this loads the networks
+        with timed():
+            describe([view_of(lay_out(original, page))], None)
+
+
+def doubts(count: int) -> None:
+    """Approving a page with so many doubts, and deriving its text."""
+    lines = []
+    for at in range(count):
+        row, column = divmod(at, COLUMNS)
+        box = column / COLUMNS, row * COLUMNS / count, (column + 0.8) / COLUMNS, (row + 0.8) * COLUMNS / count
+        lines.append(Line(corners(box), [Word(f"{at}8", box, doubt="disputed", other=f"{at}3")]))
+    evidence = Evidence("scan", 595, 14 * count / COLUMNS, lines)
+    page = Page(1, Source("", 0), evidence, Reading(plain_blocks(evidence)))
+    with timed():
+        draft = draft_of(page)
+        changes = [settlement(draft, doubt, doubt.text, 0) for doubt in draft.doubts]
+        page.edits.append(Edit("approve", "", draft.fingerprint, changes))
+        view_of(page)
+
+
+def senders(count: int) -> None:
+    """Applying what was learnt to 100 new documents, when each of so many has a corrected sender of its own."""
+
+    def document(id: int) -> Document:
+        return Document(id, Arrival("scan", str(id), "2026-01-01"), Filed(Files("", "")))
+
+    with tempfile.TemporaryDirectory() as folder, Store(Path(folder, "db"), write=True) as store:
+        with store.transaction():
+            for id in range(1, count + 1):
+                known = document(id)
+                known.fields = Fields(sender=f"Firm {id}", source_keys=[f"web:{id}.example"])
+                known.owner.owner_set, known.owner.edited = ["sender"], "2026-01-02T00:00:00.000+00:00"
+                store.documents.save(known)
+        with timed():
+            for id in range(1, 101):
+                take_fields(store, document(count + id), Fields(sender="Frim", source_keys=[f"web:{id}.example"]))
+
+
+def imports(count: int) -> None:
+    """A paperless-ngx export, with reading paused."""
+    with scratch_installation() as home, home.daemon() as daemon:
+        (export := home.root / "export").mkdir()
+        records = []
+        for key in range(count):
+            (export / f"{key}.pdf").write_bytes(pdf_of([f"Letter {key}"]))
+            fields = {"title": f"Letter {key}", "content": f"Letter {key}"}
+            records.append(
+                {"model": "documents.document", "pk": key, "fields": fields, "__exported_file_name__": f"{key}.pdf"}
+            )
+        (export / "manifest.json").write_text(json.dumps(records))
+        home.json("pause", "POST")
+        with timed(daemon):
+            subprocess.run([*home.command, "import", "paperless", export], check=True, stdout=subprocess.DEVNULL)
+
+
+SIZES: dict[Callable[[int], None], int] = {merge: 50, table: 200, doubts: 200, senders: 2000, imports: 200}
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in SIZES}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="+", choices=jobs)
+    parser.add_argument("--size", type=int, help="run this size alone")
+    arguments = parser.parse_args()
+    for name in arguments.jobs:
+        if arguments.size:
+            print(f"{name}, {arguments.size}: ", end="", flush=True)
+            jobs[name](arguments.size)
+        else:
+            for size in (SIZES[jobs[name]], 10 * SIZES[jobs[name]]):
+                subprocess.run([sys.executable, __file__, name, "--size", str(size)], check=True)
