@@ -38,11 +38,10 @@ def settlement(draft: Draft, doubt: Doubt, text: str, rotation: int) -> Change:
     else:
         quad = draft.lines[doubt.line].quad
         words = spread_words(quad, text, *stretch_of(quad, doubt.box))
-        gap = (
-            "\n\n" if start == end and draft.text[:start].strip() else ""
-        )  # unread writing has no place in the text yet
-        after = "\n\n" if start == end and draft.text[end : end + 1].strip() else ""
-        change = Change("replace", start, end, gap + escape(text) + after, at, words)
+        is_unread = start == end  # such writing has no place in the text yet, and becomes a paragraph
+        before = "\n\n" if is_unread and draft.text[:start].strip() else ""
+        after = "\n\n" if is_unread and draft.text[end : end + 1].strip() else ""
+        change = Change("replace", start, end, before + escape(text) + after, at, words)
     return _unturned(change, rotation)
 
 
@@ -141,7 +140,8 @@ class _Comparison:
         before, after = self._new.gap(new.start), self._new.gap(new.stop)
         previous, following = self._draft.placed_before(start), self._draft.placed_after(end)
         text, texts = self._new.part(new), self._new.plain(new)
-        if following and (not previous or before == self._old.gap(old_gap) != after):
+        old_gap_is_before = before == self._old.gap(old_gap) and before != after
+        if following and (not previous or old_gap_is_before):
             words = self._beside(following, texts, is_after=False)
             added = Change("add", end, end, text + after, [following.word], words, after, "before")
             added = replace(added, is_repeat=self._old.markdown.endswith(added.text, 0, end))
@@ -157,7 +157,7 @@ class _Comparison:
         start, end = self._old.span(old)
         before, after = self._old.gap(old.start), self._old.gap(old.stop)
         at = [each.word for each in self._draft.placed_in(start, end)]
-        if before == self._new.gap(new_gap) != after:
+        if before == self._new.gap(new_gap) and before != after:
             return [Change("remove", start, end + len(after), at=at, gap=after, side="after")]
         return [Change("remove", start - len(before), end, at=at, gap=before), self._markup(old.stop, new_gap)]
 

@@ -30,7 +30,7 @@ class Placed(NamedTuple):
 
 @dataclass
 class Draft:
-    """`placed` and `doubts` are in the order of the text. Each placed word is an object in `lines` too."""
+    """A page's text. `placed` and `doubts` are in its order, and each placed word is an object in `lines` too."""
 
     text: str = ""
     placed: list[Placed] = field(default_factory=list)
@@ -39,6 +39,7 @@ class Draft:
 
     @property
     def fingerprint(self) -> int:
+        """A checksum by which an edit knows the text that it was made on."""
         return zlib.crc32(self.text.encode())
 
     def placed_in(self, start: int, end: int) -> list[Placed]:

@@ -16,7 +16,7 @@ _LABEL_CHARACTERS = 40
 
 
 def harm_of(page: PageView, doubt: Doubt) -> int:
-    """Totals, dates, account and reference numbers are highest, and barcodes' captions lowest."""
+    """A doubt's rank. Totals, dates, account and reference numbers are highest, and barcodes' captions lowest."""
     if not doubt.text:
         return _UNREAD_INK
     if not has_digit(doubt.text + doubt.other):

@@ -109,7 +109,8 @@ class _Overlay:
 
     def _insert(self, line: int, new: list[Word], beside: Word | None, *, is_after: bool) -> None:
         words = self._lines[line].words
-        at = next((at + is_after for at, word in enumerate(words) if word is beside), len(words))
+        step = 1 if is_after else 0
+        at = next((at + step for at, word in enumerate(words) if word is beside), len(words))
         self._set_words(line, words[:at] + new + words[at:])
 
     def _set_words(self, line: int, words: list[Word]) -> None:

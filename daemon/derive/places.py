@@ -27,14 +27,18 @@ def located(draft: Draft, edit: Edit, rotation: int) -> tuple[list[Change], list
     found: list[Change] = []
     lost: list[Change] = []
     for change in changes:
-        if (moved := finder.moved(change)) is None:
+        moved = finder.moved(change)
+        if moved is None:
             lost.append(change)
         else:
             found += moved
     kept: list[Change] = []
     for change in sorted(found, key=lambda change: (change.start, change.end)):
         is_overlapping = bool(kept) and change.start < kept[-1].end
-        (lost if is_overlapping else kept).append(change)
+        if is_overlapping:
+            lost.append(change)
+        else:
+            kept.append(change)
     return kept, [change for change in lost if change.words]
 
 
@@ -46,10 +50,13 @@ def _squares_under(word: Word) -> list[tuple[int, int]]:
 class _Finder:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._owners = {each.word: at for at, each in enumerate(draft.placed) if each.is_owners}
+        self._owners: dict[Word, int] = {}
         self._squares: dict[tuple[int, int], list[int]] = {}
         for at, each in enumerate(draft.placed):
-            for square in _squares_under(each.word) if not each.is_owners else ():
+            if each.is_owners:
+                self._owners[each.word] = at
+                continue
+            for square in _squares_under(each.word):
                 self._squares.setdefault(square, []).append(at)
 
     def moved(self, change: Change) -> list[Change] | None:
@@ -124,15 +131,18 @@ class _Finder:
         if (neighbour := self._neighbour(change)) is None:
             return None
         if change.side == "after":
-            is_there, offset = draft.text.startswith(change.text, neighbour.end), neighbour.end
-            span = offset, offset + len(change.text)
+            offset = neighbour.end
+            start, end = offset, offset + len(change.text)
+            is_there = draft.text.startswith(change.text, offset)
         else:
-            is_there, offset = draft.text.endswith(change.text, 0, neighbour.start), neighbour.start
-            span = offset - len(change.text), offset
+            offset = neighbour.start
+            start, end = offset - len(change.text), offset
+            is_there = draft.text.endswith(change.text, 0, offset)
         # A better reading may have found the very words that the owner added.
-        is_whole = is_there and not change.is_repeat and len(draft.placed_in(*span)) == len(change.words)
-        if is_whole and all(span[0] <= each.start and each.end <= span[1] for each in draft.placed_in(*span)):
-            return [_at(change, *span)]
+        if is_there and not change.is_repeat:
+            found = draft.placed_in(start, end)
+            if len(found) == len(change.words) and all(start <= each.start and each.end <= end for each in found):
+                return [_at(change, start, end)]
         return [_at(change, offset, offset)]
 
     def _markup(self, change: Change) -> list[Change]:

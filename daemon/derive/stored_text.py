@@ -8,7 +8,7 @@ from scanward.daemon.records.page import Doubt, Line
 
 
 def draft_of_markdown(markdown: str, doubts: list[Doubt], lines: list[Line]) -> Draft:
-    """A word of the text that no line holds, such as a formula's, stays without a place."""
+    """A draft of stored Markdown. A word that no line holds, such as a formula's, stays without a place."""
     spans = word_spans(markdown)
     words = [(index, word) for index, line in enumerate(lines) for word in line.words]
     matches = _matches([plain_word(markdown[start:end]) for start, end in spans], [word.text for _, word in words])
@@ -38,7 +38,8 @@ def _matches(written: list[str], on_page: list[str]) -> dict[int, list[int]]:
     for index, word in enumerate(written):
         options = spellings.get(word, [])
         while index not in matches and options:
-            if free.issuperset(option := options.pop(0)):
+            option = options.pop(0)
+            if free.issuperset(option):
                 matches[index] = option
                 free -= set(option)
     return matches

@@ -121,7 +121,7 @@ def _correction(page: Page, edit: Edit, before: Draft, after: Draft, *, is_edite
 
 
 def _blocks(page: Page, draft: Draft) -> list[BlockView]:
-    """They are read back from the Markdown, so that a heading or a row that the owner typed is one."""
+    """The blocks as read back from the Markdown, so that a heading or a row that the owner typed counts as one."""
     starts = [0, *accumulate(len(row) + 1 for row in draft.text.split("\n"))]
     views = []
     for block in blocks_in(draft.text):

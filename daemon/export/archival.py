@@ -18,6 +18,8 @@ _XMP = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <dc:title><rdf:Alt><rdf:li xml:lang="x-default">{title}</rdf:li></rdf:Alt></dc:title>
 </rdf:Description></rdf:RDF></x:xmpmeta>
 <?xpacket end="w"?>"""
+_RGB_CHANNELS = 3
+# A colour profile notes when it was made, which would make every PDF differ.
 _ICC_DATE = slice(24, 36)
 _FIXED_DATE = bytes.fromhex("07e400010001000000000000")
 
@@ -30,7 +32,7 @@ def can_conform(page: pymupdf.Page, *, has_own_text: bool) -> bool:
         return False
     images = page.get_images()
     sources = [page.parent.xref_object(xref) for xref in (page.xref, *(image[0] for image in images))]
-    is_cmyk = any(each["colorspace"] > len("RGB") for each in page.get_image_info())
+    is_cmyk = any(each["colorspace"] > _RGB_CHANNELS for each in page.get_image_info())
     return bool(images) and not is_cmyk and not any(map(_FORBIDDEN.search, sources))
 
 

@@ -23,23 +23,40 @@ _TURNS = (0, 90, 180, 270)
 def upgraded_document(data: dict[str, Any]) -> dict[str, Any]:
     """A document's JSON with the keys that format 2 adds."""
     is_model_described = data["described_by"] not in (None, "rules")
-    is_past_splitting = data["name_is_final"] or data["separators"]
-    is_waiting = data["state"] == "queued" and not data["error"]
     return data | {
         "history": [_action(step, at) for at, step in enumerate(data["history"])],
         "accepted_warnings": data["warnings"],
         "pdf_problem": next((each for each in data["warnings"] if each.startswith(_PDF_PROBLEMS)), None),
-        "opening": "done" if data["page_count"] else "due" if is_waiting else "given_up",
+        "opening": _opening(data),
         "opening_error": None if data["page_count"] else data["error"],
-        "stack": "joined" if data["keep_whole"] else "checked" if is_past_splitting else "unchecked",
+        "stack": _stack(data),
         "claims": data if is_model_described else None,
         "naming": "settled" if data["name_is_final"] else "follows_fields",
     }
 
 
+def _opening(data: dict[str, Any]) -> str:
+    if data["page_count"]:
+        return "done"
+    is_waiting = data["state"] == "queued" and not data["error"]
+    return "due" if is_waiting else "given_up"
+
+
+def _stack(data: dict[str, Any]) -> str:
+    if data["keep_whole"]:
+        return "joined"
+    is_past_splitting = data["name_is_final"] or data["separators"]
+    return "checked" if is_past_splitting else "unchecked"
+
+
 def _action(step: dict[str, Any], position: int) -> dict[str, Any]:
     """Histories are merged by time, which format 1 did not note. Its steps get the earliest, in their order."""
-    kind = "details" if step["page"] is None else "turn" if step["turn"] else "edit"
+    if step["page"] is None:
+        kind = "details"
+    elif step["turn"]:
+        kind = "turn"
+    else:
+        kind = "edit"
     time = datetime.fromtimestamp(position, UTC).isoformat(timespec="milliseconds")
     return step | {"kind": kind, "time": time}
 

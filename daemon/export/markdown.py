@@ -9,7 +9,7 @@ from scanward.daemon.records.document import Document
 from scanward.daemon.records.view import PageView
 
 _UNREAD = "(writing that could not be read)"
-_FRONT_MATTER: tuple[str, ...] = (
+_FRONT_MATTER = (
     "id",
     "name",
     "title",
@@ -21,8 +21,10 @@ _FRONT_MATTER: tuple[str, ...] = (
     "summary",
     "tags",
     "labels",
+    "reference",
+    "due_date",
+    "iban",
 )
-_FRONT_MATTER += ("reference", "due_date", "iban")
 
 
 def markdown(document: Document, pages: Iterable[PageView]) -> Iterator[str]:

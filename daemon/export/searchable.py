@@ -47,11 +47,12 @@ def can_be_archival(originals: dict[str, Original], pages: Iterable[PageView]) -
     with ExitStack() as stack:
         opened = cache(lambda sha256: stack.enter_context(pdfs.open_pdf(originals[sha256])))
         for page in pages:
-            is_of_a_pdf = not page.error and sheets.is_pdf(originals[page.source.sha256])
-            sheet = opened(page.source.sha256)[page.source.index] if is_of_a_pdf else None
-            if page.error or (
-                sheet and not archival.can_conform(sheet, has_own_text=any(line.digital for line in page.lines))
-            ):
+            if page.error:
+                return False
+            if not sheets.is_pdf(originals[page.source.sha256]):
+                continue
+            sheet = opened(page.source.sha256)[page.source.index]
+            if not archival.can_conform(sheet, has_own_text=any(line.digital for line in page.lines)):
                 return False
     return True
 
@@ -155,7 +156,8 @@ def _without_old_text(sheet: pymupdf.Page, *, keep_visible: bool) -> pymupdf.Pag
     if contents.lines and not keep_visible:
         # Wrong text that is visible cannot be removed, so extractors are told that it says nothing.
         sheet.wrap_contents()
-        opening, closing = (new_object(pdf, "<<>>", each) for each in (b"/Span<</ActualText( )>>BDC\n", b"\nEMC\n"))
+        opening = new_object(pdf, "<<>>", b"/Span<</ActualText( )>>BDC\n")
+        closing = new_object(pdf, "<<>>", b"\nEMC\n")
         streams = " ".join(f"{xref} 0 R" for xref in (opening, *sheet.get_contents(), closing))
         pdf.xref_set_key(sheet.xref, "Contents", f"[{streams}]")
     return sheet

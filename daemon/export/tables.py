@@ -28,7 +28,7 @@ class Table:
 
 
 def tables_of(pages: Iterable[PageView]) -> list[Table]:
-    """A page's first table goes on from the last of the page before if it has the same header."""
+    """The pages' tables. A page's first goes on from the last of the page before if it has the same header."""
     tables: list[Table] = []
     previous = 0
     for page in (page for page in pages if page.verdict != "blank"):

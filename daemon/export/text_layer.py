@@ -11,9 +11,10 @@ from scanward.daemon.records.geometry import between, stretch_of, turned_point
 from scanward.daemon.records.page import Line, Point
 
 _FONT_NAME = "ScanwardText"
+# The glyph's width, as a share of the type's size.
 _ADVANCE = 0.5
-_ASCENT = 0.8
-_TYPE_SIZE = 0.85
+# As shares of a line's height: how far down its baseline lies, and the type's size.
+_ASCENT, _TYPE_SIZE = 0.8, 0.85
 # As shares of the type's size: the gap between words, the least room for a letter, and how far a line may slant.
 _WORD_GAP, _NARROWEST, _MOST_DRIFT = 0.2, 0.18, 0.3
 _MAX_PARENTS = 64
@@ -23,6 +24,8 @@ _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 1 begincodespacerange <0000> <FFFF> endcodespacerange
 {}
 endcmap CMapName currentdict /CMap defineresource pop end end"""
+# The most that a CMap allows in one group.
+_RANGES_A_GROUP = 100
 _SURROGATES = range(0xD800, 0xE000)
 
 
@@ -65,7 +68,7 @@ class TextLayer:
         self._borrowed: dict[str, int] = {}
 
     def add(self, page: pymupdf.Page, lines: list[Line]) -> None:
-        """The lines are placed on the page as it is displayed."""
+        """Add the text of lines, whose places are those on the page as it is displayed."""
         if not any(line.words for line in lines):
             return
         pdf, rotation = page.parent, page.rotation
@@ -92,7 +95,7 @@ class TextLayer:
         ranges += [
             f"<{code:04X}> <{code:04X}> <{char.encode('utf-16-be').hex()}>" for char, code in self._borrowed.items()
         ]
-        groups = (ranges[at : at + 100] for at in range(0, len(ranges), 100))
+        groups = (ranges[at : at + _RANGES_A_GROUP] for at in range(0, len(ranges), _RANGES_A_GROUP))
         table = "\n".join("\n".join([f"{len(group)} beginbfrange", *group, "endbfrange"]) for group in groups)
         pdf.update_stream(self._to_unicode, _CMAP.format(table).encode())
 
@@ -176,11 +179,15 @@ def _add_font(page: pymupdf.Page, font: int) -> None:
     """Resources may be inherited, and they and their fonts may each be an object of their own."""
     pdf, holder, path = page.parent, page.xref, ""
     for _ in range(_MAX_PARENTS):
-        parent = pdf.xref_get_key(holder, "Parent")
-        if pdf.xref_get_key(holder, "Resources")[0] != "null" or parent[0] != "xref":
+        parent_kind, parent = pdf.xref_get_key(holder, "Parent")
+        resources_kind, _ = pdf.xref_get_key(holder, "Resources")
+        if resources_kind != "null" or parent_kind != "xref":
             break
-        holder = int(parent[1].split()[0])
+        holder = int(parent.split()[0])
     for key in ("Resources", "Font"):
         kind, value = pdf.xref_get_key(holder, path + key)
-        holder, path = (int(value.split()[0]), "") if kind == "xref" else (holder, f"{path}{key}/")
+        if kind == "xref":
+            holder, path = int(value.split()[0]), ""
+        else:
+            path += f"{key}/"
     pdf.xref_set_key(holder, path + _FONT_NAME, f"{font} 0 R")

@@ -29,6 +29,8 @@ _KINDS: dict[str, BlockKind] = {
     "page-header": "page_header",
     "page-footer": "page_footer",
 }
+# In points. Text this far outside one of the network's regions is still in it.
+_REGION_SLACK = 2
 _MAX_HEADING_WORDS = 16
 # A heading this much larger than the usual line is of the first level.
 _TITLE_SIZE = 1.4
@@ -51,6 +53,7 @@ def blocks_of(page: LevelPage, regions: list[Region]) -> list[Block]:
     """Geometry gives the order and the paragraphs. The network's regions say which of them are something else."""
     tables, phrases = find_tables(page, regions)
     items = [Item(at, phrase.box, phrase.text) for at, phrase in enumerate(phrases)]
+    # Tables have the indexes below zero.
     # A table takes part in the order as one flat line, so that what stands beside it is not drawn into one row.
     items += [Item(-1 - at, (*table.box[:3], table.box[1] + page.line_height), "") for at, table in enumerate(tables)]
     blocks = []
@@ -67,12 +70,14 @@ def blocks_of(page: LevelPage, regions: list[Region]) -> list[Block]:
 
 
 def _text_blocks(page: LevelPage, regions: list[Region], phrases: list[Phrase], rows: list[Row]) -> list[Block]:
+    special = [region for region in regions if region.kind in _KINDS]
+
     def special_region(row: Row) -> Region | None:
-        boxes = [phrases[at].box for at in row.lines]
-        special = (region for region in regions if region.kind in _KINDS)
-        return next(
-            (each for each in special if all(contains(grown(each.box, 2, 2), centre(box)) for box in boxes)), None
-        )
+        for region in special:
+            outline = grown(region.box, _REGION_SLACK, _REGION_SLACK)
+            if all(contains(outline, centre(phrases[at].box)) for at in row.lines):
+                return region
+        return None
 
     blocks = []
     for region, group in groupby((row for row in rows if row.lines), special_region):
@@ -96,7 +101,8 @@ def _text_block(page: LevelPage, kind: BlockKind, phrases: list[Phrase], runs: C
     if kind == "heading" and len(words) > _MAX_HEADING_WORDS:
         kind = "paragraph"
     is_large = height_of(phrases[0].box) > _TITLE_SIZE * page.line_height
-    return Block(kind, [[runs]], (1 if is_large else 2) if kind == "heading" else 0)
+    heading_level = 1 if is_large else 2
+    return Block(kind, [[runs]], heading_level if kind == "heading" else 0)
 
 
 def _table_block(table: Table) -> Block:

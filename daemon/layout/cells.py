@@ -17,6 +17,7 @@ _LEADER = re.compile(r"[.…·_]{3,}$")
 _CURRENCY_SIGNS = set("$€£¥₹₺")
 # In line heights: a gap that parts two cells, one that parts two numbers, and one that is no gap between two lines.
 _CELL_GAP, _NUMBER_GAP, _NO_GAP = 0.75, 0.55, 0.3
+# In line heights. Text this near a tick box is its label.
 _LABEL_GAP = 2.5
 # Text that reaches over this share of another's width stands in its column.
 _IN_COLUMN = 0.1
@@ -38,6 +39,15 @@ class Piece:
     @property
     def is_number(self) -> bool:
         return is_number(self.text)
+
+
+@dataclass(frozen=True)
+class _Column:
+    box: Box
+    rows: set[int]
+
+    def joined(self, other: "_Column") -> "_Column":
+        return _Column(union([self.box, other.box]), self.rows | other.rows)
 
 
 def is_number(text: str) -> bool:
@@ -72,28 +82,28 @@ def _breaks(page: LevelPage, phrase: Phrase) -> list[int]:
 
 
 def _are_apart(page: LevelPage, left: tuple[str, Box], right: tuple[str, Box]) -> bool:
-    gap = -overlap_x(left[1], right[1]) / (height_of(left[1]) or 1)
-    if page.has_rule_beside(left[1], right[1]):
+    (left_text, left_box), (right_text, right_box) = left, right
+    gap = -overlap_x(left_box, right_box) / (height_of(left_box) or 1)
+    if page.has_rule_beside(left_box, right_box):
         return True
-    if _LEADER.fullmatch(right[0]):
+    if _LEADER.fullmatch(right_text):
         return False
-    if is_number(left[0]) and is_number(right[0]):
-        is_one_number = left[0].lstrip("-−$€£").isdigit() and _THOUSANDS.fullmatch(right[0])
-        is_a_day_and_year = left[0].endswith(",")
+    if is_number(left_text) and is_number(right_text):
+        is_one_number = left_text.lstrip("-−$€£").isdigit() and _THOUSANDS.fullmatch(right_text)
+        is_a_day_and_year = left_text.endswith(",")
         return gap > _NUMBER_GAP or not (is_one_number or is_a_day_and_year)
-    return gap > _CELL_GAP or bool(_LEADER.search(left[0]))
+    return gap > _CELL_GAP or bool(_LEADER.search(left_text))
 
 
 def _pieces(page: LevelPage, row: list[Phrase]) -> list[Piece]:
     """Parts of different lines are one piece if they all but touch, and a currency sign goes with its amount."""
     groups = [[row[0]]]
     for left, right in pairwise(row):
-        is_touching = left.line != right.line and -overlap_x(left.box, right.box) < _NO_GAP * height_of(left.box)
+        gap = -overlap_x(left.box, right.box)
+        is_touching = left.line != right.line and gap < _NO_GAP * height_of(left.box)
         are_numbers = is_number(left.text) or is_number(right.text)
         is_sign = left.text in _CURRENCY_SIGNS and is_number(right.text.lstrip("( "))
-        is_label = left.text in (TICKED, UNTICKED) and -overlap_x(left.box, right.box) < _LABEL_GAP * height_of(
-            right.box
-        )
+        is_label = left.text in (TICKED, UNTICKED) and gap < _LABEL_GAP * height_of(right.box)
         if (is_sign or is_label or (is_touching and not are_numbers)) and not page.has_rule_beside(left.box, right.box):
             groups[-1].append(right)
         else:
@@ -109,14 +119,15 @@ def overlaps(a: Box, b: Box) -> bool:
 def columns_of(rows: list[list[Piece]]) -> list[Box]:
     """The extent of each column. Text that spans two others' columns does not join them."""
     spanning = _spanning(rows)
-    columns: list[tuple[Box, set[int]]] = []
+    columns: list[_Column] = []
     plain = [(piece.box, at) for at, row in enumerate(rows) for piece in row if piece not in spanning]
     for box, at in sorted(plain):
-        if columns and overlap_x(columns[-1][0], box) > _IN_COLUMN * height_of(box):
-            columns[-1] = union([columns[-1][0], box]), columns[-1][1] | {at}
+        column = _Column(box, {at})
+        if columns and overlap_x(columns[-1].box, box) > _IN_COLUMN * height_of(box):
+            columns[-1] = columns[-1].joined(column)
         else:
-            columns.append((box, {at}))
-    return [box for box, _ in _without_offset_headings(columns)]
+            columns.append(column)
+    return [column.box for column in _without_offset_headings(columns)]
 
 
 def _spanning(rows: list[list[Piece]]) -> set[Piece]:
@@ -134,16 +145,15 @@ def _spanning(rows: list[list[Piece]]) -> set[Piece]:
     return {piece for piece, does in zip(pieces, spans, strict=True) if does}
 
 
-def _without_offset_headings(columns: list[tuple[Box, set[int]]]) -> list[tuple[Box, set[int]]]:
+def _without_offset_headings(columns: list[_Column]) -> list[_Column]:
     """A heading that is set off from its column's values shares no row with them, and is no column of its own."""
     while True:
         pairs = [
-            (right[0][0] - left[0][2], at)
+            (right.box[0] - left.box[2], at)
             for at, (left, right) in enumerate(pairwise(columns))
-            if not left[1] & right[1] and min(len(left[1]), len(right[1])) <= _HEADING_LINES
+            if not left.rows & right.rows and min(len(left.rows), len(right.rows)) <= _HEADING_LINES
         ]
         if not pairs:
             return columns
-        at = min(pairs)[1]
-        (left, left_rows), (right, right_rows) = columns[at : at + 2]
-        columns[at : at + 2] = [(union([left, right]), left_rows | right_rows)]
+        _, at = min(pairs)
+        columns[at : at + 2] = [columns[at].joined(columns[at + 1])]

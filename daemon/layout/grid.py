@@ -6,7 +6,7 @@ from statistics import median
 
 from scanward.daemon.layout.cells import Piece, columns_of, overlaps
 from scanward.daemon.layout.level_page import LevelPage
-from scanward.daemon.records.geometry import centre, overlap_x, union
+from scanward.daemon.records.geometry import centre, height_of, overlap_x, union
 from scanward.daemon.records.page import Box
 
 # A step between two rows of text that is this much smaller than the usual one is within a cell.
@@ -87,9 +87,17 @@ def _middle(row: GridRow) -> float:
     return median(centre(cell.box)[1] for cell in row.values())
 
 
+def _starts_with_label(row: GridRow) -> bool:
+    return 0 in row and row[0].pieces[-1].text.endswith(":")
+
+
 def _clash(above: GridRow, below: GridRow) -> bool:
     """Two numbers in one column are in two rows."""
     return any(cell.is_number and at in above and above[at].is_number for at, cell in below.items())
+
+
+def _is_row_of_values(row: GridRow) -> bool:
+    return 0 in row and sum(cell.is_number for cell in row.values()) > len(row) / 2
 
 
 def _heads(above: GridRow, below: GridRow) -> bool:
@@ -126,22 +134,22 @@ class _RowStarts:
         return starts[1:]
 
     def _is_in_heading(self, band: range) -> bool:
-        return band.stop < len(self._lines) / 2 and not any(
-            sum(cell.is_number for cell in line.values()) > len(line) / 2 and 0 in line
-            for line in self._lines[: band.stop]
-        )
+        is_near_the_top = band.stop < len(self._lines) / 2
+        return is_near_the_top and not any(map(_is_row_of_values, self._lines[: band.stop]))
 
     def _is_one_row(self, band: range) -> bool:
         with_numbers = [self._lines[at] for at in band if 0 in self._lines[at] or band.start]
         numbers = [at for line in with_numbers for at, cell in line.items() if cell.is_number]
-        labels = sum(0 in line and line[0].pieces[-1].text.endswith(":") and len(line) > 1 for line in with_numbers)
-        return labels < 2 and len(numbers) - len(set(numbers)) < max(1, len(set(numbers)) / 2)
+        labels = sum(_starts_with_label(line) and len(line) > 1 for line in with_numbers)
+        columns = len(set(numbers))
+        stacked_numbers = len(numbers) - columns
+        return labels < 2 and stacked_numbers < max(1, columns / 2)
 
     def _seems_start(self, at: int, row: GridRow) -> bool:
         above, line = self._lines[at - 1], self._lines[at]
         if centre(_box_of(line))[1] < _box_of(above)[3]:
             return False
-        if all(0 in each and each[0].pieces[-1].text.endswith(":") for each in (row, line)):
+        if _starts_with_label(row) and _starts_with_label(line):
             return True
         if self._row_lines:
             return any(_middle(above) < y < _middle(line) for y in self._row_lines)
@@ -182,6 +190,6 @@ def _goes_on(page: LevelPage, above: GridCell, below: GridCell, upper: GridRow, 
     have_values = all(any(cell.is_number for cell in row.values()) for row in (upper, lower))
     if have_values and below.pieces[0].text[:1].isupper():
         return False
-    is_near = first[1] - last[3] < (first[3] - first[1]) / 2
+    is_near = first[1] - last[3] < height_of(first) / 2
     has_short_rule = any(centre(last)[1] < rule[1] < centre(first)[1] for rule in page.across)
     return is_near and (has_short_rule or _heads(upper, lower))

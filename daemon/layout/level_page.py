@@ -59,7 +59,8 @@ class LevelPage:
         self.line_height = median([height_of(line.box) for line in self.lines] or [12])
         self._scale = min(PIXELS_A_POINT, math.sqrt(_MAX_PIXELS / (self.width * self.height)))
         self.image = self._levelled(pixels)
-        self.across, self.down = self._rules()
+        self.across = self._rules(_RULE_ACROSS, is_across=True)
+        self.down = self._rules(_RULE_DOWN, is_across=False)
 
     def has_rule_beside(self, left: Box, right: Box) -> bool:
         """Whether a line runs down between two boxes of one row."""
@@ -82,18 +83,14 @@ class LevelPage:
         turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), math.degrees(self.level.skew), 1)
         return cv2.warpAffine(image, turn, size, borderMode=cv2.BORDER_REPLICATE)
 
-    def _rules(self) -> tuple[list[Box], list[Box]]:
+    def _rules(self, least_length: float, *, is_across: bool) -> list[Box]:
         """Thin lines, dark or light, and the edges of shaded cells. What lies within a word is one of its strokes."""
-        plain = grey(self.image)
-        found = []
-        for is_across, length in ((True, _RULE_ACROSS), (False, _RULE_DOWN)):
-            along = np.ones((1, max(3, round(length * self.line_height * self._scale))), np.uint8)
-            along = along if is_across else along.T
-            step = np.ones((3, 1) if is_across else (1, 3), np.uint8)
-            edges = cv2.morphologyEx(plain, cv2.MORPH_GRADIENT, step) > _RULE_CONTRAST
-            mask = cv2.morphologyEx(edges.astype(np.uint8), cv2.MORPH_OPEN, along)
-            found.append([box for box in self._boxes_in(mask, is_across) if not self._is_in_words(box, is_across)])
-        return found[0], found[1]
+        length = max(3, round(least_length * self.line_height * self._scale))
+        along = np.ones((1, length) if is_across else (length, 1), np.uint8)
+        step = np.ones((3, 1) if is_across else (1, 3), np.uint8)
+        edges = cv2.morphologyEx(grey(self.image), cv2.MORPH_GRADIENT, step) > _RULE_CONTRAST
+        mask = cv2.morphologyEx(edges.astype(np.uint8), cv2.MORPH_OPEN, along)
+        return [box for box in self._boxes_in(mask, is_across) if not self._is_in_words(box, is_across)]
 
     def _boxes_in(self, mask: Pixels, is_across: bool) -> list[Box]:
         """Each as a box without thickness."""

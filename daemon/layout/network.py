@@ -64,7 +64,8 @@ def regions_of(page: LevelPage) -> list[Region]:
 def _as_pdf_page(pdf: pymupdf.Document, page: LevelPage) -> pymupdf.Page:
     sheet = pdf.new_page(width=page.width, height=page.height)
     # The network's reader takes a JPEG as it is, and would compress any other image twice.
-    Image.fromarray(page.image).save(jpeg := io.BytesIO(), "JPEG", quality=_QUALITY)
+    jpeg = io.BytesIO()
+    Image.fromarray(page.image).save(jpeg, "JPEG", quality=_QUALITY)
     sheet.insert_image(sheet.rect, stream=jpeg.getvalue(), keep_proportion=False)
     sheet.insert_font("helv")
     operators = ["BT 3 Tr"]

@@ -14,9 +14,11 @@ from scanward.daemon.records.page import Block, Box, Evidence, Line, Run
 _ENDS_IN_AMOUNT = re.compile(r"\d[.,]\d\d\W{0,3}\w?$")
 _SENTENCE_ENDS = tuple('.!?:"”。')
 
+# Text with fewer letters is a figure or a unit, as in a table.
 _WORDY_LETTERS = 6
 # A line of prose is longer than this. A table's cells mostly are not.
 _PROSE_LENGTH = 8.5
+# Each place that is tried for a gutter costs a pass over the page.
 _MAX_GUTTERS = 40
 _LEAST_COLUMN_LINES = 3
 # White this high parts two stretches of columns.
@@ -80,15 +82,21 @@ def paragraphs(page: Evidence) -> list[list[Row]]:
 
 def paragraphs_of(items: list[Item]) -> list[list[Row]]:
     """Items as paragraphs of rows, in reading order. Those that run down the margin come last."""
-    across, down = [item for item in items if not item.runs_down], [item for item in items if item.runs_down]
+    across = [item for item in items if not item.runs_down]
+    down = [item for item in items if item.runs_down]
     if sum(len(HAN.findall(item.text)) for item in down) > sum(len(item.text) for item in across):
         # Vertical Chinese and Japanese are read like the page turned to the left.
         upright = [item for item in items if item.height >= item.width / 2]
-        turned = [replace(item, box=(item.box[1], -item.box[2], item.box[3], -item.box[0])) for item in upright]
+        turned = [_turned_left(item) for item in upright]
         regions = _regions(turned) + _regions([item for item in items if item.height < item.width / 2])
     else:
         regions = _regions(across) + [[item] for item in down]
     return [paragraph for region in regions for paragraph in _paragraphs(rows_of(region))]
+
+
+def _turned_left(item: Item) -> Item:
+    left, top, right, bottom = item.box
+    return replace(item, box=(top, -right, bottom, -left))
 
 
 def in_reading_order(page: Evidence) -> list[Line]:
@@ -218,10 +226,12 @@ def _paragraphs(rows: list[list[Item]]) -> list[list[Row]]:
     found: list[list[Row]] = [[]]
     for at, row in enumerate(rows[:-1]):
         is_far_from_next = steps[at] > _PARAGRAPH_STEP * max(pitch, heights[at])
-        ends = is_far_from_next or not _SMALLER_TYPE < heights[at + 1] / (heights[at] or 1) < _LARGER_TYPE
+        keeps_its_size = _SMALLER_TYPE < heights[at + 1] / (heights[at] or 1) < _LARGER_TYPE
+        ends = is_far_from_next or not keeps_its_size
         margin = max(box[2] for box in boxes[max(0, at - 1) : at + 2])
         flows = not ends and _flows(row, rows[at + 1], heights[at], margin)
-        ends_prose = not flows and bool(found[-1]) and found[-1][-1].flows and row[-1].text.endswith(_SENTENCE_ENDS)
+        is_flowed_into = bool(found[-1]) and found[-1][-1].flows
+        ends_prose = is_flowed_into and not flows and row[-1].text.endswith(_SENTENCE_ENDS)
         found[-1].append(Row(_in_order(row), flows))
         if ends or ends_prose:
             found.append([])

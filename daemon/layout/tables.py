@@ -44,7 +44,8 @@ def find_tables(page: LevelPage, regions: list[Region]) -> tuple[list[Table], li
         phrase for phrase in rest if phrase.texts and not any(contains(box, centre(phrase.box)) for box in pictures)
     ]
     for rows in _aligned_runs(page, text_rows(page, free)):
-        if (table := _table(page, rows, [])) and _has_numbers(table.grid) and not _has_prose(table.grid):
+        table = _table(page, rows, [])
+        if table and _has_numbers(table.grid) and not _has_prose(table.grid):
             tables.append(table)
             rest = _without(rest, table.phrases)
     return tables, rest
@@ -74,10 +75,15 @@ def parted(phrases: list[Phrase], box: Box) -> tuple[list[Phrase], list[Phrase]]
     outside: list[Phrase] = []
     for phrase in phrases:
         is_in = [contains(box, centre(word)) for word in phrase.boxes]
-        cuts = [at for at in range(1, len(is_in)) if is_in[at] != is_in[at - 1]]
-        for part in phrase.cut(cuts):
-            (inside if is_in[part.start - phrase.start] else outside).append(part)
+        for is_inside, part in _cut_by(phrase, is_in):
+            (inside if is_inside else outside).append(part)
     return inside, outside
+
+
+def _cut_by(phrase: Phrase, flags: list[bool]) -> list[tuple[bool, Phrase]]:
+    """A phrase cut wherever its words' flags change, and each part's flag."""
+    cuts = [at for at in range(1, len(flags)) if flags[at] != flags[at - 1]]
+    return [(flags[part.start - phrase.start], part) for part in phrase.cut(cuts)]
 
 
 def _without(phrases: list[Phrase], taken: list[Phrase]) -> list[Phrase]:
@@ -85,8 +91,7 @@ def _without(phrases: list[Phrase], taken: list[Phrase]) -> list[Phrase]:
     kept = []
     for phrase in phrases:
         is_taken = [(phrase.line, phrase.start + at) in words for at in range(len(phrase.boxes))]
-        parts = phrase.cut([at for at in range(1, len(is_taken)) if is_taken[at] != is_taken[at - 1]])
-        kept += [part for part in parts if not is_taken[part.start - phrase.start]]
+        kept += [part for is_gone, part in _cut_by(phrase, is_taken) if not is_gone]
     return kept
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pymupdf
 
-from scanward.daemon.recognition.ink import Pixels
+from scanward.daemon.recognition.ink import Mark, Pixels, marks_in
 from scanward.daemon.recognition.networks import crop
 from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.scan import corners_in
@@ -24,8 +24,8 @@ _SMALL, _RAISED = 0.8, 0.2
 _STRUCK = 0.88
 # The recogniser knows the first signs in name only, so they are told from the others by their shape.
 _RARE_SIGNS, _OTHER_SIGNS = "₹₺", "$€£¥#0123456789"
-_SHAPE, _ALIKE = (16, 24), 0.55
-_BLUR = 1.5
+# Shapes are compared at this size and blur, which hide the typeface, and must correlate this well.
+_SHAPE, _BLUR, _ALIKE = (16, 24), 1.5, 0.55
 # An amount with one character before it that is no known sign.
 _ODD_START = re.compile(r"([^\W\dA-Za-z]?)(\d[\d.,]*\d)?")
 
@@ -46,47 +46,52 @@ def _marked(image: PageImage, line: Line, word: Word) -> Word:
 
 def with_rare_signs(image: PageImage, lines: list[Line]) -> list[Line]:
     """Where the first mark of an amount is in doubt and has the shape of ₹ or ₺, that is what it is shown as."""
+    return [replace(line, words=[_with_rare_sign(image, line, word) for word in line.words]) for line in lines]
 
-    def signed(line: Line, word: Word) -> Word:
-        match = _ODD_START.fullmatch(word.text) if word.doubt else None
-        marks = _marks(patch := _ink_of(image, line, word)) if match else []
-        if not match or not marks:
-            return word
-        left, top, width, height = marks[0]
-        shape = _shape(patch[top : top + height, left : left + width])
-        likeness = {
-            sign: float(cv2.matchTemplate(shape, other, cv2.TM_CCOEFF_NORMED)[0, 0])
-            for sign, other in _shapes().items()
-        }
-        best = max(likeness, key=likeness.__getitem__)
-        return replace(word, text=best + (match[2] or "")) if best in _RARE_SIGNS and likeness[best] > _ALIKE else word
 
-    return [replace(line, words=[signed(line, word) for word in line.words]) for line in lines]
+def _with_rare_sign(image: PageImage, line: Line, word: Word) -> Word:
+    match = _ODD_START.fullmatch(word.text)
+    if not word.doubt or not match:
+        return word
+    patch = _ink_of(image, line, word)
+    marks = _marks(patch)
+    if not marks:
+        return word
+    first = marks[0]
+    shape = _shape(patch[first.top : first.bottom, first.left : first.right])
+    likeness = {
+        sign: float(cv2.matchTemplate(shape, other, cv2.TM_CCOEFF_NORMED)[0, 0]) for sign, other in _shapes().items()
+    }
+    best = max(likeness, key=likeness.__getitem__)
+    if best in _RARE_SIGNS and likeness[best] > _ALIKE:
+        return replace(word, text=best + (match[2] or ""))
+    return word
 
 
 def _ink_of(image: PageImage, line: Line, word: Word) -> Pixels:
-    first, last = stretch_of(line.quad, word.box)
-    whole = (0, 1) if len(line.words) == 1 else (first, last)
-    return crop(image.ink, corners_in(image.ink, part_of(line.quad, *whole)))
+    first, last = (0, 1) if len(line.words) == 1 else stretch_of(line.quad, word.box)
+    return crop(image.ink, corners_in(image.ink, part_of(line.quad, first, last)))
 
 
-def _marks(patch: Pixels) -> list[list[int]]:
+def _marks(patch: Pixels) -> list[Mark]:
     """From left to right, without points and commas."""
-    marks = cv2.connectedComponentsWithStats(patch)[2][1:, :4].tolist()
-    tallest = max((mark[3] for mark in marks), default=0)
-    return sorted(mark for mark in marks if mark[3] > tallest / 3)
+    marks = marks_in(patch)
+    tallest = max((mark.height for mark in marks), default=0)
+    return sorted(mark for mark in marks if mark.height > tallest / 3)
 
 
 def _has_raised_cents(patch: Pixels, text: str) -> bool:
     """Two small digits at the top, which may touch. One alone is a footnote's mark."""
-    marks = _marks(patch)[: None if text[-1].isdigit() else -1]
+    marks = _marks(patch)
+    if not text[-1].isdigit():
+        marks = marks[:-1]  # the currency sign
     for count in (1, 2):
         if len(marks) > count:
-            (_, top, _, height), last = marks[-count - 1], marks[-count:]
-            are_raised = all(
-                mark[3] < _SMALL * height and mark[1] + mark[3] < top + (1 - _RAISED) * height for mark in last
-            )
-            if are_raised and sum(mark[2] for mark in last) > last[0][3]:
+            digit, cents = marks[-count - 1], marks[-count:]
+            are_small = all(mark.height < _SMALL * digit.height for mark in cents)
+            are_raised = all(mark.bottom < digit.top + (1 - _RAISED) * digit.height for mark in cents)
+            are_two_wide = sum(mark.width for mark in cents) > cents[0].height
+            if are_small and are_raised and are_two_wide:
                 return True
     return False
 

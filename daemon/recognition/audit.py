@@ -23,7 +23,8 @@ def audit(image: PageImage, page: Evidence, text_layer: list[Line], languages: t
     lines = with_rare_signs(image, doubt_missed_letters(image, lines))
     if sum(word.doubt is not None for line in lines for word in line.words) >= _ANOTHER_SCRIPT:
         page.concerns.append("other_letters")
-    page.lines, page.figures = settle_numbers(lines, rivals_of_numbers(image, lines)), account.figures
-    page.lines = with_amount_marks(image, page.lines)
+    lines = settle_numbers(lines, rivals_of_numbers(image, lines))
+    page.lines = with_amount_marks(image, lines)
+    page.figures = account.figures
     damage, page.streaks = damage_of(image, page.lines)
     page.concerns += damage if page.lines else ["no_text"]

@@ -9,9 +9,11 @@ import numpy as np
 from scanward.daemon.basics.text import WORD
 from scanward.daemon.recognition.networks import Frames, alphabet, class_of
 
-_FLOOR = 1e-8
-_IMPOSSIBLE = -1e6
+# The least probability and log-likelihood, so that scores stay finite and can be compared.
+_FLOOR, _IMPOSSIBLE = 1e-8, -1e6
+# Each rival costs a scoring, so a line gets this many, of characters at least this probable.
 _MAX_RIVALS, _LEAST_RIVAL = 12, 0.002
+_MORE_THAN_CERTAIN = 2
 # How far a character reaches on either side of the frame that names it, in character widths.
 _BEFORE_A_PEAK, _AFTER_A_PEAK = 0.6, 0.7
 # Marks that print alike. A text is not wrong for choosing another of its group.
@@ -63,10 +65,10 @@ def decode(frames: Frames) -> Decoded:
     words = []
     for match in WORD.finditer("".join(chars)):
         start, end = match.span()
-        first = max(places[start] - _BEFORE_A_PEAK * pitch, (places[start - 1] + places[start]) / 2 if start else 0)
-        last = min(
-            places[end - 1] + _AFTER_A_PEAK * pitch, (places[end - 1] + places[end]) / 2 if end < len(places) else 1
-        )
+        gap_before = (places[start - 1] + places[start]) / 2 if start else 0
+        gap_after = (places[end - 1] + places[end]) / 2 if end < len(places) else 1
+        first = max(places[start] - _BEFORE_A_PEAK * pitch, gap_before)
+        last = min(places[end - 1] + _AFTER_A_PEAK * pitch, gap_after)
         own = certainties[start:end]
         words.append(Spelled(match[0], min(first, last), last, min(own), fmean(own)))
     return Decoded(words)
@@ -125,6 +127,6 @@ def rivals_in(frames: Frames) -> list[list[str]]:
         while best[at] and last + 1 < len(best) and best[last + 1] == best[at]:
             last += 1
         changed = probabilities.copy()
-        changed[first : last + 1, others[at].argmax()] = 2
+        changed[first : last + 1, others[at].argmax()] = _MORE_THAN_CERTAIN
         readings.append([word.text for word in decode(replace(frames, probabilities=changed)).words])
     return readings

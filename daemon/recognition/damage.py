@@ -15,7 +15,8 @@ from scanward.daemon.records.page import Box, Concern, Line
 
 # Less than this share of an edge is ink if letters touch it, and more if it is the scanner's black border.
 _BORDER_SHARE = 0.3
-_LEAST_LINES = 2
+# One pale band may be a smudge.
+_LEAST_FADED_LINES = 2
 # A faded stretch follows a line for this many heights. It is this many grey levels deep, with gaps between its words.
 _FADED_LENGTH, _FADED_DEPTH, _WORD_GAP_DEPTH = 6, 14, 0.55
 # A fold shows the lid as a dark triangle: its least side in points, its most oblong shape, and its share of its box.
@@ -26,9 +27,10 @@ _STREAK_LEVELS, _BANDS, _WIDEST_STREAK = 3, 24, 8
 _SHEET_EDGE = 0.03
 # In degrees, between the slopes of a page's long lines.
 _STRONG_CURL = 9
-_LONG_LINE = 8
-_SURE_THOUGH_SOFT = 0.95
-_LINES_SAMPLED = 12
+# A slope is told from a line this many heights long, and a curl from more than this many slopes.
+_LONG_LINE, _FEW_SLOPES = 8, 8
+# Blur is judged on this many lines, and does no harm to one that is read this surely.
+_LINES_SAMPLED, _SURE_THOUGH_SOFT = 12, 0.95
 
 
 def damage_of(image: PageImage, lines: list[Line]) -> tuple[list[Concern], list[float]]:
@@ -41,7 +43,7 @@ def damage_of(image: PageImage, lines: list[Line]) -> tuple[list[Concern], list[
     columns, rows = _streaks(plain, image.scale), _streaks(plain.T, image.scale)
     found: dict[Concern, bool] = {
         **_cut_edges(image, boxes),
-        "faded": sum(_fades_out(image, line, edges) for line in read) >= _LEAST_LINES,
+        "faded": sum(_fades_out(image, line, edges) for line in read) >= _LEAST_FADED_LINES,
         "folded": any(covered_share(word, fold) > 0 for fold in _folds(plain, image.scale) for word in words),
         "streak": any(_is_crossed(word, columns, rows) for word in words),
         "blurred": _is_blurred(image, read),
@@ -56,16 +58,20 @@ def _cut_edges(image: PageImage, boxes: list[Box]) -> dict[Concern, bool]:
     """Lines whose ink reaches the image's last pixels."""
     near = 2 * image.scale
 
-    def is_cut(edge: Pixels, spans: list[tuple[float, float]], least: int) -> bool:
+    def is_cut(edge: Pixels, spans: list[tuple[float, float]]) -> bool:
         touches = edge.max(axis=1)
-        count = sum(bool(touches[int(start) : int(end)].any()) for start, end in spans)
-        return bool(count >= least and touches.mean() < _BORDER_SHARE)
+        is_reached = any(touches[int(start) : int(end)].any() for start, end in spans)
+        return bool(is_reached and touches.mean() < _BORDER_SHARE)
 
+    at_left = [(top, bottom) for left, top, _, bottom in boxes if left < near]
+    at_right = [(top, bottom) for _, top, right, bottom in boxes if right > image.width - near]
+    at_top = [(left, right) for left, top, right, _ in boxes if top < near]
+    at_bottom = [(left, right) for left, _, right, bottom in boxes if bottom > image.height - near]
     return {
-        "cut_left": is_cut(image.ink[:, :2], [box[1::2] for box in boxes if box[0] < near], 1),
-        "cut_right": is_cut(image.ink[:, -2:], [box[1::2] for box in boxes if box[2] > image.width - near], 1),
-        "cut_top": is_cut(image.ink[:2].T, [box[::2] for box in boxes if box[1] < near], 1),
-        "cut_bottom": is_cut(image.ink[-2:].T, [box[::2] for box in boxes if box[3] > image.height - near], 1),
+        "cut_left": is_cut(image.ink[:, :2], at_left),
+        "cut_right": is_cut(image.ink[:, -2:], at_right),
+        "cut_top": is_cut(image.ink[:2].T, at_top),
+        "cut_bottom": is_cut(image.ink[-2:].T, at_bottom),
     }
 
 
@@ -98,12 +104,12 @@ def _meets_any(box: Box, others: Pixels) -> bool:
 
 
 def _folds(plain: Pixels, scale: float) -> list[Box]:
-    """The flap covers the other half of the triangle's box, and a little more if the fold is not square."""
+    """What folded corners hide: the box of the dark triangle, and a little more in case the fold is not square."""
     height, width = plain.shape
     brush = np.ones((round(3 * scale) | 1,) * 2, np.uint8)
     dark = cv2.morphologyEx((plain < _DARK_LID).astype(np.uint8), cv2.MORPH_OPEN, brush)
     folds = []
-    for left, top, across, down, area in cv2.connectedComponentsWithStats(dark)[2][1:].tolist():
+    for left, top, across, down, area in ink.marks_in(dark):
         is_at_a_corner = (left == 0 or left + across == width) and (top == 0 or top + down == height)
         short, long = sorted((across, down))
         is_a_fold = _LEAST_FOLD * scale < short and long < min(_MOST_OBLONG * short, min(width, height) / 2)
@@ -113,7 +119,8 @@ def _folds(plain: Pixels, scale: float) -> list[Box]:
 
 
 def _is_crossed(word: Box, columns: list[int], rows: list[int]) -> bool:
-    return any(word[0] <= x <= word[2] for x in columns) or any(word[1] <= y <= word[3] for y in rows)
+    left, top, right, bottom = word
+    return any(left <= x <= right for x in columns) or any(top <= y <= bottom for y in rows)
 
 
 def _streaks(plain: Pixels, scale: float) -> list[int]:
@@ -142,4 +149,4 @@ def _is_curled(image: PageImage, lines: list[Line]) -> bool:
         across, down = top_right - top_left
         if across > _LONG_LINE * math.dist(top_left, bottom_left):
             slopes.append(math.degrees(math.atan2(down, across)))
-    return len(slopes) > _LONG_LINE and bool(np.ptp(np.percentile(slopes, (10, 90))) > _STRONG_CURL)
+    return len(slopes) > _FEW_SLOPES and bool(np.ptp(np.percentile(slopes, (10, 90))) > _STRONG_CURL)

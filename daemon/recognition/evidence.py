@@ -26,10 +26,12 @@ from scanward.daemon.sources.images import Origin
 # A PDF's own text is tested on its longest lines. One that reads this much alike bears it out.
 _LINES_TESTED = 3
 _ALIKE_PERCENT = 50
+# Only a reading this sure speaks against the PDF, since a wrong verdict throws exact text away.
 _SURE_OF_ANOTHER_TEXT = 0.97
 _SQUEEZE_FOR_TEST = 0.8
 # Less sure text in a PDF's pictures is mostly ornament.
 _SURE_IN_ARTWORK = 0.8
+# Up to this many words in pictures are a logo, and leave a page digital.
 _LOGO_WORDS = 4
 # In a photo, these are the table showing beside the sheet.
 _OF_A_SCANNER = ("streak", "folded")
@@ -76,7 +78,8 @@ def _take_own_text(page: Evidence, pixels: Pixels, contents: pdfs.Contents, lang
     page.lines = with_form_boxes(image, contents.lines + drawn, is_digital=True)
     page.kind = "digital" if _is_at_most_a_logo([line for line in page.lines if not line.digital]) else "scan"
     if contents.is_a_scan:
-        page.kind = "scan" if drawn else page.kind
+        if drawn:
+            page.kind = "scan"
         audit(image, page, [], languages)
     else:
         page.lines = with_amount_marks(image, page.lines)
@@ -96,7 +99,8 @@ def _read_scan(page: Page, pixels: Pixels, turn: int | None, layer: list[Line], 
         if page.source.flattening:
             evidence.concerns = [each for each in evidence.concerns if each not in _OF_A_SCANNER]
             evidence.streaks = []
-        evidence.concerns += [] if _is_legible(evidence) else ["illegible"]
+        if not _is_legible(evidence):
+            evidence.concerns.append("illegible")
 
 
 def _turned(pixels: Pixels, degrees: int) -> Pixels:
@@ -114,7 +118,8 @@ def _is_sound(page: Evidence, pixels: Pixels, lines: list[Line]) -> bool:
         if fuzz.ratio(shown, letters_only(line_text(line))) > _ALIKE_PERCENT:
             return True
         length, height = line_size(page, line.quad)
-        contradicted += seen.confidence > _SURE_OF_ANOTHER_TEXT and seen.length > length / height
+        if seen.confidence > _SURE_OF_ANOTHER_TEXT and seen.length > length / height:
+            contradicted += 1
     return contradicted < min(2, len(lines))
 
 

@@ -19,6 +19,7 @@ _OUTLINE, _RIM = 0.13, 0.26
 _TICKED, _SOLID = 0.04, 0.8
 # Other ink keeps this share of the side away from a box, unlike from a letter.
 _CLEARANCE = 0.25
+# A corner is there if this share of it is ink. A box has three at least, and a round letter has not.
 _INKED_CORNER = 0.3
 _LEAST_CELLS = 4
 # Boxes of one row are this much alike in size, and at most this share of their width apart.
@@ -45,8 +46,7 @@ def tick_boxes(ink: Pixels, scale: float) -> list[TickBox]:
         if square := _square_in((labels[rows, columns] == label).astype(np.uint8), least, most):
             x, y, side = square
             own = ink[rows, columns][y : y + side, x : x + side]
-            within, inside = _inset(own, _OUTLINE), _inset(own, _RIM)
-            is_thin = within.sum() - inside.sum() < (within.size - inside.size) / 2
+            inside = _inset(own, _RIM)
             room = round(_CLEARANCE * side)
             before, after = labels[rows, : left + x], labels[rows, left + x + side :]
             beside = np.hstack([before[:, -room:], after[:, :room]])
@@ -54,9 +54,14 @@ def tick_boxes(ink: Pixels, scale: float) -> list[TickBox]:
             is_ticked = bool(inside.mean() > _TICKED)
             # What sticks out of an empty box is the stem of a "d" or a "p".
             has_no_stem = is_ticked or side > _SQUARE * max(width, height)
-            if is_thin and is_clear and has_no_stem and _has_corners(own) and inside.mean() < _SOLID:
+            if is_clear and has_no_stem and _has_thin_outline(own) and _has_corners(own) and inside.mean() < _SOLID:
                 found.append(TickBox((left, top, left + width, top + height), is_ticked))
     return found
+
+
+def _has_thin_outline(square: Pixels) -> bool:
+    within, inside = _inset(square, _OUTLINE), _inset(square, _RIM)
+    return bool(within.sum() - inside.sum() < (within.size - inside.size) / 2)
 
 
 def _has_corners(square: Pixels) -> bool:
@@ -105,7 +110,8 @@ def _cells(ink: Pixels, scale: float) -> list[Box]:
     cells: list[Box] = []
     for at, outline in enumerate(outlines):
         left, top, width, height = cv2.boundingRect(outline)
-        is_hole = family[0][at][3] >= 0
+        *_, parent = family[0][at]
+        is_hole = parent >= 0
         if is_hole and least <= min(width, height) and max(width, height) <= most:
             sides = cv2.minAreaRect(outline)[1]
             if cv2.contourArea(cv2.convexHull(outline)) > _RECTANGULAR * sides[0] * sides[1]:

@@ -41,8 +41,10 @@ def with_form_boxes(image: PageImage, lines: list[Line], *, is_digital: bool) ->
     taken: list[Box] = []
     for cells in combs(image.ink, image.scale):
         if words := _comb_words(image, cells, lines if is_digital else None):
-            taken.append(box := image.as_shares(union(cells)))
-            lines = [*_without(image, lines, box), Line(corners(box), words, _least(words), is_digital)]
+            box = image.as_shares(union(cells))
+            taken.append(box)
+            confidence = min(word.confidence for word in words)
+            lines = [*_without(image, lines, box), Line(corners(box), words, confidence, is_digital)]
     for tick in tick_boxes(image.ink, image.scale):
         box = image.as_shares(tick.box)
         is_free = not any(contains(each, centre(box)) for each in taken)
@@ -52,33 +54,36 @@ def with_form_boxes(image: PageImage, lines: list[Line], *, is_digital: bool) ->
     return lines
 
 
-def _least(words: list[Word]) -> float:
-    return min(word.confidence for word in words)
+def _within_rim(box: Box) -> Box:
+    return grown(box, -_CELL_RIM * width_of(box), -_CELL_RIM * height_of(box))
 
 
 def _is_a_character(box: Box, lines: list[Line]) -> bool:
     """Some Chinese characters are square, as are coarse letters, and a PDF may have the box as text."""
-    for line in lines:
-        if contains(bounds(line.quad), centre(box)):
-            is_chinese = sum(bool(HAN.match(word.text)) for word in line.words) > 1
-            own = [word for word in line.words if covered_share(box, word.box) > 1 / 2]
-            is_a_letter = any(word.confidence > _SURE_LETTER and _IN_A_WORD.match(word.text) for word in own)
-            is_small = height_of(box) < _SMALL_LETTER * height_of(bounds(line.quad)) and len(line.words) > 1
-            is_a_letter = is_a_letter or (is_small and not line.digital and bool(own))
-            if is_chinese or is_a_letter or (line.digital and any(word.text not in _TICK_MARKS for word in own)):
-                return True
-    return False
+    return any(_is_in_text(box, line) for line in lines if contains(bounds(line.quad), centre(box)))
+
+
+def _is_in_text(box: Box, line: Line) -> bool:
+    is_chinese = sum(bool(HAN.match(word.text)) for word in line.words) > 1
+    own = [word for word in line.words if covered_share(box, word.box) > 1 / 2]
+    is_in_a_word = any(word.confidence > _SURE_LETTER and _IN_A_WORD.match(word.text) for word in own)
+    if is_chinese or is_in_a_word:
+        return True
+    if line.digital:
+        return any(word.text not in _TICK_MARKS for word in own)
+    is_small = height_of(box) < _SMALL_LETTER * height_of(bounds(line.quad))
+    return is_small and len(line.words) > 1 and bool(own)
 
 
 def _holds_a_letter(image: PageImage, box: Box) -> bool:
-    seen = decode(recognise(image.cut(grown(box, -_CELL_RIM * width_of(box), -_CELL_RIM * height_of(box)))))
+    seen = decode(recognise(image.cut(_within_rim(box))))
     text = "".join(word.text for word in seen.words)
     return seen.confidence > _SURE_LETTER and text.isascii() and text.isalnum() and text not in _TICK_MARKS
 
 
 def _comb_words(image: PageImage, cells: list[Box], digital: list[Line] | None) -> list[Word]:
     """An empty box parts two words. Boxes that hold more than a letter each, or only ticks, give none."""
-    insides = [grown(cell, -_CELL_RIM * width_of(cell), -_CELL_RIM * height_of(cell)) for cell in cells]
+    insides = [_within_rim(cell) for cell in cells]
     words = []
     for has_ink, group in groupby(insides, lambda inside: image.ink_in(inside).mean() > _LEAST_LETTER):
         run = list(group)
@@ -88,7 +93,8 @@ def _comb_words(image: PageImage, cells: list[Box], digital: list[Line] | None) 
         text, confidence = _read_together(image, run) if digital is None else (_text_in(digital, box), 1.0)
         if len(text) > len(run) or not text:
             return []
-        words.append(Word(text, box, round(confidence * (len(text) == len(run)), 2)))
+        has_every_letter = len(text) == len(run)
+        words.append(Word(text, box, round(confidence, 2) if has_every_letter else 0.0))
     return words if not all(set(word.text) <= _TICK_MARKS for word in words) else []
 
 

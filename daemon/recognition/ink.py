@@ -1,7 +1,7 @@
 """Telling ink from paper."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -31,6 +31,30 @@ _LEAST_STROKE, _STEEP_EDGE, _GRAIN = 15, 0.2, 0.7
 # Dot-matrix print: a dot's size and the gap to the next in points, and how many there are at least.
 _DOT_POINTS, _DOT_GAP = 2.5, 1.8
 _LEAST_DOTS, _DOTS_A_LETTER, _IN_DOTS = 30, 5, 0.7
+
+
+class Mark(NamedTuple):
+    """Some ink that hangs together. Its `area` is its number of pixels."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    area: int
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+
+def marks_in(ink: Pixels) -> list[Mark]:
+    """The separate marks of an image that is 1 where there is ink."""
+    _, _, stats, _ = cv2.connectedComponentsWithStats(ink)
+    return [Mark(*row) for row in stats[1:].tolist()]  # the first is the paper
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -94,11 +118,12 @@ def is_sharp(crop: Pixels) -> bool:
 
 def is_dotted(marks: Pixels, scale: float) -> bool:
     """Whether most ink is in separate dots that stand in strokes, as a dot-matrix printer makes them."""
-    dots = cv2.connectedComponentsWithStats(marks)[2][1:]
-    small = dots[np.maximum(dots[:, 2], dots[:, 3]) < _DOT_POINTS * scale]
-    if len(small) < _LEAST_DOTS or small[:, 4].sum() < _IN_DOTS * dots[:, 4].sum():
+    _, _, widths, heights, areas = cv2.connectedComponentsWithStats(marks)[2][1:].T
+    dot_areas = areas[np.maximum(widths, heights) < _DOT_POINTS * scale]
+    if len(dot_areas) < _LEAST_DOTS or dot_areas.sum() < _IN_DOTS * areas.sum():
         return False
-    return bool(cv2.connectedComponents(join_dots(marks, scale))[0] < len(dots) / _DOTS_A_LETTER)
+    joined_count, _ = cv2.connectedComponents(join_dots(marks, scale))
+    return bool(joined_count < len(areas) / _DOTS_A_LETTER)
 
 
 def join_dots(marks: Pixels, scale: float) -> Pixels:

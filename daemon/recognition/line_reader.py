@@ -11,8 +11,9 @@ from scanward.daemon.recognition.networks import recognise
 # Characters a frame. Letters need a frame each and some between; crowded ones get lost without a trace.
 _DENSITY = 0.58
 _CROWDED = 0.68
-_NARROWEST = 0.5
-_HARDLY_SQUEEZED = 0.9
+# Shares of a line's own width: the most that it is squeezed to, and one that is too mild to have crowded it.
+_NARROWEST, _HARDLY_SQUEEZED = 0.5, 0.9
+# A less sure character is read again at full precision, which costs time.
 _SURE_CHARACTER = 0.7
 # In heights. A shorter line is not squeezed.
 _LONG_LINE = 5
@@ -26,7 +27,7 @@ class LineReader:
 
     def __call__(self, line: Pixels) -> Decoded:
         is_long = line.shape[1] >= _LONG_LINE * line.shape[0]
-        squeeze = min(max(median(self._densities or [_DENSITY]) / _DENSITY, _NARROWEST), 1) if is_long else 1
+        squeeze = self._squeeze() if is_long else 1
         frames = recognise(line, squeeze, is_rough=True)
         decoded = decode(frames)
         density = (decoded.length + len(decoded.words) / 2) * frames.share_of_line
@@ -40,6 +41,10 @@ class LineReader:
         doubts = places_passed_over(frames, 1 - _SURE_CHARACTER)
         doubts += [(word.first + word.last) / 2 for word in decoded.words if word.confidence < _SURE_CHARACTER]
         return _read_again(line, decoded, min(doubts), max(doubts)) if doubts else decoded
+
+    def _squeeze(self) -> float:
+        usual_density = median(self._densities or [_DENSITY])
+        return min(max(usual_density / _DENSITY, _NARROWEST), 1)
 
 
 def _read_again(line: Pixels, decoded: Decoded, first: float, last: float) -> Decoded:

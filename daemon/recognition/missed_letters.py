@@ -8,6 +8,7 @@ import numpy as np
 import pymupdf
 
 from scanward.daemon.basics.text import HAN
+from scanward.daemon.recognition.ink import marks_in
 from scanward.daemon.recognition.networks import crop
 from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.scan import corners_in
@@ -18,7 +19,10 @@ from scanward.daemon.records.page import Line, Word
 _LETTER_HEIGHT, _WIDEST_LETTER = 0.55, 4
 # A piece of a broken letter is narrower than this for the line's letters' height.
 _NARROWEST_LETTER = 0.42
+# A word lacks a letter only if it takes this much more room than its text needs. Less would doubt broken print.
 _TOO_WIDE = 1.18
+# A page is Chinese if more than one in this many of its characters is.
+_CHARACTERS_A_HAN = 20
 _SMALL_MARKS = set(".,'’‘-–—_·")
 _TWO_MARKS = set('"“”„«»%‰ыЫ№½¼¾m')
 # A rare letter that the recogniser is less sure of than this is likely to stand for another.
@@ -30,7 +34,7 @@ _COMMON_TOO = set("œŒ")
 def doubt_missed_letters(image: PageImage, lines: list[Line]) -> list[Line]:
     """The lines, with a doubt on each word that has more letters on the paper, or an unsure rare one."""
     text = "".join(line_text(line) for line in lines)
-    is_chinese = len(HAN.findall(text)) > len(text) / 20
+    is_chinese = len(HAN.findall(text)) > len(text) / _CHARACTERS_A_HAN
     return [line if line.digital or not line.words else _doubted(image, line, is_chinese) for line in lines]
 
 
@@ -46,18 +50,20 @@ def _doubted(image: PageImage, line: Line, is_chinese: bool) -> Line:
     words = []
     usual = _usual_width(line.words, owned)
     for word, (start, end), letters in zip(line.words, stretches, owned, strict=True):
-        # A broken letter is two marks too, but takes no more room.
-        is_a_rule = len(word.text) > 1 and set(word.text) <= _SMALL_MARKS
-        if (
-            len(letters) > _marks_of(word.text)
-            and not is_a_rule
-            and (not usual or _width(word, letters) > _TOO_WIDE * usual)
-        ):
+        if _lacks_letters(word, letters, usual):
             box = box_along(line.quad, min(start, letters[0][0]), max(end, letters[-1][1]))
             words.append(replace(word, box=box, doubt="unverified"))
         else:
             words.append(replace(word, doubt="unverified") if _has_unsure_rare_letter(word, is_chinese) else word)
     return replace(line, words=words)
+
+
+def _lacks_letters(word: Word, letters: list[tuple[float, float]], usual_width: float | None) -> bool:
+    is_a_rule = len(word.text) > 1 and set(word.text) <= _SMALL_MARKS
+    if is_a_rule or len(letters) <= _marks_of(word.text):
+        return False
+    # A broken letter is two marks too, but takes no more room.
+    return not usual_width or _width(word, letters) > _TOO_WIDE * usual_width
 
 
 def _width(word: Word, letters: list[tuple[float, float]]) -> float:
@@ -78,7 +84,9 @@ def _usual_width(words: list[Word], owned: list[list[tuple[float, float]]]) -> f
 
 
 def _marks_of(text: str) -> int:
-    return sum(2 if char in _TWO_MARKS or HAN.match(char) else char not in _SMALL_MARKS for char in text)
+    """How many separate marks of a letter's size a text prints as."""
+    large = [char for char in text if char not in _SMALL_MARKS]
+    return sum(2 if char in _TWO_MARKS or HAN.match(char) else 1 for char in large)
 
 
 def _has_unsure_rare_letter(word: Word, is_chinese: bool) -> bool:
@@ -91,13 +99,10 @@ def _letters_on_paper(image: PageImage, line: Line) -> list[tuple[float, float]]
     patch = crop(image.ink, corners_in(image.ink, line.quad))
     patch = cv2.morphologyEx(patch, cv2.MORPH_CLOSE, np.ones((max(len(patch) // 6, 1), 1), np.uint8))
     middle = len(patch) / 2
-    marks = [
-        mark for mark in cv2.connectedComponentsWithStats(patch)[2][1:].tolist() if mark[1] < middle < mark[1] + mark[3]
-    ]
-    marks = [mark for mark in marks if mark[3] < len(patch) - 1]
+    marks = [mark for mark in marks_in(patch) if mark.top < middle < mark.bottom and mark.height < len(patch) - 1]
     if not marks:
         return []
-    tall = float(np.percentile([mark[3] for mark in marks], 80))
+    tall = float(np.percentile([mark.height for mark in marks], 80))
     letters: list[tuple[int, int]] = []
     for left, _, width, height, _ in sorted(marks):
         is_letter = height >= _LETTER_HEIGHT * tall and _NARROWEST_LETTER * tall <= width <= _WIDEST_LETTER * tall

@@ -39,20 +39,32 @@ def rivals_of_numbers(image: PageImage, lines: list[Line]) -> dict[Place, Rival]
     """The numbers that have a rival at all. Numbers that stand together are looked at together."""
     rivals = {}
     for index, line in enumerate(lines):
-        places = [] if line.digital else range(len(line.words))
-        for are_numbers, group in groupby(places, lambda at: has_digit(line.words[at].text)):  # noqa: B023
-            run = list(group)
+        if line.digital:
+            continue
+        for run in _runs_with_digits(line):
             texts = [line.words[at].text for at in run]
-            if are_numbers and any(map(_NUMBER.search, texts)):
-                for at, rival in _rivals(_second_look(image, line, run[0], run[-1]), texts).items():
-                    is_sure = line.words[run[at]].confidence >= _SURE_AT_FIRST
-                    if not (is_sure and _is_of_the_cut(line, run[at], rival.text)):
-                        rivals[index, run[at]] = Rival(rival.text, rival.margin + _FOR_A_SURE_FIRST_LOOK * is_sure)
+            if not any(map(_NUMBER.search, texts)):
+                continue
+            frames = _second_look(image, line, run[0], run[-1])
+            for position, rival in _rivals(frames, texts).items():
+                at = run[position]
+                if line.words[at].confidence < _SURE_AT_FIRST:
+                    rivals[index, at] = rival
+                elif not _is_of_the_cut(line, at, rival.text):
+                    rivals[index, at] = Rival(rival.text, rival.margin + _FOR_A_SURE_FIRST_LOOK)
     return rivals
 
 
+def _runs_with_digits(line: Line) -> list[list[int]]:
+    groups = groupby(range(len(line.words)), lambda at: has_digit(line.words[at].text))
+    return [list(run) for have_digits, run in groups if have_digits]
+
+
 def _is_of_the_cut(line: Line, at: int, rival: str) -> bool:
-    """A character more or less beside another word is that word's or was cut off with it. A repeat is neither."""
+    """Whether a rival differs only by a character at the edge towards another word, where the crop may be off.
+
+    A doubled character is a real difference.
+    """
     short, long = sorted((line.words[at].text, rival), key=len)
     is_before = at > 0 and long[1:] == short and long[0] != long[1]
     return is_before or (at + 1 < len(line.words) and long[:-1] == short and long[-1] != long[-2])
@@ -85,7 +97,9 @@ def _differing(texts: list[str], candidate: list[str]) -> list[tuple[int, str]]:
         candidate = [text for text in candidate if has_digit(text)]
     if len(texts) == 1 and candidate:
         candidate = ["".join(candidate)]
-    pairs = enumerate(zip(texts, candidate, strict=True)) if len(candidate) == len(texts) else []
+    if len(candidate) != len(texts):
+        return []
+    pairs = enumerate(zip(texts, candidate, strict=True))
     return [(at, other) for at, (text, other) in pairs if _NUMBER.search(text) and _is_another_number(text, other)]
 
 

@@ -12,6 +12,8 @@ from scanward.daemon.records.page import Line, OwnData
 
 # Looking for a code takes time, and a page that has one also prints the account.
 _ACCOUNT = re.compile(r"\bIBAN|\b[A-Z]{2}\d\d ?[A-Z\d]{4} ?\d")
+_EPC_ROWS = {"sender": 5, "iban": 6}
+_EPC_AMOUNT_ROW = 7
 _SWISS_ROWS = {"iban": 3, "sender": 5, "total": 18, "currency": 19}
 _INVOICE_PATHS = {
     "reference": ("ExchangedDocument/ID", "HeaderExchangedDocument/ID"),
@@ -33,8 +35,9 @@ def payment_codes(pixels: Pixels, lines: list[Line]) -> list[OwnData]:
     for code in zxingcpp.read_barcodes(pixels, zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)):
         rows = dict(enumerate(code.text.splitlines()))
         if rows.get(0) == "BCD":
-            amount = rows.get(7, "")
-            values = {"sender": rows.get(5), "iban": rows.get(6), "currency": amount[:3], "total": amount[3:]}
+            amount = rows.get(_EPC_AMOUNT_ROW, "")  # as in "EUR12.30"
+            values = {key: rows.get(at) for key, at in _EPC_ROWS.items()}
+            values |= {"currency": amount[:3], "total": amount[3:]}
             found.append(OwnData("payment code", _tidy(values)))
         elif rows.get(0) == "SPC":
             found.append(OwnData("payment code", _tidy({key: rows.get(at) for key, at in _SWISS_ROWS.items()})))

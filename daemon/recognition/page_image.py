@@ -16,7 +16,7 @@ _SHARE_OF_DARKEST, _LEAST_DARKNESS = 0.5, 0.12
 
 
 class PageImage:
-    """`scale` is its pixels a point. Boxes are in pixels unless they are said to be shares of the page."""
+    """A page's image and its ink. `scale` is its pixels a point, and boxes are in pixels unless called shares."""
 
     def __init__(self, pixels: Pixels, contrast: float, width_in_points: float) -> None:
         self.pixels = pixels
@@ -26,6 +26,7 @@ class PageImage:
 
     @cached_property
     def darkness(self) -> Pixels:
+        """How much darker each pixel is than the paper, from 0 to 255."""
         return ink.darkness(self.pixels)
 
     @cached_property
@@ -34,18 +35,26 @@ class PageImage:
         return cv2.threshold(self.darkness, self._threshold, 1, cv2.THRESH_BINARY)[1].astype(np.uint8)
 
     def cut(self, box: Box) -> Pixels:
+        """The pixels within a box."""
         return self.pixels[self.window(box)]
 
     def ink_in(self, box: Box) -> Pixels:
+        """The ink within a box."""
         return self.ink[self.window(box)]
 
     def window(self, box: Box) -> tuple[slice, slice]:
         """The rows and columns of a box, of which there is at least one."""
-        left, top = min(max(int(box[0]), 0), self.width - 1), min(max(int(box[1]), 0), self.height - 1)
-        return slice(top, max(math.ceil(box[3]), top + 1)), slice(left, max(math.ceil(box[2]), left + 1))
+        left, top, right, bottom = box
+        row = min(max(int(top), 0), self.height - 1)
+        column = min(max(int(left), 0), self.width - 1)
+        return slice(row, max(math.ceil(bottom), row + 1)), slice(column, max(math.ceil(right), column + 1))
 
     def as_shares(self, box: Box) -> Box:
-        return rounded((box[0] / self.width, box[1] / self.height, box[2] / self.width, box[3] / self.height))
+        """A box in pixels, as shares of the page."""
+        left, top, right, bottom = box
+        return rounded((left / self.width, top / self.height, right / self.width, bottom / self.height))
 
     def as_pixels(self, box: Box) -> Box:
-        return box[0] * self.width, box[1] * self.height, box[2] * self.width, box[3] * self.height
+        """The inverse of `as_shares`."""
+        left, top, right, bottom = box
+        return left * self.width, top * self.height, right * self.width, bottom * self.height

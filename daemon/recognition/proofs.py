@@ -93,11 +93,13 @@ class _Numbers:
         return place in self._rivals and self._rivals[place].margin < _CLOSE_CALL
 
     def _text(self, place: Place) -> str:
-        return self._lines[place[0]].words[place[1]].text
+        line, at = place
+        return self._lines[line].words[at].text
 
     def _change(self, place: Place, **values: str) -> None:
-        words = self._lines[place[0]].words
-        words[place[1]] = replace(words[place[1]], **values)  # type: ignore[arg-type]
+        line, at = place
+        words = self._lines[line].words
+        words[at] = replace(words[at], **values)  # type: ignore[arg-type]
 
 
 def _digit_count(text: str) -> int:
@@ -143,4 +145,7 @@ def _value(text: str) -> Decimal | None:
 def _adds_up(texts: list[str]) -> bool:
     """Whether the last amount is the sum of the others. Adding nothing proves nothing."""
     values = [value for value in map(_value, texts) if value is not None]
-    return len(values) == len(texts) and sum(map(bool, values[:-1])) > 1 and sum(values[:-1]) == values[-1]
+    if len(values) != len(texts):
+        return False
+    addends = [value for value in values[:-1] if value]
+    return len(addends) > 1 and sum(addends) == values[-1]

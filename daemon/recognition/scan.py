@@ -14,12 +14,15 @@ from scanward.daemon.records.page import Line, Quad, Word
 
 # A line's confidence: above doubt, enough for faint and blurred print, and enough to have words at all.
 _SURE_LINE, _SURE_THOUGH_BLURRED, _LEGIBLE = 0.95, 0.8, 0.6
+# A page of less contrast is darkened, which darkens its noise too.
 _NEEDS_STRENGTHENING = 0.2
+# A box that is this much longer one way tells which way its line runs.
 _OBLONG = 1.5
 # A page's turn is told from the starts of its longest lines.
 _SAMPLE_LINES, _SAMPLE_LENGTH, _SAMPLE_SQUEEZE = 6, 10, 0.8
 # How far one way of reading must lead another: by so many sure characters, and by this factor.
 _CLEAR_TURN, _TO_TURN_A_PAGE, _TO_BE_MIRRORED = (20, 1.5), (2, 1.25), (1, 1.15)
+# In sure characters.
 _TO_TURN_A_LINE = 0.5
 
 
@@ -40,7 +43,9 @@ def prepare(pixels: Pixels, contrast: float | None = None) -> tuple[Pixels, floa
     """The pixels that the networks see, and the contrast of the page's ink, which is measured unless it is given."""
     contrast = ink.peak_contrast(pixels) if contrast is None else contrast
     is_faint = 0 < contrast < _NEEDS_STRENGTHENING
-    return ink.strengthen(pixels, contrast) if is_faint else pixels, contrast
+    if is_faint:
+        pixels = ink.strengthen(pixels, contrast)
+    return pixels, contrast
 
 
 def corners_in(pixels: Pixels, quad: Quad) -> Pixels:
@@ -85,14 +90,14 @@ def _is_tall(corners: Pixels) -> bool:
 
 def _read(pixels: Pixels, box: Pixels, reader: LineReader) -> tuple[Pixels, Decoded]:
     """A tall box may be a lone letter, or a line that runs down or up."""
-    best = None
-    for turn in (0, 1, 3) if _is_tall(box) else (0,):
-        corners = np.roll(box, -turn, axis=0)
-        decoded = reader(crop(pixels, corners))
-        if best is None or _sure_characters(decoded) > _sure_characters(best[1]) + _TO_TURN_A_LINE:
-            best = corners, decoded
-    assert best is not None
-    return best
+    best_corners, best = box, reader(crop(pixels, box))
+    if _is_tall(box):
+        for quarter_turns in (1, 3):
+            corners = np.roll(box, -quarter_turns, axis=0)
+            decoded = reader(crop(pixels, corners))
+            if _sure_characters(decoded) > _sure_characters(best) + _TO_TURN_A_LINE:
+                best_corners, best = corners, decoded
+    return best_corners, best
 
 
 def _sure_characters(decoded: Decoded) -> float:
@@ -100,7 +105,8 @@ def _sure_characters(decoded: Decoded) -> float:
 
 
 def _beats(score: float, other: float, lead: tuple[float, float]) -> bool:
-    return score > lead[0] + lead[1] * other
+    characters, factor = lead
+    return score > characters + factor * other
 
 
 def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
@@ -114,9 +120,8 @@ def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
     for box in sample:
         for turn in turns:
             line = crop(pixels, np.roll(box, turn // 90, axis=0))
-            scores[turn] += _sure_characters(
-                decode(recognise(line[:, : _SAMPLE_LENGTH * line.shape[0]], _SAMPLE_SQUEEZE, is_rough=True))
-            )
+            start = line[:, : _SAMPLE_LENGTH * line.shape[0]]
+            scores[turn] += _sure_characters(decode(recognise(start, _SAMPLE_SQUEEZE, is_rough=True)))
         if _beats(max(scores.values()), min(scores.values()), _CLEAR_TURN):
             break
     best = max(turns, key=scores.__getitem__)

@@ -26,10 +26,10 @@ _LEAST_LETTERS, _IN_LETTERS, _BAR = 3, 0.6, 0.2
 _LEAST_WHITE, _LEAST_WHITE_IN_ROWS = 0.5, 0.7
 # A second look is believed if it is this sure; of a letter or two, only if it is surer.
 _SURE, _SURE_OF_LITTLE = 0.85, 0.98
-_MAX_LOOKS = 24
+# Second looks cost time: a page gets this many, and none at more than this share of it.
+_MAX_LOOKS, _MAX_LOOK_SHARE = 24, 0.25
 # In heights. The letters of one word may run together.
 _LONGEST_WORD = 12
-_MAX_LOOK_SHARE = 0.25
 
 
 @dataclass
@@ -66,9 +66,8 @@ def account_for_ink(image: PageImage, lines: list[Line]) -> Account:
 def _without_rules(image: PageImage) -> Pixels:
     length, edge = round(_RULE_LENGTH * image.scale) | 1, round(_SHEET_EDGE * image.scale) + 1
     thick = cv2.dilate(image.ink, np.ones((2, 2), np.uint8))
-    across, down = (
-        cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, length), (length, 1))
-    )
+    across = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((1, length), np.uint8))
+    down = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((length, 1), np.uint8))
     solid = cv2.morphologyEx(image.ink, cv2.MORPH_OPEN, np.ones((edge, edge), np.uint8))
     rules = cv2.subtract(cv2.bitwise_or(across, down), solid)
     rest: Pixels = cv2.subtract(image.ink, cv2.dilate(rules, np.ones((3, 3), np.uint8)))
@@ -86,12 +85,11 @@ def _erase(image: PageImage, rest: Pixels, lines: list[Line]) -> None:
 def _patches(image: PageImage, rest: Pixels) -> list[Box]:
     """Groups of marks that are as high as a letter, those with the most ink first."""
     near = np.ones((round(_NEAR_DOWN * image.scale) | 1, round(_NEAR_ACROSS * image.scale) | 1), np.uint8)
-    groups = cv2.connectedComponentsWithStats(cv2.morphologyEx(rest, cv2.MORPH_CLOSE, near))[2][1:].tolist()
-    groups.sort(key=lambda group: -group[4])
+    groups = ink.marks_in(cv2.morphologyEx(rest, cv2.MORPH_CLOSE, near))
     least = _LETTER_HEIGHTS[0] * image.scale
-    return [
-        (x, y, x + width, y + height) for x, y, width, height, area in groups if height >= least and area > least**2 / 4
-    ]
+    large = [group for group in groups if group.height >= least and group.area > least**2 / 4]
+    large.sort(key=lambda group: -group.area)
+    return [(group.left, group.top, group.right, group.bottom) for group in large]
 
 
 def _may_hold_text(image: PageImage, patch: Pixels) -> bool:

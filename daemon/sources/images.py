@@ -27,7 +27,10 @@ _LEAST_DPI, _MOST_OBLONG_PIXEL = 100, 5
 _SQUARE_ENOUGH = 0.01
 # Shrinking by less than this costs more time than it saves.
 _NOT_WORTH_SHRINKING = 1.4
-_NEW_SUBFILE_TYPE = 254
+# A TIFF's tag, and its value on a preview.
+_NEW_SUBFILE_TYPE, _REDUCED_IMAGE = 254, 1
+# The EXIF orientations that swap width and height.
+_SIDEWAYS = (5, 6, 7, 8)
 _EXIF_TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -62,7 +65,8 @@ def page_frames(image: Image.Image) -> list[int]:
             break
         except (OSError, SyntaxError, ValueError, TypeError):
             return [*frames, position]  # counted, so that it is reported as a failed page
-        if not (image.format == "TIFF" and image.getexif().get(_NEW_SUBFILE_TYPE, 0) == 1):
+        is_a_preview = image.format == "TIFF" and image.getexif().get(_NEW_SUBFILE_TYPE, 0) == _REDUCED_IMAGE
+        if not is_a_preview:
             frames.append(position)
     return frames or [0]
 
@@ -97,7 +101,7 @@ def size_in_points(image: Image.Image) -> tuple[float, float]:
     across, down = (float(value) for value in image.info.get("dpi", (0, 0)))
     if not (across > 0 and down > 0 and 1 / _MOST_OBLONG_PIXEL < across / down < _MOST_OBLONG_PIXEL):
         across = down = 1
-    if image.format == "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+    if image.format == "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS:
         across, down = down, across
     width, height = 72 * image.width / across, 72 * image.height / down
     if max(across, down) < _LEAST_DPI or not _NARROWEST_PAGE <= min(width, height) <= _WIDEST_PAGE:
@@ -105,7 +109,7 @@ def size_in_points(image: Image.Image) -> tuple[float, float]:
         width, height = width * scale, height * scale
     scale = min(1, _LARGEST_PDF_SIDE / max(width, height))
     width, height = max(width * scale, _SMALLEST_PDF_SIDE), max(height * scale, _SMALLEST_PDF_SIDE)
-    return (height, width) if orientation(image) >= 5 else (width, height)
+    return (height, width) if orientation(image) in _SIDEWAYS else (width, height)
 
 
 def flatten(image: Image.Image) -> Image.Image:
@@ -132,7 +136,7 @@ def oriented(image: Image.Image) -> Image.Image:
 def render(image: Image.Image, pixels: int) -> Image.Image:
     """As displayed, with square pixels, and no larger than `pixels`."""
     width, height = size_in_points(image)
-    turned = orientation(image) >= 5
+    turned = orientation(image) in _SIDEWAYS
     stored = image.size[::-1] if turned else image.size
     scale = min(max(stored[0] / width, stored[1] / height), math.sqrt(pixels / (width * height)))
     size = max(1, round(width * scale)), max(1, round(height * scale))

@@ -16,6 +16,7 @@ from scanward.daemon.basics.limits import MAX_ATTACHMENTS, MAX_MAIL_BYTES, MAX_M
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.records.errors import BadFile
 
+_MAX_NAME = 200
 _SHOWN_HEADERS = ("From", "To", "Date", "Subject")
 _TAGS = {"p", "br", "div", "b", "strong", "i", "em", "ul", "ol", "li", "blockquote", "pre", "h1", "h2", "h3", "h4"}
 _TAGS |= {"table", "thead", "tbody", "tr", "td", "th"}
@@ -64,7 +65,7 @@ def attachments(message: EmailMessage) -> list[Attachment]:
     shown = set(re.findall(rb"cid:([^\"'\s>)]+)", texts))
     found = [
         Attachment(
-            display_name((part.get_filename() or "").replace("\\", "/").rpartition("/")[2])[:200],
+            _file_name(part),
             _bytes(part),
             str(part.get("Content-ID", "")).strip("<> ").encode(errors="replace") in shown,
         )
@@ -73,6 +74,12 @@ def attachments(message: EmailMessage) -> list[Attachment]:
     if len(found) > MAX_ATTACHMENTS:
         raise BadFile(f"has more than {MAX_ATTACHMENTS} parts. Save its attachments instead.")
     return found
+
+
+def _file_name(part: EmailMessage) -> str:
+    """Without the folders that a sender may have put before it."""
+    path = (part.get_filename() or "").replace("\\", "/")
+    return display_name(path.rpartition("/")[2])[:_MAX_NAME]
 
 
 def _leaves(part: EmailMessage, depth: int) -> Iterator[EmailMessage]:

@@ -68,21 +68,28 @@ def lines_of(page: pymupdf.Page, raws: list[dict[str, Any]], *, is_hidden: bool 
 
 
 def with_form_values(page: pymupdf.Page, lines: list[Line]) -> list[Line]:
-    """Tick boxes and rows of letter boxes are given by their values, as is what a form holds but does not draw."""
+    """The lines with a form's values: those of tick boxes and rows of letter boxes, and any that it does not draw."""
     shown = "".join(word.text for line in lines for word in line.words)
     for widget in page.widgets():
         is_tick_box = widget.field_type_string in ("CheckBox", "RadioButton")
-        is_text = widget.field_type_string in ("Text", "ComboBox", "ListBox")
-        texts = printable(str(widget.field_value or "")).split() if is_text else []
         if is_tick_box:
-            state = page.parent.xref_get_key(widget.xref, "AS")
-            is_on = state[1] != "/Off" if state[0] == "name" else widget.field_value not in (None, False, "", "Off")
-            texts = [TICKED if is_on else UNTICKED]
+            texts = [TICKED if _is_ticked(page, widget) else UNTICKED]
+        elif widget.field_type_string in ("Text", "ComboBox", "ListBox"):
+            texts = printable(str(widget.field_value or "")).split()
+        else:
+            continue
         if texts and (is_tick_box or widget.field_flags & _COMB_FIELD or "".join(texts) not in shown):
             box = _placed(page, tuple(widget.rect))
             lines = [line for line in lines if not all(contains(box, centre(word.box)) for word in line.words)]
             lines.append(_spread(_quad(page, tuple(widget.rect), (1, 0)), texts))
     return lines
+
+
+def _is_ticked(page: pymupdf.Page, widget: pymupdf.Widget) -> bool:
+    kind, appearance = page.parent.xref_get_key(widget.xref, "AS")
+    if kind == "name":
+        return bool(appearance != "/Off")
+    return widget.field_value not in (None, False, "", "Off")
 
 
 def _spread(quad: Quad, texts: list[str]) -> Line:
@@ -162,7 +169,7 @@ def _from_the_right(words: list[_Char]) -> list[_Char]:
 
 
 def _is_first_print(word: _Char, printed: dict[str, list[Box]]) -> bool:
-    """Notes the word in `printed`."""
+    """Whether no copy of a word lies under it yet. If so, it is noted in `printed`."""
     earlier = printed.setdefault(word.text, [])
     if any(covered_share(word.box, box) > _OVERPRINTED for box in earlier):
         return False

@@ -30,6 +30,7 @@ _SEGMENTS_OF_A_SHAPE = 8
 _INVOICE_FILES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
 _MAX_INVOICE_BYTES = 5_000_000
 _MAIL_MARGINS = (56, 56, -56, -56)
+_MAIL_TYPE_SIZE = 11
 _ICONS = (pymupdf.PDF_ANNOT_TEXT, pymupdf.PDF_ANNOT_FILE_ATTACHMENT, pymupdf.PDF_ANNOT_SOUND, pymupdf.PDF_ANNOT_CARET)
 _LEAST_PIXELS = 2_000_000
 
@@ -65,10 +66,8 @@ def open_pdf(original: Original) -> pymupdf.Document:
 def _printed_mail(path: Path) -> bytes:
     """An e-mail's text on A4 pages."""
     output, sheet = io.BytesIO(), pymupdf.paper_rect("a4")
-    story, writer = (
-        pymupdf.Story(mail.as_html(mail.parse(path)), "* {font-family: sans-serif}", 11),
-        pymupdf.DocumentWriter(output),
-    )
+    story = pymupdf.Story(mail.as_html(mail.parse(path)), "* {font-family: sans-serif}", _MAIL_TYPE_SIZE)
+    writer = pymupdf.DocumentWriter(output)
     for _ in range(MAX_PAGES + 1):
         device = writer.begin_page(sheet)
         has_more, _ = story.place(sheet + _MAIL_MARGINS)
@@ -114,24 +113,25 @@ def contents(page: pymupdf.Page) -> Contents:
     area = abs(page.rect)
     buried: list[Box] = []
     drawn: list[Box] = []
-    artwork = paths = 0
-    covered, hidden = 0.0, False
+    covered = 0.0
+    has_images = has_paths = has_invisible_text = False
     for kind, box in page.get_bboxlog():
-        hidden |= kind == "ignore-text"
-        paths += kind.endswith("path")
+        has_invisible_text |= kind == "ignore-text"
+        has_paths |= kind.endswith("path")
         if kind in ("fill-image", "fill-imgmask"):
-            artwork += 1
+            has_images = True
             covered += abs(pymupdf.Rect(box))
         if kind in ("fill-text", "stroke-text"):
             drawn.append(box)
         elif kind == "fill-image" and abs(pymupdf.Rect(box)) > _WHOLE_PAGE * area:
             buried, drawn = buried + drawn, []
-    raws = pdf_text.raw_lines(page) if drawn or hidden or buried else []
+    has_hidden_text = has_invisible_text or bool(buried)
+    raws = pdf_text.raw_lines(page) if drawn or has_hidden_text else []
     on_top = [raw for raw in raws if not buried or any(contains(box, centre(raw["bbox"])) for box in drawn)]
     lines = pdf_text.with_form_values(page, pdf_text.lines_of(page, on_top))
-    unseen = pdf_text.lines_of(page, raws, is_hidden=True) if (hidden or buried) and not lines else []
-    has_curves = paths > 0 and any(_looks_like_lettering(path) for path in page.get_cdrawings())
-    return Contents(lines, bool(artwork) or has_curves, hidden or bool(buried), unseen, covered > _SCAN_SHARE * area)
+    unseen = pdf_text.lines_of(page, raws, is_hidden=True) if has_hidden_text and not lines else []
+    has_curves = has_paths and any(_looks_like_lettering(path) for path in page.get_cdrawings())
+    return Contents(lines, has_images or has_curves, has_hidden_text, unseen, is_a_scan=covered > _SCAN_SHARE * area)
 
 
 def is_garbled(lines: list[Line]) -> bool:

@@ -12,8 +12,9 @@ def preview(original: Original, source: Source, pixels: int, box: Box | None) ->
     """A JPEG of a page, or of a box on it."""
     image = upright(original, source, pixels)
     if box:
-        left, right = box[0] * image.width, box[2] * image.width
-        top, bottom = box[1] * image.height, box[3] * image.height
+        left, top, right, bottom = box
+        left, right = left * image.width, right * image.width
+        top, bottom = top * image.height, bottom * image.height
         image = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
     output = io.BytesIO()
     image.save(output, "JPEG", quality=_QUALITY)

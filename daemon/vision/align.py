@@ -18,12 +18,15 @@ _TAKEN = "\0"
 _LONG, _TINY = 12, 4
 # Likeness in percent. The surest matches are made first.
 _LONG_CUTOFFS, _SHORT_CUTOFFS = (90, 75, 62), (100, 70)
+# In percent too: a match that ends the search, the lead that a far one needs, and what trimming one may cost.
 _GOOD_ENOUGH, _TO_LEAVE_ITS_PLACE, _SLACK = 97, 3, 5
 # A short line looks at this many places, and goes this much further for each percent of likeness.
 _NEAREST, _LETTERS_A_PERCENT = 8, 5
+# Up to about this many unclaimed words may join a line that they do not resemble, for the pixels to judge.
 _FEW_WORDS = 4
 # Unclaimed text is spread over lines: at most this much of their room, and only while the pairs are this few.
 _OVERFULL, _MAX_PAIRS = 1.8, 100_000
+# Against the 2 that a shared letter gains, so that a sure line takes only text that is like it.
 _COST_A_LETTER = 0.4
 _WORDS_AT_AN_EDGE = 6
 _MAX_WORDS_A_LINE = 60
@@ -38,8 +41,15 @@ class Target:
     is_sure: bool
 
 
+@dataclass(frozen=True)
+class _Match:
+    score: float
+    start: int
+    end: int
+
+
 class Alignment:
-    """`claims` maps a line to a span of the transcript's text. No two spans overlap."""
+    """A model's text shared out among lines. `claims` maps a line to a span of the text, and no two spans overlap."""
 
     def __init__(self, transcript: Transcript, targets: dict[int, Target]) -> None:
         self.claims: dict[int, Span] = {}
@@ -67,16 +77,15 @@ class Alignment:
             gaps.append((before, (position, start), index))
             before, position = index, end
         gaps.append((before, (position, len(self._transcript.text)), None))
-        return [gap for gap in gaps if self._transcript.words_in(*gap[1])]
+        return [(left, span, right) for left, span, right in gaps if self._transcript.words_in(*span)]
 
     def unclaimed_between(self, before: int | None, after: int | None) -> list[int]:
         """The unclaimed lines that directly follow `before`, and those that directly precede `after`."""
         order = list(self._targets)
         found: set[int] = set()
-        for lines in (
-            order if before is None else order[order.index(before) + 1 :],
-            (order if after is None else order[: order.index(after)])[::-1],
-        ):
+        following = order if before is None else order[order.index(before) + 1 :]
+        preceding = order if after is None else order[: order.index(after)]
+        for lines in (following, preceding[::-1]):
             for index in lines:
                 if index in self.claims:
                     break
@@ -98,38 +107,48 @@ class Alignment:
 
     def _claim_long(self, index: int, cutoff: int) -> None:
         key, hint = self._keys[index], int(self._hints[index])
-        best = None
-        for start, end in ((max(0, hint - len(key) // 3), hint + len(key) * 4 // 3), (0, len(self._free))):
+        near_its_place = max(0, hint - len(key) // 3), hint + len(key) * 4 // 3
+        anywhere = 0, len(self._free)
+        best: _Match | None = None
+        for start, end in (near_its_place, anywhere):
             window = self._free[start:end].ljust(len(key), _TAKEN)
             found = fuzz.partial_ratio_alignment(key, window, score_cutoff=cutoff)
-            if found and (best is None or found.score > best[0] + _TO_LEAVE_ITS_PLACE):
-                best = found.score, start + found.dest_start, start + found.dest_end
-            if best and best[0] >= _GOOD_ENOUGH:
+            if found and (best is None or found.score > best.score + _TO_LEAVE_ITS_PLACE):
+                best = _Match(found.score, start + found.dest_start, start + found.dest_end)
+            if best and best.score >= _GOOD_ENOUGH:
                 break
-        if best:
-            run = max(re.finditer(f"[^{_TAKEN}]+", self._free[best[1] : best[2]]), key=lambda run: len(run[0]))
-            alike = [block for block in Indel.opcodes(key, run[0]).as_matching_blocks() if block.size >= 2]
-            if alike and fuzz.ratio(key, run[0]) >= cutoff - _SLACK:
-                start = best[1] + run.start()
-                self._claim_letters(index, start + alike[0].b, start + alike[-1].b + alike[-1].size)
+        if best is None:
+            return
+        free_runs = re.finditer(f"[^{_TAKEN}]+", self._free[best.start : best.end])
+        run = max(free_runs, key=lambda run: len(run[0]))
+        alike = [block for block in Indel.opcodes(key, run[0]).as_matching_blocks() if block.size >= 2]
+        if alike and fuzz.ratio(key, run[0]) >= cutoff - _SLACK:
+            start = best.start + run.start()
+            self._claim_letters(index, start + alike[0].b, start + alike[-1].b + alike[-1].size)
 
     def _claim_letters(self, index: int, first: int, last: int) -> None:
         """Claim whole words, except where the line is hyphenated."""
         transcript = self._transcript
         start, end = transcript.offsets[first], transcript.offsets[last - 1] + 1
-        head, tail = transcript.word_at(start), transcript.word_at(end - 1)
+        head_start, head_end = transcript.word_at(start)
+        tail_start, tail_end = transcript.word_at(end - 1)
+        is_one_word = (head_start, head_end) == (tail_start, tail_end)
         follows_hyphen = index - 1 in self._targets and self._targets[index - 1].text.endswith(HYPHENS)
-        if not (follows_hyphen and any(map(str.isalpha, transcript.text[head[0] : start]))):
-            start = head[0] if head == tail or start - head[0] <= head[1] - start else head[1]
-        if self._targets[index].text.endswith(HYPHENS) and any(map(str.isalpha, transcript.text[end : tail[1]])):
-            end += transcript.text[end] == "-"
+        if not (follows_hyphen and any(map(str.isalpha, transcript.text[head_start:start]))):
+            start = head_start if is_one_word or start - head_start <= head_end - start else head_end
+        if self._targets[index].text.endswith(HYPHENS) and any(map(str.isalpha, transcript.text[end:tail_end])):
+            if transcript.text[end] == "-":
+                end += 1
         else:
-            end = tail[1] if head == tail or tail[1] - end <= end - tail[0] else tail[0]
+            end = tail_end if is_one_word or tail_end - end <= end - tail_start else tail_start
         middle = transcript.offsets[(first + last) // 2]
         for other_start, other_end in self.claims.values():
-            start = max(start, other_end) if other_start < middle else start
-            end = min(end, other_start) if other_start >= middle else end
-        if words := transcript.words_in(start, end) if start < end else []:
+            if other_start < middle:
+                start = max(start, other_end)
+            else:
+                end = min(end, other_start)
+        words = transcript.words_in(start, end) if start < end else []
+        if words:
             self._claim(index, (words[0][0], words[-1][1]))
 
     def _claim(self, index: int, span: Span) -> None:
@@ -139,16 +158,7 @@ class Alignment:
 
     def _claim_short(self, indexes: list[int], cutoff: int) -> None:
         """Short lines recur, as a table's amounts do, so the nearest pairs are made first."""
-        phrases: dict[str, list[tuple[int, Span]]] = {}
-        for _, gap, _ in self.gaps():
-            words = self._transcript.words_in(*gap)
-            for at, (start, _) in enumerate(words):
-                for last, end in words[at : at + _LONG]:
-                    key = letters_only(self._transcript.text[start:end])
-                    if len(key) > _LONG + 2:
-                        break
-                    if self._has_letters(words[at]) and self._has_letters((last, end)):
-                        phrases.setdefault(key, []).append((bisect_left(self._transcript.offsets, start), (start, end)))
+        phrases = self._short_phrases()
         pairs = []
         for index in indexes:
             key, hint = self._keys[index], self._hints[index]
@@ -167,6 +177,21 @@ class Alignment:
                 taken[start:end] = b"\1" * (end - start)
                 self._claim(index, (start, end))
 
+    def _short_phrases(self) -> dict[str, list[tuple[int, Span]]]:
+        """Every short run of unclaimed words by its letters, each with its place among the letters and its span."""
+        phrases: dict[str, list[tuple[int, Span]]] = {}
+        for _, gap, _ in self.gaps():
+            words = self._transcript.words_in(*gap)
+            for at, (start, _) in enumerate(words):
+                for last, end in words[at : at + _LONG]:
+                    key = letters_only(self._transcript.text[start:end])
+                    if len(key) > _LONG + 2:
+                        break
+                    if self._has_letters(words[at]) and self._has_letters((last, end)):
+                        place = bisect_left(self._transcript.offsets, start)
+                        phrases.setdefault(key, []).append((place, (start, end)))
+        return phrases
+
     def _has_letters(self, span: Span) -> bool:
         return bool(letters_only(self._transcript.text[span[0] : span[1]]))
 
@@ -184,6 +209,7 @@ class Alignment:
                 self._widen_one(after, options, start, len(words), by_likeness)
 
     def _widen_one(self, index: int, options: list[Span], edge: int, unclaimed: int, by_likeness: bool) -> int:
+        """Claim the best of some ever wider spans, if any, and return how many words that adds."""
         transcript, own = self._transcript, self.claims[index]
         if by_likeness:
             text = self._targets[index].text.replace(" ", "").casefold()
@@ -219,11 +245,7 @@ class Alignment:
                     phrase += keys[last]
                     if len(phrase) > _OVERFULL * target.room + 2:
                         break
-                    shared = LCSseq.similarity(key, phrase)
-                    fit = min(len(phrase), target.room) - abs(len(phrase) - target.room)
-                    gain = (
-                        2 * shared - _COST_A_LETTER * (len(key) + len(phrase)) if target.is_sure else shared + fit / 2
-                    )
+                    gain = _gain(target, key, phrase)
                     if gain > 0 and best[first][0] + gain > following[last + 1][0]:
                         claim = index, (words[first][0], words[last][1])
                         following[last + 1] = best[first][0] + gain, [*best[first][1], claim]
@@ -231,3 +253,12 @@ class Alignment:
                 following[count] = max(following[count - 1], following[count], key=lambda option: option[0])
             best = following
         return best[-1][1]
+
+
+def _gain(target: Target, key: str, phrase: str) -> float:
+    """What giving a phrase to a line is worth: by likeness if the line was read surely, else also by its room."""
+    shared = LCSseq.similarity(key, phrase)
+    if target.is_sure:
+        return 2 * shared - _COST_A_LETTER * (len(key) + len(phrase))
+    fit = min(len(phrase), target.room) - abs(len(phrase) - target.room)
+    return shared + fit / 2

@@ -11,12 +11,14 @@ from scanward.daemon.vision.merge import room_in
 from scanward.daemon.vision.settle import UNSURE_LINE
 from scanward.daemon.vision.trials import Supported
 
+# An answer fails with this many words in a row that have no ink, or if it leaves out more than this share.
 INVENTED_WORDS = 5
 SKIPPED_SHARE = 0.3
 
 _TAG = re.compile(
     r"<[^<>]{0,80}(?:>|\Z)|\"bbox\": *\[[^\]]*\]|\"(?:category\": *\"[\w-]*|text)\"|\[\[[\d, ]*\]\]|\\[a-zA-Z]+"
 )
+# The quick reading can show up a loop early if this share of it is sure.
 _MOSTLY_SURE = 0.7
 _SHORT_WORD = 3
 # Against the letters that the lines have room for. On a page that was hard to read, only a long answer can loop.
@@ -24,10 +26,13 @@ _TOO_LONG, _FAR_TOO_LONG, _SPARE_LETTERS = 1.2, 3, 1000
 # An answer loops if this share of its last words have been written this many times as often as the page holds them.
 _SPENT_SHARE, _TOO_OFTEN = 0.85, 1.5
 _LAST_ROWS, _LAST_WORDS = 10, 50
+# So does one that ends in this many characters with hardly a letter, or in an endless word that the page lacks.
 _WORDLESS_CHARACTERS, _HARDLY_ANY_LETTERS, _TAG_CHARACTERS = 1500, 12, 20
 _ENDLESS_WORD, _END_OF_WORD = 100, 60
+# A look reads the whole answer, so looks get rarer as it grows.
 _CHARACTERS_A_LOOK, _LOOKS_A_DOUBLING = 60, 50
 _TOKENS_A_LINE, _SPARE_TOKENS, _PROMPT_TOKENS = 20, 256, 200
+# In characters: the start by which a second pass is known, and that in which a remark is looked for.
 _OPENING_OF_A_PASS = 80
 _OPENING_CHARACTERS = 200
 _COMMENTARY = re.compile(
@@ -50,6 +55,7 @@ class Expected:
 
     @classmethod
     def of(cls, page: Evidence, wanted: list[int]) -> "Expected":
+        """What to expect of the page's lines with the `wanted` indexes."""
         lines = [page.lines[index] for index in wanted]
         room = sum(room_in(page, line) for line in lines)
         sure = sum(room_in(page, line) for line in lines if line.confidence >= UNSURE_LINE)
@@ -57,7 +63,7 @@ class Expected:
         return cls("".join(words), Counter(words), room, sure >= _MOSTLY_SURE * room)
 
     def count(self, word: str) -> int:
-        """The two readers part words differently, so a long word also counts inside others."""
+        """How often the lines hold a word. The readers part words differently, so a long one counts inside others."""
         return self.letters.count(word) if len(word) > _SHORT_WORD else self.words[word]
 
 
@@ -71,15 +77,24 @@ def is_looping(answer: str, expected: Expected) -> bool:
         return True
     if not expected.is_sure and letters < _TOO_LONG * expected.room:
         return False
-    last_rows = [word for row in rows[-_LAST_ROWS:] for word in row] if len(rows) > _LAST_ROWS else words
-    tail = min(last_rows, words[-_LAST_WORDS:], key=len)
+    return _ends_in_spent_words(rows, expected) or _repeats_within_a_word(words, expected)
+
+
+def _ends_in_spent_words(rows: list[list[str]], expected: Expected) -> bool:
+    """Whether most of the last words have been written more often than the page holds them."""
+    words = [word for row in rows for word in row]
     if len(rows) <= _LAST_ROWS and len(words) <= _LAST_WORDS:
-        return _repeats_within_a_word(words, expected)
+        return False
+    last_rows = [word for row in rows[-_LAST_ROWS:] for word in row]
+    tail = min(last_rows, words[-_LAST_WORDS:], key=len)
     written = Counter(words)
-    spent = {
-        word for word in set(tail) if written[word] > max(_TOO_OFTEN * expected.count(word), 0 if word.isdigit() else 1)
-    }
-    return sum(word in spent for word in tail) >= _SPENT_SHARE * len(tail) or _repeats_within_a_word(words, expected)
+
+    def is_spent(word: str) -> bool:
+        always_allowed = 0 if word.isdigit() else 1
+        return written[word] > max(_TOO_OFTEN * expected.count(word), always_allowed)
+
+    spent = set(filter(is_spent, set(tail)))
+    return sum(word in spent for word in tail) >= _SPENT_SHARE * len(tail)
 
 
 def first_pass(answer: str, expected: Expected) -> str:
@@ -119,9 +134,8 @@ def outcome_of(
     if not letters_only(text):
         return "empty", "held no text"
     remark = _COMMENTARY.search(text[:_OPENING_CHARACTERS].replace("’", "'"))
-    if finish == "content_filter" or (
-        remark and letters_only(remark[0]) not in expected.letters and missing > SKIPPED_SHARE
-    ):
+    is_a_remark = remark is not None and letters_only(remark[0]) not in expected.letters
+    if finish == "content_filter" or (is_a_remark and missing > SKIPPED_SHARE):
         return "refusal", "spoke about the page instead of reading it"
     if supported.longest_invention >= INVENTED_WORDS:
         return "invented", f"{supported.longest_invention} words in a row have no ink behind them"
@@ -139,14 +153,14 @@ class LoopWatch:
     """Looks at a streaming answer every few tokens."""
 
     def __init__(self, expected: Expected) -> None:
-        self._witness = expected
+        self._expected = expected
         self._seen = 0
 
     def __call__(self, answer: str) -> bool:
         if len(answer) - self._seen < max(_CHARACTERS_A_LOOK, self._seen // _LOOKS_A_DOUBLING):
             return False
         self._seen = len(answer)
-        return is_looping(answer, self._witness)
+        return is_looping(answer, self._expected)
 
 
 def agreement(answer: str, expected: Expected) -> float:

@@ -85,7 +85,8 @@ def _with(blocks: list[Block], new: Block, words: set[_WordId]) -> list[Block]:
         pieces = [piece for cell in block.cells for run in cell for piece in _pieces(run, words)]
         first = 0 if is_placed else next(at for at, (is_among, _) in enumerate(pieces) if is_among)
         kind = "paragraph" if block.kind in ("table", "item") else block.kind
-        before, after = ([run for is_among, run in part if not is_among] for part in (pieces[:first], pieces[first:]))
+        before = [run for is_among, run in pieces[:first] if not is_among]
+        after = [run for is_among, run in pieces[first:] if not is_among]
         parts = [Block(kind, [[before]], block.level), *([] if is_placed else [_in_page_order(new)])]
         result += [part for part in (*parts, Block(kind, [[after]], block.level)) if any(part.cells)]
         is_placed = True

@@ -16,6 +16,8 @@ _GAP_BETWEEN_CELLS = 1.5
 # The model's table replaces the page's own only if it has this share of its faults or fewer.
 _FEWER_FAULTS = 0.5
 
+_ACROSS, _DOWN = 0, 1
+
 
 class Grids:
     """The geometry of the tables on one page."""
@@ -29,7 +31,8 @@ class Grids:
         table = replace(table, rows=[[list(cell) for cell in row] for row in table.rows if any(row)])
         total = sum(map(len, table.cells))
         strays = self._take_misplaced(table)
-        table.rows = sorted((row for row in table.rows if any(row)), key=lambda row: centre(self._typical(row, 1))[1])
+        table.rows = [row for row in table.rows if any(row)]
+        table.rows.sort(key=lambda row: centre(self._typical(row, _DOWN))[_DOWN])
         if len(strays) > _MOST_MISPLACED * total or not table.rows:
             return None
         outline = union(self._box(cell) for cell in table.cells if cell)
@@ -72,18 +75,17 @@ class Grids:
 
     def _columns(self, table: Block) -> dict[int, Box]:
         columns = enumerate(zip(*table.rows, strict=True))
-        return {at: self._typical(list(column), 0) for at, column in columns if any(column)}
+        return {at: self._typical(list(column), _ACROSS) for at, column in columns if any(column)}
 
     def _take_misplaced(self, table: Block) -> list[Run]:
         """Empty the cells that lie outside their row, or in another column."""
         strays, columns = [], self._columns(table)
         for row in table.rows:
-            band = self._typical(row, 1)
+            band = self._typical(row, _DOWN)
             for at, cell in ((at, cell) for at, cell in enumerate(row) if cell):
                 box = self._box(cell)
-                is_in_another_column = (
-                    overlap_x(box, columns[at]) <= 0 < max(overlap_x(box, each) for each in columns.values())
-                )
+                is_in_some_column = any(overlap_x(box, each) > 0 for each in columns.values())
+                is_in_another_column = is_in_some_column and overlap_x(box, columns[at]) <= 0
                 if is_in_another_column or overlap_y(box, band) < _IN_ITS_ROW * height_of(band):
                     strays += cell
                     cell.clear()

@@ -1,4 +1,4 @@
-"""What to ask the model next, given what has been tried. Cold for invention, warm for a loop, then other input."""
+"""What to ask the model next, given what has been tried. First another temperature, then another image."""
 
 import math
 from collections.abc import Iterator
@@ -134,13 +134,19 @@ def _first_views(page: Page, ladder: Ladder) -> list[Step]:
         return _regions(_cut(evidence, wanted, _MAX_REGIONS), ladder)
     if len(regions) > 1 or (regions and regions[0].kind != "text"):
         return [Step(sorted(each.lines), ladder.temperature, 0, "region", kind=each.kind) for each in regions]
-    box = bounds(point for line in evidence.lines for point in line.quad)
-    height = height_of(box) * evidence.height
-    shape = height / max(width_of(box) * evidence.width, 1)
-    height_in_lines = height / min(line_size(evidence, line.quad)[1] for line in evidence.lines)
-    if shape > _LONG_PAGE and height_in_lines > _LONG_PAGE_HEIGHTS and len(wanted) > _LONG_PAGE_LINES:
-        return _regions(_cut(evidence, wanted, min(math.ceil(shape / _STRIP_SHAPE), _MAX_REGIONS)), ladder)
+    if strips := _strips_for_length(evidence):
+        return _regions(_cut(evidence, wanted, strips), ladder)
     return [Step(wanted, ladder.temperature, 0)]
+
+
+def _strips_for_length(page: Evidence) -> int:
+    """How many strips a long page, such as a receipt, is cut into. It is 0 for any other."""
+    box = bounds(point for line in page.lines for point in line.quad)
+    height = height_of(box) * page.height
+    shape = height / max(width_of(box) * page.width, 1)
+    height_in_lines = height / min(line_size(page, line.quad)[1] for line in page.lines)
+    is_long = shape > _LONG_PAGE and height_in_lines > _LONG_PAGE_HEIGHTS and len(page.lines) > _LONG_PAGE_LINES
+    return min(math.ceil(shape / _STRIP_SHAPE), _MAX_REGIONS) if is_long else 0
 
 
 def _strips(page: Evidence, first: list[Step], trials: list[Trial], ladder: Ladder) -> list[Step]:

@@ -15,6 +15,7 @@ from scanward.daemon.vision.settle import UNSURE_LINE, Judge, LineMerge, Settled
 from scanward.daemon.vision.transcript import Transcript, symbols
 from scanward.daemon.vision.trials import Supported
 
+# Ordinary type has about this many characters in a stretch as long as its line is high.
 _CHARACTERS_A_HEIGHT = 2.0
 # A line counts as read only if the pixels bear out this share of the model's text for it.
 _LEAST_BORNE_OUT = 0.3
@@ -46,7 +47,7 @@ def merge(
     for index, (start, end) in sorted(alignment.claims.items(), key=lambda claim: claim[1]):
         settled = _settle(page, index, transcript, (start, end), judge, keep_unverified)
         taken = [each for each in settled if each.is_borne_out or _is_near(each, transcript, start)]
-        if sum(each.span[1] - each.span[0] for each in taken) < _LEAST_BORNE_OUT * (end - start):
+        if sum(each.model_length for each in taken) < _LEAST_BORNE_OUT * (end - start):
             del alignment.claims[index]
             continue
         inked += [(start + each.span[0], start + each.span[1]) for each in taken]
@@ -84,7 +85,8 @@ def _is_near(settled: Settled, transcript: Transcript, start: int) -> bool:
 
 
 def _is_skimmed(settled: list[Settled]) -> bool:
-    written = sum(each.span[1] - each.span[0] for each in settled)
+    """Whether the model left out more than half of a line."""
+    written = sum(each.model_length for each in settled)
     return written < sum(len(letters_only(each.text)) for each in settled) / 2
 
 

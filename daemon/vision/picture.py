@@ -15,9 +15,10 @@ from scanward.daemon.records.page import Evidence, Original, Page
 from scanward.daemon.sources import sheets
 from scanward.daemon.vision.trials import Step
 
+# An image may shrink to this share if that saves a row of tiles.
 _SHRINK_TO_SAVE_TILES = 0.88
-_MORE_DETAIL = 1.5
-_UNSURE_WORD = 0.8
+# Lines are shown this much larger, which costs time, if many of their words are less sure than this.
+_MORE_DETAIL, _UNSURE_WORD = 1.5, 0.8
 _MOST_ENLARGEMENT = 1.5
 _LEAST_SIDE = 32
 _QUALITY = 92
@@ -31,7 +32,8 @@ def picture(original: Original, page: Page, step: Step, profile: Profile, contex
     evidence = page.evidence
     image = Image.fromarray(prepare(np.asarray(sheets.upright(original, page.source)))[0]).convert("RGB")
     height = _small_line_height(evidence, step.lines) * image.height / evidence.height
-    image = (_stacked if step.view == "lines" else _cropped)(image, evidence, step.lines, height)
+    arrange = _stacked if step.view == "lines" else _cropped
+    image = arrange(image, evidence, step.lines, height)
     scale = _detail(evidence, step.lines) * profile.line_height / height
     image = _sized(image, min(scale, _scale_to_fit(image, profile, context)), profile)
     output = io.BytesIO()
@@ -50,7 +52,7 @@ def _scale_to_fit(image: Image.Image, profile: Profile, context: int) -> float:
 
 
 def _stacked(image: Image.Image, page: Evidence, lines: list[int], margin: float) -> Image.Image:
-    """Lines from all over a page make a small image this way."""
+    """The lines one below the other, which makes a small image of lines from all over a page."""
     pixels, gap = np.asarray(image), round(margin)
     crops = [Image.fromarray(crop(pixels, corners_in(pixels, page.lines[index].quad))) for index in lines]
     size = max(each.width for each in crops) + 2 * gap, sum(each.height + gap // 2 for each in crops) + 2 * gap
@@ -79,6 +81,7 @@ def _paper(image: Image.Image) -> tuple[int, ...]:
 
 
 def _cropped(image: Image.Image, page: Evidence, lines: list[int], margin: float) -> Image.Image:
+    """The part of the page that holds the lines, levelled, with all other lines painted out."""
     outlines = [[(x * image.width, y * image.height) for x, y in line.quad] for line in page.lines]
     paper, shown = _paper(image), set(lines)
     others = Image.new("1", image.size)

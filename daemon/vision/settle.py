@@ -22,15 +22,18 @@ NUMBER_MARGIN = 4.0
 # Handwriting: where the quick reader is this unsure of a word, the pixels can refute only what is far off.
 UNSURE_WORD = 0.6
 UNSURE_LINE = 0.93
+# Far off is this many nats more for each character, with the number of characters raised to this power.
 NATS_A_CHARACTER = 4.0
 _GROWTH_WITH_LENGTH = 0.75
 # A word that the quick reader is this sure of is not in a script that it lacks.
 _SURE_OF_ITS_ALPHABET = 0.9
+# LaTeX must have this much in common with the quick reader's symbols.
 _ALIKE_PERCENT = 60
 # In line heights.
 _NARROW_LETTER = 0.3
 # Text up to this many times as long as what it replaces keeps that one's box.
 _FITS_OLD_PLACE = 1.5
+# The confidence that a doubted word is given.
 _IN_DOUBT = 0.5
 
 _NUMBER = re.compile(r"-?\d(?:\d|[.,:/-](?=\d))*")
@@ -39,7 +42,8 @@ _NUMBER = re.compile(r"-?\d(?:\d|[.,:/-](?=\d))*")
 class Judge(Protocol):
     """What can tell how well a line's pixels bear out a text."""
 
-    def can_judge(self, text: str) -> bool: ...
+    def can_judge(self, text: str) -> bool:
+        """Whether it knows every character of a text."""
 
     def scorer(self, line: Line) -> Callable[[str], float]:
         """The log-likelihood of any text, given the line's pixels."""
@@ -57,6 +61,11 @@ class Settled:
     def text(self) -> str:
         return join_words(word.text for word in self.words)
 
+    @property
+    def model_length(self) -> int:
+        start, end = self.span
+        return end - start
+
 
 @dataclass(frozen=True)
 class _Choice:
@@ -64,8 +73,13 @@ class _Choice:
     doubt: DoubtKind | None = None
 
 
+_QUICK = _Choice(is_models=False)
+_MODEL = _Choice(is_models=True)
+_MODEL_UNVERIFIED = _Choice(is_models=True, doubt="unverified")
+
+
 class LineMerge:
-    """`model` is the model's text for the line, and `math` the spans of it that are LaTeX."""
+    """Two readings of a line. `model` is the model's text for it, and `math` the spans of that which are LaTeX."""
 
     def __init__(self, line: Line, aspect: float, model: str, math: list[tuple[int, int]], judge: Judge) -> None:
         self._line, self._aspect, self._model, self._math, self._judge = line, aspect, model, math, judge
@@ -84,7 +98,7 @@ class LineMerge:
         for quick_span, span in self._chunks():
             choice = self._choose(quick_span, span)
             if choice.doubt == "unverified" and not keep_unverified:
-                choice = _Choice(is_models=False)
+                choice = _QUICK
             words = self._chosen_words(choice, quick_span, span)
             source, start = (self._model, span[0]) if choice.is_models else (self._quick, quick_span[0])
             if words and start and source[start - 1] != " " and glue_between(previous, words[0].text):
@@ -112,13 +126,13 @@ class LineMerge:
     def _chunks(self) -> list[tuple[tuple[int, int], tuple[int, int]]]:
         """Both readings, cut wherever both have a break between words."""
         quick, model = self._quick, self._model
-        breaks = [{edge for word in WORD.finditer(text) for edge in word.span()} for text in (quick, model)]
+        quick_breaks, model_breaks = _word_edges(quick), _word_edges(model)
         cuts = [(0, 0)]
         for step in Levenshtein.opcodes(quick, model):
-            if step.tag == "equal" or step.tag == "replace":
+            if step.tag in ("equal", "replace"):
                 for offset in range(step.src_end - step.src_start + 1):
                     a, b = step.src_start + offset, step.dest_start + offset
-                    if a in breaks[0] and b in breaks[1] and not self._is_math((b, b)):
+                    if a in quick_breaks and b in model_breaks and not self._is_math((b, b)):
                         cuts.append((a, b))
         cuts.append((len(quick), len(model)))
         chunks = []
@@ -131,34 +145,29 @@ class LineMerge:
     def _choose(self, quick_span: tuple[int, int], span: tuple[int, int]) -> _Choice:
         quick, model = self._quick[slice(*quick_span)], self._model[slice(*span)]
         if quick == model:
-            return _Choice(is_models=True)
+            return _MODEL
         if self._is_math(span):
             is_alike = fuzz.ratio(sorted(letters_only(quick)), sorted(letters_only(symbols(model)))) >= _ALIKE_PERCENT
-            return _Choice(True, "unverified") if quick and is_alike else _Choice(False)
+            return _MODEL_UNVERIFIED if quick and is_alike else _QUICK
         if self._line.digital:
-            return _Choice(is_models=False)
+            return _QUICK
         weakest = min((word.confidence for word in self._overlapped(quick_span)), default=0.0)
         if not self._judge.can_judge(model):
             is_unread = weakest < _SURE_OF_ITS_ALPHABET or self._line.confidence < UNSURE_LINE
-            return _Choice(True, "unverified") if is_unread and self._has_room(quick_span, model) else _Choice(False)
+            return _MODEL_UNVERIFIED if is_unread and self._has_room(quick_span, model) else _QUICK
         loss = self._loss(quick_span, model)
         if _numbers(quick) != _numbers(model) and (has_digit(model) or weakest >= UNSURE_WORD):
-            if _has_stray_digit(quick, model) and loss < NUMBER_MARGIN:
-                return _Choice(is_models=True)
-            if _has_stray_letter(model, quick) and loss > 0 and weakest >= UNSURE_WORD:
-                return _Choice(is_models=False)
-            if loss < NUMBER_MARGIN:
-                return _Choice((loss < NUMBER_MARGIN / 2 and bool(model)) or not quick, "disputed")
+            if choice := _choose_number(quick, model, loss, weakest):
+                return choice
         elif loss < WORD_MARGIN:
-            return _Choice(is_models=True)
+            return _MODEL
         is_unsure = weakest < UNSURE_WORD and self._line.confidence < UNSURE_LINE
-        is_possible = bool(model) and loss < WORD_MARGIN + NATS_A_CHARACTER * len(model) ** _GROWTH_WITH_LENGTH
-        is_over_unread_ink = bool(model) and self._line.is_unread
-        if ((is_unsure and is_possible) or is_over_unread_ink) and self._has_room(quick_span, model):
-            return _Choice(True, "unverified")
-        return _Choice(is_models=False)
+        is_possible = loss < WORD_MARGIN + NATS_A_CHARACTER * len(model) ** _GROWTH_WITH_LENGTH
+        may_be_right = (is_unsure and is_possible) or self._line.is_unread
+        return _MODEL_UNVERIFIED if model and may_be_right and self._has_room(quick_span, model) else _QUICK
 
     def _loss(self, quick_span: tuple[int, int], model: str) -> float:
+        """How many nats less likely the line becomes with the model's text in the place of a span."""
         if self._score is None:
             self._score = self._judge.scorer(self._line)
             self._base = self._score(self._quick)
@@ -185,9 +194,8 @@ class LineMerge:
         letters = sum(unicodedata.category(char)[0] != "M" for char in text)
         # Between two words that were read with confidence, an ordinary space is no room.
         is_squeezed_in = span[0] == span[1] and self._line.confidence >= UNSURE_LINE
-        return (_NARROW_LETTER * (letters + 2) if is_squeezed_in else _NARROW_LETTER * letters / 2) <= (
-            last - first
-        ) * self._aspect
+        needed = _NARROW_LETTER * (letters + 2) if is_squeezed_in else _NARROW_LETTER * letters / 2
+        return needed <= (last - first) * self._aspect
 
     def _words(self, text: str, span: tuple[int, int], *, is_kept: bool, is_sure: bool) -> list[Word]:
         old = self._overlapped(span)
@@ -197,6 +205,22 @@ class LineMerge:
         if old and len(text) < _FITS_OLD_PLACE * (span[1] - span[0]) + 2:
             first, last = stretch_of(self._line.quad, union(word.box for word in old))
         return spread_words(self._line.quad, text, first, last, 1.0 if is_sure else _IN_DOUBT)
+
+
+def _choose_number(quick: str, model: str, loss: float, weakest: float) -> _Choice | None:
+    """The choice between readings whose numbers differ. None if the pixels are clearly against the model's."""
+    if _has_stray_digit(quick, model) and loss < NUMBER_MARGIN:
+        return _MODEL
+    if _has_stray_letter(model, quick) and loss > 0 and weakest >= UNSURE_WORD:
+        return _QUICK
+    if loss < NUMBER_MARGIN:
+        shows_model = not quick or (bool(model) and loss < NUMBER_MARGIN / 2)
+        return _Choice(is_models=shows_model, doubt="disputed")
+    return None
+
+
+def _word_edges(text: str) -> set[int]:
+    return {edge for word in WORD.finditer(text) for edge in word.span()}
 
 
 def _stripped(text: str, start: int, end: int) -> tuple[int, int]:

@@ -37,7 +37,10 @@ def symbols(latex: str) -> str:
 
 
 class Transcript:
-    """`offsets` gives the place in `text` of each of `letters`. `math` and `formulas` are spans of LaTeX."""
+    """An answer as one text.
+
+    `offsets` gives the place in `text` of each of `letters`. `math` and `formulas` are spans of LaTeX.
+    """
 
     def __init__(self, blocks: list[AnswerBlock]) -> None:
         self.blocks = blocks

@@ -27,9 +27,9 @@ def assess(
     whole = formats.unwrap(answer)
     first = checks.first_pass(whole, expected)
     if (finish == "loop" or len(first) < _SHARE_OF_A_PASS * len(whole)) and not checks.is_looping(first, expected):
-        result = _assess(page, step, first, "stop", kind, judge)
-        if result[0] == "accepted" and checks.missing_share(page, step.lines, set(result[2].lines)) <= _NEARLY_NONE:
-            return result
+        outcome, detail, supported = _assess(page, step, first, "stop", kind, judge)
+        if outcome == "accepted" and checks.missing_share(page, step.lines, set(supported.lines)) <= _NEARLY_NONE:
+            return outcome, detail, supported
     return _assess(page, step, answer, finish, kind, judge)
 
 

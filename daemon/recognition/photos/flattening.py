@@ -17,6 +17,7 @@ _MESH_POINTS = 15
 _GRID = np.stack(np.meshgrid(*[np.linspace(0, 1, _MESH_POINTS, dtype=np.float32)] * 2), axis=-1)
 _A4_WIDTH = 595.0
 _SURVEY_PIXELS = 1_200_000
+# Fewer lines do not show where the sheet is.
 _LEAST_LINES = 3
 # The detector's likelihood, and the pixels that a word covers in its map.
 _SURELY_TEXT, _LEAST_WORD = 0.5, 30
@@ -28,6 +29,7 @@ _KEYSTONE = 0.03
 _LEAST_CURL, _MOST_SAG = 0.006, 0.15
 # In degrees. A photo that is tilted less than this is not turned.
 _LEAST_TILT = 3
+# In heights. A shorter line does not show which way the text runs.
 _LONG_LINE = 3
 
 
@@ -46,9 +48,11 @@ def flattening_of(photo: Pixels, *, is_from_a_camera: bool) -> Flattening | None
     angle = _angle_of(lines)
     mesh = _whole(small, angle) if sheet is None else sheet
     straight = _straightened(small, mesh, angle)
-    if straight is None and not is_from_a_camera and not (sheet is not None and _is_keystoned(sheet)):
+    is_a_photo = is_from_a_camera or straight is not None or (sheet is not None and _is_keystoned(sheet))
+    if not is_a_photo:
         return None
-    mesh = mesh if straight is None else straight
+    if straight is not None:
+        mesh = straight
     across, down = extent_of(mesh)
     points = _A4_WIDTH / min(across, down)
     shares = (mesh / small.shape[1::-1]).astype(float).round(4).tolist()
@@ -87,7 +91,8 @@ def _angle_of(lines: list[Pixels]) -> float:
     for line in (cv2.boxPoints(cv2.minAreaRect(outline)) for outline in lines):
         length, height = extent(line)
         along = complex(*(line[1] - line[0] if length > height else line[3] - line[0]))
-        pull += along**2 / abs(along) if max(length, height) > _LONG_LINE * min(length, height) else 0
+        if max(length, height) > _LONG_LINE * min(length, height):
+            pull += along**2 / abs(along)  # squaring doubles the angle, so that opposite directions add up
     return math.atan2(pull.imag, pull.real) / 2
 
 

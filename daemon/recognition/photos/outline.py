@@ -15,6 +15,7 @@ _ROUNDS = 3
 _LEAST_SHARE, _LEAST_FIT = 0.15, 0.88
 # This share of each edge must part colours that are this many levels apart, or else be where the photo ends.
 _LEAST_CLEAR, _EDGE_CONTRAST, _MOST_AT_FRAME = 0.6, 14, 0.35
+# Every four of this many points are tried as the corners.
 _MOST_CORNERS = 14
 # An edge is a polynomial of this degree, from which its points stray by no more than this share of the sheet.
 _EDGE_DEGREE, _MOST_STRAY = 5, 0.008
@@ -62,8 +63,10 @@ def _outline(small: Pixels, text: Pixels) -> Pixels:
 def _corners(outline: Pixels) -> Pixels | None:
     """The four points that enclose the most, clockwise from the top left."""
     hull, tolerance = cv2.convexHull(outline)[:, 0], 1.0
-    while len(points := cv2.approxPolyDP(hull, tolerance, True)[:, 0]) > _MOST_CORNERS:
+    points = cv2.approxPolyDP(hull, tolerance, True)[:, 0]
+    while len(points) > _MOST_CORNERS:
         tolerance *= 1.5
+        points = cv2.approxPolyDP(hull, tolerance, True)[:, 0]
     best = max((np.array(four) for four in combinations(points, 4)), key=cv2.contourArea, default=None)
     if best is None:
         return None
@@ -81,8 +84,9 @@ def _edges(small: Pixels, outline: Pixels, corners: Pixels) -> list[Polynomial] 
     flat = cv2.perspectiveTransform(outline[None], cv2.getPerspectiveTransform(corners, _UNIT_SQUARE))[0]
     away = np.stack([flat[:, 1], flat[:, 0] - 1, flat[:, 1] - 1, flat[:, 0]])
     sides = [abs(away).argmin(axis=0) == side for side in range(4)]
-    is_at_frame, is_contrast = _at_frame(small, outline), _contrast_at(small, outline) > _EDGE_CONTRAST
-    if any(side.sum() <= _EDGE_DEGREE or (is_at_frame | is_contrast)[side].mean() < _LEAST_CLEAR for side in sides):
+    is_at_frame = _at_frame(small, outline)
+    is_clear = is_at_frame | (_contrast_at(small, outline) > _EDGE_CONTRAST)
+    if any(side.sum() <= _EDGE_DEGREE or is_clear[side].mean() < _LEAST_CLEAR for side in sides):
         return None
     if is_at_frame.mean() > _MOST_AT_FRAME:
         return None

@@ -22,7 +22,7 @@ _UNFINISHED_TAG = re.compile(r"<[/|a-z][^<>\n]{0,40}\Z|<\Z")
 
 
 def unwrap(answer: str) -> str:
-    """Without thinking, code fences and end-of-text tokens."""
+    """An answer without thinking, code fences and end-of-text tokens."""
     answer = _THINKING.sub("", printable(answer)).rpartition("</think>")[2]
     return _UNFINISHED_TAG.sub("", _END_TOKEN.sub("", _FENCE.sub("", answer))).strip()
 
@@ -33,7 +33,7 @@ def parse(answer: str, kind: Format) -> list[AnswerBlock]:
 
 
 def parse_formula(answer: str, kind: Format) -> list[AnswerBlock]:
-    """Asked for a formula, some models write its LaTeX with nothing around it."""
+    """The blocks of an answer about a formula. Some models write its LaTeX with nothing around it."""
     blocks = parse(answer, kind)
     if not blocks or any(block.kind == "formula" for block in blocks):
         return blocks

@@ -32,5 +32,6 @@ def _blocks(category: object, text: str) -> list[AnswerBlock]:
         return [AnswerBlock("formula", [[" ".join(text.strip("$ \n").split())]])]
     blocks = markdown.parse(text)
     if category in ("Title", "Section-header") and blocks and blocks[0].kind == "paragraph":
-        blocks[0].kind, blocks[0].level = "heading", 1 if category == "Title" else 2
+        blocks[0].kind = "heading"
+        blocks[0].level = 1 if category == "Title" else 2
     return blocks

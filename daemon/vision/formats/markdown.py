@@ -35,11 +35,10 @@ def _prose(text: str) -> list[AnswerBlock]:
             pending.kind, pending.level = "heading", int(token.tag[1])
         elif token.type == "list_item_open":
             # An item's number is text on the page, and must be checked like any other.
-            pending = (
-                AnswerBlock("paragraph", [[f"{token.info}{token.markup} "]])
-                if token.info
-                else AnswerBlock("item", [[""]])
-            )
+            if token.info:
+                pending = AnswerBlock("paragraph", [[f"{token.info}{token.markup} "]])
+            else:
+                pending = AnswerBlock("item", [[""]])
         elif token.type == "table_open":
             grid = []
         elif token.type == "tr_open" and grid is not None:

@@ -54,7 +54,8 @@ class _TableParser(HTMLParser):
             self.rows.append([])
             self._column = None
         elif tag in ("td", "th"):
-            self._open_cell(*(_span(dict(attrs).get(name)) for name in ("rowspan", "colspan")))
+            attributes = dict(attrs)
+            self._open_cell(_span(attributes.get("rowspan")), _span(attributes.get("colspan")))
         elif tag in ("br", "p", "li"):
             self.handle_data(" ")
 
