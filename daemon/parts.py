@@ -42,9 +42,8 @@ class Parts:
 
     def is_busy(self) -> bool:
         """Whether any file is arriving or any document is unfinished."""
-        return any(watcher.gate.has_arrivals for watcher in self.watchers) or bool(
-            self.store.queue.waiting_documents(1)
-        )
+        has_arrivals = any(watcher.gate.has_arrivals for watcher in self.watchers)
+        return has_arrivals or bool(self.store.queue.waiting_documents(1))
 
     def try_now(self) -> None:
         """End every wait, and look into the inboxes again."""

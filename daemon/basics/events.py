@@ -55,7 +55,8 @@ class Events:
     @contextmanager
     def subscription(self) -> Iterator[Subscription]:
         """Gather the changed documents while this is entered."""
-        self._subscriptions.add(subscription := Subscription())
+        subscription = Subscription()
+        self._subscriptions.add(subscription)
         try:
             yield subscription
         finally:

@@ -23,11 +23,14 @@ def is_iban(text: str) -> bool:
 def ibans_in(words: list[str]) -> Iterator[range]:
     """The runs of words that have the country and length of an IBAN, whether or not its check digits are right."""
     for first, word in enumerate(words):
-        length = _length_in(match[1]) if (match := _START.fullmatch(word)) else 0
+        match = _START.fullmatch(word)
+        length = _length_in(match[1]) if match else 0
+        if not length:
+            continue
         end = first + 1
         while len(compact("".join(words[first:end]))) < length and end < len(words) and _GROUP.fullmatch(words[end]):
             end += 1
-        if length and len(compact("".join(words[first:end]))) == length:
+        if len(compact("".join(words[first:end]))) == length:
             yield range(first, end)
 
 

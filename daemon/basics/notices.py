@@ -26,7 +26,8 @@ class Notices:
         """A document is finished."""
         self.done_headings = [*self.done_headings, heading][:LISTED]
         self.done_count += 1
-        self.to_review += needs_review
+        if needs_review:
+            self.to_review += 1
         self.signal.fire()
 
     def failed(self, problem: str) -> None:

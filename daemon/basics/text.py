@@ -41,7 +41,8 @@ def searchable(text: str) -> str:
 
     A Chinese character counts as a word, so that the trigram index finds words of one or two.
     """
-    return f" {' '.join(HAN.sub(lambda char: f' {char[0]} ', fold(text)).split())} "
+    words = HAN.sub(lambda char: f" {char[0]} ", fold(text)).split()
+    return f" {' '.join(words)} "
 
 
 def printable(text: str) -> str:

@@ -16,8 +16,11 @@ PLACEHOLDERS: tuple[str, ...] = (
     "name",
     "id",
     "received",
+    "currency",
+    "reference",
+    "due_date",
+    "iban",
 )
-PLACEHOLDERS += ("currency", "reference", "due_date", "iban")
 
 
 def check_template(template: str) -> None:

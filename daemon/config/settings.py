@@ -25,6 +25,10 @@ from scanward.daemon.records.plan import Setup
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 DateOrder = Literal["DMY", "MDY", "YMD"]
+# A smaller bare number was surely not meant as bytes.
+_LEAST_BYTES = 10**6
+# By default there is a worker for each core, up to this many. Each holds a quick reader in memory.
+_MOST_DEFAULT_WORKERS = 4
 
 
 def _resolved(path: Path, info: ValidationInfo) -> Path:
@@ -81,10 +85,14 @@ def moment_of(value: str) -> Moment:
 
 
 def _size(value: Any) -> Any:
-    is_bytes = isinstance(value, int) and value >= 10**6
+    is_bytes = isinstance(value, int) and value >= _LEAST_BYTES
     if not (is_bytes or re.fullmatch(r"\s*\d+(\.\d+)? ?[MGT]i?B\s*", str(value), re.IGNORECASE)):
         raise ValueError('should look like "4GiB" or "500MB"')
     return value
+
+
+def _default_workers() -> int:
+    return min(len(os.sched_getaffinity(0)), _MOST_DEFAULT_WORKERS)
 
 
 def _host_name(value: str) -> str:
@@ -187,9 +195,10 @@ class Ocr(Server):
             return None
         own = {key: getattr(self.fallback, key) for key in self.fallback.model_fields_set}
         shared = set(Server.model_fields) - {"weights", "projector", "served_name", "quantization", "trust_remote_code"}
-        if own.get("server", self.server) != self.server or "weights" in own:
+        is_other_server = own.get("server", self.server) != self.server
+        if is_other_server or "weights" in own:
             shared -= {"url", "api_key_file", "api_key_env"}
-        if own.get("server", self.server) != self.server:
+        if is_other_server:
             shared -= {"program", "args"}
         if "weights" in own and own.get("model", self.model) == self.model:
             shared.add("projector")
@@ -258,7 +267,7 @@ class Config(Section):
     state: Location = Field(default_factory=lambda: platformdirs.user_state_path("scanward"))
     models: Location = Field(default_factory=lambda: platformdirs.user_cache_path("scanward") / "models")
     memory_budget: Size | None = None
-    workers: int = Field(default_factory=lambda: min(len(os.sched_getaffinity(0)), 4), ge=1, le=64)
+    workers: int = Field(default_factory=_default_workers, ge=1, le=64)
     inbox: list[Inbox] = Field(default_factory=lambda: [Inbox()])
     mailbox: list[Mailbox] = []
     web: Web = Web()

@@ -114,10 +114,9 @@ class Client:
 
     async def is_healthy(self) -> bool:
         """Whether the server is there and has loaded its model."""
+        url = self._root + self.dialect.health if self.dialect.health else f"{self.url}/models"
         try:
-            status, _ = await self._get(
-                self._root + self.dialect.health if self.dialect.health else f"{self.url}/models"
-            )
+            status, _ = await self._get(url)
         except Unavailable:
             return False
         return status < 500
@@ -134,16 +133,18 @@ class Client:
 
     async def slots(self) -> int | None:
         """How many requests llama-server takes at once."""
-        count = _object((await self._get(f"{self._root}/props"))[1]).get("total_slots")
+        _, body = await self._get(f"{self._root}/props")
+        count = _object(body).get("total_slots")
         return count if isinstance(count, int) and count > 0 else None
 
     async def context(self, model: str) -> int | None:
         """How many tokens the server allows one request, if it says."""
-        data = _object((await self._get(self._root + self.dialect.context_route))[1])
+        _, body = await self._get(self._root + self.dialect.context_route)
+        data = _object(body)
         listed = data.get("data") or data.get("models")
         entries = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
         own = [each for each in entries if model in (each.get("id"), each.get("model"))]
-        facts = own[0] if own else _first_object([data.get("default_generation_settings")])
+        facts = own[0] if own else _as_object(data.get("default_generation_settings"))
         size = facts.get("max_model_len") or facts.get("context_length") or facts.get("n_ctx")
         return size if isinstance(size, int) and size > 0 else None
 
@@ -187,11 +188,11 @@ class Client:
         async for raw in response.content:
             event = self._event(raw.decode(errors="replace"))
             choice = _first_object(event.get("choices"))
-            delta = _first_object([choice.get("delta")])
+            delta = _as_object(choice.get("delta"))
             token = _text_of(delta.get("content"))
             text += token
             thought += len(_text_of(delta.get("reasoning_content") or delta.get("reasoning")))
-            progress = _first_object([event.get("prompt_progress")]).get("processed", taken_in)
+            progress = _as_object(event.get("prompt_progress")).get("processed", taken_in)
             if token or (not text and progress != taken_in):
                 wait = patience.stall_seconds if text else patience.first_token_seconds
                 deadline.reschedule(asyncio.get_running_loop().time() + wait)
@@ -233,8 +234,12 @@ async def _start_of(response: aiohttp.ClientResponse) -> str:
     return body.decode(errors="replace")
 
 
+def _as_object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
 def _first_object(values: object) -> dict[str, Any]:
-    return values[0] if isinstance(values, list) and values and isinstance(values[0], dict) else {}
+    return _as_object(values[0]) if isinstance(values, list) and values else {}
 
 
 def _text_of(content: object) -> str:
@@ -249,4 +254,4 @@ def _object(text: str) -> dict[str, Any]:
         data = json.loads(text)
     except (ValueError, RecursionError):
         return {}
-    return data if isinstance(data, dict) else {}
+    return _as_object(data)

@@ -1,6 +1,7 @@
 """Fetching one large file. A download that is cut off resumes where it stopped."""
 
 import fcntl
+import os
 from pathlib import Path
 
 from huggingface_hub.file_download import http_get
@@ -21,7 +22,7 @@ def download(file: RemoteFile, target: Path, headers: dict[str, str]) -> None:
         if target.exists():
             partial.unlink(missing_ok=True)
             return
-        have = output.seek(0, 2)
+        have = output.seek(0, os.SEEK_END)
         if have < file.size:
             http_get(file.url, output, resume_size=have, headers=headers, expected_size=file.size)
         output.flush()

@@ -46,8 +46,12 @@ class Host:
     @property
     def setup(self) -> Setup:
         """What `plan` may count on."""
-        present = {"has_model": self.ocr, "has_fallback": self.fallback, "has_text_model": self.text}
-        return replace(self._config.setup, **{name: server is not None for name, server in present.items()})
+        return replace(
+            self._config.setup,
+            has_model=self.ocr is not None,
+            has_fallback=self.fallback is not None,
+            has_text_model=self.text is not None,
+        )
 
     def look_for_programs(self) -> list[ModelServer]:
         """Set up the servers that can now be had, and return the new ones."""
@@ -73,7 +77,7 @@ class Host:
         others = [other for other in self.by_role.values() if other is not server and other.is_managed]
         loaded = [other for other in others if other.state in ("loading", "ready")]
         plans = [each.plan for each in (server, *loaded) if each.plan]
-        if len(plans) <= len(loaded):
+        if len(plans) <= len(loaded):  # one of them has no plan, so its size is unknown
             return loaded
         fits = sum(plan.total for plan in plans) <= min(plan.budget for plan in plans)
         return [] if fits else loaded

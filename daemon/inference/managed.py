@@ -82,6 +82,14 @@ class ManagedServer(ModelServer):
         self.slots = self.plan.slots
         log.info("%s will use %s", self.name, self.plan)
 
+    def _plan_for_cpu(self, full_card: str, reason: str) -> None:
+        self.notes["device"] = (
+            f"{self.name} did not fit on the {full_card}, so it runs on the CPU. "
+            "Free the card's memory, and restart Scanward."
+        )
+        log.warning("%s %s", self.notes["device"], reason)
+        self._make_plan(None)
+
     async def ready(self) -> Client:
         await self.prepare()
         async with self._turn:
@@ -127,7 +135,8 @@ class ManagedServer(ModelServer):
         self._idle_stop = asyncio.create_task(wait_and_stop()) if self._process else None
 
     def _show_download(self, done: int, total: int) -> None:
-        if self.progress is None or int(10 * done / total) > int(10 * self.progress):
+        is_next_tenth = self.progress is None or int(10 * done / total) > int(10 * self.progress)
+        if is_next_tenth:
             log.info("downloading %s: %d of %d MiB", self.name, done // memory.MIB, total // memory.MIB)
         self._set_state("downloading", done / total)
 
@@ -180,12 +189,7 @@ class ManagedServer(ModelServer):
                 await self._stop()
                 reason = " / ".join(process.last_lines).replace(key, "…")
                 if self.plan and self.plan.gpu and _OUT_OF_MEMORY.search(reason):
-                    self.notes["device"] = (
-                        f"{self.name} did not fit on the {self.plan.gpu}, so it runs on the CPU. "
-                        "Free the card's memory, and restart Scanward."
-                    )
-                    log.warning("%s %s", self.notes["device"], reason)
-                    self._make_plan(None)
+                    self._plan_for_cpu(self.plan.gpu, reason)
                     return await self._start()
                 raise Unavailable(
                     f"{self.program} exited with status {process.exit_status} while loading: {reason}{self._advice()}"

@@ -15,7 +15,11 @@ from scanward.daemon.inference.client import Answer, Client, Patience, Request, 
 from scanward.daemon.inference.memory import Plan
 from scanward.daemon.records.errors import ServerDied, ServerFault, Unavailable
 
+# With less context than this, a page's image has to be made smaller.
 _CONTEXT_FOR_A_PAGE = 8192
+# The first few tokens say little about a server's pace.
+_TOKENS_BEFORE_TIMING = 4
+_MODELS_LISTED = 20
 
 
 class ModelServer:
@@ -85,8 +89,9 @@ class ModelServer:
 
         def count(text: str) -> bool:
             nonlocal first, tokens
-            first, tokens = first or time.monotonic(), tokens + 1
-            if tokens > 4:
+            first = first or time.monotonic()
+            tokens += 1
+            if tokens > _TOKENS_BEFORE_TIMING:
                 self.tokens_a_second = (tokens - 1) / max(time.monotonic() - first, 1e-3)
             return watch(text)
 
@@ -142,9 +147,11 @@ class ModelServer:
         if len(listed) <= 1:
             return next(iter(listed), self.profile.name)
         known = [name.lower() for name in (self.profile.name, *self.profile.sources.values())]
-        if len(matching := [name for name in listed if any(each in name.lower() for each in known)]) == 1:
+        matching = [name for name in listed if any(each in name.lower() for each in known)]
+        if len(matching) == 1:
             return matching[0]
-        raise Unavailable(f"the server has several models. Set `served_name` to one of: {', '.join(listed[:20])}")
+        names = ", ".join(listed[:_MODELS_LISTED])
+        raise Unavailable(f"the server has several models. Set `served_name` to one of: {names}")
 
 
 def _other_profile(served: str, profile: Profile) -> str | None:

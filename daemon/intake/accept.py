@@ -73,7 +73,10 @@ async def accept(library: Library, scratch: Path, sha256: str, kind: str, drop: 
         if not twins:
             return await _add(library, sha256, original, drop)
     for twin in twins:
-        if twin.owner.deleted and (not alive or (twin.progress.separators and drop.is_new(twin.owner.deleted))):
+        if not twin.owner.deleted:
+            continue
+        # Dropping a stack again brings back its deleted parts, even while others are still there.
+        if not alive or (twin.progress.separators and drop.is_new(twin.owner.deleted)):
             await trash.undelete(library, twin.id)
     return await _link(library, (alive or twins)[0].id, drop)
 

@@ -28,9 +28,12 @@ log = logging.getLogger(__name__)
 
 FileState = Literal["settling", "waiting", "unsupported", "failed", "kept"]
 
+# An incomplete file fails after this many times `settle_seconds`. Fewer would give up on a slow scanner.
 _SETTLES_BEFORE_FAILING = 12
 _LEAST_PATIENCE_SECONDS = 3
 _SHORTEST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.2, 60
+# A file that has waited long is tried less often: after this share of its wait so far.
+_RETRY_SHARE = 0.25
 
 
 class OwnFile(Exception):
@@ -108,7 +111,8 @@ class Gate:
             return None
         candidate.due = None
         quiet = time.monotonic() - candidate.since
-        retry = min(max(self._inbox.settle_seconds, quiet / 4, _SHORTEST_RETRY_SECONDS), _LONGEST_RETRY_SECONDS)
+        retry = max(self._inbox.settle_seconds, quiet * _RETRY_SHARE, _SHORTEST_RETRY_SECONDS)
+        retry = min(retry, _LONGEST_RETRY_SECONDS)
         try:
             await self._take(path, candidate, retry)
         except take.Changed:
@@ -180,7 +184,8 @@ class Gate:
             self._set(path, "failed", f"{problem}. Scan it again, or upload it to keep what can be read of it.")
 
     def _schedule(self, path: Path, seconds: float) -> None:
-        due = self.candidates[path].due = time.monotonic() + seconds
+        due = time.monotonic() + seconds
+        self.candidates[path].due = due
         heapq.heappush(self._agenda, (due, path))
 
     def _set(self, path: Path, state: FileState, reason: str) -> None:

@@ -16,6 +16,8 @@ from scanward.daemon.records.document import Action, Document
 from scanward.daemon.records.errors import BadFile
 
 _MAX_TEXT = 200_000
+_MAX_NAME_CHARACTERS = 255
+# By the length of a checksum in hexadecimal.
 _HASHES = {32: "md5", 64: "sha256"}
 _DETAILS = ("title", "sender", "kind", "date", "labels")
 
@@ -38,13 +40,17 @@ async def import_file(library: Library, scratch: Path, about: About) -> tuple[st
     is_intact = await asyncio.to_thread(_has_checksum, scratch, about.checksum)
     if not is_intact:
         raise BadFile("does not match its checksum in the manifest. Export again.")
-    drop = Drop(display_name(about.name)[:255] or "import", is_new=lambda _: False, is_backlog=True)
+    name = display_name(about.name)[:_MAX_NAME_CHARACTERS] or "import"
+    drop = Drop(name, is_new=lambda _: False, is_backlog=True)
     documents = await accept_whole(library, scratch, drop)
     fresh = [each.id for each in documents if not each.arrival.is_imported]
     for id in fresh:
         async with library.editing(id) as document:
             _take_over(library, document, about, values)
-    return "imported" if fresh else "present" if documents else "deleted", [each.id for each in documents]
+    if not documents:
+        return "deleted", []
+    outcome = "imported" if fresh else "present"
+    return outcome, [each.id for each in documents]
 
 
 def _has_checksum(path: Path, checksum: str) -> bool:
@@ -64,5 +70,6 @@ def _take_over(library: Library, document: Document, about: About, values: detai
     if "labels" in values:
         new["labels"] = unique(document.owner.labels + values["labels"])
     if new:
-        details.change_details(library.store, document, new, action := Action("details", next_time(document)))
+        action = Action("details", next_time(document))
+        details.change_details(library.store, document, new, action)
         document.owner.history.append(action)

@@ -25,8 +25,12 @@ _SIGNATURES = {
 }
 _JPEG_MARKER = re.compile(rb"\xff[^\0\xff\x01\xd0-\xd8]")
 _PDF_OBJECT = re.compile(rb"\d+ \d+ obj|xref")
+# How far before a PDF's last byte its end marker is looked for.
 _PDF_PADDING = 1 << 20
+# The tags with the offsets and the sizes of a frame's strips, and of its tiles.
 _TIFF_PARTS = ((273, 279), (324, 325))
+# The struct codes of TIFF's types SHORT and LONG8. The others are read as LONG.
+_TIFF_CODES = {3: "H", 16: "Q"}
 _MAX_TIFF_FRAMES = 20_000
 
 
@@ -36,7 +40,10 @@ def kind_of(head: bytes) -> str | None:
 
 
 def is_complete(path: Path, kind: str) -> bool:
-    """`path` must be a private copy: a mapped file that shrinks kills the process."""
+    """Whether a file reaches the end that its format calls for.
+
+    `path` must be a private copy: a mapped file that shrinks kills the process.
+    """
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         try:
             return _CHECKS[kind](data)
@@ -67,10 +74,10 @@ def _jpeg(data: mmap.mmap) -> bool:
 
 
 def _png(data: mmap.mmap) -> bool:
-    position = 8
+    position = 8  # past the signature
     while True:
         size, name = struct.unpack_from(">I4s", data, position)
-        position += size + 12
+        position += size + 12  # with its size, name and checksum
         if name == b"IEND" or not name.isalpha():
             return bool(name == b"IEND" and position <= len(data))
 
@@ -78,31 +85,47 @@ def _png(data: mmap.mmap) -> bool:
 def _tiff(data: mmap.mmap) -> bool:
     order = "<" if data[:2] == b"II" else ">"
     is_big = b"+" in data[2:4]
-    offset, count = (struct.Struct(order + code) for code in (("Q", "Q") if is_big else ("I", "H")))
-    entry = struct.Struct(f"{order}HH{offset.format[1]}{offset.size}s")
-    (position,), seen = offset.unpack_from(data, offset.size), set[int]()
+    offset_code, count_code = ("Q", "Q") if is_big else ("I", "H")
+    offset = struct.Struct(order + offset_code)
+    count = struct.Struct(order + count_code)
+    entry = struct.Struct(f"{order}HH{offset_code}{offset.size}s")
+    (position,) = offset.unpack_from(data, offset.size)
+    seen: set[int] = set()
     while position and position not in seen and len(seen) < _MAX_TIFF_FRAMES:
         seen.add(position)
-        tags, start = {}, position + count.size
-        end = start + count.unpack_from(data, position)[0] * entry.size
+        (entries,) = count.unpack_from(data, position)
+        start = position + count.size
+        end = start + entries * entry.size
+        tags = {}
         for tag, kind, number, value in entry.iter_unpack(data[start:end]):
             if any(tag in pair for pair in _TIFF_PARTS):
-                layout = struct.Struct(f"{order}{number}{ {3: 'H', 16: 'Q'}.get(kind, 'I') }")
+                code = _TIFF_CODES.get(kind, "I")
+                layout = struct.Struct(f"{order}{number}{code}")
                 is_inline = layout.size <= offset.size
                 tags[tag] = layout.unpack_from(value) if is_inline else layout.unpack_from(data, *offset.unpack(value))
-        ends = [sum(part) for a, b in _TIFF_PARTS for part in zip(tags.get(a, ()), tags.get(b, ()), strict=False)]
-        if start == end or max(ends, default=0) > len(data):
+        if not entries or _end_of_pixels(tags) > len(data):
             return False
         (position,) = offset.unpack_from(data, end)
     return bool(seen)
 
 
+def _end_of_pixels(tags: dict[int, tuple[int, ...]]) -> int:
+    """Where the last strip or tile of a TIFF's frame ends."""
+    ends = []
+    for offsets_tag, sizes_tag in _TIFF_PARTS:
+        offsets, sizes = tags.get(offsets_tag, ()), tags.get(sizes_tag, ())
+        ends += [offset + size for offset, size in zip(offsets, sizes, strict=False)]
+    return max(ends, default=0)
+
+
 def _boxes(data: mmap.mmap) -> bool:
+    """HEIC and AVIF are a row of boxes, each with its size. A size of 1 means that a longer one follows the name."""
     position, names = 0, set()
     while position + 8 <= len(data):
         size, name = struct.unpack_from(">I4s", data, position)
         names.add(name)
-        size = struct.unpack_from(">Q", data, position + 8)[0] if size == 1 else size
+        if size == 1:
+            (size,) = struct.unpack_from(">Q", data, position + 8)
         if size < 8 or not name.isalnum():
             break
         position += size
@@ -110,6 +133,8 @@ def _boxes(data: mmap.mmap) -> bool:
 
 
 def _gif(data: mmap.mmap) -> bool:
+    """After the header come extensions (!) and images (,), each ending in a row of blocks, and last a semicolon."""
+
     def palette(flags: int) -> int:
         return 3 << ((flags & 7) + 1) if flags & 0x80 else 0
 

@@ -64,8 +64,7 @@ class MailboxWatcher:
         server, validity = await asyncio.to_thread(self._connect)
         try:
             last = ledger.last_message(self.name, validity)
-            found = (await asyncio.to_thread(server.uid, "SEARCH", f"UID {last + 1}:*"))[1][0] or b""
-            for uid in sorted(uid for uid in map(int, found.split()) if uid > last):
+            for uid in await asyncio.to_thread(_uids_after, server, last):
                 try:
                     await self._take(await asyncio.to_thread(_fetch, server, uid), uid)
                 except BadFile as error:
@@ -108,6 +107,13 @@ class MailboxWatcher:
             drop = Drop(f"message {uid}.eml", list(self._settings.labels), is_new=lambda _: False)
             if not (is_stored and self._library.store.documents.with_hash(sha256)):
                 await accept_any(self._library, scratch, sha256, MAIL, drop)
+
+
+def _uids_after(server: imaplib.IMAP4, last: int) -> list[int]:
+    """A range that ends in * always holds the newest message, even one that was taken already."""
+    _, lines = server.uid("SEARCH", f"UID {last + 1}:*")
+    found = lines[0] or b""
+    return sorted(uid for uid in map(int, found.split()) if uid > last)
 
 
 def _fetch(server: imaplib.IMAP4, uid: int) -> bytes:

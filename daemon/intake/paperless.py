@@ -86,7 +86,8 @@ class Export:
                 "labels": list(filter(None, (self._name("tag", tag) for tag in fields.get("tags") or []))),
             }
             serial = fields.get("archive_serial_number")
-            imported = ({} if serial is None else {"Archive serial number": str(serial)}) | extras[root["pk"]]
+            imported = {} if serial is None else {"Archive serial number": str(serial)}
+            imported |= extras[root["pk"]]
             about = {
                 "name": own.get("original_filename") or PurePosixPath(file).name,
                 "details": {name: value for name, value in details.items() if value},

@@ -3,39 +3,46 @@
 import os
 import time
 from dataclasses import replace
+from typing import NamedTuple
 
 from scanward.daemon.basics.files import put_in_place, scratch_file
 from scanward.daemon.intake.accept import write_copy
 from scanward.daemon.intake.take import Opened, chunks_of, free_name
 from scanward.daemon.store.ledger import Signature
 
+# Holding more files for longer catches slower writers, and costs descriptors and disk space.
 _HOLD_SECONDS = 3600
 _MAX_HELD = 200
+
+
+class _Held(NamedTuple):
+    opened: Opened
+    since: float
 
 
 class Removed:
     """Holding a removed file open keeps its content alive. If it grows, it is put back into the inbox."""
 
     def __init__(self) -> None:
-        self._held: list[tuple[Opened, float]] = []
+        self._held: list[_Held] = []
 
     def hold(self, opened: Opened) -> None:
         """Keep a file that has just been removed open for a while."""
         file = os.fdopen(os.dup(opened.file.fileno()), "rb", buffering=0)
-        self._held.append((replace(opened, file=file), time.monotonic()))
+        self._held.append(_Held(replace(opened, file=file), time.monotonic()))
         if len(self._held) > _MAX_HELD:
             self._check(0)
-            self._held.pop(0)[0].file.close()
+            self._held.pop(0).opened.file.close()
 
     def check(self) -> None:
         """Put back those that grew, and let go of the old."""
         for at in reversed(range(len(self._held))):
             self._check(at)
-            if time.monotonic() - self._held[at][1] > _HOLD_SECONDS:
-                self._held.pop(at)[0].file.close()
+            if time.monotonic() - self._held[at].since > _HOLD_SECONDS:
+                self._held.pop(at).opened.file.close()
 
     def _check(self, at: int) -> None:
-        opened = self._held[at][0]
+        opened = self._held[at].opened
         try:
             if opened.is_untouched():
                 return
@@ -46,7 +53,7 @@ class Removed:
         with scratch_file(opened.path.parent) as scratch:
             write_copy(chunks_of(opened.file), scratch)
             put_in_place(scratch, opened.path if _is_start_of(opened) else free_name(opened.path))
-        self._held[at] = replace(opened, signature=signature), time.monotonic()
+        self._held[at] = _Held(replace(opened, signature=signature), time.monotonic())
 
 
 def _is_start_of(opened: Opened) -> bool:

@@ -32,6 +32,7 @@ _CHUNK = 1 << 20
 _PHOTO_KINDS = ("jpg", "heic", "avif", "webp", "png")
 _START_OF_TABLE = re.compile(rb"startxref\s+(\d{1,15})\s+%%EOF")
 _TABLE = re.compile(rb"\s*(?:xref|\d+ \d+ obj)")
+_TABLE_HEAD_BYTES = 64
 
 
 class Changed(Exception):
@@ -52,7 +53,7 @@ class Opened:
 
     def is_untouched(self) -> bool:
         """Whether it still has the size and time that it was noticed with."""
-        return Signature.of(os.fstat(self.file.fileno()))[:2] == self.signature[:2]
+        return Signature.of(os.fstat(self.file.fileno())).has_same_content(self.signature)
 
     def has_writer(self) -> bool | None:
         """None if the system will not say. The kernel grants a read lease only on a file that no one writes."""
@@ -90,9 +91,8 @@ async def store(library: Library, inbox: Inbox, opened: Opened) -> None:
     await library.archive.require()
     await asyncio.to_thread(_refuse_an_export, inbox, opened.path)
     with scratch_file(library.archive.scratch) as scratch:
-        kind, sha256 = await asyncio.to_thread(
-            _copy, opened, scratch, earlier and library.archive.path(earlier.original)
-        )
+        earlier_original = library.archive.path(earlier.original) if earlier else None
+        kind, sha256 = await asyncio.to_thread(_copy, opened, scratch, earlier_original)
         drop = Drop(
             display_name(opened.path.name),
             [display_name(part) for part in opened.path.parent.relative_to(inbox.path).parts],
@@ -130,7 +130,7 @@ def _is_a_manifest(path: Path) -> bool:
 def _is_new_drop(inbox: Inbox, signature: Signature, earlier: Seen | None, deleted: str) -> bool:
     if inbox.mode == "move":
         return earlier is None or earlier.signature != signature
-    is_same = earlier is not None and earlier.signature[:2] == signature[:2]
+    is_same = earlier is not None and earlier.signature.has_same_content(signature)
     return not is_same and signature.changed / 10**9 > datetime.fromisoformat(deleted).timestamp()
 
 
@@ -161,14 +161,22 @@ def _continues(opened: Opened, earlier: Path) -> bool:
         return False
     descriptor, taken = opened.file.fileno(), earlier.stat().st_size
     ending = os.pread(descriptor, HEAD_BYTES, max(0, opened.signature.size - HEAD_BYTES))
-    if not (tables := _START_OF_TABLE.findall(ending)) or (table := int(tables[-1])) < taken:
+    tables = _START_OF_TABLE.findall(ending)
+    if not tables:
+        return False
+    table = int(tables[-1])
+    if table < taken:
         return False
     has_hole = not any(os.pread(descriptor, HEAD_BYTES, 0))
-    if has_hole and any(
-        os.pread(descriptor, min(_CHUNK, taken - at), at).strip(b"\0") for at in range(0, taken, _CHUNK)
-    ):
+    if has_hole and not _starts_with_zeros(descriptor, taken):
         return False
-    return bool(_TABLE.match(os.pread(descriptor, 64, table if has_hole else table - taken)))
+    place = table if has_hole else table - taken
+    return bool(_TABLE.match(os.pread(descriptor, _TABLE_HEAD_BYTES, place)))
+
+
+def _starts_with_zeros(descriptor: int, size: int) -> bool:
+    chunks = (os.pread(descriptor, min(_CHUNK, size - at), at) for at in range(0, size, _CHUNK))
+    return not any(chunk.strip(b"\0") for chunk in chunks)
 
 
 def remove(opened: Opened) -> None:

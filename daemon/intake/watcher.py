@@ -103,11 +103,13 @@ class Watcher(fs.FileSystemEventHandler):
             if self.inbox.path in paths:
                 self._identity, self._next_check = None, 0
         else:
-            inside = (path for path in paths if path.is_relative_to(self.inbox.path))
-            self._hints |= {
-                path for path in inside if not any(map(folders.is_litter, path.relative_to(self.inbox.path).parts))
-            }
+            self._hints |= {path for path in paths if self._may_be_a_scan(path)}
         self._wake.fire()
+
+    def _may_be_a_scan(self, path: Path) -> bool:
+        if not path.is_relative_to(self.inbox.path):
+            return False
+        return not any(map(folders.is_litter, path.relative_to(self.inbox.path).parts))
 
     async def _check_folder(self) -> None:
         """A folder that was recreated, mounted or unmounted sends no more events, and must be watched anew."""
@@ -153,9 +155,9 @@ class Watcher(fs.FileSystemEventHandler):
         started = time.monotonic()
         listing = await asyncio.to_thread(folders.walk, self.inbox.path, self._own_folders.identities)
         pause = POLL_SECONDS if self.method != "watched" or listing.unreadable else _WALK_SECONDS
-        self._next_walk = min(
-            self._next_walk, time.monotonic() + max(pause, _REST_A_WALKED_SECOND * (time.monotonic() - started))
-        )
+        ended = time.monotonic()
+        rest = _REST_A_WALKED_SECOND * (ended - started)
+        self._next_walk = min(self._next_walk, ended + max(pause, rest))  # an event may have asked for one meanwhile
         if listing.unreadable != self.unreadable:
             self.unreadable = listing.unreadable
             self._news.fire()

@@ -16,7 +16,10 @@ Lists = dict[int, list[PageKey]]
 
 @asynccontextmanager
 async def arranging(library: Library, ids: list[int]) -> AsyncIterator[tuple[PageLists, Lists]]:
-    """Some documents' pages, and the new lists to fill in, which they are then given. The body must not await."""
+    """Yields some documents' pages and an empty `Lists`, which the body fills in without awaiting.
+
+    Afterwards each document in it is given its list.
+    """
     async with library.catalog.locked(*ids):
         lists: Lists = {}
         with library.store.transaction():
@@ -31,17 +34,24 @@ def record(library: Library, pages: PageLists, lists: Lists) -> None:
     first = pages.documents[next(iter(lists))]
     time = max(next_time(document) for document in pages.documents.values())
     action = Action("arrangement", time, page_lists={id: pages.keys(id) for id in lists})
-    action.separators, action.labels = first.progress.separators, first.owner.labels
+    action.separators = first.progress.separators
+    action.labels = first.owner.labels
     absorbed = [pages.documents[id] for id, keys in lists.items() if not keys]
-    gained = {key: detail_of(each, key) for each in reversed(absorbed) for key in each.owner.owner_set}
-    new = {key: value for key, value in gained.items() if key not in (*first.owner.owner_set, "labels")}
-    change_details(library.store, first, new, action)
-    first.owner.labels = list(dict.fromkeys(label for each in (first, *absorbed) for label in each.owner.labels))
-    first.arrival.warnings = list(dict.fromkeys(chain(*(each.arrival.warnings for each in (first, *absorbed)))))
+    _absorb(library, first, absorbed, action)
     first.owner.history.append(action)
     first.owner.edited = time
     if first.progress.stack == "unchecked":
         first.progress.stack = "checked"
+
+
+def _absorb(library: Library, first: Document, absorbed: list[Document], action: Action) -> None:
+    """Where several have a detail that the owner set, the earliest in the list wins."""
+    gained = {key: detail_of(each, key) for each in reversed(absorbed) for key in each.owner.owner_set}
+    new = {key: value for key, value in gained.items() if key not in (*first.owner.owner_set, "labels")}
+    change_details(library.store, first, new, action)
+    together = [first, *absorbed]
+    first.owner.labels = list(dict.fromkeys(label for each in together for label in each.owner.labels))
+    first.arrival.warnings = list(dict.fromkeys(warning for each in together for warning in each.arrival.warnings))
 
 
 async def split(library: Library, id: int, before: list[int]) -> list[int]:
@@ -51,7 +61,8 @@ async def split(library: Library, id: int, before: list[int]) -> list[int]:
         if not before or not all(1 < number <= len(keys) for number in before):
             raise UsageError(f"`before` should name pages from 2 to {len(keys)}, the last of document {id}.")
         for start, end in pairwise([1, *sorted(set(before)), len(keys) + 1]):
-            lists[pages.new_document(pages.documents[id]) if lists else id] = keys[start - 1 : end - 1]
+            part_id = pages.new_document(pages.documents[id]) if lists else id
+            lists[part_id] = keys[start - 1 : end - 1]
         record(library, pages, lists)
     return list(lists)
 
@@ -65,7 +76,8 @@ async def merge(library: Library, ids: list[int], *, is_duplex: bool = False) ->
         keys = collated(*parts) if is_duplex else list(chain(*parts))
         if len(set(keys)) < len(keys):
             raise UsageError("these documents hold some of the same pages. Remove those from one of them first.")
-        lists |= {id: [] for id in ids} | {ids[0]: keys}
+        lists |= {id: [] for id in ids}
+        lists[ids[0]] = keys
         record(library, pages, lists)
     return ids[0]
 

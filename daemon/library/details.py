@@ -47,8 +47,9 @@ def same_source(store: Store, id: int) -> list[int]:
     """The other documents from a document's source that lack what the owner set for it."""
     teacher = store.documents.get(id)
     keys = teacher.fields.source_keys
-    is_taught = any(key in LEARNT for key in teacher.owner.owner_set)
-    others = map(store.documents.get, store.sources.with_keys(keys) if is_taught else [])
+    if not any(key in LEARNT for key in teacher.owner.owner_set):
+        return []
+    others = map(store.documents.get, store.sources.with_keys(keys))
     return [each.id for each in others if _lesson(teacher, each) and is_same_source(keys, each.fields.source_keys)]
 
 
@@ -76,11 +77,10 @@ async def rename(library: Library, what: str, old: str, new: str) -> list[int]:
         raise NotFound(f"no document has the {what} {old}.")
     if not one_line(new):
         raise UsageError("the new name is empty.")
-    await (
-        set_for_all(library, ids, {"sender": new}, [], [])
-        if what == "sender"
-        else set_for_all(library, ids, {}, [new], [old])
-    )
+    if what == "sender":
+        await set_for_all(library, ids, {"sender": new}, add=[], remove=[])
+    else:
+        await set_for_all(library, ids, {}, add=[new], remove=[old])
     return ids
 
 
@@ -131,7 +131,10 @@ def _date(text: str) -> str:
 def _total(text: str) -> str:
     if not (match := _TYPED_AMOUNT.fullmatch(text.replace("−", "-"))):
         raise UsageError("a total should look like 1234.50, with its currency in a field of its own.")
-    return f"{Decimal(match[1] + re.sub('[^0-9]', '', match[2]) + '.' + (match[3] or '0')):.2f}"
+    sign, grouped, fraction = match.groups(default="0")
+    whole = re.sub("[^0-9]", "", grouped)
+    amount = Decimal(f"{sign}{whole}.{fraction}")
+    return f"{amount:.2f}"
 
 
 def _currency(text: str) -> str:

@@ -15,14 +15,15 @@ def arrived_at(document: Document) -> float:
 
 
 def group_of(waiting: list[Document]) -> tuple[list[Document], bool]:
-    """The first document with those that belong to it, and whether no more can."""
+    """The first document with those that belong to it, and whether that group is complete."""
     gather = waiting[0].progress.gather
     assert gather
     same = [each for each in waiting if each.progress.gather == gather]
     if gather.kind == "duplex":
         return same[:2], len(same) > 1
     for count, (earlier, later) in enumerate(pairwise(same), 1):
-        if arrived_at(later) - arrived_at(earlier) > gather.seconds and gather.kind == "photos":
+        pause = arrived_at(later) - arrived_at(earlier)
+        if gather.kind == "photos" and pause > gather.seconds:
             return same[:count], True
     return same, False
 
@@ -36,15 +37,18 @@ async def put_together(library: Library, ids: list[int]) -> None:
         note = _why_not_collated(documents) if is_duplex else None
         for document in documents:
             document.progress.gather = None
-            document.filed.notes += [note] if note else []
+            if note:
+                document.filed.notes.append(note)
             library.catalog.commit(document)
         readable = {each.id: keys for each, keys in zip(documents, parts, strict=True) if keys}
         if len(readable) > 1 and not note:
             keys = collated(*parts) if is_duplex else [key for part in parts for key in part]
-            stack = pages.documents[min(readable)].progress.stack
-            lists |= {id: [] for id in sorted(readable)} | {min(readable): keys}
+            oldest = pages.documents[min(readable)]
+            stack = oldest.progress.stack
+            lists |= {id: [] for id in sorted(readable)}
+            lists[oldest.id] = keys
             record(library, pages, lists)
-            pages.documents[min(readable)].progress.stack = stack  # separator sheets in it still count
+            oldest.progress.stack = stack  # separator sheets in it still count
 
 
 def _why_not_collated(documents: list[Document]) -> str | None:

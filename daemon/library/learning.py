@@ -7,7 +7,10 @@ LEARNT = ("sender", "kind", "labels")
 
 
 def is_same_source(ours: list[str], theirs: list[str]) -> bool:
-    """A shared key tells, unless the company numbers differ. A shared letterhead tells only if nothing differs."""
+    """Whether two documents' source keys are of one sender.
+
+    One shared key is enough, unless the company numbers differ. A shared letterhead counts only if nothing differs.
+    """
 
     def of_kind(kind: str) -> tuple[set[str], set[str]]:
         return {key for key in ours if key.startswith(kind)}, {key for key in theirs if key.startswith(kind)}
@@ -21,7 +24,7 @@ def is_same_source(ours: list[str], theirs: list[str]) -> bool:
 
 
 def take_fields(store: Store, document: Document, found: Fields) -> None:
-    """Give a document the fields found on its pages, under those that were learnt, under those that the owner set."""
+    """Give a document the fields found on its pages. What was learnt overrides them, and what the owner set wins."""
     if found.sender:
         found.sender = store.sources.spelling_of(found.sender, document.id)
     _learn(store, document, found)
@@ -50,7 +53,9 @@ def _learn(store: Store, document: Document, found: Fields) -> None:
     """The latest correction wins. A document that was filed before it keeps its values, until the owner says."""
     is_new = document.standing.state != "done" and not document.fields.source_keys
     wanted = {key for key in LEARNT if key not in document.owner.owner_set}
-    for id in (id for id in store.sources.teachers(found.source_keys) if id != document.id):
+    for id in store.sources.teachers(found.source_keys):
+        if id == document.id:
+            continue
         teacher = store.documents.get(id)
         if not is_same_source(found.source_keys, teacher.fields.source_keys):
             continue
@@ -61,10 +66,11 @@ def _learn(store: Store, document: Document, found: Fields) -> None:
 
 
 def _set_at(teacher: Document, key: str) -> str:
-    actions = reversed(teacher.owner.history)
-    return next(
-        (each.time for each in actions if key in each.fields or (key == "labels" and each.labels is not None)), ""
-    )
+    """When the owner last set a detail, or "" if the history does not say."""
+    for action in reversed(teacher.owner.history):
+        if key in action.fields or (key == "labels" and action.labels is not None):
+            return action.time
+    return ""
 
 
 def _take(found: Fields, key: str, teacher: Document) -> None:

@@ -64,6 +64,7 @@ def next_time(document: Document) -> str:
 
 
 def require_alive(document: Document) -> None:
+    """Refuse a document that is in the trash."""
     if document.owner.deleted:
         raise UsageError(f"document {document.id} is in the trash. Undelete it first.")
 

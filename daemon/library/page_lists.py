@@ -67,8 +67,8 @@ class PageLists:
         document.owner.deleted = document.owner.absorbed_by = None
         document.owner.history = self._history(document, pages, aside)
         progress = document.progress
-        progress.page_count, progress.described_by, progress.claims = len(pages), None, None
-        progress.gather = None
+        progress.page_count = len(pages)
+        progress.described_by = progress.claims = progress.gather = None
         document.standing = Standing()  # what `plan` said of other pages does not hold
         let_name_follow(document)
         self._library.store.pages.replace_all(document, pages, aside)

@@ -21,7 +21,9 @@ async def reread(library: Library, id: int, numbers: list[int] | None = None) ->
         document.progress.fault = None
         if not document.progress.page_count:
             document.progress.opening, document.progress.opening_error = "due", None
-        for number in range(1, document.progress.page_count + 1) if numbers is None else numbers:
+        if numbers is None:
+            numbers = list(range(1, document.progress.page_count + 1))
+        for number in numbers:
             want_reading(library.store, document, library.store.pages.get(id, number))
 
 
@@ -50,7 +52,9 @@ async def cancel(library: Library, id: int) -> None:
         for page in library.store.pages.of(id):
             is_unfinished = not page.is_read or page.reason in ("pending", "no_model")
             if page.wanted or is_unfinished:
-                page.wanted, page.reason = None, "cancelled" if is_unfinished else page.reason
+                page.wanted = None
+                if is_unfinished:
+                    page.reason = "cancelled"
                 library.store.pages.save(document, page)
 
 

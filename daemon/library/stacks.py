@@ -20,14 +20,18 @@ async def split_at_separators(library: Library, id: int) -> None:
         sheets = [pages.pages[key] for key in pages.keys(id)]
         runs = [list(run) for is_separator, run in groupby(sheets, _is_separator) if not is_separator]
         # A duplex scanner also scans the separator's back.
-        parts = [run for run in runs if not all(page.evidence.kind == "blank" and not page.edits for page in run)]
+        parts = [run for run in runs if not all(map(_is_blank, run))]
         for part in parts or [sheets]:
-            lists[pages.new_document(stack) if lists else id] = [page.key for page in part]
+            part_id = pages.new_document(stack) if lists else id
+            lists[part_id] = [page.key for page in part]
         kept = {key for keys in lists.values() for key in keys}
+        left_out = [page.source.index for page in sheets if page.key not in kept]
         for part_id in lists:
-            pages.documents[part_id].progress.separators = [
-                page.source.index for page in sheets if page.key not in kept
-            ]
+            pages.documents[part_id].progress.separators = list(left_out)
+
+
+def _is_blank(page: Page) -> bool:
+    return page.evidence.kind == "blank" and not page.edits
 
 
 def _is_separator(page: Page) -> bool:
@@ -45,7 +49,8 @@ async def join(library: Library, id: int) -> int:
             raise UsageError("the stack has just changed. Look at it again.")
         whole = pages.documents[ids[0]]
         keys = list(dict.fromkeys(key for part in ids for key in pages.keys(part)))
-        lists |= {part: [] for part in ids} | {whole.id: _with_separators(pages, keys, named)}
+        lists |= {part: [] for part in ids}
+        lists[whole.id] = _with_separators(pages, keys, named)
         record(library, pages, lists)
         whole.progress.stack, whole.progress.separators = "joined", []
     return whole.id
@@ -58,8 +63,8 @@ def _is_live_part(document: Document) -> bool:
 def _with_separators(pages: PageLists, keys: list[PageKey], part: Document) -> list[PageKey]:
     sha256 = part.arrival.sha256
     waiting = [(sha256, index) for index in part.progress.separators if (sha256, index) not in keys]
-    for key in waiting:
-        pages.pages.setdefault(key, Page(0, Source.of(part.files.original, key[1]), wanted="reading"))
+    for _, index in waiting:
+        pages.pages.setdefault((sha256, index), Page(0, Source.of(part.files.original, index), wanted="reading"))
     whole = []
     for key in keys:
         while waiting and key[0] == sha256 and waiting[0] < key:

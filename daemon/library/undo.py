@@ -6,25 +6,32 @@ from scanward.daemon.library.details import restore_details
 from scanward.daemon.library.library import Library, let_name_follow, require_alive
 from scanward.daemon.records.document import Action, Document
 from scanward.daemon.records.errors import Stale, UsageError
+from scanward.daemon.records.page import Page
 
 
 async def undo(library: Library, id: int) -> None:
     """Take back the last step of a document's history."""
     action = _last_action(library.store.documents.get(id))
     if action.kind == "arrangement":
-        return await _undo_arrangement(library, id, action)
+        await _undo_arrangement(library, id, action)
+        return
     async with library.editing(id) as document:
         _take_off(document, action)
         if action.page is None:
-            return restore_details(library.store, document, action)
-        page = library.store.pages.get(id, action.page)
-        if action.kind == "turn":
-            return turn(library, document, page, 360 - action.turn)
-        if action.kind == "photo":
-            return switch_photo(library, document, page)
+            restore_details(library.store, document, action)
+        else:
+            _undo_on_page(library, document, library.store.pages.get(id, action.page), action)
+
+
+def _undo_on_page(library: Library, document: Document, page: Page, action: Action) -> None:
+    if action.kind == "turn":
+        turn(library, document, page, 360 - action.turn)
+    elif action.kind == "photo":
+        switch_photo(library, document, page)
+    else:
         page.edits.pop()
         library.store.pages.save(document, page)
-        return let_name_follow(document)
+        let_name_follow(document)
 
 
 async def _undo_arrangement(library: Library, id: int, action: Action) -> None:

@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scanward.daemon.basics.events import Signal
 from scanward.daemon.pipeline.glass import Glass
@@ -28,12 +29,19 @@ class PageInHand:
     task: asyncio.Task[object] | None = field(default_factory=asyncio.current_task)
 
 
+class FinishedPage(NamedTuple):
+    """When a stage finished a page, in seconds since the epoch."""
+
+    moment: float
+    stage: str
+
+
 class Activity:
-    """`finished` has the time and stage of the latest pages, and `outcomes` counts the model's answers."""
+    """The pages in hand, and the latest that were finished. `outcomes` counts the model's answers."""
 
     def __init__(self, news: Signal) -> None:
         self.in_hand: list[PageInHand] = []
-        self.finished: deque[tuple[float, str]] = deque(maxlen=_PAGES_REMEMBERED)
+        self.finished: deque[FinishedPage] = deque(maxlen=_PAGES_REMEMBERED)
         self.outcomes: Counter[str] = Counter()
         self.glass = Glass()
         self._news = news
@@ -51,7 +59,7 @@ class Activity:
             self._news.fire()
 
     def count_page(self, stage: str) -> None:
-        self.finished.append((time.time(), stage))
+        self.finished.append(FinishedPage(time.time(), stage))
 
     def stop_void(self, is_current: Callable[[PageJob], bool]) -> None:
         """Break off the readings whose result is no longer wanted."""

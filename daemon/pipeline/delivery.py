@@ -17,6 +17,7 @@ from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.errors import Unavailable
 from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.store.queue import DeliveryJob
 from scanward.daemon.workers.tethered import Tethered
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,7 @@ _COMMAND_SECONDS = 600
 _SLOW_COMMAND_SECONDS = 2
 
 
-class Delivery(Stage[tuple[int, int]]):
+class Delivery(Stage[DeliveryJob]):
     """Happens once for each revision of a finished document."""
 
     kind: str
@@ -36,17 +37,16 @@ class Delivery(Stage[tuple[int, int]]):
         self.name = f"the {self.kind} after filing"
         self.archive = archive
 
-    def claim(self) -> tuple[int, int] | None:
+    def claim(self) -> DeliveryJob | None:
         return self.store.queue.next_delivery(self.kind)
 
-    def document_of(self, job: tuple[int, int]) -> int:
-        return job[0]
+    def document_of(self, job: DeliveryJob) -> int:
+        return job.document
 
-    async def work(self, job: tuple[int, int]) -> None:
-        id, revision = job
+    async def work(self, job: DeliveryJob) -> None:
         await self.archive.require()
-        if await self.deliver(id):
-            self.store.queue.mark_delivered(id, self.kind, revision)
+        if await self.deliver(job.document):
+            self.store.queue.mark_delivered(job.document, self.kind, job.revision)
 
     @abstractmethod
     async def deliver(self, id: int) -> bool:

@@ -18,6 +18,7 @@ from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
 
+# After this many faults of the server on one document, the fields that rules found will do.
 _MAX_FAULTS = 3
 _FIRST_PAGES = 3
 
@@ -54,7 +55,8 @@ class Describing(ModelStage[int]):
 
     async def use_server(self, id: int) -> None:
         pages = telling_pages(self.store, id)
-        request = Request(prompt.question(pages, self.server.context), 0, 1, prompt.MAX_TOKENS, schema=prompt.SCHEMA)
+        question = prompt.question(pages, self.server.context)
+        request = Request(question, temperature=0, seed=1, max_tokens=prompt.MAX_TOKENS, schema=prompt.SCHEMA)
         try:
             answer = await self.server.ask(request, lambda _: False)
             claims = await self._pool.run(jobs.claims_in, answer.text, pages, self._date_order)
@@ -66,9 +68,8 @@ class Describing(ModelStage[int]):
             claims = None
         del self._faults[id]
         async with self.catalog.changing(id) as document:
-            is_of_same_pages = [page.source for page in pages] == [
-                each.source for each in telling_pages(self.store, id)
-            ]
+            pages_now = telling_pages(self.store, id)
+            is_of_same_pages = [page.source for page in pages] == [page.source for page in pages_now]
             if self.store.queue.task_of(id) == "describe" and is_of_same_pages:
                 document.progress.described_by = self.server.name if claims else "rules"
                 document.progress.claims = claims

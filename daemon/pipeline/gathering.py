@@ -16,7 +16,10 @@ _SHORTEST_PAUSE_SECONDS = 0.2
 
 
 class Gathering(Stage[tuple[int, ...]]):
-    """The time for a second file counts from the start too, so that a restart between two passes changes nothing."""
+    """Joins a group of files once it is complete, or no further one has come in time.
+
+    That time starts anew with the daemon, so that a restart between two passes changes nothing.
+    """
 
     name = "gathering"
 
@@ -54,13 +57,12 @@ class Gathering(Stage[tuple[int, ...]]):
     async def work(self, job: tuple[int, ...]) -> None:
         documents = [self.store.documents.get(id) for id in job]
         gather = documents[0].progress.gather
-        times = (
-            {each.id: await self._taken_at(each) for each in documents} if gather and gather.kind != "duplex" else {}
-        )
-        is_timed = bool(times) and all(times.values())
-        await gathering.put_together(
-            self._library, sorted(job, key=lambda id: times[id] or "") if is_timed else list(job)
-        )
+        ids = list(job)
+        if gather and gather.kind != "duplex":
+            times = {each.id: await self._taken_at(each) for each in documents}
+            if all(times.values()):
+                ids.sort(key=lambda id: times[id] or "")
+        await gathering.put_together(self._library, ids)
 
     async def _taken_at(self, document: Document) -> str | None:
         with suppress(BadFile):

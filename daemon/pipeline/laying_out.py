@@ -32,4 +32,5 @@ class LayingOut(PageStage):
         else:
             log.warning("page %d of %s keeps its plain paragraphs: it %s", job.number, document.name, result)
         self.store.pages.save(document, page)
-        self.catalog.commit(document, refile=self.store.queue.work_counts(document.id)["layout"] == 1)
+        is_last = self.store.queue.work_counts(document.id)["layout"] == 1
+        self.catalog.commit(document, refile=is_last)

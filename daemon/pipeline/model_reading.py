@@ -65,17 +65,17 @@ class ModelReading(ModelStage[PageJob]):
         self.name = "the fallback model" if is_fallback else "the model"
         self._ladder = Ladder.of(settings, server.profile, catalog.setup.has_fallback, is_fallback)
         self._slots = Slots(server, catalog.events.work)
-        self._last_filed = (0, 0.0)
+        self._last_filed_id = 0
+        self._last_filed_at = 0.0
 
     def _is_in_hours(self) -> bool:
         return is_within(self._hours, datetime.datetime.now().time())
 
     def waiting_for(self) -> list[str]:
         is_outside_hours = not self._ladder.is_fallback and not self._is_in_hours()
-        hours = (
-            [f"the model's hours ({self._hours})"] if is_outside_hours and self.store.queue.next_page("model") else []
-        )
-        return super().waiting_for() + hours
+        if is_outside_hours and self.store.queue.next_page("model"):
+            return [*super().waiting_for(), f"the model's hours ({self._hours})"]
+        return super().waiting_for()
 
     def capacity(self) -> int:
         """With several slots, as many pages again are being drawn or merged, so that no slot stands idle."""
@@ -152,7 +152,8 @@ class ModelReading(ModelStage[PageJob]):
             else:
                 page.wanted = None
                 quick_text = store.pages.view(job.document, job.number).quick_text
-                page.reading, page.reason = replace(result[0], quick_text=quick_text), result[1]
+                reading, page.reason = result
+                page.reading = replace(reading, quick_text=quick_text)
                 store.queue.save_trials(job, [])
                 self._activity.count_page("model")
             store.pages.save(document, page)
@@ -160,10 +161,10 @@ class ModelReading(ModelStage[PageJob]):
 
     def _is_time_to_refile(self, document: Document) -> bool:
         is_last = sum(self.store.queue.work_counts(document.id).values()) == 1
-        id, filed_at = self._last_filed
-        is_overdue = time.monotonic() - filed_at > _REFILE_SECONDS_A_PAGE * document.progress.page_count
-        if is_due := is_last or id != document.id or is_overdue:
-            self._last_filed = document.id, time.monotonic()
+        is_overdue = time.monotonic() - self._last_filed_at > _REFILE_SECONDS_A_PAGE * document.progress.page_count
+        is_due = is_last or is_overdue or document.id != self._last_filed_id
+        if is_due:
+            self._last_filed_id, self._last_filed_at = document.id, time.monotonic()
         return is_due
 
     async def _ask(

@@ -85,14 +85,19 @@ class Pipeline:
     def plan_anew(self) -> None:
         """Work that waited for something which is no longer configured goes on without it."""
         store, queue, setup = self._store, self._store.queue, self._catalog.setup
-        pages = [] if setup.has_fallback else queue.pages_at("fallback")
-        pages += [] if setup.has_model else queue.pages_at("model")
+        pages: list[tuple[int, int]] = []
+        if not setup.has_fallback:
+            pages += queue.pages_at("fallback")
+        if not setup.has_model:
+            pages += queue.pages_at("model")
         ids = {id for id, _ in pages} | set(queue.with_task("split"))
-        ids |= set() if setup.has_text_model else set(queue.with_task("describe"))
+        if not setup.has_text_model:
+            ids |= set(queue.with_task("describe"))
         with store.transaction():
-            for id, number in [] if setup.has_model else pages:
-                page = replace(store.pages.get(id, number), reason="no_model", wanted=None)
-                store.pages.save(store.documents.get(id), page)
+            if not setup.has_model:
+                for id, number in pages:
+                    page = replace(store.pages.get(id, number), reason="no_model", wanted=None)
+                    store.pages.save(store.documents.get(id), page)
             for id in ids:
                 self._catalog.commit(store.documents.get(id), refile=False)
 

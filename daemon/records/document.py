@@ -209,7 +209,7 @@ class Document:
 
     @property
     def age(self) -> tuple[str, int]:
-        """Of two records of one document, the later has the greater age."""
+        """What orders two records of one document: the later one compares as greater."""
         return self.owner.edited, self.filed.revision
 
     @property

@@ -2,6 +2,8 @@
 
 import sqlite3
 
+_BUG_CHARACTERS_SHOWN = 200
+
 
 class ScanwardError(Exception):
     """Its message is written for the owner and, where there is one, names the next step."""
@@ -63,4 +65,5 @@ def is_bug(error: BaseException) -> bool:
 def blame_for(bug: BaseException) -> str:
     """What the owner is told of a bug."""
     name = str(bug) if isinstance(bug, Bug) else repr(bug)
-    return f"met an internal error, which is Scanward's fault: {name[:200]}. Please report it, with the log."
+    shown = name[:_BUG_CHARACTERS_SHOWN]
+    return f"met an internal error, which is Scanward's fault: {shown}. Please report it, with the log."

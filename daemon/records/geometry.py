@@ -95,7 +95,7 @@ def covered_share(box: Box, cover: Box) -> float:
 
 
 def same_row(a: Box, b: Box) -> bool:
-    """Whether more than half of the lower box is level with the other."""
+    """Whether more than half of the less tall box is level with the other."""
     return overlap_y(a, b) > min(height_of(a), height_of(b)) / 2
 
 
@@ -156,8 +156,13 @@ def box_along(quad: Quad, first: float, last: float) -> Box:
 
 def part_of(quad: Quad, first: float, last: float) -> Quad:
     """The corners of a stretch of a line, given as shares of its length."""
-    a, b, c, d = quad
-    exact = between(a, b, first), between(a, b, last), between(d, c, last), between(d, c, first)
+    top_left, top_right, bottom_right, bottom_left = quad
+    exact = (
+        between(top_left, top_right, first),
+        between(top_left, top_right, last),
+        between(bottom_left, bottom_right, last),
+        between(bottom_left, bottom_right, first),
+    )
     return mapped(exact, lambda point: (round(point[0], 4), round(point[1], 4)))
 
 

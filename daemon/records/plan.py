@@ -61,14 +61,16 @@ def plan(document: Document, pages: PagesByStatus, setup: Setup, *, is_filed: bo
     task = _task(document, page_work, setup)
     has_work = task is not None or any(work not in (None, "later") for work in page_work.values())
     state: State = "queued" if document.progress.opening == "due" else "reading"
-    error, awaits_files = None, False
+    error = None
+    awaits_files = False
     if document.progress.fault:
         state, error = "failed", document.progress.fault
     elif not has_work:
-        error = _error(document, pages)
-        final: State = "failed" if error else "done"
+        failure = _error(document, pages)
+        final: State = "failed" if failure else "done"
         awaits_files = not is_filed and document.standing.state != final
-        state, error = (state, None) if awaits_files else (final, error)
+        if not awaits_files:
+            state, error = final, failure
     if document.progress.fault or document.owner.deleted:
         page_work, task = dict.fromkeys(pages), None
     blockers = _shred_blockers(document, pages, state, error)

@@ -72,12 +72,18 @@ class Connection:
 
     def keep_in_place(self) -> None:
         """If the database's files were deleted or replaced, write them again from what this connection still holds."""
-        if self._files is None or self._files == (found := self._identities()):
+        if self._files is None:
+            return
+        found = self._identities()
+        if found == self._files:
             return
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o750)
-        self.snapshot(rescued := self.path.with_suffix(".rescued"))
-        if found[0] not in (None, self._files[0]):
-            self.path.rename(other := self.path.with_suffix(f".found-{int(time.time())}"))
+        rescued = self.path.with_suffix(".rescued")
+        self.snapshot(rescued)
+        is_replaced = found[0] not in (None, self._files[0])
+        if is_replaced:
+            other = self.path.with_suffix(f".found-{int(time.time())}")
+            self.path.rename(other)
             log.warning("the database was replaced while it was in use; the replacement is kept as %s", other)
         remove_database(self.path)
         self.raw.close()
@@ -128,7 +134,8 @@ def _migrated(db: Database, path: Path, *, write: bool) -> sqlite3.Connection:
     if len(applied) < len(NAMES):
         if not write:
             # A reader may not change the file, so it upgrades a temporary copy.
-            db.conn.backup(copy := sqlite3.connect("", isolation_level=None))
+            copy = sqlite3.connect("", isolation_level=None)
+            db.conn.backup(copy)
             db.close()
             db = Database(copy, execute_plugins=False)
         elif applied:

@@ -18,6 +18,7 @@ from scanward.daemon.store.search import Search
 from scanward.daemon.store.sources import Sources
 
 _LARGEST_ID = 2**63 - 1
+# In cents, a larger total would come too near the end of SQLite's integers.
 _LARGEST_TOTAL = 1e16
 
 
@@ -60,7 +61,8 @@ class Documents:
     def next_id(self) -> int:
         """An id that no document has ever had."""
         latest = self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'documents'") or 0
-        return int(max(latest, self._db.value("SELECT max(id) FROM tombstones") or 0)) + 1
+        latest_deleted = self._db.value("SELECT max(id) FROM tombstones") or 0
+        return int(max(latest, latest_deleted)) + 1
 
     def save(self, document: Document) -> None:
         """Write a document's record, and all that it is found by."""
@@ -132,8 +134,12 @@ def _columns(document: Document) -> dict[str, object]:
         "sender_key": sender_key(fields.sender or ""),
         "sender_letters": letters_only(fields.sender or ""),
         "kind": fields.kind,
-        "cents": round(float(fields.total) * 100)
-        if fields.total and abs(float(fields.total)) < _LARGEST_TOTAL
-        else None,
+        "cents": _cents(fields.total),
         "currency": fields.currency,
     }
+
+
+def _cents(total: str | None) -> int | None:
+    if total and abs(float(total)) < _LARGEST_TOTAL:
+        return round(float(total) * 100)
+    return None

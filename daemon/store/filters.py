@@ -35,11 +35,13 @@ class Filter:
             verdict: self.verdict,
             "EXISTS (SELECT 1 FROM labels WHERE label = ? AND document = d.id)": self.label and self.label.casefold(),
             "d.day >= ?": self.since,
-            "d.day <= ? || '~'": self.until,
+            "d.day <= ? || '~'": self.until,  # ~ sorts last, so that "2026" takes in the whole year
             "instr(d.sender_letters, ?)": self.sender and (letters_only(self.sender) or self.sender),
             "d.kind = ?": self.kind and self.kind.lower(),
             "d.received >= ?": self.arrived,
         }
         used = {clause: value for clause, value in clauses.items() if value}
-        fixed = [f"d.deleted IS {'NOT ' if self.trash else ''}NULL", *["d.keep"] * self.keep]
+        fixed = ["d.deleted IS NOT NULL" if self.trash else "d.deleted IS NULL"]
+        if self.keep:
+            fixed.append("d.keep")
         return " AND ".join([*fixed, *used]), list(used.values())

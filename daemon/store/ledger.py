@@ -19,6 +19,10 @@ class Signature(NamedTuple):
         """A scanner's clock can be off by centuries, which SQLite's integers would not hold."""
         return cls(stat.st_size, stat.st_mtime_ns % 2**63, stat.st_ctime_ns % 2**63)
 
+    def has_same_content(self, other: "Signature") -> bool:
+        """Judged by size and time of writing, which a rename or a chmod leaves alone."""
+        return self.size == other.size and self.modified == other.modified
+
 
 class Seen(NamedTuple):
     """An inbox file as it was taken, and the original that it became."""
@@ -36,7 +40,10 @@ class Ledger:
     def seen_at(self, path: Path) -> Seen | None:
         sql = "SELECT size, modified, changed, original FROM inbox_files WHERE path = ?"
         rows = self._db.run(sql, os.fsencode(path)).fetchall()
-        return Seen(Signature(*rows[0][:3]), rows[0][3]) if rows else None
+        if not rows:
+            return None
+        size, modified, changed, original = rows[0]
+        return Seen(Signature(size, modified, changed), original)
 
     def remember(self, path: Path, seen: Seen) -> None:
         self._db.run(

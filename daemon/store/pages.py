@@ -122,7 +122,8 @@ class Pages:
         rows = self._db.run(sql, document, number).fetchall() if abs(number) < _LARGEST_NUMBER else []
         if not rows:
             raise NotFound(f"document {document} has no page {number}.")
-        return rows[0][0], rows[0][1]
+        record, wanted = rows[0]
+        return record, wanted
 
     def _parsed(self, document: int, record: str, wanted: Wanted | None) -> Page:
         data = from_json(record)

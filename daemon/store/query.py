@@ -16,6 +16,9 @@ _FILTERS = ("label", "verdict", "sender", "kind", "date", "since", "until")
 _MAX_TERMS = 12
 _MAX_CHARACTERS = 500
 _SNIPPET_WORDS = 24
+_WORDS_BEFORE_THE_HIT = _SNIPPET_WORDS // 4
+# The index is of trigrams, so a shorter term is padded with the spaces around a word.
+_TRIGRAM = 3
 
 
 @lru_cache(maxsize=4096)
@@ -32,7 +35,7 @@ def indexed(text: str) -> str:
 def unspaced(term: str) -> str:
     """A number may be typed in groups that the page does not have."""
     joined = term.replace(" ", "")
-    return joined if has_digit(term) and len(joined) > 3 else term
+    return joined if has_digit(term) and len(joined) > _TRIGRAM else term
 
 
 def day_of(typed: str) -> str | None:
@@ -61,7 +64,8 @@ class Query:
     @classmethod
     def parse(cls, typed: str) -> "Query":
         """What a user typed, as terms and filters. No text is an error."""
-        terms, filters = list[str](), dict[str, str]()
+        terms: list[str] = []
+        filters: dict[str, str] = {}
         mistake = None
         for key, phrase, word in _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS])):
             key, value = key.lower(), printable(phrase or word).casefold()
@@ -70,7 +74,7 @@ class Query:
             elif key and (day := day_of(value)):
                 filters |= dict.fromkeys(("since", "until") if key == "date" else (key,), day)
             elif term := searchable(value).strip():
-                terms.append(term if len(term) > 2 else f" {term}".ljust(3))
+                terms.append(term if len(term) >= _TRIGRAM else f" {term}".ljust(_TRIGRAM))
                 mistake = mistake or _mistake(key, word)
         return cls(terms[:_MAX_TERMS], filters, mistake)
 
@@ -92,12 +96,14 @@ class Query:
         """A short stretch around the first hit, and the spans of the hits in it."""
         spans = [match.span() for match in re.finditer(f"[{CJK}]|[^\\s{CJK}]{{1,60}}", plain)]
         hits = self.place_in([plain[start:end] for start, end in spans])
-        first = max(0, hits[0] - _SNIPPET_WORDS // 4) if hits else 0
+        first = max(0, hits[0] - _WORDS_BEFORE_THE_HIT) if hits else 0
         shown = spans[first : first + _SNIPPET_WORDS]
         if not shown:
             return "", []
-        prefix, start = "…" if first else "", shown[0][0]
+        (start, _), (_, end) = shown[0], shown[-1]
+        prefix = "…" if first else ""
         suffix = "" if shown[-1] == spans[-1] else "…"
-        text = prefix + plain[start : shown[-1][1]] + suffix
+        text = prefix + plain[start:end] + suffix
         shift = len(prefix) - start
-        return text, [(spans[at][0] + shift, spans[at][1] + shift) for at in hits if at < first + _SNIPPET_WORDS]
+        marks = [spans[at] for at in hits if at < first + _SNIPPET_WORDS]
+        return text, [(left + shift, right + shift) for left, right in marks]

@@ -34,6 +34,13 @@ class FilingJob(NamedTuple):
     changes: int
 
 
+class DeliveryJob(NamedTuple):
+    """A revision of a finished document that has not been delivered."""
+
+    document: int
+    revision: int
+
+
 class Queue:
     """The work that `plan` decided on, in the order in which it is taken."""
 
@@ -57,7 +64,8 @@ class Queue:
             "SELECT id, document, number, epoch, strikes FROM pages WHERE stage = ? ORDER BY rank DESC, number LIMIT ?",
             *(work, len(busy) + 1),
         ).fetchall()
-        return next((PageJob(*row) for row in rows if row[0] not in busy), None)
+        jobs = (PageJob(*row) for row in rows)
+        return next((job for job in jobs if job.id not in busy), None)
 
     def is_current(self, job: PageJob) -> bool:
         """False if the page was turned, moved, cancelled or deleted since the job was claimed."""
@@ -127,6 +135,7 @@ class Queue:
         return self._db.value(sql, task) or next(iter(self.with_task(task, 1)), None)
 
     def request_filing(self, document: int) -> None:
+        """Have a document's files written again."""
         self._db.run("UPDATE documents SET changes = changes + 1 WHERE id = ?", document)
 
     def to_file(self, limit: int = -1) -> list[FilingJob]:
@@ -135,6 +144,7 @@ class Queue:
         return [FilingJob(*row) for row in self._db.run(sql, limit).fetchall()]
 
     def is_filed(self, document: int) -> bool:
+        """Whether no change waits to reach a document's files."""
         return not self._db.value("SELECT changes > filed FROM documents WHERE id = ?", document)
 
     def mark_filed(self, job: FilingJob) -> None:
@@ -145,15 +155,15 @@ class Queue:
         sql = "INSERT INTO deliveries VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET wanted = ?3"
         self._db.run(sql, document, kind, revision)
 
-    def next_delivery(self, kind: str) -> tuple[int, int] | None:
-        """A document and its revision."""
+    def next_delivery(self, kind: str) -> DeliveryJob | None:
+        """A delivery of this kind whose document is done and filed."""
         rows = self._db.run(
             """SELECT document, wanted FROM deliveries CROSS JOIN documents ON id = document
             WHERE deliveries.kind = ? AND wanted > delivered AND changes = filed
             AND state = 'done' AND deleted IS NULL LIMIT 1""",
             kind,
         ).fetchall()
-        return rows[0] if rows else None
+        return DeliveryJob(*rows[0]) if rows else None
 
     def mark_delivered(self, document: int, kind: str, revision: int) -> None:
         with self._db.transaction():

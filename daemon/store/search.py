@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from pydantic_core import from_json
@@ -15,7 +16,9 @@ from scanward.daemon.store.filters import ORDERS, Filter
 from scanward.daemon.store.query import Query, indexed, unspaced
 
 # Ranking every page that holds a common word would take seconds, so only the newest matches are ranked.
-_CANDIDATES, _WITH_WHOLE_WORDS = 200, 20
+_CANDIDATES = 200
+# If fewer candidates than this have the terms as whole words, older pages that do are ranked too.
+_WITH_WHOLE_WORDS = 20
 _TITLE_END = "||"
 _LONGEST_WORD = 40
 _BM25_K1, _BM25_B, _USUAL_CHARACTERS = 1.2, 0.75, 2000
@@ -80,7 +83,7 @@ class Search:
         return Results(first + [self._hit(id, query) for id in ids], len(unread) + match.count())
 
     def documents_with(self, typed: str, wanted: Filter) -> tuple[Filter, list[int] | None]:
-        """A filter with those that a query holds, and the documents that have a hit if it has terms."""
+        """`wanted` with the query's own filters added, and the ids of the documents found. None if it has no terms."""
         query = Query.parse(typed)
         wanted = replace(wanted, **query.filters)
         return wanted, _Match(self._db, query, wanted).documents() if query.terms else None
@@ -108,7 +111,7 @@ class Search:
 
 
 class _Match:
-    """The pages that have all of a query's terms, and those that have the rest of what their document's title has."""
+    """The pages that a query finds: each term is on the page, or in its document's title."""
 
     def __init__(self, connection: Connection, query: Query, wanted: Filter) -> None:
         self._db, self._query, self._is_filtered = connection, query, wanted != Filter()
@@ -134,7 +137,7 @@ class _Match:
         texts = dict(self._select("search.rowid, text", query.terms, newest))
         whole_words = [f" {term.strip()} " for term in query.terms]
         has_more = len(texts) == _CANDIDATES
-        if has_more and sum(all(word in text for word in whole_words) for text in texts.values()) < _WITH_WHOLE_WORDS:
+        if has_more and _count_with_all(whole_words, texts.values()) < _WITH_WHOLE_WORDS:
             texts |= self._select("search.rowid, text", whole_words, f"AND search.rowid < ? {newest}", min(texts))
         ranked = sorted(texts, key=lambda id: (-_score(texts[id], query), -id)) + self._with_title
         ids = ranked[offset : offset + limit]
@@ -193,6 +196,10 @@ class _Match:
         sql = "SELECT min(p.id), max(p.id) FROM documents d CROSS JOIN pages p ON p.document = d.id WHERE "
         first, last = self._db.run(sql + self._where, *self._values).fetchone()
         return first or 0, last or 0
+
+
+def _count_with_all(words: list[str], texts: Iterable[str]) -> int:
+    return sum(all(word in text for word in words) for text in texts)
 
 
 def _all_of(terms: list[str]) -> str:

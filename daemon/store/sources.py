@@ -6,6 +6,7 @@ from scanward.daemon.store.database import Connection
 
 # A name is the owner's if this many senders have written to it.
 _SENDERS_OF_AN_OWNER = 3
+# Only the latest corrections of a source are learnt from, since each is a document to load.
 _LESSONS_A_KEY = 5
 _TELLING_KINDS = ("iban", "number", "web", "head")
 
@@ -19,9 +20,11 @@ class Sources:
     def index(self, document: Document) -> None:
         """Note a document's keys, with when its owner last set its details."""
         self._db.run("DELETE FROM source_keys WHERE document = ?", document.id)
+        if document.owner.deleted:
+            return
         times = [action.time for action in document.owner.history if action.kind == "details"]
         taught = max(times, default=None) if document.owner.owner_set else None
-        for key in [] if document.owner.deleted else document.fields.source_keys:
+        for key in document.fields.source_keys:
             self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?)", key, document.id, taught)
 
     def teachers(self, keys: list[str]) -> list[int]:

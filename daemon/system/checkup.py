@@ -128,15 +128,12 @@ def _database(config: Config) -> Iterator[Finding]:
 
 def of_sample(pipeline: Pipeline, document: Document, page: PageView | None, started: float) -> Iterator[Finding]:
     """Check how the sample page was read."""
-    if (
-        page is None
-        or fuzz.ratio(letters_only(page.quick_text), letters_only("".join(SAMPLE_LINES))) < _READ_RIGHT_PERCENT
-    ):
+    if page is None or _percent_right(page) < _READ_RIGHT_PERCENT:
         reason = document.standing.error or document.standing.waiting_for or "it was misread"
         fix = "Reinstall Scanward."
         yield Finding("problem", f"The quick reader failed on the sample page: {reason}", fix)
         return
-    seconds = pipeline.activity.finished[0][0] - started
+    seconds = pipeline.activity.finished[0].moment - started
     yield Finding("ok", f"The quick reader takes {seconds:.1f} seconds a page, its start included.")
     for note in pipeline.host.notes:
         text, _, fix = note.rpartition(". ")
@@ -148,6 +145,10 @@ def of_sample(pipeline: Pipeline, document: Document, page: PageView | None, sta
             yield Finding("ok", f"{server.name} uses {server.plan}.")
     if page.attempts:
         yield _model_finding(page)
+
+
+def _percent_right(page: PageView) -> float:
+    return fuzz.ratio(letters_only(page.quick_text), letters_only("".join(SAMPLE_LINES)))
 
 
 def of_pace(config: Config, page: PageView | None) -> Iterator[Finding]:
@@ -177,6 +178,7 @@ def _languages(wanted: list[str]) -> Iterator[Finding]:
         installed = subprocess.run(
             ["tesseract", "--list-langs"], capture_output=True, text=True, check=False
         ).stdout.split()
-    for language in (language for language in wanted if language not in installed):
+    missing = [language for language in wanted if language not in installed]
+    for language in missing:
         package = f"tesseract-ocr-{language.lower().replace('_', '-').replace('/', '-')}"
         yield Finding("problem", f"Tesseract cannot read `{language}` here.", f"Install it: apt install {package}")

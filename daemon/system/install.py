@@ -77,7 +77,8 @@ class Installation:
             data["ocr"] = {"program": program}  # a service has a PATH of its own
         if order := date_order or locale_date_order():
             data["describe"] = {"date_order": order}
-        path = os.path.abspath(inbox) if inbox else "~/Scans/inbox" if self._is_user else _SYSTEM_INBOX
+        default_inbox = "~/Scans/inbox" if self._is_user else _SYSTEM_INBOX
+        path = os.path.abspath(inbox) if inbox else default_inbox
         return f"{_HEADER}{tomli_w.dumps(data)}\n[[inbox]]\n{tomli_w.dumps({'path': path})}"
 
     def problems(self) -> list[str]:
@@ -134,7 +135,7 @@ class Installation:
             home = ("--no-create-home", "--home-dir", str(self.config.state), "--shell", "/usr/sbin/nologin")
             yield _command("useradd", "--system", *own_group, *home, ACCOUNT)
         for group in _GPU_GROUPS:
-            if ACCOUNT not in groups.get(group, [ACCOUNT]):
+            if group in groups and ACCOUNT not in groups[group]:
                 yield _command("usermod", "--append", "--groups", group, ACCOUNT)
         if self._member and self._member not in ("root", *groups.get(ACCOUNT, [])):
             yield _command("usermod", "--append", "--groups", ACCOUNT, self._member)
@@ -159,10 +160,8 @@ class Installation:
         """What to tell the owner afterwards."""
         lines = [f"Scanward is running. Drop scans into {inbox.path}" for inbox in self.config.inbox[:1]]
         lines.append(f"The web view is at http://{self.config.web.host}:{self.config.web.port}/")
-        for path in [] if self._is_user else writable_paths(self.config):
-            if _closed_part(path, os.W_OK):
-                grant = f"sudo setfacl -R -m u:{ACCOUNT}:rwX,d:u:{ACCOUNT}:rwX {shlex.quote(str(path))}"
-                lines.append(f"It may not write to {path} yet. Allow that with: {grant}")
+        if not self._is_user:
+            lines += self._access_to_grant()
         if self._ignores_options:
             lines.append(
                 f"{self._file} was there already, so the options changed nothing. Edit it, and run this again."
@@ -173,6 +172,12 @@ class Installation:
             lines.append("Log in again, so that `scanward tui` can reach it.")
         return [*lines, f"Check it with: {'' if self._is_user else 'sudo '}scanward doctor"]
 
+    def _access_to_grant(self) -> Iterator[str]:
+        for path in writable_paths(self.config):
+            if _closed_part(path, os.W_OK):
+                grant = f"sudo setfacl -R -m u:{ACCOUNT}:rwX,d:u:{ACCOUNT}:rwX {shlex.quote(str(path))}"
+                yield f"It may not write to {path} yet. Allow that with: {grant}"
+
 
 def _closed_part(path: Path, access: int) -> Path | None:
     """The first folder on the way that the service user may not enter, or `path` itself if it denies `access`."""
@@ -182,11 +187,20 @@ def _closed_part(path: Path, access: int) -> Path | None:
         for part in (*reversed(end.parents), end):
             with suppress(OSError):
                 found = part.stat()
-                mode = found.st_mode >> (6 if found.st_uid in users else 3 if found.st_gid in groups else 0)
+                mode = _mode_for(found, users, groups)
                 needed = access if part == end else os.X_OK
                 if mode & needed != needed and "system.posix_acl_access" not in os.listxattr(part):
                     return part
     return None
+
+
+def _mode_for(found: os.stat_result, users: set[int], groups: set[int]) -> int:
+    """A file's mode, shifted so that its last three bits are those that apply: the owner's, the group's or others'."""
+    if found.st_uid in users:
+        return found.st_mode >> 6
+    if found.st_gid in groups:
+        return found.st_mode >> 3
+    return found.st_mode
 
 
 def _command(*words: str) -> Step:

@@ -55,11 +55,9 @@ class Upkeep:
         self._record = config.state / "upkeep.json"
         self._last_runs: dict[str, datetime] = {}
         with suppress(OSError, ValueError):
-            self._last_runs = {name: datetime.fromisoformat(time) for name, time in self._recorded()}
+            recorded = json.loads(self._record.read_bytes())
+            self._last_runs = {name: datetime.fromisoformat(time) for name, time in recorded.items()}
         self._wake = asyncio.Event()
-
-    def _recorded(self) -> list[tuple[str, str]]:
-        return list(json.loads(self._record.read_bytes()).items())
 
     @asynccontextmanager
     async def scheduled(self) -> AsyncIterator[None]:

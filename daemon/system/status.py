@@ -91,8 +91,8 @@ def _queue_row(store: Store, id: int) -> Status:
 
 def _files(watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Status:
     candidates = [item for watcher in watchers for item in watcher.gate.candidates.items()]
-    stuck = [item for item in candidates if item[1].state != "settling"]
-    settling = islice((item for item in candidates if item[1].state == "settling"), _SETTLING_ROWS)
+    stuck = [(path, each) for path, each in candidates if each.state != "settling"]
+    settling = islice(((path, each) for path, each in candidates if each.state == "settling"), _SETTLING_ROWS)
     files = [
         {"path": display_name(path), "state": each.state, "reason": each.reason} for path, each in (*stuck, *settling)
     ]
@@ -150,12 +150,18 @@ def _seconds_a_page(activity: Activity, stage: str) -> float | None:
     return (times[0] - times[-1]) / (len(times) - 1) if len(times) > 1 and times[0] > times[-1] else None
 
 
-def _pace(pipeline: Pipeline, waiting: dict[str, int]) -> Status:
-    activity, history = pipeline.activity, [0] * _HISTORY_MINUTES
+def _history(activity: Activity) -> list[int]:
+    """How many pages were finished in each of the latest minutes, oldest first."""
+    history = [0] * _HISTORY_MINUTES
     for moment, _ in activity.finished:
         age = int(time.time() - moment) // 60
         if 0 <= age < _HISTORY_MINUTES:
             history[-1 - age] += 1
+    return history
+
+
+def _pace(pipeline: Pipeline, waiting: dict[str, int]) -> Status:
+    activity = pipeline.activity
     left = {"quick": waiting["quick"], "model": sum(waiting.values()) if pipeline.host.ocr else 0}
     paces = {stage: _seconds_a_page(activity, stage) for stage, count in left.items() if count}
     known = {stage: pace for stage, pace in paces.items() if pace}
@@ -164,5 +170,5 @@ def _pace(pipeline: Pipeline, waiting: dict[str, int]) -> Status:
     return {
         "pages_a_minute": round(60 / current, 1) if current else 0.0,
         "seconds_left": round(sum(left[stage] * known[stage] for stage in known)) if is_known else None,
-        "history": history,
+        "history": _history(activity),
     }

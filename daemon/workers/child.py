@@ -52,13 +52,15 @@ def _blamed(error: Exception) -> ScanwardError | Bug:
 def main() -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # with the daemon gone, there is nothing to report
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
-    resource.setrlimit(resource.RLIMIT_DATA, (hard if 0 < hard < CHILD_MEMORY_BYTES else CHILD_MEMORY_BYTES, hard))
+    _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    soft = hard if 0 < hard < CHILD_MEMORY_BYTES else CHILD_MEMORY_BYTES
+    resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not land among the results
     while header := sys.stdin.buffer.read(HEADER.size):
-        job, arguments = pickle.loads(sys.stdin.buffer.read(HEADER.unpack(header)[0]))
+        (size,) = HEADER.unpack(header)
+        job, arguments = pickle.loads(sys.stdin.buffer.read(size))
         try:
             reply = framed((job(*arguments), None))
         except Exception as error:

@@ -83,5 +83,6 @@ class Pool:
             timer.cancel()
         with suppress(ProcessLookupError):
             process.kill()
-        self._endings.add(ending := asyncio.create_task(process.communicate()))
+        ending = asyncio.create_task(process.communicate())
+        self._endings.add(ending)
         ending.add_done_callback(self._endings.discard)

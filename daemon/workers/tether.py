@@ -12,6 +12,8 @@ import sys
 import threading
 
 _PR_SET_PDEATHSIG = 1
+# The exit statuses that a shell would give.
+_NOT_FOUND, _KILLED_BY_SIGNAL = 127, 128
 
 
 def _end_with_parent() -> None:
@@ -26,10 +28,10 @@ def main() -> int:
         program = subprocess.Popen(sys.argv[2:], preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL))
     except OSError as error:
         print(f"cannot run {sys.argv[2]}: {error.strerror}", flush=True)
-        return 127
+        return _NOT_FOUND
     threading.Thread(target=_end_with_parent, daemon=True).start()
     status = program.wait()
-    return 128 - status if status < 0 else status
+    return _KILLED_BY_SIGNAL - status if status < 0 else status
 
 
 if __name__ == "__main__":
