@@ -60,6 +60,9 @@ def apply(db: Database) -> None:
         INSERT OR IGNORE INTO written SELECT document, value, key
             FROM document_records, json_each(record, '$.checksums');
 
+        -- The work that goes before an import's backlog, whose ranks lie below this.
+        CREATE INDEX documents_by_urgent_task ON documents (task, id) WHERE task IS NOT NULL AND rank > -1099511627776;
+
         -- The last message taken from each IMAP folder.
         CREATE TABLE mailboxes (name TEXT PRIMARY KEY, validity INTEGER NOT NULL, uid INTEGER NOT NULL) STRICT;
 

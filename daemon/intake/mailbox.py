@@ -69,7 +69,7 @@ class MailboxWatcher:
                     await self._take(await asyncio.to_thread(_fetch, server, uid), uid)
                 except BadFile as error:
                     self._refuse(uid, str(error))
-                except (ValueError, LookupError, TypeError, AttributeError) as error:
+                except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError) as error:
                     self._refuse(uid, blame_for(error))
                 ledger.set_last_message(self.name, validity, uid)
         finally:

@@ -58,7 +58,9 @@ class Removed:
 
 def _is_start_of(opened: Opened) -> bool:
     """Whether the file's old name holds a copy put back earlier, which the new copy contains."""
-    if not opened.path.is_file() or opened.path.stat().st_size > os.fstat(opened.file.fileno()).st_size:
+    size = opened.path.stat().st_size if opened.path.is_file() else 0
+    # A new scan that has only just begun under the same name starts like any other.
+    if not max(opened.signature.size, 1) <= size <= os.fstat(opened.file.fileno()).st_size:
         return False
     with opened.path.open("rb") as copy:
         return all(whole.startswith(part) for part, whole in zip(chunks_of(copy), chunks_of(opened.file), strict=False))

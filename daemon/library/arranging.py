@@ -13,6 +13,9 @@ from scanward.daemon.records.page import PageKey
 
 Lists = dict[int, list[PageKey]]
 
+# How the warning begins that a side may not have been scanned. Collating by hand answers it.
+NOT_COLLATED = "Not collated as fronts and backs:"
+
 
 @asynccontextmanager
 async def arranging(library: Library, ids: list[int]) -> AsyncIterator[tuple[PageLists, Lists]]:
@@ -79,6 +82,9 @@ async def merge(library: Library, ids: list[int], *, is_duplex: bool = False) ->
         lists |= {id: [] for id in ids}
         lists[ids[0]] = keys
         record(library, pages, lists)
+        if is_duplex:
+            arrival = pages.documents[ids[0]].arrival
+            arrival.warnings = [each for each in arrival.warnings if not each.startswith(NOT_COLLATED)]
     return ids[0]
 
 

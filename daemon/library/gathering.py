@@ -4,7 +4,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from scanward.daemon.basics.text import counted
-from scanward.daemon.library.arranging import arranging, collated, record
+from scanward.daemon.library.arranging import NOT_COLLATED, arranging, collated, record
 from scanward.daemon.library.library import Library
 from scanward.daemon.records.document import Document
 
@@ -29,7 +29,7 @@ def group_of(waiting: list[Document]) -> tuple[list[Document], bool]:
 
 
 async def put_together(library: Library, ids: list[int]) -> None:
-    """Make one document, in the oldest, of these in their order. Fronts without their backs stay, with a note."""
+    """Make one document, in the oldest, of these in their order. Fronts without their backs stay, with a warning."""
     async with arranging(library, ids) as (pages, lists):
         documents = [pages.documents[id] for id in ids if library.store.queue.task_of(id) == "gather"]
         parts = [pages.keys(each.id) for each in documents]
@@ -38,7 +38,7 @@ async def put_together(library: Library, ids: list[int]) -> None:
         for document in documents:
             document.progress.gather = None
             if note:
-                document.filed.notes.append(note)
+                document.arrival.warnings.append(f"{NOT_COLLATED} {note}")
             library.catalog.commit(document)
         readable = {each.id: keys for each, keys in zip(documents, parts, strict=True) if keys}
         if len(readable) > 1 and not note:
@@ -53,9 +53,9 @@ async def put_together(library: Library, ids: list[int]) -> None:
 
 def _why_not_collated(documents: list[Document]) -> str | None:
     if len(documents) == 1:
-        return "No file with its backs followed. If you scan them later, merge the two as duplex."
+        return "no file with its backs followed. Scan them and merge the two as duplex, or approve its pages."
     fronts, backs = (each.progress.page_count for each in documents)
     if fronts != backs or not fronts:
         pages = f"{counted(fronts, 'page')} and document {documents[1].id} has {backs}"
-        return f"Not collated as fronts and backs: document {documents[0].id} has {pages}."
+        return f"document {documents[0].id} has {pages}."
     return None

@@ -124,14 +124,14 @@ class Filing(Stage[FilingJob]):
         """The fields follow the pages as they are now."""
         store, household = self.store, self._household
         pages, claims = telling_pages(store, document.id), document.progress.claims
+        written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
         with suppress(BadFile):
             found = await self._pool.run(jobs.describe, pages, self._date_order, claims, household)
             if found.sender and store.sources.is_addressee(found.sender):
                 household = replace(household, owner=[*household.owner, found.sender])
                 found = await self._pool.run(jobs.describe, pages, self._date_order, claims, household)
-            written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
-            found.cautions = list(filter(None, [missing_pages(pages, written - len(pages))]))
             take_fields(store, document, found)
+        document.fields.cautions = list(filter(None, [missing_pages(pages, written - len(pages))]))
 
     def _commit(self, job: FilingJob, document: Document, hashes: dict[str, str]) -> None:
         store = self.store

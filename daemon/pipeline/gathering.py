@@ -31,9 +31,10 @@ class Gathering(Stage[tuple[int, ...]]):
 
     def claim(self) -> tuple[int, ...] | None:
         self._next_due = None
-        waiting = [self.store.documents.get(id) for id in self.store.queue.with_task("gather")]
-        if not waiting or self.active or self.store.ledger.paused or self._is_more_to_open():
+        ids = self.store.queue.with_task("gather")
+        if not ids or self.active or self.store.ledger.paused or self._is_more_to_open():
             return None
+        waiting = [self.store.documents.get(id) for id in ids]
         while waiting:
             group, is_whole = gathering.group_of(waiting)
             gather = group[0].progress.gather

@@ -69,7 +69,9 @@ def _better(image: PageImage, ours: Line, words: list[Word]) -> Line:
     text, pixels = line_text(theirs), crop(image.pixels, corners_in(image.pixels, ours.quad))
     if text == line_text(ours):
         return ours
-    if not can_judge(text) or (_has_other_letters(words) and min(_confidences(ours)) < _UNSURE_LINE):
+    if not can_judge("".join(filter(str.isalpha, text))) or (
+        _has_other_letters(words) and min(_confidences(ours)) < _UNSURE_LINE
+    ):
         density = len(letters_only(text)) * pixels.shape[0] / pixels.shape[1]
         return theirs if _LETTERS_A_HEIGHT[0] < density < _LETTERS_A_HEIGHT[1] else ours
     if ours.confidence >= _UNSURE_LINE:

@@ -36,7 +36,7 @@ def settle_numbers(lines: list[Line], rivals: dict[Place, Rival]) -> list[Line]:
         if not numbers.prove(places, lambda texts: is_iban("".join(texts))):
             numbers.doubt(places)
     for places in _cards(lines):
-        numbers.prove(places, lambda texts: luhn.is_valid("".join(texts)))
+        numbers.prove(places, lambda texts: luhn.is_valid("".join(texts)), is_weak=True)
     for places in _sums(lines, rivals):
         numbers.prove(places, _adds_up)
     numbers.prove_by_repeats()
@@ -48,8 +48,11 @@ class _Numbers:
         self._lines = [replace(line, words=list(line.words)) for line in lines]
         self._rivals = dict(rivals)
 
-    def prove(self, places: list[Place], check: Check) -> bool:
-        """If some words pass a check as they are, or with exactly one of the rivals, that settles them all."""
+    def prove(self, places: list[Place], check: Check, *, is_weak: bool = False) -> bool:
+        """If some words pass a check as they are, or with exactly one of the rivals, that settles them all.
+
+        A weak check often passes by chance, so it may decide only a close call.
+        """
         texts = [self._text(place) for place in places]
         if not check(texts):
             mended = [
@@ -57,7 +60,7 @@ class _Numbers:
                 for at, place in enumerate(places)
                 if place in self._rivals and check([*texts[:at], self._rivals[place].text, *texts[at + 1 :]])
             ]
-            if len(mended) != 1:
+            if len(mended) != 1 or (is_weak and not self._is_close(mended[0])):
                 return False
             self._change(mended[0], text=self._rivals[mended[0]].text)
         for place in places:

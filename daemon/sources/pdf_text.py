@@ -69,7 +69,7 @@ def lines_of(page: pymupdf.Page, raws: list[dict[str, Any]], *, is_hidden: bool 
 
 def with_form_values(page: pymupdf.Page, lines: list[Line]) -> list[Line]:
     """The lines with a form's values: those of tick boxes and rows of letter boxes, and any that it does not draw."""
-    shown = "".join(word.text for line in lines for word in line.words)
+    words = [word for line in lines for word in line.words]
     for widget in page.widgets():
         is_tick_box = widget.field_type_string in ("CheckBox", "RadioButton")
         if is_tick_box:
@@ -78,8 +78,9 @@ def with_form_values(page: pymupdf.Page, lines: list[Line]) -> list[Line]:
             texts = printable(str(widget.field_value or "")).split()
         else:
             continue
+        box = _placed(page, tuple(widget.rect))
+        shown = "".join(word.text for word in words if covered_share(word.box, box) > 0)
         if texts and (is_tick_box or widget.field_flags & _COMB_FIELD or "".join(texts) not in shown):
-            box = _placed(page, tuple(widget.rect))
             lines = [line for line in lines if not all(contains(box, centre(word.box)) for word in line.words)]
             lines.append(_spread(_quad(page, tuple(widget.rect), (1, 0)), texts))
     return lines

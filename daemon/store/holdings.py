@@ -42,6 +42,10 @@ class Holdings:
         """The paths of a document's originals, by their hashes."""
         return dict(self._db.run("SELECT sha256, name FROM originals WHERE document = ?", id))
 
+    def original(self, id: int, sha256: str) -> str:
+        """The path of one of a document's originals."""
+        return str(self._db.value("SELECT name FROM originals WHERE sha256 = ? AND document = ?", sha256, id))
+
     def every_original(self) -> dict[str, str]:
         return dict(self._db.run("SELECT sha256, name FROM originals"))
 

@@ -127,7 +127,7 @@ class Pages:
 
     def _parsed(self, document: int, record: str, wanted: Wanted | None) -> Page:
         data = from_json(record)
-        page = parse_page(data, self._holdings.originals(document)[data["source"]["sha256"]])
+        page = parse_page(data, self._holdings.original(document, data["source"]["sha256"]))
         page.wanted = wanted  # format 1 kept a waiting reread in the queue alone
         return page
 

@@ -24,7 +24,8 @@ def compose(page: Page, merged: dict[int, Line], proposed: list[Block]) -> list[
     adopted: set[_WordId] = set()
     for block in (block for block in proposed if block.kind != "paragraph" and any(block.cells)):
         if block.kind == "table":
-            others = [run for each in blocks for cell in each.cells for run in _without(cell, _words_of(block))]
+            own = _words_of(block)
+            others = [run for each in blocks for cell in each.cells for run in _without(cell, own)]
             block = grids.fitted(block, others) or Block("table", [])
         words = _words_of(block)
         rivals = [each for each in blocks if each.kind != "paragraph" and words & _words_of(each)]

@@ -37,6 +37,8 @@ _FITS_OLD_PLACE = 1.5
 _IN_DOUBT = 0.5
 
 _NUMBER = re.compile(r"-?\d(?:\d|[.,:/-](?=\d))*")
+# These change what an amount means as much as a digit does.
+_SIGNS = re.compile(r"[$€£¥₹₺%]|\((?=[\d.,]+\))")
 
 
 class Judge(Protocol):
@@ -159,6 +161,8 @@ class LineMerge:
         if _numbers(quick) != _numbers(model) and (has_digit(model) or weakest >= UNSURE_WORD):
             if choice := _choose_number(quick, model, loss, weakest):
                 return choice
+        elif has_digit(quick) and loss > 0 and _SIGNS.findall(quick) != _SIGNS.findall(model):
+            return _Choice(is_models=False, doubt="disputed") if loss < NUMBER_MARGIN else _QUICK
         elif loss < WORD_MARGIN:
             return _MODEL
         is_unsure = weakest < UNSURE_WORD and self._line.confidence < UNSURE_LINE
@@ -204,7 +208,16 @@ class LineMerge:
         first, last = self._room(span)
         if old and len(text) < _FITS_OLD_PLACE * (span[1] - span[0]) + 2:
             first, last = stretch_of(self._line.quad, union(word.box for word in old))
-        return spread_words(self._line.quad, text, first, last, 1.0 if is_sure else _IN_DOUBT)
+        words = spread_words(self._line.quad, text, first, last, 1.0 if is_sure else _IN_DOUBT)
+        return _with_marks_of(old, words)
+
+
+def _with_marks_of(old: list[Word], words: list[Word]) -> list[Word]:
+    """Other spacing or punctuation neither lifts a stroke through an amount nor mends a checksum."""
+    before, after = (letters_only(join_words(word.text for word in each)) for each in (old, words))
+    is_struck = any(word.is_struck for word in old)
+    is_doubted = before == after and has_digit(before) and any(word.doubt == "unverified" for word in old)
+    return [replace(word, is_struck=is_struck, doubt="unverified" if is_doubted else None) for word in words]
 
 
 def _choose_number(quick: str, model: str, loss: float, weakest: float) -> _Choice | None:

@@ -152,3 +152,14 @@ def test_moved_files_that_cannot_be_told_from_a_copy_are_both_left_alone(home, l
     home.retype(1, "apples", "figs")
     home.finished(1)
     assert {path: path.read_bytes() for path in home.archive.glob("Tax/*")} == kept
+
+
+def test_a_renamed_folder_is_followed_at_the_start(home):
+    home.start()
+    for word in ("apples", "pears"):
+        home.add(f"{word}.pdf", paper.letter(word))
+    home.stop()
+    (home.archive / "Undated").rename(home.archive / "Fruit")
+    home.start()
+    for id in (1, 2):
+        home.when(id, lambda each: each["files"]["pdf"].startswith("Fruit/") and home.is_filed(each))

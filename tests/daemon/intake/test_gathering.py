@@ -26,8 +26,10 @@ def test_unequal_or_lone_passes_stay_with_a_note(home):
         home.drop(f"{id}.pdf", paper.digital(*pages))
         home.when(id, bool)
     home.post("resume")
-    notes = [home.finished(id)["notes"][0] for id in (1, 2, 3)]
-    assert [note.split(" ")[1] for note in notes] == ["collated", "collated", "file"]
+    notes = [home.finished(id)["shred_blockers"][0] for id in (1, 2, 3)]
+    assert ["no file with its backs" in note for note in notes] == [False, False, True]
+    home.post("documents/merge", ids=[2, 3], duplex=True)
+    assert home.finished(2)["shred_blockers"] == []
 
 
 def photo(word, time):

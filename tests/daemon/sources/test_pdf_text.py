@@ -69,3 +69,11 @@ def test_a_forms_tick_boxes_and_letter_boxes(tmp_path, sheet):
     comb.field_flags = pymupdf.PDF_TX_FIELD_IS_COMB
     sheet.add_widget(comb)
     assert text_of(tmp_path, sheet) == "☒ Family membership ☐ Locker rental LT17KWH"
+
+
+def test_a_form_value_that_is_not_drawn_is_kept_though_the_page_holds_its_digits(tmp_path, sheet):
+    sheet.insert_text((24, 40), "Return for 2024", fontsize=13)
+    field = pymupdf.Widget()
+    field.field_type, field.field_name, field.rect = pymupdf.PDF_WIDGET_TYPE_TEXT, "Days", pymupdf.Rect(24, 90, 90, 110)
+    sheet.parent.xref_set_key(sheet.add_widget(field).xref, "V", "(20)")
+    assert text_of(tmp_path, sheet).split() == ["Return", "for", "2024", "20"]
