@@ -15,6 +15,11 @@ from scanward.dashboard.reports import Json
 
 SOCKET = "scanward.sock"
 _CHUNK = 1 << 18
+# An event is one line, and the first of the log holds all that was kept.
+_LONGEST_EVENT = 2**24
+# A daemon that sends nothing for this long counts as down.
+_SILENCE_SECONDS = 300
+_ERRORS: dict[int, type[ScanwardError]] = {400: UsageError, 404: NotFound, 409: Stale}
 
 
 class DaemonDown(ScanwardError):
@@ -23,7 +28,7 @@ class DaemonDown(ScanwardError):
 
 @contextmanager
 def socket_path(state: Path) -> Iterator[str]:
-    """A socket's path may be only 107 bytes long, so it is reached through its open folder."""
+    """A path to the socket through its open folder, since a socket's path may be only 107 bytes long."""
     folder = os.open(state, os.O_PATH | os.O_DIRECTORY)
     try:
         yield f"/proc/self/fd/{folder}/{SOCKET}"
@@ -32,19 +37,24 @@ def socket_path(state: Path) -> Iterator[str]:
 
 
 class Client:
+    """Paths are below /api/v1. A refusal is raised as the error that it was in the daemon."""
+
     def __init__(self, state: Path) -> None:
         self._state = state
 
     async def get(self, path: str, **parameters: Any) -> Json:
+        """GET some JSON."""
         answer: Json = json.loads(await self.read(path, **parameters))
         return answer
 
     async def read(self, path: str, **parameters: Any) -> bytes:
+        """GET some bytes. Parameters that are empty or 0 are left out."""
         given = {key: printable(str(value)) for key, value in parameters.items() if value}
         async with self._request("GET", path, params=given) as response:
             return await response.read()
 
     async def send(self, path: str, method: str = "POST", **body: Any) -> Json:
+        """Send the keywords as a JSON body, and return the answer."""
         async with self._request(method, path, json=body) as response:
             answer: Json = await response.json()
             return answer
@@ -74,8 +84,8 @@ class Client:
             return answer
 
     async def events(self) -> AsyncIterator[tuple[str, Any]]:
-        """Ends only with `DaemonDown`."""
-        async with self._request("GET", "events", params={"logs": "1"}, read_bufsize=2**24) as response:
+        """Each event's kind and data, as it comes. Ends only with `DaemonDown`."""
+        async with self._request("GET", "events", params={"logs": "1"}, read_bufsize=_LONGEST_EVENT) as response:
             kind = ""
             async for line in response.content:
                 name, _, value = line.decode().partition(": ")
@@ -89,13 +99,14 @@ class Client:
     async def _request(self, method: str, path: str, **options: Any) -> AsyncIterator[aiohttp.ClientResponse]:
         try:
             with socket_path(self._state) as socket:
-                connector, timeout = aiohttp.UnixConnector(socket), aiohttp.ClientTimeout(sock_read=300)
+                connector = aiohttp.UnixConnector(socket)
+                timeout = aiohttp.ClientTimeout(sock_read=_SILENCE_SECONDS)
                 async with (
                     aiohttp.ClientSession(connector=connector, timeout=timeout) as session,
                     session.request(method, f"http://localhost/api/v1/{path}", **options) as response,
                 ):
                     if not response.ok:
-                        kind = {400: UsageError, 404: NotFound, 409: Stale}.get(response.status, ScanwardError)
+                        kind = _ERRORS.get(response.status, ScanwardError)
                         raise kind((await response.json())["error"])
                     yield response
         except (OSError, aiohttp.ClientError) as error:

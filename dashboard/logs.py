@@ -12,6 +12,8 @@ from scanward.daemon.inference.managed import output_log
 from scanward.dashboard.reports import Json
 
 _SYSLOG_PRIORITIES = {logging.CRITICAL: 2, logging.ERROR: 3, logging.WARNING: 4}
+_SYSLOG_INFO = 6
+_STDERR = 2
 _KEPT_LINES = 500
 
 
@@ -21,13 +23,14 @@ class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         message = printable(super().format(record))
         if _is_journal():
-            return "\n".join(f"<{_SYSLOG_PRIORITIES.get(record.levelno, 6)}>{line}" for line in message.split("\n"))
+            priority = _SYSLOG_PRIORITIES.get(record.levelno, _SYSLOG_INFO)
+            return "\n".join(f"<{priority}>{line}" for line in message.split("\n"))
         level = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         return f"{time.strftime('%H:%M:%S', time.localtime(record.created))} {level}{message}"
 
 
 def _is_journal() -> bool:
-    stream = os.fstat(2)
+    stream = os.fstat(_STDERR)
     return os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"
 
 
@@ -42,6 +45,7 @@ class _StandardError(logging.Handler):
 
 
 def log_to_standard_error(level: int, *, with_server: bool = False, only: str = "") -> None:
+    """Print the log, or that of the logger `only`. The model server's output is left out unless asked for."""
     handler = _StandardError(level)
     handler.setFormatter(_Formatter())
     handler.addFilter(logging.Filter(only))
@@ -51,7 +55,7 @@ def log_to_standard_error(level: int, *, with_server: bool = False, only: str = 
 
 
 class Tail(logging.Handler):
-    """The model server's lines are kept apart, so that they do not crowd out the daemon's."""
+    """The latest lines. The model server's are kept apart, so that they do not crowd out the daemon's."""
 
     def __init__(self, on_line: Callable[[], object]) -> None:
         super().__init__()
@@ -67,6 +71,7 @@ class Tail(logging.Handler):
         self._on_line()
 
     def after(self, number: int) -> list[Json]:
+        """The kept lines that came after the one with this number."""
         assert self.lock
         with self.lock:
             lines = [line for kept in self._lines.values() for line in kept if line["number"] > number]

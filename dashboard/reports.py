@@ -23,6 +23,8 @@ Parameters = Mapping[str, str]
 
 MAX_LIMIT = 1000
 STATES, VERDICTS, SORTS = get_args(State), get_args(Verdict), tuple(ORDERS)
+_DEFAULT_DOCUMENTS, _DEFAULT_HITS, _DEFAULT_DOUBTS = 50, 20, 20
+# In digits. A longer number may not fit SQLite's integers.
 _LONGEST_NUMBER = 18
 _CSV_FIELDS = ("id", "date", "sender", "title", "kind", "total", "currency", "labels", "tags", "state", "name")
 _LATER_CSV_FIELDS = ("reference", "due_date", "iban")
@@ -41,24 +43,30 @@ def _limit(parameters: Parameters, default: int) -> int:
 
 
 def _choice(parameters: Parameters, key: str, known: tuple[str, ...]) -> str | None:
-    if (value := parameters.get(key) or None) and value not in known:
+    value = parameters.get(key) or None
+    if value and value not in known:
         raise UsageError(f"`{key}` should be one of: {', '.join(known)}.")
     return value
 
 
 def _day(parameters: Parameters, key: str) -> str | None:
     given = parameters.get(key)
-    day = given and day_of(datetime.date.today().isoformat() if given == "today" else given)
-    if given and not day:
+    if not given:
+        return None
+    day = day_of(datetime.date.today().isoformat() if given == "today" else given)
+    if not day:
         raise UsageError(f"`{key}` should look like 2026, 2026-03 or 2026-03-12.")
-    return day or None
+    return day
 
 
 def _start_in_utc(day: str | None) -> str | None:
+    """When a local day, month or year began."""
     if day is None:
         return None
+    first_day = f"{day}-01-01"[: len("2026-01-01")]
     try:
-        return datetime.datetime.fromisoformat(f"{day}-01-01"[:10]).astimezone(datetime.UTC).isoformat()[:19]
+        start = datetime.datetime.fromisoformat(first_day).astimezone(datetime.UTC)
+        return start.isoformat()[: len("2026-01-01T00:00:00")]
     except (ValueError, OverflowError):
         raise UsageError(f"there is no day {day}.") from None
 
@@ -87,8 +95,9 @@ def selection(store: Store, parameters: Parameters) -> Selection:
 
 def documents(store: Store, parameters: Parameters, live: Callable[[list[Document]], list[Document]] = list) -> Json:
     """The list of documents, with their count and sums. `live` adds what each waits for."""
-    chosen, offset = selection(store, parameters), number_in(parameters, "offset", 0)
-    found = chosen.documents(_limit(parameters, 50), offset, number_in(parameters, "before", 0))
+    chosen = selection(store, parameters)
+    offset = number_in(parameters, "offset", 0)
+    found = chosen.documents(_limit(parameters, _DEFAULT_DOCUMENTS), offset, number_in(parameters, "before", 0))
     count = chosen.count()
     listed = [document_data(document) for document in live(found)]
     return {
@@ -101,9 +110,11 @@ def documents(store: Store, parameters: Parameters, live: Callable[[list[Documen
 
 def search(store: Store, parameters: Parameters) -> Json:
     """The hits for a query."""
-    page = _limit(parameters, 20), number_in(parameters, "offset", 0)
-    found = store.search.find(parameters.get("q", ""), _filter(parameters), *page, _choice(parameters, "sort", SORTS))
-    return asdict(found) | {"offset": page[1], "hint": None if found.count else _hint(store, parameters)}
+    limit = _limit(parameters, _DEFAULT_HITS)
+    offset = number_in(parameters, "offset", 0)
+    wanted = _filter(parameters)
+    found = store.search.find(parameters.get("q", ""), wanted, limit, offset, _choice(parameters, "sort", SORTS))
+    return asdict(found) | {"offset": offset, "hint": None if found.count else _hint(store, parameters)}
 
 
 def _hint(store: Store, parameters: Parameters) -> str | None:
@@ -118,9 +129,13 @@ def _hint(store: Store, parameters: Parameters) -> str | None:
     }
     for key, names in known.items():
         given = query.filters.get(key) or parameters.get(key, "").casefold()
-        if given and given not in (options := [name.casefold() for name in names()]):
-            close = get_close_matches(given, options, 1)
-            return f"No document has the {key} {printable(given)}." + (f" Did you mean {close[0]}?" if close else "")
+        if not given:
+            continue
+        options = [name.casefold() for name in names()]
+        if given not in options:
+            close = get_close_matches(given, options, n=1)
+            suggestion = f" Did you mean {close[0]}?" if close else ""
+            return f"No document has the {key} {printable(given)}.{suggestion}"
     return None
 
 
@@ -159,9 +174,10 @@ def table_rows(found: Json, number: int) -> list[list[str]]:
 
 
 def review(store: Store, parameters: Parameters) -> Json:
-    """The open doubts, worst first. Each of the worst `limit` lies on one of the worst `limit` pages."""
+    """The open doubts, worst first."""
     offset = number_in(parameters, "offset", 0)
-    end = min(offset + _limit(parameters, 20), MAX_LIMIT)
+    end = min(offset + _limit(parameters, _DEFAULT_DOUBTS), MAX_LIMIT)
+    # The worst N doubts all lie on the worst N pages, so no more pages need be read.
     doubts = [doubt for id, number in store.pages.in_doubt(end) for doubt in _doubts(store, id, number)]
     doubts.sort(key=lambda doubt: (-doubt["harm"], -doubt["document"], doubt["page"], doubt["start"]))
     return {"doubts": doubts[offset:end], "count": store.pages.doubt_count()}

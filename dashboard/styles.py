@@ -16,22 +16,30 @@ _COLOURS = {
 
 
 def colour_of(word: str | None) -> str:
+    """The colour of a state, a verdict or a level; empty if it has none."""
     return next((colour for colour, words in _COLOURS.items() if word in words), "")
 
 
 def coloured(word: str) -> Text:
+    """A state or a verdict in its colour."""
     return Text(word, colour_of(word))
 
 
 def document_row(document: Json) -> list[Text]:
-    cells = document["id"], document["date"], wording.heading_of(document), wording.total_of(document)
-    return [
-        *(Text(str(cell or "")) for cell in (*cells, document["page_count"])),
-        coloured(wording.standing_of(document)),
+    """A document's cells under `DOCUMENT_HEADINGS`."""
+    values = [
+        document["id"],
+        document["date"],
+        wording.heading_of(document),
+        wording.total_of(document),
+        document["page_count"],
     ]
+    cells = [Text(str(value or "")) for value in values]
+    return [*cells, coloured(wording.standing_of(document))]
 
 
 def snippet(hit: Json) -> Text:
+    """A snippet with its hits marked."""
     text = Text(hit["snippet"])
     for start, end in hit["marks"]:
         text.stylize("bold yellow", start, end)

@@ -32,6 +32,8 @@ _REASONS = {
     "partly_checked": "The model read most of it, but left some lines out.",
     "cancelled": "You cancelled the rest.",
 }
+# Below these, a time is given in seconds and in minutes.
+_MOST_SECONDS, _MOST_MINUTES = 90, 100
 
 
 def verdict_of(page: Json) -> str:
@@ -73,7 +75,9 @@ def undo_of(document: Json) -> str | None:
     step = next((each for each in reversed(document["history"]) if each["page"] or not each["page_key"]), None)
     if step is None:
         return None
-    changed = [key.replace("_", " ") for key in step["fields"]] + ["labels"] * (step["labels"] is not None)
+    changed = [key.replace("_", " ") for key in step["fields"]]
+    if step["labels"] is not None:
+        changed.append("labels")
     return {
         "edit": f"the correction of page {step['page']}",
         "turn": f"the turn of page {step['page']}",
@@ -140,17 +144,21 @@ def more_in_queue(status: Json, shown: int) -> str:
 
 def duration(seconds: float) -> str:
     """A time in the unit that suits it."""
+    if seconds < _MOST_SECONDS:
+        return f"{seconds:.0f} s"
     minutes = round(seconds / 60)
-    return f"{seconds:.0f} s" if seconds < 90 else f"{minutes} min" if minutes < 100 else f"{minutes / 60:.1f} h"
+    if minutes < _MOST_MINUTES:
+        return f"{minutes} min"
+    return f"{minutes / 60:.1f} h"
 
 
-def pages_left(status: Json) -> int:
+def _pages_left(status: Json) -> int:
     return sum(count for stage, count in status["pages_waiting"].items() if stage != "later")
 
 
 def pace_of(status: Json) -> str:
     """The queue on one line."""
-    left = pages_left(status)
+    left = _pages_left(status)
     parts = ["Paused"] if status["paused"] else []
     unopened = status["files_to_open"]
     to_do = [counted(count, noun) for count, noun in ((unopened, "file"), (left, "page")) if count]
@@ -184,5 +192,6 @@ def with_doubts_marked(page: Json, mark: Callable[[Json, str], str]) -> str:
     """The page's Markdown. `mark` is given each doubt and the Markdown that it covers."""
     text: str = page["text"]
     for doubt in sorted(page["disputes"] + page["unverified"], key=lambda doubt: -doubt["start"]):
-        text = text[: doubt["start"]] + mark(doubt, text[doubt["start"] : doubt["end"]]) + text[doubt["end"] :]
+        start, end = doubt["start"], doubt["end"]
+        text = text[:start] + mark(doubt, text[start:end]) + text[end:]
     return text

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from scanward.daemon.fields import vocabulary
-from scanward.daemon.fields.rows import GAP, Row, label_above, words_of
+from scanward.daemon.fields.rows import GAP, Row, label_above, top_of, words_of
 from scanward.daemon.records.document import Citation
 from scanward.daemon.records.geometry import height_of, overlap_x
 
@@ -22,11 +22,20 @@ _MINUS_BEFORE = re.compile(rf"(?:(?:^|[\t:]|{_SIGNS}) ?[-−–] ?|(?<![\w.,])[-
 _MINUS_AFTER = re.compile(rf"(?: ?(?:{_SIGNS}))?(?: ?[-−–](?= ?(?:$|\t|{_SIGNS}))|\s?(?i:cr|credit)\b\.?(?=$|\t))")
 # A sign stands within this many characters of its amount.
 _SIGN_REACH = 6
-_LABEL_WORDS = 3
+# Letters up to this many, such as RM or TL, may be something other than a currency.
+_SHORT_SIGN = 2
+# A longer label that starts with "credit" or "refund" is a sentence, and names no total.
+_CREDIT_LABEL_WORDS = 3
+# In heights: amounts with less room than this between them are in one column.
+_COLUMN_GAP = 2
 _DOLLARS = ("CAD", "AUD", "NZD", "SGD", "HKD")
 
-# What an amount's label makes of it.
-_A_PART, _UNLABELLED, _A_TOTAL, _THE_TOTAL, _NET_PAY = -1, 0, 1, 2, 3
+# An amount's score, by its label. The highest is taken as the total.
+_A_PART = -1
+_UNLABELLED = 0
+_A_TOTAL = 1
+_THE_TOTAL = 2
+_NET_PAY = 3
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ def parse_amount(text: str) -> Decimal | None:
 
 
 def find_amounts(rows: list[Row]) -> list[FoundAmount]:
-    """A number without cents counts only beside a currency, and one that is struck out does not count."""
+    """Every amount that is not struck out. A number without cents counts only beside a currency."""
     found = []
     column: Citation | None = None
     for at, row in enumerate(rows):
@@ -65,7 +74,8 @@ def find_amounts(rows: list[Row]) -> list[FoundAmount]:
             above = "" if _score(label) else label_above(rows, at, evidence.box)
             # "Total" over a column heads the items' prices, so only a plainer label counts from above.
             is_in_column = _score(above) >= _THE_TOTAL or (not _score(label) and _is_just_under(column, evidence))
-            column = evidence if is_in_column else column
+            if is_in_column:
+                column = evidence
             score = _score(label) or (_A_TOTAL if is_in_column else _UNLABELLED)
             if not any(word.is_struck for word in row.words_in(*match.span())):
                 found.append(FoundAmount(_value(match), sign and _code(sign, rows), score, evidence, label))
@@ -74,18 +84,21 @@ def find_amounts(rows: list[Row]) -> list[FoundAmount]:
 
 
 def currency_of(rows: list[Row], total: FoundAmount | None) -> str | None:
-    """That of the total, or else the one that the page states most often."""
+    """The total's currency, or else the one that the pages state most often."""
     if total and total.currency:
         return total.currency
     signs = Counter(sign for row in rows for sign in _CURRENCY.findall(row.text) if _is_stated(sign, row))
-    return _code(signs.most_common(1)[0][0], rows) if signs else None
+    if not signs:
+        return None
+    commonest, _ = signs.most_common(1)[0]
+    return _code(commonest, rows)
 
 
 def best_total(found: list[FoundAmount], kind: str | None) -> FoundAmount | None:
     """The gross amount of this document. A paid bill's "amount due" of nothing is not its total."""
-    if kind == "statement" and any(vocabulary.BALANCE.search(each.label) for each in found):
-        return None
     if kind == "statement":
+        if any(vocabulary.BALANCE.search(each.label) for each in found):
+            return None
         found = [each for each in found if not vocabulary.CREDIT.match(each.label)]
     least = _NET_PAY if kind == "payslip" else _A_TOTAL
     labelled = [each for each in found if each.score >= least and each.size]
@@ -98,10 +111,12 @@ def best_total(found: list[FoundAmount], kind: str | None) -> FoundAmount | None
 def _is_just_under(above: Citation | None, below: Citation) -> bool:
     if above is None or above.page != below.page or overlap_x(above.box, below.box) <= 0:
         return False
-    return below.box[1] - above.box[3] < 2 * height_of(above.box)
+    _, _, _, bottom = above.box
+    return top_of(below.box) - bottom < _COLUMN_GAP * height_of(above.box)
 
 
 def _without_earlier_balance(total: FoundAmount, found: list[FoundAmount]) -> FoundAmount | None:
+    """The amount that is left of a total when a balance brought forward is taken off."""
     rests = {total.size - each.size for each in found if each.size and vocabulary.EARLIER_BALANCE.search(each.label)}
     return next((each for each in reversed(found) if each.size in rests and each.size), None)
 
@@ -114,7 +129,11 @@ def _with_tax(net: FoundAmount, found: list[FoundAmount]) -> FoundAmount | None:
 
 
 def _gross(found: list[FoundAmount]) -> FoundAmount | None:
-    return next(filter(None, (_with_tax(each, found) for each in reversed(found) if each.score == _A_PART)), None)
+    """With no labelled total: the last amount that is the sum of a part and its tax."""
+    for each in reversed(found):
+        if each.score == _A_PART and (gross := _with_tax(each, found)):
+            return gross
+    return None
 
 
 def _value(match: re.Match[str]) -> str:
@@ -123,13 +142,15 @@ def _value(match: re.Match[str]) -> str:
     whole = int(re.sub(r"\D", "", match["whole"]))
     if not match["cents"]:
         return f"{sign}{whole}"
-    return f"{sign}{whole}.{match['cents'] if match['cents'].isdigit() else '00'}"
+    cents = match["cents"] if match["cents"].isdigit() else "00"  # as in "12,-"
+    return f"{sign}{whole}.{cents}"
 
 
 def _label(before: str) -> str:
     """The nearest piece that says something of a total, or else the nearest that says anything."""
-    pieces = [words for piece in reversed(before.split(GAP)) if (words := words_of(_CURRENCY.sub(" ", piece)))]
-    return next((words for words in pieces if _score(words)), next(iter(pieces), ""))
+    pieces = [words_of(_CURRENCY.sub(" ", piece)) for piece in reversed(before.split(GAP))]
+    nearest = next((words for words in pieces if words), "")
+    return next((words for words in pieces if words and _score(words)), nearest)
 
 
 def _score(label: str) -> int:
@@ -141,27 +162,33 @@ def _score(label: str) -> int:
         return _THE_TOTAL
     if vocabulary.TAX.search(label) and not vocabulary.INCLUDING.search(label):
         return _A_PART
-    is_short = len(label.split()) <= _LABEL_WORDS
+    is_short = len(label.split()) <= _CREDIT_LABEL_WORDS
     is_total = vocabulary.ANY_TOTAL.search(label) or (is_short and vocabulary.CREDIT.match(label))
     return _A_TOTAL if is_total else _UNLABELLED
 
 
 def _sign_beside(text: str, amount: re.Match[str]) -> str | None:
-    """A sign that leads a later number belongs to that one."""
+    """The currency sign next to an amount. One that leads a later number belongs to that number."""
     before = _CURRENCY.search(text[: amount.start()], max(0, amount.start() - _SIGN_REACH))
     after = _CURRENCY.search(text, amount.end())
     if before and not any(map(str.isalnum, text[before.end() : amount.start()])):
         return before[0]
-    is_beside = after and not text[amount.end() : after.start()].strip(" -−–\t")
-    return after[0] if after and is_beside and not text[after.end() :].lstrip(" ")[:1].isdigit() else None
+    if after is None:
+        return None
+    is_beside = not text[amount.end() : after.start()].strip(" -−–\t")
+    leads_a_number = text[after.end() :].lstrip(" ")[:1].isdigit()
+    return after[0] if is_beside and not leads_a_number else None
 
 
 def _is_stated(sign: str, row: Row) -> bool:
     """Two letters are a currency only near an amount."""
-    return not sign.isalpha() or len(sign) > 2 or any(match["cents"] for match in _AMOUNT.finditer(row.text))
+    return not sign.isalpha() or len(sign) > _SHORT_SIGN or any(match["cents"] for match in _AMOUNT.finditer(row.text))
 
 
 def _code(sign: str, rows: list[Row]) -> str:
     """A dollar sign is whichever dollar the page names."""
-    named = (code for code in _DOLLARS for row in rows if code in row.text) if sign == "$" else ()
-    return next(iter(named), vocabulary.CURRENCIES[sign])
+    if sign == "$":
+        for code in _DOLLARS:
+            if any(code in row.text for row in rows):
+                return code
+    return vocabulary.CURRENCIES[sign]

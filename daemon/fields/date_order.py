@@ -12,12 +12,20 @@ def date_order(config: Config) -> DateOrder | None:
 
 
 def locale_date_order() -> DateOrder | None:
-    """None in the C locale, which is nobody's choice."""
+    """The order in which the locale writes dates. None in the C locale, which is nobody's choice."""
     previous = locale.setlocale(locale.LC_TIME)
     with suppress(locale.Error):
         name = locale.setlocale(locale.LC_TIME, "")
         pattern = locale.nl_langinfo(locale.D_FMT).lower()
         locale.setlocale(locale.LC_TIME, previous)
         if name.partition(".")[0] not in ("C", "POSIX"):
-            return "MDY" if pattern.startswith("%m") else "YMD" if pattern.startswith(("%y", "%f")) else "DMY"
+            return _order_of(pattern)
     return None
+
+
+def _order_of(pattern: str) -> DateOrder:
+    if pattern.startswith("%m"):
+        return "MDY"
+    if pattern.startswith(("%y", "%f")):
+        return "YMD"
+    return "DMY"

@@ -20,7 +20,8 @@ def describe(
     pages: list[PageView], order: DateOrder | None, claims: Fields | None = None, household: Household | None = None
 ) -> Fields:
     """The fields by rules. The document's own data, and then the text model's `claims`, fill in what those miss."""
-    household, found = household or Household(), Findings(pages, order)
+    household = household or Household()
+    found = Findings(pages, order)
     heading = Heading(found.rows)
     parties = parties_of(found.rows, household.owner, is_known_kind=heading.kind is not None)
     fields = Fields(title=heading.title(parties.sender), kind=heading.kind)
@@ -37,8 +38,11 @@ def describe(
         fill_from_claims(fields, claims, found, household.owner)
     text = "\n".join(row.text for row in found.rows)
     fields.source_keys = source_keys(text, fields.iban, parties.letterhead, parties.addressee)
-    words = f" {words_of(text)} "
-    fields.automatic_labels = [
-        label for label, wanted in household.rules if any(f" {words_of(each)} " in words for each in wanted)
-    ]
+    fields.automatic_labels = _labels_earned(text, household)
     return fields
+
+
+def _labels_earned(text: str, household: Household) -> list[str]:
+    """The labels of the rules of which the text has a word. The spaces make only whole words match."""
+    words = f" {words_of(text)} "
+    return [label for label, wanted in household.rules if any(f" {words_of(each)} " in words for each in wanted)]

@@ -12,7 +12,10 @@ from scanward.daemon.fields.rows import rows_of, words_of
 from scanward.daemon.records.document import Citation, Fields
 from scanward.daemon.records.view import PageView
 
-_LEAST_CHARACTERS, _MAX_WORDS = 3, 16
+# A shorter text is on any page by chance.
+_LEAST_CHARACTERS = 3
+# No sender or reference is longer, and the limit keeps the search of a long row short.
+_MAX_WORDS = 16
 
 
 class Found(Protocol):
@@ -61,9 +64,9 @@ class Findings:
         if len(wanted) < _LEAST_CHARACTERS:
             return None
         for row in (row for row in self.rows if wanted in words_of(row.text)):
-            for at, (start, _, _) in enumerate(row.words):
-                for _, end, _ in row.words[at : at + _MAX_WORDS]:
-                    if words_of(row.text[start:end]) == wanted:
-                        found = row.evidence(start, end)
+            for at, first in enumerate(row.words):
+                for last in row.words[at : at + _MAX_WORDS]:
+                    if words_of(row.text[first.start : last.end]) == wanted:
+                        found = row.evidence(first.start, last.end)
                         return Citation(found.page, found.box, found.text.strip(" ,:;-#"))
         return None

@@ -5,21 +5,25 @@ from dataclasses import dataclass
 from statistics import median
 
 from scanward.daemon.fields import vocabulary
-from scanward.daemon.fields.rows import Row, words_of
+from scanward.daemon.fields.rows import Row, top_of, words_of
 from scanward.daemon.fields.sheet import is_a_name
 from scanward.daemon.records.document import Citation
 from scanward.daemon.records.geometry import height_of
 
 _TRAILING_NUMBER = re.compile(r"(?:\s+(?:n[°º]|(?:no|nr|number|nummer)\b)|\s*[#:(]|\s+\S*\d).*", re.IGNORECASE)
-_MAX_NAMING_WORDS, _MAX_TITLE_CHARACTERS = 5, 80
+# A longer line mentions a kind, and does not name the document.
+_MAX_NAMING_WORDS = 5
+_MAX_TITLE_CHARACTERS = 80
 # A headline is among the first pieces of text, and this much larger than the usual one.
 _FIRST_PIECES, _HEADLINE_SIZE = 12, 1.35
-# From the top of the page to its bottom, a line loses as much weight as this many half sizes of type give it.
+# Trades place against size: a line at the top equals one at the bottom that is this many half sizes larger.
 _WEIGHT_OF_PLACE = 3
 
 
 @dataclass(frozen=True)
 class _Piece:
+    """Text between two gaps. `size` is its height against the usual one."""
+
     evidence: Citation
     words: str
     size: float
@@ -39,8 +43,11 @@ class Heading:
         subjects = (vocabulary.SUBJECT.match(piece.evidence.text) for piece in self._pieces)
         subject = next((match[1] for match in subjects if match), None)
         naming = self._naming and _TRAILING_NUMBER.sub("", self._naming.evidence.text)
-        title = (subject or naming or self._headline(sender) or self.kind or "").strip(" .,:;-")[:_MAX_TITLE_CHARACTERS]
-        return (title.capitalize() if title.isupper() or title.islower() else title) or None
+        title = subject or naming or self._headline(sender) or self.kind or ""
+        title = title.strip(" .,:;-")[:_MAX_TITLE_CHARACTERS]
+        if title.isupper() or title.islower():
+            title = title.capitalize()
+        return title or None
 
     def _headline(self, sender: Citation | None) -> str | None:
         large = [piece for piece in self._pieces[:_FIRST_PIECES] if piece.size > _HEADLINE_SIZE]
@@ -51,17 +58,27 @@ class Heading:
 
 def _kind(pieces: list[_Piece]) -> tuple[str | None, _Piece | None]:
     """The kind, and the short line that names it if one does."""
-    named = []
-    for piece in pieces:
-        words = words_of(_TRAILING_NUMBER.sub("", piece.evidence.text))
-        is_label = vocabulary.ISSUE_DATE.search(words) or vocabulary.ANY_TOTAL.search(words)
-        for kind, pattern in vocabulary.KINDS.items():
-            if kind != "letter" and len(words.split()) <= _MAX_NAMING_WORDS and pattern.search(words) and not is_label:
-                named.append((round(piece.size * 2) - _WEIGHT_OF_PLACE * piece.evidence.box[1], kind, piece))
-                break
+    named = {piece: kind for piece in pieces if (kind := _kind_named_by(piece))}
     if named:
-        return max(named, key=lambda each: each[0])[1:]
+        naming = max(named, key=_prominence)
+        return named[naming], naming
     for kind, pattern in vocabulary.KINDS.items():
         if any(pattern.match(piece.words) for piece in pieces):
             return kind, None
     return None, None
+
+
+def _kind_named_by(piece: _Piece) -> str | None:
+    words = words_of(_TRAILING_NUMBER.sub("", piece.evidence.text))
+    is_label = vocabulary.ISSUE_DATE.search(words) or vocabulary.ANY_TOTAL.search(words)
+    if is_label or len(words.split()) > _MAX_NAMING_WORDS:
+        return None
+    for kind, pattern in vocabulary.KINDS.items():
+        if kind != "letter" and pattern.search(words):
+            return kind
+    return None
+
+
+def _prominence(piece: _Piece) -> float:
+    half_sizes = round(piece.size * 2)
+    return half_sizes - _WEIGHT_OF_PLACE * top_of(piece.evidence.box)

@@ -14,4 +14,6 @@ class Household:
 
     @classmethod
     def of(cls, config: Config) -> "Household":
-        return cls(config.owner.names + config.owner.addresses, [(rule.label, rule.words) for rule in config.rule])
+        """The household that a config describes."""
+        owner = config.owner.names + config.owner.addresses
+        return cls(owner, [(rule.label, rule.words) for rule in config.rule])

@@ -12,7 +12,10 @@ _CODE = re.compile(r"(?<![\w/.,-])(?=[\w/.-]*\d)[A-Za-z\d](?:[\w/.-]*[A-Za-z\d])
 _NO_CODE = re.compile(r"\d{1,4}([./-])\d\d?\1\d{2,4}|\d+[.,]\d\d|\d\d?(?:st|nd|rd|th)")
 _GOES_ON = re.compile(r"[.,]\d| ?%|\.? [^\W\d]+,? (?:19|20)\d\d")
 _ASIDE = re.compile(r"\([^()]*\)")
+# More words than this before a number are a sentence, and no label.
 _LABEL_WORDS = 5
+# The labels of a reference, from the weakest to the strongest.
+_LABELS = vocabulary.CUSTOMER_NUMBER, vocabulary.REFERENCE, vocabulary.BARE_KIND, vocabulary.DOCUMENT_NUMBER
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,8 @@ class FoundIban:
 
 def find_reference(rows: list[Row]) -> Citation | None:
     """The document's own number, or else a reference, or else the customer's number."""
-    best: tuple[int, Citation | None] = 0, None
+    best: Citation | None = None
+    best_rank = 0
     for at, row in enumerate(rows):
         masked = replace(row, text=_ASIDE.sub(lambda aside: " " * len(aside[0]), row.text))
         for match in _CODE.finditer(masked.text):
@@ -36,30 +40,31 @@ def find_reference(rows: list[Row]) -> Citation | None:
             rank = _rank(label_before(masked, match.start()), is_above=False)
             if not rank and match.span() in row.pieces():
                 rank = _rank(label_above(rows, at, evidence.box), is_above=True)
-            if rank > best[0]:
-                best = rank, evidence
-    return best[1]
+            if rank > best_rank:
+                best, best_rank = evidence, rank
+    return best
 
 
 def _rank(label: str, *, is_above: bool) -> int:
-    """Over a value, a bare "Invoice" is the page's title and no label."""
+    """How strongly a label marks a reference; 0 for not at all."""
     if len(label.split()) > _LABEL_WORDS or vocabulary.OTHERS_NUMBER.search(label):
         return 0
-    kinds = vocabulary.CUSTOMER_NUMBER, vocabulary.REFERENCE, vocabulary.BARE_KIND, vocabulary.DOCUMENT_NUMBER
-    ranks = [
-        rank
-        for rank, kind in enumerate(kinds, 1)
-        if kind.search(label) and not (is_above and kind is vocabulary.BARE_KIND)
-    ]
-    return max(ranks, default=0)
+    best = 0
+    for rank, pattern in enumerate(_LABELS, 1):
+        is_the_title = is_above and pattern is vocabulary.BARE_KIND  # as "Invoice" over a number is
+        if pattern.search(label) and not is_the_title:
+            best = rank
+    return best
 
 
 def find_ibans(rows: list[Row]) -> list[FoundIban]:
     """All that have an IBAN's shape, those with the right check digits first."""
     found = []
     for at, row in enumerate(rows):
-        for span in ibans_in([word.text for _, _, word in row.words]):
-            evidence = row.evidence(row.words[span[0]][0], row.words[span[-1]][1])
-            before = f"{label_above(rows, at, evidence.box)} {words_of(row.text[: row.words[span[0]][0]])}"
-            found.append(FoundIban(compact(evidence.text), evidence, bool(vocabulary.OWNERS_ACCOUNT.search(before))))
+        for run in ibans_in([each.word.text for each in row.words]):
+            first, last = row.words[run[0]], row.words[run[-1]]
+            evidence = row.evidence(first.start, last.end)
+            before = f"{label_above(rows, at, evidence.box)} {words_of(row.text[: first.start])}"
+            is_owners = bool(vocabulary.OWNERS_ACCOUNT.search(before))
+            found.append(FoundIban(compact(evidence.text), evidence, is_owners))
     return sorted(found, key=lambda each: not is_iban(each.value))

@@ -12,17 +12,20 @@ _MONTHS = "january february march april may june july august september october n
 _COMMON = ("en", "de", "fr", "nl", "es", "it", "pt", "sv", "da", "nb", "pl", "fi", "cs", "ro", "hu")
 # A shorter word is a month in some language by chance.
 _SHORTEST_RARE_NAME = 4
+# A case ending has at most this many letters.
 _LONGEST_ENDING = 3
 
 
 def month_number(name: str) -> int | None:
-    """None if it is no month, or two months in two languages. A case ending does not matter."""
+    """A month's number, whatever its name's case ending. None if it is no month, or two months in two languages."""
     word = words_of(name)
     if numbers := _numbers(_COMMON).get(word):
         return numbers[0]
-    for stem in (word[: len(word) - cut] for cut in range(_LONGEST_ENDING + 1)):
-        everywhere = _numbers(tuple(language_order)) if len(stem) >= _SHORTEST_RARE_NAME else {}
-        if numbers := everywhere.get(stem):
+    for cut in range(_LONGEST_ENDING + 1):
+        stem = word[: len(word) - cut]
+        if len(stem) < _SHORTEST_RARE_NAME:
+            continue
+        if numbers := _numbers(tuple(language_order)).get(stem):
             return numbers[0] if len(set(numbers)) == 1 else None
     return None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from scanward.daemon.basics.text import fold
 from scanward.daemon.records.view import PageView
@@ -10,16 +11,25 @@ _NUMBERING = re.compile(
     r"\b(?:page|seite|blatt|pagina|pag|blad|sida|side|strona|strana|sayfa|sivu|folio) *(\d{1,3}) +"
     r"(?:(?:of|von|sur|de|di|van|av|af|z|ze) +)?(\d{1,3}) *$"
 )
+_RANGE = re.compile(r"\d ?[-–,] ?\d+\W*$")
 
 
-def numbering_of(page: PageView) -> tuple[int, int] | None:
+class Numbering(NamedTuple):
+    """As in "Page `number` of `total`"."""
+
+    number: int
+    total: int
+
+
+def numbering_of(page: PageView) -> Numbering | None:
     """A page's own number and its count of pages, where a line ends with them."""
     for line in page.lines:
         text = " ".join(word.text for word in line.words)
         match = _NUMBERING.search(fold(text))
-        is_a_range = re.search(r"\d ?[-–,] ?\d+\W*$", text)
-        if match and not is_a_range and 1 <= int(match[1]) <= int(match[2]):
-            return int(match[1]), int(match[2])
+        if match and not _RANGE.search(text):
+            number, total = map(int, match.groups())
+            if 1 <= number <= total:
+                return Numbering(number, total)
     return None
 
 
@@ -27,10 +37,12 @@ def missing_pages(pages: Iterable[PageView], others: int) -> str | None:
     """A warning if a scan names more pages than it has. A page without a number may be any, as may the `others`."""
     seen: dict[int, set[int]] = {}
     unnumbered = others
-    for page in (page for page in pages if page.verdict != "blank"):
+    for page in pages:
+        if page.verdict == "blank":
+            continue
         numbering = numbering_of(page)
         if numbering and page.verdict != "digital":
-            seen.setdefault(numbering[1], set()).add(numbering[0])
+            seen.setdefault(numbering.total, set()).add(numbering.number)
         else:
             unnumbered += 1
     for count, numbers in seen.items():

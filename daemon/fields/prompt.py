@@ -4,6 +4,10 @@ from scanward.daemon.fields.vocabulary import KINDS
 from scanward.daemon.records.view import PageView
 
 MAX_TOKENS = 400
+_INSTRUCTION_TOKENS = 300
+# Fewer than most text has, so that the question fits whatever the language.
+_BYTES_A_TOKEN = 2
+_LEAST_BYTES = 200
 
 _LENGTHS = {"title": 60, "sender": 60, "date": 30, "total": 20, "summary": 160}
 _LENGTHS |= {"reference": 40, "due_date": 30, "iban": 42}
@@ -29,9 +33,10 @@ kind: one of {", ".join(KINDS)}, other. tags: up to five keywords."""
 
 
 def question(pages: list[PageView], context: int) -> str:
-    """Cut to fit the context even at one token for every two bytes. A long text keeps its start and its end."""
-    room = max(2 * (context - MAX_TOKENS - 300), 200)
+    """The prompt for some pages, cut to fit the context. A long text keeps its start and its end."""
+    room = max(_BYTES_A_TOKEN * (context - MAX_TOKENS - _INSTRUCTION_TOKENS), _LEAST_BYTES)
     data = "\n".join(page.plain for page in pages).replace("<", "‹").encode()
     if len(data) > room:
-        data = data[: room * 3 // 4] + b"\n...\n" + data[-room // 4 :]
+        start, end = data[: room * 3 // 4], data[-room // 4 :]
+        data = start + b"\n...\n" + end
     return f"{_INSTRUCTION}\n<document>\n{data.decode(errors='ignore')}\n</document>"

@@ -1,6 +1,7 @@
 """A page as rows of text that know where each character stands, and the label that a value has."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from scanward.daemon.basics.text import fold, glue_between, runs_leftwards
 from scanward.daemon.layout import order
@@ -12,16 +13,25 @@ from scanward.daemon.records.view import PageView
 GAP = "\t"
 # In heights: words this far apart are in two pieces, and a label stands at most this far over its value.
 _GAP_WIDTH, _LABEL_REACH = 1.0, 3.0
+# Other columns put rows of their own between a label and its value, so this many are searched.
 _ROWS_ABOVE = 4
+
+
+class RowWord(NamedTuple):
+    """A word and its span of a row's text."""
+
+    start: int
+    end: int
+    word: Word
 
 
 @dataclass(frozen=True)
 class Row:
-    """Words that are far apart in a row have a `GAP` between them. Each of `words` comes with its span of `text`."""
+    """The text across a page at one height. Words that are far apart have a `GAP` between them."""
 
     page: int
     text: str
-    words: list[tuple[int, int, Word]]
+    words: list[RowWord]
 
     def evidence(self, start: int, end: int) -> Citation:
         """A span of the text, with its place."""
@@ -29,7 +39,8 @@ class Row:
         return Citation(self.page, rounded(box), self.text[start:end].replace(GAP, " "))
 
     def words_in(self, start: int, end: int) -> list[Word]:
-        return [word for first, last, word in self.words if first < end and start < last]
+        """The words that a span of the text touches."""
+        return [each.word for each in self.words if each.start < end and start < each.end]
 
     def pieces(self) -> list[tuple[int, int]]:
         """The spans between the gaps."""
@@ -41,7 +52,7 @@ class Row:
 
 
 def words_of(text: str) -> str:
-    """Text as the vocabulary has it."""
+    """Text in the form that the vocabulary matches: folded, with one space between words."""
     return " ".join(fold(text).split())
 
 
@@ -53,7 +64,8 @@ def rows_of(pages: list[PageView]) -> list[Row]:
         level = Level(Evidence("scan", page.width or 1, page.height or 1, lines))
         items = [order.Item(at, level.line(line), line_text(line)) for at, line in enumerate(lines)]
         across = order.rows_of([item for item in items if not item.runs_down])
-        for row in across + [[item] for item in items if item.runs_down]:
+        down = [[item] for item in items if item.runs_down]
+        for row in across + down:
             rows.append(_row(page.number, level, [lines[item.index] for item in row]))
     return rows
 
@@ -61,17 +73,28 @@ def rows_of(pages: list[PageView]) -> list[Row]:
 def _row(page: int, level: Level, lines: list[Line]) -> Row:
     text, words = "", []
     previous: Box | None = None
-    for line in reversed(lines) if runs_leftwards("".join(map(line_text, lines))) else lines:
+    if runs_leftwards("".join(map(line_text, lines))):
+        lines = lines[::-1]
+    for line in lines:
         for word in line.words:
             box = level.words(line, [word])
-            is_apart = previous is not None and -overlap_x(previous, box) > _GAP_WIDTH * min(
-                height_of(box), height_of(previous)
-            )
+            is_apart = previous is not None and _are_apart(previous, box)
             text += GAP if is_apart else glue_between(text, word.text)
-            words.append((len(text), len(text) + len(word.text), word))
+            words.append(RowWord(len(text), len(text) + len(word.text), word))
             text += word.text
             previous = box
     return Row(page, text, words)
+
+
+def _are_apart(one: Box, other: Box) -> bool:
+    gap = -overlap_x(one, other)
+    return gap > _GAP_WIDTH * min(height_of(other), height_of(one))
+
+
+def top_of(box: Box) -> float:
+    """How far down the page a box starts."""
+    _, top, _, _ = box
+    return top
 
 
 def label_above(rows: list[Row], at: int, box: Box) -> str:
@@ -80,11 +103,13 @@ def label_above(rows: list[Row], at: int, box: Box) -> str:
         pieces = [above.evidence(*span) for span in above.pieces()]
         over = [piece for piece in pieces if overlap_x(piece.box, box) > 0 and above.page == rows[at].page]
         if over:
-            is_near = box[1] - over[0].box[1] < _LABEL_REACH * max(height_of(box), height_of(over[0].box))
+            label = over[0].box
+            is_near = top_of(box) - top_of(label) < _LABEL_REACH * max(height_of(box), height_of(label))
             return words_of(" ".join(piece.text for piece in over)) if is_near else ""
     return ""
 
 
 def label_before(row: Row, start: int, position: int = 0) -> str:
     """The words before a value, back to the gap before them or to `position`."""
-    return words_of(row.text[position:start].rstrip(":#. \t").rpartition(GAP)[2])
+    _, _, label = row.text[position:start].rstrip(":#. \t").rpartition(GAP)
+    return words_of(label)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.basics.text import has_digit, letters_only
 from scanward.daemon.fields import vocabulary
-from scanward.daemon.fields.rows import Row, words_of
+from scanward.daemon.fields.rows import Row, top_of, words_of
 from scanward.daemon.fields.sheet import Sheet, has_legal_form, is_return_line
 from scanward.daemon.fields.source import domains_in
 from scanward.daemon.records.document import Citation
@@ -15,11 +15,23 @@ from scanward.daemon.records.geometry import height_of
 _LETTERHEAD, _LARGE = 7, 1.25
 # A word or a domain of no more letters than this matches by chance.
 _SHORT = 3
+# An envelope's window shows nothing from lower on the page.
+_UPPER_HALF = 0.5
 
-# What speaks for a name's being the sender's. It needs `_ENOUGH`.
-_LABELLED, _RETURN_LINE, _OWN_DOMAIN, _LEGAL_FORM, _SIGNS = 5.0, 3.0, 2.5, 2.0, 2.0
-_IN_LETTERHEAD, _FIRST, _IN_LARGE_TYPE, _OVER_AN_ADDRESS, _REPEATED = 1.0, 1.0, 1.0, 1.0, 1.0
-_IN_THE_WINDOW, _ENOUGH = -3.0, 2.5
+# What speaks for a name's being the sender's, and against it.
+_LABELLED = 5.0
+_RETURN_LINE = 3.0
+_OWN_DOMAIN = 2.5
+_LEGAL_FORM = 2.0
+_UNDER_A_CLOSING = 2.0
+_IN_LETTERHEAD = 1.0
+_FIRST = 1.0
+_IN_LARGE_TYPE = 1.0
+_OVER_AN_ADDRESS = 1.0
+_REPEATED = 1.0
+_IN_THE_WINDOW = -3.0
+# The score that a sender needs. A lower one finds more senders, and more wrong ones.
+_ENOUGH = 2.5
 
 
 @dataclass(frozen=True)
@@ -31,8 +43,14 @@ class Parties:
     letterhead: str | None
 
 
+@dataclass(frozen=True)
+class _Candidate:
+    score: float
+    name: Citation
+
+
 def parties_of(rows: list[Row], owner: list[str], *, is_known_kind: bool) -> Parties:
-    """`owner` are names and addresses that are never the sender's."""
+    """The sender and the addressee on the first page. `owner` are names and addresses that are never the sender's."""
     sheet = Sheet([row for row in rows if row.page == rows[0].page]) if rows else None
     if not sheet or not sheet.names:
         return Parties(None, None, None)
@@ -46,20 +64,32 @@ def parties_of(rows: list[Row], owner: list[str], *, is_known_kind: bool) -> Par
 
 
 def _likeliest_sender(sheet: Sheet, addressees: list[str], text: str) -> tuple[float, Citation | None]:
-    letters, taken = letters_only(text), set(map(sender_key, addressees))
+    candidates = _candidates(sheet, addressees, text)
+    if not candidates:
+        return 0, None
+    best = max(candidates, key=lambda each: each.score)
+    if " " not in best.name.text:  # a logo, of which the page may have the whole name
+        start = f"{words_of(best.name.text)} "
+        for each in candidates:
+            if words_of(each.name.text).startswith(start):
+                return best.score, each.name
+    return best.score, best.name
+
+
+def _candidates(sheet: Sheet, addressees: list[str], text: str) -> list[_Candidate]:
+    """Each name that is no addressee's, at the place where it scores best."""
+    letters = letters_only(text)
+    taken = set(map(sender_key, addressees))
     domains = [letters_only(domain.rpartition(".")[0]) for domain in domains_in(text)]
-    best: dict[str, tuple[float, Citation]] = {}
+    best: dict[str, _Candidate] = {}
     for piece, name in sheet.names.items():
-        key, score = sender_key(name), _place_score(sheet, piece) + _name_score(name, letters, domains)
+        key = sender_key(name)
+        score = _place_score(sheet, piece) + _name_score(name, letters, domains)
         if not addressees and _is_in_window(sheet, piece):
             score += _IN_THE_WINDOW
-        if key not in taken and (key not in best or score > best[key][0]):
-            best[key] = score, Citation(piece.page, piece.box, name)
-    score, sender = max(best.values(), key=lambda each: each[0], default=(0, None))
-    if sender and " " not in sender.text:  # a logo, of which the page may have the whole name
-        start = f"{words_of(sender.text)} "
-        sender = next((each for _, each in best.values() if words_of(each.text).startswith(start)), sender)
-    return score, sender
+        if key not in taken and (key not in best or score > best[key].score):
+            best[key] = _Candidate(score, Citation(piece.page, piece.box, name))
+    return list(best.values())
 
 
 def _first(sheet: Sheet) -> Citation:
@@ -82,7 +112,8 @@ def _is_the_owner(sheet: Sheet, piece: Citation, owner: list[str]) -> bool:
 
 
 def _is_in_letterhead(sheet: Sheet, piece: Citation) -> bool:
-    return piece.box[1] - sheet.pieces[0].box[1] < _LETTERHEAD * sheet.usual or piece is _first(sheet)
+    depth = top_of(piece.box) - top_of(sheet.pieces[0].box)
+    return depth < _LETTERHEAD * sheet.line_height or piece is _first(sheet)
 
 
 def _heads_a_lower_address(sheet: Sheet, piece: Citation) -> bool:
@@ -92,7 +123,7 @@ def _heads_a_lower_address(sheet: Sheet, piece: Citation) -> bool:
 def _is_in_window(sheet: Sheet, piece: Citation) -> bool:
     """An address below the letterhead and in the page's upper half is the addressee's, unless it says otherwise."""
     is_named_above = sender_key(sheet.names[_first(sheet)]) in sender_key(sheet.names[piece])
-    is_in_place = piece.box[1] < 1 / 2 and _heads_a_lower_address(sheet, piece)
+    is_in_place = top_of(piece.box) < _UPPER_HALF and _heads_a_lower_address(sheet, piece)
     return is_in_place and not is_named_above and sheet.party(piece) != "from"
 
 
@@ -106,9 +137,9 @@ def _place_score(sheet: Sheet, piece: Citation) -> float:
         (_RETURN_LINE, is_return_line(piece.text)),
         (_IN_LETTERHEAD, is_in_letterhead),
         (_FIRST, piece is _first(sheet)),
-        (_IN_LARGE_TYPE, is_in_letterhead and height_of(piece.box) > _LARGE * sheet.usual),
+        (_IN_LARGE_TYPE, is_in_letterhead and height_of(piece.box) > _LARGE * sheet.line_height),
         (_OVER_AN_ADDRESS, sheet.heads_an_address(piece)),
-        (_SIGNS, any(vocabulary.CLOSING.match(words_of(each.text)) for each in above)),
+        (_UNDER_A_CLOSING, any(vocabulary.CLOSING.match(words_of(each.text)) for each in above)),
     ]
     return sum(weight for weight, holds in signs if holds)
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from scanward.daemon.fields import vocabulary
-from scanward.daemon.fields.rows import Row, words_of
+from scanward.daemon.fields.rows import Row, top_of, words_of
 from scanward.daemon.records.document import Citation
 from scanward.daemon.records.geometry import height_of
 
@@ -14,23 +14,26 @@ _POSTCODE = re.compile(r"\b(?:\d{4,5} [A-ZÄÖÜÉ]\w|[A-Z]{2},? \d{5}\b|[A-Z]{1
 _TOWN = re.compile(r"[^,\d]+, [A-Z]{2},? \d{5}|[^,\d]+,? [A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}$")
 _STREET = re.compile(r"^\d+\w?,? \D|\D \d+ ?\w?$")
 _LABEL_OR_LINK = re.compile(r"[@:?]|\w\.[a-z]{2,3}\b")
+# A name has at most this many words, and at least this number and this share of letters.
 _MAX_WORDS = 7
 _LEAST_LETTERS, _LETTER_SHARE = 3, 0.7
-# In line heights: lines of one block start this near each other, and follow at this step.
-_ALIGNED, _BLOCK_STEP = 1.0, 2.3
+# In line heights: lines of one block start or end this near each other, and follow at a step between these two.
+_ALIGNED = 1.0
+_LEAST_STEP, _BLOCK_STEP = 0.5, 2.3
+# A block is followed for this many lines, which is enough for an address.
 _ADDRESS_LINES = 4
 # A label such as "Invoice to" may go on for this many words.
 _WORDS_AFTER_A_LABEL = 2
 
 
 class Sheet:
-    """`pieces` run from the top down. `names` are those that hold one, and `usual` is the usual line's height."""
+    """A page's `pieces` of text from the top down, and in `names` the name that each holds, if any."""
 
     def __init__(self, rows: list[Row]) -> None:
         by_row = [[row.evidence(*span) for span in row.pieces()] for row in rows]
         self.pieces = [piece for row in by_row for piece in row]
         self.names = {piece: name for piece in self.pieces if (name := name_in(piece.text))}
-        self.usual = median(height_of(piece.box) for piece in self.pieces)
+        self.line_height = median(height_of(piece.box) for piece in self.pieces)
         self._left = {right: left for row in by_row for left, right in pairwise(row)}
         self._places = {piece: at for at, piece in enumerate(self.pieces)}
 
@@ -52,12 +55,12 @@ class Sheet:
     def _block(self, piece: Citation, places: range) -> list[Citation]:
         block = [piece]
         for other in (self.pieces[at] for at in places):
-            height = max(self.usual, height_of(other.box), height_of(block[-1].box))
-            distance = abs(other.box[1] - block[-1].box[1]) / height
+            height = max(self.line_height, height_of(other.box), height_of(block[-1].box))
+            distance = abs(top_of(other.box) - top_of(block[-1].box)) / height
             if distance > _BLOCK_STEP + 1 or len(block) > _ADDRESS_LINES:
                 break
-            offset = min(abs(other.box[edge] - piece.box[edge]) for edge in (0, 2))
-            if offset < _ALIGNED * self.usual and 1 / 2 < distance < _BLOCK_STEP:
+            is_aligned = _offset(other, piece) < _ALIGNED * self.line_height
+            if is_aligned and _LEAST_STEP < distance < _BLOCK_STEP:
                 block.append(other)
         return block[1:]
 
@@ -66,7 +69,7 @@ class Sheet:
         return any(_POSTCODE.search(each.text) or _STREET.search(each.text) for each in self.below(piece)[:2])
 
     def party(self, piece: Citation) -> str | None:
-        """Whether a piece's nearest such label says "to" or "from"."""
+        """Which of "to" and "from" the labels near a piece say first, if either."""
         for label in self._labels_of(piece):
             for party, pattern in (("to", vocabulary.TO), ("from", vocabulary.FROM)):
                 match = pattern.match(label)
@@ -85,8 +88,15 @@ class Sheet:
         return [words_of(label) for label in labels if label]
 
 
+def _offset(one: Citation, other: Citation) -> float:
+    """How far apart two pieces start or end, whichever is less."""
+    left, _, right, _ = one.box
+    other_left, _, other_right, _ = other.box
+    return min(abs(left - other_left), abs(right - other_right))
+
+
 def name_in(text: str) -> str | None:
-    """A name may follow a label, and an address may follow the name."""
+    """The name in a piece of text, without a label before it or an address after it."""
     if _TOWN.match(text):
         return None
     first, *rest = (part.strip() for part in _PARTS.split(text))
@@ -118,7 +128,8 @@ def is_a_name(text: str) -> bool:
 
 def has_legal_form(name: str) -> bool:
     """Whether a name goes on with Ltd, GmbH or the like."""
-    return bool(vocabulary.LEGAL_FORM.search(words_of(name).partition(" ")[2]))
+    _, _, after_first_word = words_of(name).partition(" ")
+    return bool(vocabulary.LEGAL_FORM.search(after_first_word))
 
 
 def is_return_line(text: str) -> bool:

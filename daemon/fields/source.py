@@ -38,6 +38,5 @@ def source_keys(text: str, iban: str | None, letterhead: str | None, addressee: 
         "number": [letters_only(number) for number in numbers],
         "web": domains_in(text),
     }
-    return list(dict.fromkeys(f"{kind}:{value}" for kind, each in values.items() for value in each if value))[
-        :_MAX_KEYS
-    ]
+    keys = [f"{kind}:{value}" for kind, each in values.items() for value in each if value]
+    return list(dict.fromkeys(keys))[:_MAX_KEYS]

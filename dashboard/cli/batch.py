@@ -17,7 +17,7 @@ _REDRAW_SECONDS = 0.3
 
 @asynccontextmanager
 async def read_all(config: Config, paths: list[Path]) -> AsyncIterator[tuple[Parts, list[tuple[Path, Document]]]]:
-    """Each file with its document, or once for each part if it was split."""
+    """Read files, and give each path with its document. A file that was split comes once for each part."""
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, signal.raise_signal, signal.SIGINT)
     async with temporary_parts(config) as parts:
         with progress_bar() as bar:
@@ -35,15 +35,13 @@ async def read_all(config: Config, paths: list[Path]) -> AsyncIterator[tuple[Par
 
 
 def _progress(parts: Parts) -> tuple[str, int, int]:
-    store = parts.store
-    waiting, read = store.queue.work_counts(), sum(store.pages.verdict_counts().values())
-    steps = 2 if parts.host.ocr else 1
-    total = steps * (read + waiting["quick"])
+    """What is being done, the steps that are done, and all steps. A page takes one step for each reader."""
+    waiting = parts.store.queue.work_counts()
+    read = sum(parts.store.pages.verdict_counts().values())
+    readers = 2 if parts.host.ocr else 1
+    total = readers * (read + waiting["quick"])
+    left = readers * waiting["quick"] + waiting["layout"] + waiting["model"] + waiting["fallback"]
     doing = [f"Waiting for {reason}" for reason in parts.pipeline.waiting_for()]
     doing += [f"Loading {server.name}" for server in parts.host.by_role.values() if server.state == "loading"]
     doing += [f"{each.name}, page {each.job.number}: {each.reader}" for each in parts.pipeline.activity.in_hand]
-    return (
-        next(iter(doing), "Working"),
-        total - steps * waiting["quick"] - waiting["layout"] - waiting["model"] - waiting["fallback"],
-        total,
-    )
+    return next(iter(doing), "Working"), total - left, total

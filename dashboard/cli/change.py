@@ -26,12 +26,18 @@ def _send(config: Path | None, path: str, method: str = "POST", **body: Any) -> 
     return asyncio.run(Client(load(config).state).send(path, method, **body))
 
 
+def _print_as_json(documents: list[Json]) -> None:
+    """A single document's fields also stand at the top level."""
+    only = documents[0] if len(documents) == 1 else {}
+    print_json({"documents": documents} | only)
+
+
 def _report(documents: list[Json], what: str, *, as_json: bool) -> None:
     if as_json:
-        return print_json({"documents": documents} | (documents[0] if len(documents) == 1 else {}))
+        _print_as_json(documents)
+        return
     for document in documents:
         say(f"{document['id']}  {wording.heading_of(document)}: {what}")
-    return None
 
 
 @commands.command()
@@ -43,8 +49,10 @@ def add(
     config: ConfigFile = None,
 ) -> None:
     """Add files to the archive."""
-    client, documents, has_failed = Client(load(config).state), [], False
-    for group in [files] if join else [[path] for path in files]:
+    client = Client(load(config).state)
+    groups = [files] if join else [[path] for path in files]
+    documents, has_failed = [], False
+    for group in groups:
         try:
             documents += asyncio.run(client.upload(group, label or [], join=join))["documents"]
         except DaemonDown:
@@ -53,9 +61,10 @@ def add(
             complain(str(error))
             has_failed = True
     if as_json:
-        _report(documents, "", as_json=True)
-    for document in [] if as_json else documents:
-        say(wording.upload_of(document))
+        _print_as_json(documents)
+    else:
+        for document in documents:
+            say(wording.upload_of(document))
     if has_failed:
         raise typer.Exit(1)
 
@@ -88,11 +97,9 @@ def edit(
     _report(_send(config, "documents", "PATCH", **body)["documents"], "saved", as_json=as_json)
     for id in ids:
         others = _send(config, f"documents/{id}/same-source", "POST" if earlier_too else "GET")["ids"]
-        offer = f"`scanward edit {id} --earlier-too` gives them the same."
         if others and not as_json:
-            say(
-                f"{counted(len(others), 'other document')} from that source: {'changed too.' if earlier_too else offer}"
-            )
+            outcome = "changed too." if earlier_too else f"`scanward edit {id} --earlier-too` gives them the same."
+            say(f"{counted(len(others), 'other document')} from that source: {outcome}")
 
 
 @commands.command()
@@ -107,7 +114,10 @@ def rename(
     if what not in ("sender", "label"):
         raise UsageError("say `sender` or `label` first.")
     answer = _send(config, f"{what}s/rename", old=old, new=new)
-    return print_json(answer) if as_json else say(f"Renamed in {counted(len(answer['ids']), 'document')}.")
+    if as_json:
+        print_json(answer)
+    else:
+        say(f"Renamed in {counted(len(answer['ids']), 'document')}.")
 
 
 @commands.command()
@@ -153,8 +163,11 @@ def split(
     proposal = {} if starts else _send(config, f"documents/{id}/split", "GET")
     if starts or (proposed and proposal["before"]):
         parts = _send(config, f"documents/{id}/split", before=starts or proposal["before"])["documents"]
-        return _report(parts, "a part", as_json=as_json)
-    return print_json(proposal) if as_json else say(wording.proposal_of(proposal["before"], "--proposed accepts."))
+        _report(parts, "a part", as_json=as_json)
+    elif as_json:
+        print_json(proposal)
+    else:
+        say(wording.proposal_of(proposal["before"], "--proposed accepts."))
 
 
 @commands.command()
@@ -178,4 +191,7 @@ def photo(
 ) -> None:
     """Go back to a photo as it was taken, or have it flattened again. The page is read anew."""
     answer = _send(config, f"documents/{id}/pages/{page}/photo", plain=plain)
-    return print_json(answer) if as_json else say(f"Page {page} is read again, {'plain' if plain else 'flat'}.")
+    if as_json:
+        print_json(answer)
+    else:
+        say(f"Page {page} is read again, {'plain' if plain else 'flat'}.")

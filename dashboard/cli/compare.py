@@ -22,6 +22,8 @@ from scanward.dashboard.reports import Json
 # Each file to read, with its text if the owner has vouched for that.
 Scans = dict[Path, str | None]
 
+_POINTS_AN_INCH = 72
+
 
 @contextmanager
 def corrected_pages(config: Config, limit: int) -> Iterator[Scans]:
@@ -32,10 +34,12 @@ def corrected_pages(config: Config, limit: int) -> Iterator[Scans]:
     with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
         with Store(config.database) as store:
             for id, number in store.pages.vouched_for():
-                page, path = store.pages.get(id, number), Path(folder, f"document {id}, page {number}.png")
+                page = store.pages.get(id, number)
                 if page.evidence.kind == "scan":
+                    path = Path(folder, f"document {id}, page {number}.png")
                     image = sheets.upright(archive.openable(page.source.original), page.source)
-                    image.save(path, compress_level=1, dpi=(72 * image.width / page.evidence.width,) * 2)
+                    dpi = _POINTS_AN_INCH * image.width / page.evidence.width
+                    image.save(path, compress_level=1, dpi=(dpi, dpi))
                     scans[path] = store.pages.view(id, number).plain
                 if len(scans) == limit:
                     break
@@ -90,5 +94,7 @@ def _words(text: str) -> Counter[str]:
 
 
 def _f1(truth: str, text: str) -> float:
+    """Word F1, out of 100."""
     true, read = _words(truth), _words(text)
-    return 200 * (true & read).total() / (true.total() + read.total() or 1)
+    in_both = (true & read).total()
+    return 100 * 2 * in_both / (true.total() + read.total() or 1)

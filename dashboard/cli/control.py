@@ -21,7 +21,8 @@ def _send(config: Path | None, path: str) -> Json:
 
 def _queue_again(config: Path | None, action: str, ids: list[int]) -> None:
     for id in ids:
-        say(f"{_send(config, f'documents/{id}/{action}')['name']} is in the queue again.")
+        document = _send(config, f"documents/{id}/{action}")
+        say(f"{document['name']} is in the queue again.")
 
 
 @commands.command()
@@ -33,7 +34,8 @@ def retry(
     if ids:
         _queue_again(config, "retry", ids)
     else:
-        say(f"Retrying {counted(len(_send(config, 'retry')['retried']), 'document')}.")
+        retried = _send(config, "retry")["retried"]
+        say(f"Retrying {counted(len(retried), 'document')}.")
 
 
 @commands.command()

@@ -44,13 +44,17 @@ def doctor(as_json: AsJson = False, config: ConfigFile = None) -> None:
     for finding in _findings(settings):
         findings.append(finding)
         if not as_json:
-            say(Text.assemble((f"{finding.level:9}", _COLOURS[finding.level]), printable(finding.text)))
-            if finding.fix:
-                say(f"{'':9}{finding.fix}")
+            _print_finding(finding)
     if as_json:
         print_json({"findings": [asdict(finding) for finding in findings]})
     if any(finding.level == "problem" for finding in findings):
         raise typer.Exit(1)
+
+
+def _print_finding(finding: Finding) -> None:
+    say(Text.assemble((f"{finding.level:9}", _COLOURS[finding.level]), printable(finding.text)))
+    if finding.fix:
+        say(f"{'':9}{finding.fix}")
 
 
 def _findings(config: Config) -> Iterator[Finding]:
@@ -79,13 +83,16 @@ async def _read_sample(config: Config) -> list[Finding]:
     from scanward.daemon.system.sample import write_sample
 
     output_log.setLevel(logging.INFO)
-    output_log.addHandler(output := _Lines())
+    output = _Lines()
+    output_log.addHandler(output)
     verbose = DIALECTS[config.ocr.server].verbose_flags if is_managed(config.ocr) else ()
     ocr = config.ocr.model_copy(update={"when": "always", "fallback": None, "args": [*verbose, *config.ocr.args]})
     with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
-        write_sample(path := Path(folder, "sample.png"))
+        path = Path(folder, "sample.png")
+        write_sample(path)
         started = time.time()
-        async with read_all(config.model_copy(update={"ocr": ocr}), [path]) as (parts, ((_, document),)):
+        async with read_all(config.model_copy(update={"ocr": ocr}), [path]) as (parts, results):
+            [(_, document)] = results
             page = next(parts.store.pages.views(document.id), None)
             return [
                 *checkup.of_sample(parts.pipeline, document, page, started),

@@ -37,8 +37,10 @@ def paperless(
     config: ConfigFile = None,
 ) -> None:
     """Import a paperless-ngx export. It is safe to run again, and goes on where it stopped."""
-    export, client = Export(path), None if dry_run else Client(load(config).state)
-    problems, counts = list(export.problems), Counter({"failed": len(export.problems)})
+    export = Export(path)
+    client = None if dry_run else Client(load(config).state)
+    problems = list(export.problems)
+    counts = Counter({"failed": len(problems)})
     with progress_bar() as bar:
         for entry in bar.track(list(export.entries()), description="Importing"):
             try:
@@ -60,10 +62,14 @@ def paperless(
 
 
 def _import(export: Export, entry: Entry, client: Client | None) -> str:
+    """One of `_OUTCOMES`. Without a client, the entry is only checked."""
     if entry.is_in_trash:
         return "in_trash"
     with export.open(entry.file) as file:
         head = file.read(HEAD_BYTES)
         checked_kind(head, min(len(head), MAX_BYTES), entry.file)
         file.seek(0)
-        return str(asyncio.run(client.import_file(file, entry.about))["outcome"]) if client else "importable"
+        if client is None:
+            return "importable"
+        answer = asyncio.run(client.import_file(file, entry.about))
+        return str(answer["outcome"])

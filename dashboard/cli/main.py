@@ -35,6 +35,7 @@ def scanward(
 
 
 def main() -> None:
+    """Run a command, and turn an expected error into a message and an exit status."""
     try:
         app(prog_name="scanward")
     except (ScanwardError, OSError, sqlite3.Error) as error:

@@ -27,18 +27,22 @@ Settings = TypeVar("Settings", bound=Server)
 
 
 def _choosing(config: Config, settings: Settings, choice: str) -> Settings:
-    """`choice` is NAME or NAME:QUANTIZATION. The config's own files belong to the config's own model."""
+    """The settings with another model, given as NAME or NAME:QUANTIZATION."""
     name, _, quantization = choice.partition(":")
-    if (name := name.lower()) not in (known := all_profiles(config.profiles)):
+    name = name.lower()
+    known = all_profiles(config.profiles)
+    if name not in known:
         raise UsageError(f"`{name}` is not a profile. {suggestion(name, known)}")
     if name == settings.model and quantization in ("", settings.quantization):
         return settings
+    # These were set for the configured model, and would be wrong for any other.
     unset = {"weights": None, "projector": None, "served_name": None, "trust_remote_code": False}
     return settings.model_copy(update=unset | {"model": name, "quantization": quantization or None})
 
 
 def _weights(config: Config, choice: str) -> Weights:
-    settings = _choosing(config, config.describe if choice == config.describe.model else config.ocr, choice)
+    server = config.describe if choice == config.describe.model else config.ocr
+    settings = _choosing(config, server, choice)
     return Weights(config, config.profile(settings.model), settings)
 
 
@@ -62,8 +66,9 @@ def list_models(as_json: AsJson = False, config: ConfigFile = None) -> None:
         row = {"name": profile.name, "for": "ocr" if profile.sees else "describe", "gigabytes": size}
         rows.append(row | {"downloaded": bool(local), "licence": profile.licence})
     if as_json:
-        return print_json({"models": rows})
-    return print_table(
+        print_json({"models": rows})
+        return
+    print_table(
         ("Model", "For", "GB", "Downloaded", "Licence"),
         ((row["name"], row["for"], row["gigabytes"], row["downloaded"] and "yes", row["licence"]) for row in rows),
     )
@@ -93,10 +98,10 @@ def plan(as_json: AsJson = False, config: ConfigFile = None) -> None:
     log_to_standard_error(logging.WARNING)
     servers = asyncio.run(_planned(settings)).by_role
     if as_json:
-        return print_json({role: server.plan and asdict(server.plan) for role, server in servers.items()})
+        print_json({role: server.plan and asdict(server.plan) for role, server in servers.items()})
+        return
     for role, server in servers.items():
         say(f"{role}: {server.name}: {server.plan or 'its server plans its own memory'}")
-    return None
 
 
 async def _planned(config: Config) -> Host:

@@ -15,11 +15,13 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def use_for_subcommands(given: Path | None) -> None:
+    """Hand on a `--config` that was given before the subcommand."""
     if given:
         os.environ["SCANWARD_CONFIG"] = str(given)
 
 
 def load(given: Path | None) -> Config:
+    """The config from the given file, or else from the usual places."""
     return loading.load(loading.find(given))
 
 

@@ -15,10 +15,12 @@ _WIDTH_IN_A_PIPE = 1000
 
 
 def say(text: str | Text, style: str = "") -> None:
+    """Print part of a command's result."""
     Console(soft_wrap=True).print(Text(printable(text), style) if isinstance(text, str) else text)
 
 
 def complain(message: str) -> None:
+    """Say what went wrong, on standard error."""
     print(f"scanward: {printable(message)}", file=sys.stderr)
 
 
@@ -28,10 +30,12 @@ def remark(message: str) -> None:
 
 
 def print_json(data: object) -> None:
+    """Print a result as JSON, on one line."""
     print(json.dumps(data))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print columns with no frame and no trailing spaces. A cell of None, 0 or False is empty."""
     table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else Text(printable(str(cell or ""))) for cell in row))
@@ -43,6 +47,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 def progress_bar() -> Progress:
+    """A bar on standard error. It is drawn only in a terminal, and vanishes at the end."""
     description = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=50))
     columns = SpinnerColumn(), description, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     return Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())

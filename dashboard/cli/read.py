@@ -50,13 +50,17 @@ def read(
 
 
 async def _read(config: Config, paths: list[Path], out: Path | None, as_json: bool) -> bool:
-    is_whole, taken = True, set[str]()
+    """Print the files, and return whether all were read without a problem."""
+    is_whole = True
+    taken: set[str] = set()
     async with read_all(config, paths) as (parts, results):
         for path, stored in results:
             document = deepcopy(stored)
-            document.arrival.name, document.filed.files = display_name(path.name), Files(display_name(path), "")
+            document.arrival.name = display_name(path.name)
+            document.filed.files = Files(display_name(path), "")
             if out:
-                document.filed.files = _copied(parts, stored, path, out, _free_stem(path, stored, out, taken))
+                stem = _free_stem(path, stored, out, taken)
+                document.filed.files = _copied(parts, stored, path, out, stem)
                 replace_text(out / document.files.json, parts.store.json_of(document), out)
             if as_json:
                 sys.stdout.writelines(parts.store.json_of(document))
@@ -69,7 +73,7 @@ async def _read(config: Config, paths: list[Path], out: Path | None, as_json: bo
 
 
 def _free_stem(path: Path, document: Document, out: Path, taken: set[str]) -> str:
-    """One that overwrites nothing but an earlier run's result for the same scan."""
+    """A name for the results that overwrites nothing but an earlier run's result for the same scan."""
     base = safe(display_name(path.stem)) or "scan"
     stems = (f"{base} ({number})" if number > 1 else base for number in count(1))
     stem = next(stem for stem in stems if stem not in taken and _is_free(out / stem, document))

@@ -15,6 +15,7 @@ from scanward.dashboard import reports, styles, wording
 from scanward.dashboard.cli import source
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain, print_json, print_table, say
+from scanward.dashboard.reports import Json
 
 commands = typer.Typer()
 
@@ -34,8 +35,14 @@ def status(as_json: AsJson = False, config: ConfigFile = None) -> None:
     """Show the queue, the model server, and every file that waits or failed."""
     state = source.status(load(config))
     if as_json:
-        return print_json(state)
+        print_json(state)
+        return
     say(wording.pace_of(state) if state["running"] else "The daemon is not running.", "bold")
+    for name, text in _status_rows(state):
+        say(Text.assemble((f"{name:13}", "dim"), printable(text)))
+
+
+def _status_rows(state: Json) -> list[tuple[str, str]]:
     counts = ", ".join(f"{count} {name}" for name, count in state["documents"].items() if count)
     rows = [("Documents", counts or "none yet")]
     if state["doubts"]:
@@ -53,15 +60,14 @@ def status(as_json: AsJson = False, config: ConfigFile = None) -> None:
         if file["state"] != "settling"
     ]
     rows += [("Failed", f"{each['id']} {each['name']}: {each['error']}") for each in state["failed"]]
+    queue = state["queue"][:_QUEUE_ROWS]
     rows += [
         ("In the queue", f"{row['id']} {row['name']}: {row['finished']} of {counted(row['pages'], 'page')}")
-        for row in state["queue"][:_QUEUE_ROWS]
+        for row in queue
     ]
-    if more := wording.more_in_queue(state, len(state["queue"][:_QUEUE_ROWS])):
+    if more := wording.more_in_queue(state, len(queue)):
         rows.append(("", more))
-    for name, text in rows:
-        say(Text.assemble((f"{name:13}", "dim"), printable(text)))
-    return None
+    return rows
 
 
 @commands.command("list")
@@ -92,8 +98,9 @@ def list_documents(
         sys.stdout.writelines(reports.csv_of(found))
     elif listed := list(found):
         print_table(styles.DOCUMENT_HEADINGS, map(styles.document_row, listed))
-        for document in listed if keep else ():
-            say(f"{document['id']}: {wording.shredding_of(document)}", "yellow")
+        if keep:
+            for document in listed:
+                say(f"{document['id']}: {wording.shredding_of(document)}", "yellow")
     else:
         say("No document matches." if any(filters.values()) else "No documents yet.")
 
@@ -117,11 +124,14 @@ def tables(
     elif out:
         out.mkdir(parents=True, exist_ok=True)
         for each, rows in chosen.items():
-            (path := out / f"document {id} table {each}.csv").write_bytes(csv_file(rows).encode())
+            path = out / f"document {id} table {each}.csv"
+            path.write_bytes(csv_file(rows).encode())
             say(str(path))
     else:
-        parted = [row for rows in chosen.values() for row in (*rows, [])][:-1]
-        sys.stdout.write(csv_file(parted))
+        parted: list[list[str]] = []
+        for rows in chosen.values():
+            parted += [*rows, []]
+        sys.stdout.write(csv_file(parted[:-1]))
 
 
 @commands.command()
@@ -129,7 +139,8 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
     """Show a document's text, its verdicts and the model's attempts."""
     document = source.document(load(config), id)
     if as_json:
-        return print_json(document)
+        print_json(document)
+        return
     say(wording.heading_of(document), "bold")
     say(wording.details_of(document))
     say(document["files"]["pdf"] or document["files"]["original"], "dim")
@@ -139,15 +150,18 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
     for note in wording.notes_of(document):
         say(note, "yellow")
     for page in document["pages"]:
-        say(f"\nPage {page['number']}: {page['verdict'] or 'unread'}. {wording.verdict_of(page)}", "bold")
-        for attempt in page["attempts"]:
-            say(wording.attempt_line(attempt), "dim")
-        say(f"\n{page['text']}")
-        for doubt in page["disputes"]:
-            say(f"Disputed: {doubt['text']} may be {doubt['other'] or 'nothing'}", "yellow")
-        for doubt in page["unverified"]:
-            say(f"Unverified: {doubt['text'] or wording.UNREAD_INK}", "yellow")
-    return None
+        _print_page(page)
+
+
+def _print_page(page: Json) -> None:
+    say(f"\nPage {page['number']}: {page['verdict'] or 'unread'}. {wording.verdict_of(page)}", "bold")
+    for attempt in page["attempts"]:
+        say(wording.attempt_line(attempt), "dim")
+    say(f"\n{page['text']}")
+    for doubt in page["disputes"]:
+        say(f"Disputed: {doubt['text']} may be {doubt['other'] or 'nothing'}", "yellow")
+    for doubt in page["unverified"]:
+        say(f"Unverified: {doubt['text'] or wording.UNREAD_INK}", "yellow")
 
 
 @commands.command(context_settings={"ignore_unknown_options": True})
@@ -166,21 +180,25 @@ def search(
     config: ConfigFile = None,
 ) -> None:
     """Find pages, best first."""
-    if option := next((word for word in words or [] if re.fullmatch(r"--[a-z-]+(=.*)?", word)), None):
-        raise UsageError(f"there is no option {option}. `scanward search --help` lists them.")
+    for word in words or []:
+        if re.fullmatch(r"--[a-z-]+(=.*)?", word):
+            raise UsageError(f"there is no option {word}. `scanward search --help` lists them.")
     filters = {"verdict": verdict, "label": label, "since": since, "until": until}
     filters |= {"sender": sender, "kind": kind}
     if not words and not any(filters.values()):
         raise UsageError("give some words or a filter.")
     found = source.search(load(config), q=" ".join(words or []), limit=limit, offset=offset, sort=sort, **filters)
     if as_json:
-        return print_json(found)
+        print_json(found)
+        return
     for hit in found["hits"]:
         say(Text.assemble((f"{hit['document']}  {hit['title']}", "bold"), (f"  {wording.place_of(hit)}", "dim")))
         say(Text.assemble("    ", styles.snippet(hit)))
-    if (shown := offset + len(found["hits"])) < found["count"]:
+    shown = offset + len(found["hits"])
+    if shown < found["count"]:
         say(f"{shown} of {found['count']} hits. --offset {shown} shows the next.", "dim")
-    return None if found["hits"] else say(found["hint"] or "Nothing found.")
+    if not found["hits"]:
+        say(found["hint"] or "Nothing found.")
 
 
 @commands.command()
@@ -192,11 +210,14 @@ def review(
     """List the open doubts, worst first. Settle them in `scanward tui` or on the web, where you see the scan."""
     found = source.review(load(config), limit=limit)
     if as_json:
-        return print_json(found)
+        print_json(found)
+        return
     rows = [
         (each["document"], each["page"], each["text"] or wording.UNREAD_INK, each["other"], each["title"])
         for each in found["doubts"]
     ]
     if rows:
         print_table(("Id", "Page", "Read as", "Or", "Document"), rows)
-    return say(f"{counted(found['count'], 'doubt')} to review." if rows else "Nothing is in doubt.")
+        say(f"{counted(found['count'], 'doubt')} to review.")
+    else:
+        say("Nothing is in doubt.")

@@ -18,6 +18,8 @@ commands = typer.Typer()
 
 Folder = Annotated[Path | None, typer.Option(metavar="DIR", help="For a new config.")]
 
+_SHORTEST_PASSWORD = 8
+
 
 @commands.command()
 def setup(
@@ -35,7 +37,8 @@ def setup(
     if not (user or dry_run) and os.geteuid() != 0:
         raise UsageError("a system unit needs root. Run `sudo scanward setup`, or `scanward setup --user`.")
     installation = Installation(config, is_user=user, inbox=inbox, archive=archive, date_order=date_order)
-    for problem in (problems := installation.problems()):
+    problems = installation.problems()
+    for problem in problems:
         complain(problem)
     if problems and not dry_run:
         raise ScanwardError("nothing was changed.")
@@ -63,7 +66,7 @@ def password(config: ConfigFile = None) -> None:
         given = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     else:
         given = sys.stdin.readline().rstrip("\r\n")
-    if len(given) < 8:
-        raise UsageError("a password needs 8 characters or more.")
+    if len(given) < _SHORTEST_PASSWORD:
+        raise UsageError(f"a password needs {_SHORTEST_PASSWORD} characters or more.")
     print("Put this line under [web] in the config, and restart:", file=sys.stderr)
     print(f'password_hash = "{PasswordHasher().hash(given)}"')

@@ -12,6 +12,8 @@ from scanward.dashboard import reports
 from scanward.dashboard.client import Client, DaemonDown
 from scanward.dashboard.reports import Json
 
+_NO_LIMIT = 2**62
+
 
 def _ask(config: Config, path: str, stored: Callable[[Store, dict[str, str]], Json], **parameters: Any) -> Json:
     try:
@@ -53,7 +55,8 @@ def tables(config: Config, id: int) -> Json:
 
 def documents(config: Config, limit: int, **filters: Any) -> Iterator[Json]:
     """The documents that pass some filters. A limit of 0 is none."""
-    left, place = limit or 2**62, {"offset": 0}
+    left = limit or _NO_LIMIT
+    place = {"offset": 0}
     while left > 0:
         wanted = min(left, reports.MAX_LIMIT)
         found = _ask(config, "documents", reports.documents, limit=wanted, **place, **filters)["documents"]

@@ -27,6 +27,8 @@ from scanward.dashboard.client import Client, DaemonDown
 
 commands = typer.Typer()
 
+_GROUP_MAY_READ = 0o027
+
 
 def _fail_on(problems: list[str]) -> None:
     for problem in problems:
@@ -43,8 +45,9 @@ def backup(
 ) -> None:
     """Copy the archive, the database and the config. The daemon may be running."""
     settings = load(config)
-    os.umask(0o027)
-    if not (destination := destination or settings.upkeep.backup_to):
+    os.umask(_GROUP_MAY_READ)
+    destination = destination or settings.upkeep.backup_to
+    if not destination:
         raise UsageError("name the folder to back up to, or set `backup_to` under [upkeep].")
     result = backups.back_up(settings, destination.absolute())
     folder = display_name(result.folder)
@@ -62,7 +65,7 @@ def restore(
 ) -> None:
     """Put a backup at the archive and state that the config names. Both must be empty or gone."""
     settings = load(config)
-    os.umask(0o027)
+    os.umask(_GROUP_MAY_READ)
     with state_lock(settings.state):
         used = put_back(settings, source.absolute())
     owner = settings.state.stat()
@@ -89,8 +92,9 @@ def verify(
     repaired = []
     if repair and (findings.damage or findings.moved):
         become_owner(settings)
-        before, findings = _repair(settings, findings, source or settings.upkeep.backup_to), compare(settings)
-        repaired = [name for name in before if name not in findings.damage]
+        was_damaged = _repair(settings, findings, source or settings.upkeep.backup_to)
+        findings = compare(settings)
+        repaired = [name for name in was_damaged if name not in findings.damage]
     if as_json:
         print_json(asdict(findings) | {"repaired": repaired})
     else:
@@ -100,7 +104,7 @@ def verify(
 
 
 def _repair(config: Config, findings: Findings, source: Path | None) -> list[str]:
-    """Returns what was damaged. A running daemon writes the files itself."""
+    """Mend what can be mended, and return what was damaged. A running daemon writes the files itself."""
     damage = findings.damage
     if findings.database:
         with state_lock(config.state):

@@ -23,6 +23,8 @@ FILE_KEYS = [
     Binding("o", "send('open')", "Open the PDF", show=False),
     Binding("y", "send('copy')", "Copy the PDF's path", show=False),
 ]
+# An error stays long enough to note the name of the file that holds the owner's text.
+_DONE_SECONDS, _UNSAVED_SECONDS = 3, 30
 _DONE = {
     "retry": "It is in the queue again.",
     "reread": "It is in the queue again.",
@@ -36,7 +38,7 @@ async def perform(app: App[Any], client: Client, action: str, ids: list[int]) ->
     """Do something to some documents, and tell the owner what came of it."""
     try:
         if ids and (done := await _perform(app, client, action, ids)):
-            app.notify(done, timeout=3, markup=False)
+            app.notify(done, timeout=_DONE_SECONDS, markup=False)
     except ScanwardError as error:
         app.notify(str(error), severity="error", markup=False)
 
@@ -48,19 +50,25 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int]) -
             documents = [await client.get(f"documents/{id}", pages="none") for id in ids]
             app.push_screen(DetailsForm(client, documents, await client.get("names")))
         case "arrange":
-            if not (document := await client.get(path))["pages"]:
+            document = await client.get(path)
+            if not document["pages"]:
                 raise UsageError("it has no pages yet.")
-            app.push_screen(ArrangeForm(client, document, (await client.get(f"{path}/split"))["before"]))
+            proposal = await client.get(f"{path}/split")
+            app.push_screen(ArrangeForm(client, document, proposal["before"]))
         case "merge":
-            return f"Merged into document {(await client.send('documents/merge', ids=ids))['id']}."
+            merged = await client.send("documents/merge", ids=ids)
+            return f"Merged into document {merged['id']}."
         case "delete":
             for id in ids:
                 await client.send(f"documents/{id}", "DELETE")
             return f"{counted(len(ids), 'document')} moved to the trash."
         case "undo":
-            return "Undid " + ", ".join([(await client.send(f"documents/{id}/undo"))["undone"] for id in ids]) + "."
+            answers = [await client.send(f"documents/{id}/undo") for id in ids]
+            steps = ", ".join(answer["undone"] for answer in answers)
+            return f"Undid {steps}."
         case "same-source":
-            return f"Applied to {counted(len((await client.send(f'{path}/same-source'))['ids']), 'other document')}."
+            applied = await client.send(f"{path}/same-source")
+            return f"Applied to {counted(len(applied['ids']), 'other document')}."
         case "open" | "copy":
             return await _hand_over(app, client, path, opens=action == "open")
         case _:
@@ -71,9 +79,10 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int]) -
 
 
 async def _hand_over(app: App[Any], client: Client, path: str, *, opens: bool) -> str:
-    """Over SSH there is no viewer, so there the path is copied instead."""
+    """Open a document's PDF, or copy its path. Over SSH there is no viewer, so there it is always copied."""
     files = (await client.get(path, pages="none"))["files"]
-    file = str(Path((await client.get("status"))["archive"], files["pdf"] or files["original"]))
+    archive = (await client.get("status"))["archive"]
+    file = str(Path(archive, files["pdf"] or files["original"]))
     has_desktop = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if opens and has_desktop and shutil.which("xdg-open"):
         await asyncio.create_subprocess_exec("xdg-open", file, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -92,7 +101,7 @@ async def edit_text(app: App[Any], client: Client, path: str, page: Json) -> Non
             text = await asyncio.to_thread(Path(name).read_text, encoding="utf-8-sig")
             await client.send(f"{path}/text", "PUT", text=text, based_on=page["version"])
     except (ScanwardError, OSError, ValueError) as error:
-        app.notify(f"{error} Your text is in {name}.", severity="error", timeout=30, markup=False)
+        app.notify(f"{error} Your text is in {name}.", severity="error", timeout=_UNSAVED_SECONDS, markup=False)
     else:
         os.unlink(name)
 

@@ -35,14 +35,17 @@ _PANES: dict[str, type[Pane]] = {
 }
 
 
+def _own_actions(node: DOMNode) -> set[str]:
+    """The actions that Scanward's own classes bind on a widget."""
+    own_classes = [kind for kind in type(node).__mro__ if kind.__module__.startswith("scanward")]
+    return {binding.action for kind in own_classes for binding in kind.__dict__.get("BINDINGS", [])}
+
+
 def _own_keys(screen: Screen[Any]) -> list[tuple[DOMNode, Binding]]:
     """Scanward's keys that work on a screen, each action once, without those that Textual's widgets bring."""
     found: dict[str, tuple[DOMNode, Binding]] = {}
     for node, binding, is_enabled, _ in screen.active_bindings.values():
-        own = (
-            kind.__dict__.get("BINDINGS", []) for kind in type(node).__mro__ if kind.__module__.startswith("scanward")
-        )
-        if is_enabled and any(each.action == binding.action for bindings in own for each in bindings):
+        if is_enabled and binding.action in _own_actions(node):
             found.setdefault(binding.description, (node, binding))
     return list(found.values())
 
@@ -112,7 +115,9 @@ class Dashboard(App[None]):
             self.refresh_bindings()
 
     def _show_banner(self, text: str, *, is_down: bool) -> None:
-        if (text := text if is_down else f"Scanward · {text}") != self._banner.content:
+        if not is_down:
+            text = f"Scanward · {text}"
+        if text != self._banner.content:
             self._banner.update(text)
             self._banner.set_class(is_down, "down")
 
@@ -139,9 +144,8 @@ class Dashboard(App[None]):
         self._activate()
 
     def action_keys(self) -> None:
-        self.push_screen(
-            KeysScreen({self.get_key_display(each): each.description for _, each in _own_keys(self.screen)})
-        )
+        keys = {self.get_key_display(binding): binding.description for _, binding in _own_keys(self.screen)}
+        self.push_screen(KeysScreen(keys))
 
     async def action_pause(self) -> None:
         await attempt(self, self._client.send("pause"))

@@ -25,7 +25,7 @@ _WIDE_ENOUGH_FOR_BOTH = 150
 
 
 def _marked(doubt: Json, _: str) -> str:
-    """As inline code, which is drawn in the colour of a doubt. A bar would end a table's cell."""
+    """A doubt as inline code, which is drawn in the colour of a doubt. A bar would end a table's cell."""
     shown = f"{doubt['text']} ⇄ {doubt['other']}" if doubt["other"] else f"{doubt['text']} ?"
     return f"`{shown.replace('`', 'ˋ').replace('|', '¦')}`\u200b"
 
@@ -36,7 +36,26 @@ def _about(page: Json, count: int) -> Text:
     return Text("\n").join(lines + [Text(wording.attempt_line(each), "dim") for each in page["attempts"]])
 
 
+def _heading(document: Json, same_source: list[int]) -> Text:
+    lines = [
+        Text(wording.heading_of(document), "bold"),
+        Text(wording.details_of(document), "dim"),
+        Text(wording.shredding_of(document), styles.colour_of(wording.standing_of(document))),
+    ]
+    if grounds := wording.grounds_of(document):
+        lines.append(Text(grounds, "dim"))
+    lines += [Text(note, "yellow") for note in wording.notes_of(document)]
+    if same_source:
+        others = counted(len(same_source), "other document")
+        lines.append(Text(f"A gives your details to {others} from its source.", "cyan"))
+    if step := wording.undo_of(document):
+        lines.append(Text(f"u undoes {step}.", "dim"))
+    return Text("\n").join(lines)
+
+
 class DocumentScreen(Screen[None]):
+    """A document's details, and one page's text beside its scan."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "app.pop_screen", "Back"),
         Binding("left", "turn(-1)", "Previous", priority=True),
@@ -58,7 +77,10 @@ class DocumentScreen(Screen[None]):
 
     def __init__(self, client: Client, id: int, page: int) -> None:
         super().__init__()
-        self._client, self._document, self._page, self._count = client, id, page, page
+        self._client = client
+        self._document = id
+        self._page = page
+        self._count = page  # until the document is loaded
         self._shown: Json = {}
         self._scan = Picture()
         self._frame = VerticalScroll(self._scan, id="scan")
@@ -75,24 +97,18 @@ class DocumentScreen(Screen[None]):
         self._load()
 
     def hear(self, kind: str, data: Json) -> None:
+        """Take an event from the daemon."""
         if kind == "connected" or (kind == "documents" and self._document in data["changed"]):
             self._load()
 
     @work(exclusive=True)
     async def _load(self) -> None:
         path = f"documents/{self._document}"
-        if not (document := await attempt(self.app, self._client.get(path, pages="none"))):
+        document = await attempt(self.app, self._client.get(path, pages="none"))
+        if not document:
             return
-        lines = [Text(wording.heading_of(document), "bold"), Text(wording.details_of(document), "dim")]
-        lines.append(Text(wording.shredding_of(document), styles.colour_of(wording.standing_of(document))))
-        lines += [Text(grounds, "dim") for grounds in [wording.grounds_of(document)] if grounds]
-        lines += [Text(note, "yellow") for note in wording.notes_of(document)]
-        if others := (await attempt(self.app, self._client.get(f"{path}/same-source")) or {}).get("ids"):
-            lines.append(
-                Text(f"A gives your details to {counted(len(others), 'other document')} from its source.", "cyan")
-            )
-        lines += [Text(f"u undoes {step}.", "dim") for step in [wording.undo_of(document)] if step]
-        self._heading.update(Text("\n").join(lines))
+        same_source = await attempt(self.app, self._client.get(f"{path}/same-source"))
+        self._heading.update(_heading(document, same_source["ids"] if same_source else []))
         self._count = document["page_count"]
         with suppress(ScanwardError):  # it may have no pages
             self._page = max(min(self._page, self._count), 1)
@@ -115,9 +131,8 @@ class DocumentScreen(Screen[None]):
 
     async def action_edit(self) -> None:
         if self._shown:
-            await edit_text(
-                self.app, self._client, f"documents/{self._document}/pages/{self._shown['number']}", self._shown
-            )
+            path = f"documents/{self._document}/pages/{self._shown['number']}"
+            await edit_text(self.app, self._client, path, self._shown)
 
     async def action_rotate(self) -> None:
         await attempt(self.app, self._client.send(f"{self._page_path}/rotate", degrees=90), "Turned.")
@@ -133,9 +148,8 @@ class DocumentScreen(Screen[None]):
             self._load()
 
     async def action_approve(self) -> None:
-        await attempt(
-            self.app, self._client.send(f"{self._page_path}/approve", based_on=self._shown.get("version")), "Approved."
-        )
+        version = self._shown.get("version")
+        await attempt(self.app, self._client.send(f"{self._page_path}/approve", based_on=version), "Approved.")
 
     async def action_send(self, action: str) -> None:
         await perform(self.app, self._client, action, [self._document])

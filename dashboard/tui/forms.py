@@ -36,17 +36,18 @@ class Completion(Suggester):
 
 
 class DetailsForm(ModalScreen[None]):
-    """Of one document, or of several, for which an empty box changes nothing."""
+    """Edits the details of one document or of several. With several, an empty box changes nothing."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
 
     def __init__(self, client: Client, documents: list[Json], names: Json) -> None:
         super().__init__()
         self._client, self._ids = client, [each["id"] for each in documents]
-        first = documents[0] | {"labels": ", ".join(documents[0]["labels"])}
-        self._before = (
-            {key: first[key] or "" for key in _OF_ONE} if len(documents) == 1 else dict.fromkeys(_OF_SEVERAL, "")
-        )
+        if len(documents) == 1:
+            values = documents[0] | {"labels": ", ".join(documents[0]["labels"])}
+            self._before = {key: values[key] or "" for key in _OF_ONE}
+        else:
+            self._before = dict.fromkeys(_OF_SEVERAL, "")
         self._inputs = {}
         for key, value in self._before.items():
             is_list = key.endswith("labels")
@@ -58,7 +59,8 @@ class DetailsForm(ModalScreen[None]):
         with VerticalScroll(classes="dialog", can_focus=False):
             with Grid():
                 for key, box in self._inputs.items():
-                    yield from (Label(key.replace("_", " ").capitalize()), box)
+                    yield Label(key.replace("_", " ").capitalize())
+                    yield box
             yield self._message
 
     @on(Input.Submitted)
@@ -75,7 +77,7 @@ class DetailsForm(ModalScreen[None]):
 
 
 class ArrangeForm(ModalScreen[None]):
-    """Nothing is sent until it is saved."""
+    """Reorders, removes and splits pages. Nothing is sent until it is saved."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("comma", "move(-1)", "Earlier"),
@@ -97,23 +99,22 @@ class ArrangeForm(ModalScreen[None]):
         self._message = Static(wording.proposal_of(proposed, "`a` splits it there."), markup=False)
 
     def compose(self) -> ComposeResult:
-        yield from (self._message, self._list, Footer(compact=True))
+        yield self._message
+        yield self._list
+        yield Footer(compact=True)
 
     def on_mount(self) -> None:
         self._show(0)
 
     def _show(self, highlighted: int) -> None:
-        self._list.set_options(
-            Text.assemble(
-                ("✂ " if number in self._marks["starts"] else "  ", "bold cyan"),
-                (
-                    f"{number:3}  {self._texts[number] or '(no text)'}",
-                    "strike dim" if number in self._marks["removed"] else "",
-                ),
-            )
-            for number in self._order
-        )
+        self._list.set_options(self._line(number) for number in self._order)
         self._list.highlighted = highlighted
+
+    def _line(self, number: int) -> Text:
+        cut = "✂ " if number in self._marks["starts"] else "  "
+        text = self._texts[number] or "(no text)"
+        style = "strike dim" if number in self._marks["removed"] else ""
+        return Text.assemble((cut, "bold cyan"), (f"{number:3}  {text}", style))
 
     def action_move(self, step: int) -> None:
         at = self._list.highlighted or 0

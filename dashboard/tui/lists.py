@@ -25,6 +25,12 @@ _SHOWN: dict[str, Json] = {
 }
 
 
+def _by_document(hits: list[Json]) -> list[Json]:
+    """The hits, with each document's together at the place of its first."""
+    ids = dict.fromkeys(hit["document"] for hit in hits)
+    return [hit for id in ids for hit in hits if hit["document"] == id]
+
+
 class ListTable(DocumentTable):
     """A list in which several documents can be marked."""
 
@@ -73,7 +79,9 @@ class DocumentsPane(Pane):
 
     async def load(self) -> None:
         chosen: Json = {name: select.selection for name, select in self._filters.items()}
-        chosen |= _SHOWN.get(chosen.pop("show"), {}) | {"q": self._words.value[:_MAX_QUERY]}
+        show = chosen.pop("show")
+        chosen |= _SHOWN.get(show, {})
+        chosen["q"] = self._words.value[:_MAX_QUERY]
         answer = await self.client.get("documents", limit=_ROWS_AT_ONCE, **chosen)
         found = answer["documents"]
         for offset in range(_ROWS_AT_ONCE, min(self._limit, answer["count"]), _ROWS_AT_ONCE):
@@ -137,20 +145,21 @@ class SearchPane(Pane):
         yield self._list
 
     async def load(self) -> None:
-        hits, typed = list[Json](), self._query.value[:_MAX_QUERY]
+        hits: list[Json] = []
+        typed = self._query.value[:_MAX_QUERY]
         for offset in range(0, self._limit, _HITS_AT_ONCE):
             answer = await self.client.get("search", q=typed, limit=_HITS_AT_ONCE, offset=offset)
-            firsts = list(dict.fromkeys(hit["document"] for hit in answer["hits"]))
-            hits += [hit for id in firsts for hit in answer["hits"] if hit["document"] == id]
+            hits += _by_document(answer["hits"])
         self._query.border_subtitle = Text(answer["hint"] or counted(answer["count"], "hit")) if typed else ""
         if hits != self._hits:
-            position = self._list.highlighted if hits[: len(self._hits)] == self._hits else 0
+            has_only_grown = hits[: len(self._hits)] == self._hits
+            position = (self._list.highlighted or 0) if has_only_grown else 0
             self._hits = hits
             self._list.set_options(
                 Text.assemble((hit["title"], "bold"), (f"  {wording.place_of(hit)}\n  ", "dim"), styles.snippet(hit))
                 for hit in hits
             )
-            self._list.highlighted = position or 0 if hits else None
+            self._list.highlighted = position if hits else None
 
     @on(Input.Changed)
     def _search(self) -> None:

@@ -11,12 +11,18 @@ from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.pane import Pane
 
+_KEPT_LINES = 2000
+# In cells: what a log's frame and scroll bar take of the screen's width, and the least that a line gets.
+_FRAME_WIDTH, _LEAST_WIDTH = 5, 20
+
 
 class LogsPane(Pane):
+    """The two logs, each in its own box."""
+
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._logs = {
-            source: RichLog(max_lines=2000, wrap=True, min_width=70, id=f"{source}-log", classes=classes)
+            source: RichLog(max_lines=_KEPT_LINES, wrap=True, min_width=70, id=f"{source}-log", classes=classes)
             for source, classes in (("daemon", "box first"), ("server", "box"))
         }
 
@@ -26,9 +32,14 @@ class LogsPane(Pane):
             yield log
 
     def hear(self, kind: str, data: Json) -> None:
-        for log in self._logs.values() if kind == "connected" else ():
-            log.clear()
-        for line in data["lines"] if kind == "log" else ():
-            clock = time.strftime("%H:%M:%S ", time.localtime(line["time"]))
-            text = Text.assemble((clock, "dim"), (line["text"], styles.colour_of(line["level"])))
-            self._logs[line["source"]].write(text, width=max(self.app.size.width - 5, 20))
+        if kind == "connected":
+            for log in self._logs.values():
+                log.clear()
+        elif kind == "log":
+            for line in data["lines"]:
+                self._write_line(line)
+
+    def _write_line(self, line: Json) -> None:
+        clock = time.strftime("%H:%M:%S ", time.localtime(line["time"]))
+        text = Text.assemble((clock, "dim"), (line["text"], styles.colour_of(line["level"])))
+        self._logs[line["source"]].write(text, width=max(self.app.size.width - _FRAME_WIDTH, _LEAST_WIDTH))

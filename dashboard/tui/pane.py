@@ -19,6 +19,10 @@ from scanward.dashboard.tui.actions import perform
 
 Result = TypeVar("Result")
 
+_DONE_SECONDS = 2
+# In cells of the screen.
+_SCROLL_BAR, _COLUMN_PADDING, _LEAST_WIDE_COLUMN = 1, 2, 12
+
 
 @dataclass
 class Opened(Message):
@@ -29,14 +33,14 @@ class Opened(Message):
 
 
 async def attempt(app: App[Any], request: Awaitable[Result], done: str = "") -> Result | None:
-    """None if the daemon refused, which the owner is told."""
+    """A request's result. If the daemon refuses, the owner is told and the result is None."""
     try:
         result = await request
     except ScanwardError as error:
         app.notify(str(error), severity="error", markup=False)
         return None
     if done:
-        app.notify(done, timeout=2)
+        app.notify(done, timeout=_DONE_SECONDS)
     return result
 
 
@@ -50,6 +54,7 @@ class Pane(Vertical):
         self._is_stale = True
 
     def hear(self, kind: str, data: Json) -> None:
+        """Take an event from the daemon."""
         if kind in ("connected", "documents"):
             self.reload()
 
@@ -57,6 +62,7 @@ class Pane(Vertical):
         """Fetch and show what the tab holds."""
 
     def set_active(self, is_active: bool) -> None:
+        """Say whether this tab is the one that is shown."""
         self._is_active = is_active
         if is_active:
             self.call_after_refresh(self._take_focus)
@@ -67,6 +73,7 @@ class Pane(Vertical):
             self.screen.set_focus(self.query(".first").first())  # at once, or it could bring back a tab just left
 
     def reload(self) -> None:
+        """Load the tab again, now or when it is next shown."""
         self._is_stale = True
         if self._is_active and not self._is_loading:
             self._is_loading = True
@@ -103,9 +110,11 @@ class DocumentTable(DataTable[Text]):
 
     @property
     def selected(self) -> int | None:
+        """The id of the document under the cursor."""
         return list(self._shown)[self.cursor_row] if self.row_count else None
 
     def show(self, rows: dict[int, list[Text]]) -> None:
+        """Draw these rows, unless they are there already."""
         if list(rows.items()) != list(self._shown.items()) or not self.columns:
             self._draw(rows)
 
@@ -114,32 +123,47 @@ class DocumentTable(DataTable[Text]):
 
     def _draw(self, rows: dict[int, list[Text]]) -> None:
         selected, row, scrolled = self.selected, self.cursor_row, self.scroll_y
-        columns = zip(map(Text, self._headings), *rows.values(), strict=True)
-        widths = [max(cell.cell_len for cell in column) for column in columns]
-        widths[self._wide] = max(12, self.size.width - 1 - sum(widths) - 2 * len(widths) + widths[self._wide])
+        widths = self._column_widths(rows)
         self.clear(columns=True)
         self._shown = rows
         for heading, width in zip(self._headings, widths, strict=True):
             self.add_column(heading, width=width)
         for id, cells in rows.items():
-            cut = Text.assemble(("● " * (id in self._marked), "bold cyan"), cells[self._wide])
+            mark = "● " if id in self._marked else ""
+            cut = Text.assemble((mark, "bold cyan"), cells[self._wide])
             cut.truncate(widths[self._wide], overflow="ellipsis")
             self.add_row(*cells[: self._wide], cut, *cells[self._wide + 1 :])
         self.scroll_y = scrolled
-        self.move_cursor(row=list(rows).index(selected) if selected in rows and selected and row else row, scroll=False)
+        # The cursor follows its document, except from the top row, where it stays to show what is new.
+        if row and selected and selected in rows:
+            row = list(rows).index(selected)
+        self.move_cursor(row=row, scroll=False)
+
+    def _column_widths(self, rows: dict[int, list[Text]]) -> list[int]:
+        columns = zip(map(Text, self._headings), *rows.values(), strict=True)
+        widths = [max(cell.cell_len for cell in column) for column in columns]
+        others = sum(widths) - widths[self._wide]
+        room = self.size.width - _SCROLL_BAR - _COLUMN_PADDING * len(widths) - others
+        widths[self._wide] = max(_LEAST_WIDE_COLUMN, room)
+        return widths
 
     def on_data_table_row_selected(self) -> None:
         if self.selected:
             self.post_message(Opened(self.selected))
 
     async def action_send(self, action: str) -> None:
-        ids = [id for id in self._marked if id in self._shown] or list(filter(None, [self.selected]))
+        ids = [id for id in self._marked if id in self._shown]
+        if not ids and self.selected:
+            ids = [self.selected]
         await perform(self.app, self._client, action, ids)
         if action in ("merge", "delete", "undelete"):
             self._marked = []
 
     def action_mark(self) -> None:
         if id := self.selected:
-            self._marked = [each for each in self._marked if each != id] + [id] * (id not in self._marked)
+            if id in self._marked:
+                self._marked.remove(id)
+            else:
+                self._marked.append(id)
             self._draw(self._shown)
             self.action_cursor_down()

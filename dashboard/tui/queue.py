@@ -19,9 +19,19 @@ _BAR_CELLS = 16
 
 def _bar(row: Json) -> Text:
     """Finished pages, then those that are searchable, then the rest."""
-    finished, searchable = (_BAR_CELLS * row[key] // (row["pages"] or 1) for key in ("finished", "searchable"))
-    parts = ("━" * finished, "green"), ("━" * (searchable - finished), "cyan"), ("─" * (_BAR_CELLS - searchable), "dim")
-    return Text.assemble(*parts)
+    pages = row["pages"] or 1
+    finished = _BAR_CELLS * row["finished"] // pages
+    searchable = _BAR_CELLS * row["searchable"] // pages
+    return Text.assemble(
+        ("━" * finished, "green"),
+        ("━" * (searchable - finished), "cyan"),
+        ("─" * (_BAR_CELLS - searchable), "dim"),
+    )
+
+
+def _cells(row: Json, now: str) -> list[Text]:
+    pages = f"{row['finished']}/{row['pages'] or '?'}"
+    return [Text(str(row["id"])), Text(str(row["name"])), _bar(row), Text(pages), Text(now)]
 
 
 def _facts(status: Json) -> Text:
@@ -36,12 +46,10 @@ def _facts(status: Json) -> Text:
         if file["state"] != "settling"
     ]
     lines += [Text(f"{each['name']} failed: {each['error']}", "red") for each in status["failed"]]
-    lines += [
-        Text(f"The queue below, {more}", "dim")
-        for more in [wording.more_in_queue(status, len(status["queue"]))]
-        if more
-    ]
-    lines += [Text(f"Drop scans into {inbox['path']}", "dim") for inbox in status["inboxes"] if not status["queue"]]
+    if more := wording.more_in_queue(status, len(status["queue"])):
+        lines.append(Text(f"The queue below, {more}", "dim"))
+    if not status["queue"]:
+        lines += [Text(f"Drop scans into {inbox['path']}", "dim") for inbox in status["inboxes"]]
     return Text("\n").join(lines)
 
 
@@ -53,6 +61,8 @@ class QueueTable(DocumentTable):
 
 
 class QueuePane(Pane):
+    """The first tab: what is being read, and what waits."""
+
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._table = QueueTable(client, ("Id", "File", "Progress", "Pages", "Now"), "File")
@@ -78,17 +88,7 @@ class QueuePane(Pane):
         self._facts.update(_facts(data))
         self._pace.data = data["history"]
         now = {each["document"]: f"page {each['page']}, {each['reader']}" for each in data["reading"]}
-        self._table.show(
-            {
-                row["id"]: [
-                    *(Text(str(row[key])) for key in ("id", "name")),
-                    _bar(row),
-                    Text(f"{row['finished']}/{row['pages'] or '?'}"),
-                    Text(now.get(row["id"], "")),
-                ]
-                for row in data["queue"]
-            }
-        )
+        self._table.show({row["id"]: _cells(row, now.get(row["id"], "")) for row in data["queue"]})
         writing = next((each for each in data["reading"] if each["reader"] != "quick"), None)
         self._writing.display = writing is not None
         if writing:

@@ -20,13 +20,23 @@ from scanward.dashboard.tui.picture import Picture, decoded
 
 # A key that comes this soon after the next doubt appears was meant for the last one.
 _SECONDS_TO_SEE = 0.3
+_DOUBTS_AT_ONCE = 100
+# As a share of the page's width, so that a crop does not cut a doubt's first or last letter.
+_CROP_MARGIN = 0.01
 
 
 def _identity(doubt: Json) -> tuple[object, ...]:
     return doubt["document"], doubt["page"], doubt["box"]
 
 
+def _line(doubt: Json) -> Text:
+    place = f"  {doubt['title']}, page {doubt['page']}"
+    return Text.assemble(doubt["text"] or wording.UNREAD_INK, (" / ", "dim"), doubt["other"], (place, "dim"))
+
+
 class ReviewPane(Pane):
+    """The tab in which doubts are settled."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "settle('text')", "Take a"),
         Binding("b", "settle('other')", "Take b"),
@@ -48,32 +58,31 @@ class ReviewPane(Pane):
         self._edited: Json | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (Center(self._crop, id="frame"), self._readings, self._typed, self._list)
+        yield Center(self._crop, id="frame")
+        yield self._readings
+        yield self._typed
+        yield self._list
 
     @property
     def _current(self) -> Json | None:
         return None if self._list.highlighted is None else self._doubts[self._list.highlighted]
 
     async def load(self) -> None:
-        doubts = (await self.client.get("review", limit=100))["doubts"]
+        doubts = (await self.client.get("review", limit=_DOUBTS_AT_ONCE))["doubts"]
         if doubts != self._doubts or not doubts:
-            # A doubt must not move away from under the key that is about to settle it.
-            current, position = self._current, self._list.highlighted or 0
-            position = next(
-                (at for at, each in enumerate(doubts) if current and _identity(each) == _identity(current)), position
-            )
+            position = self._position_among(doubts)
             self._doubts = doubts
-            self._list.set_options(
-                Text.assemble(
-                    each["text"] or wording.UNREAD_INK,
-                    (" / ", "dim"),
-                    each["other"],
-                    (f"  {each['title']}, page {each['page']}", "dim"),
-                )
-                for each in doubts
-            )
+            self._list.set_options(_line(each) for each in doubts)
             self._list.highlighted = min(position, len(doubts) - 1) if doubts else None
             self._show_current()
+
+    def _position_among(self, doubts: list[Json]) -> int:
+        """Where the cursor goes in a new list. A doubt must not move from under the key that is about to settle it."""
+        if current := self._current:
+            for at, each in enumerate(doubts):
+                if _identity(each) == _identity(current):
+                    return at
+        return self._list.highlighted or 0
 
     @on(OptionList.OptionHighlighted)
     def _show_current(self) -> None:
@@ -91,7 +100,7 @@ class ReviewPane(Pane):
     @work(group="crop", exclusive=True)
     async def _show_crop(self, doubt: Json) -> None:
         left, top, right, bottom = doubt["box"]
-        box = ",".join(map(str, rounded((left - 0.01, top, right + 0.01, bottom))))
+        box = ",".join(map(str, rounded((left - _CROP_MARGIN, top, right + _CROP_MARGIN, bottom))))
         path = f"documents/{doubt['document']}/pages/{doubt['page']}/image"
         if jpeg := await attempt(self.app, self.client.read(path, box=box)):
             self._crop.image = decoded(jpeg)

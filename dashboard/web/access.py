@@ -9,6 +9,7 @@ import socket
 import time
 from collections import deque
 from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from aiohttp import web
@@ -36,6 +37,11 @@ def _own_path(asked: str) -> str:
     return asked if re.fullmatch(r"/(?![/\\])[!-~]*", asked) else "/"
 
 
+class _Failure(NamedTuple):
+    when: float
+    address: str | None
+
+
 class Guard:
     """Checks every request, and signs people in and out."""
 
@@ -46,11 +52,12 @@ class Guard:
         self._token = api_token(settings)
         self._proxies = {_hostname(f"//{name}") for name in settings.allowed_hosts} - {""}
         self._sessions: dict[str, float] = {}
-        self._failures: deque[tuple[float, str | None]] = deque()
+        self._failures: deque[_Failure] = deque()
         self._hashing = asyncio.Lock()
 
     @web.middleware
     async def check(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        """Refuse a foreign host name, a write from another site, and whoever is not signed in."""
         if not self._is_own_name(_hostname(f"//{request.host}")):
             raise web.HTTPForbidden(text="this host name is not allowed. See `allowed_hosts` under [web].")
         if request.method not in ("GET", "HEAD") and self._is_cross_site(request):
@@ -109,20 +116,28 @@ class Guard:
 
     async def _log_in(self, request: web.Request) -> web.Response:
         given = str((await request.post()).get("password", ""))
-        while self._failures and self._failures[0][0] < time.monotonic() - 60:
-            self._failures.popleft()
-        own = sum(address == request.remote for _, address in self._failures)
-        if own >= _FAILURES_A_MINUTE_FROM_ONE or len(self._failures) >= _FAILURES_A_MINUTE:
+        if self._has_failed_too_often(request.remote):
             return views.render(request, "login.html", status=429, message="Too many attempts. Wait a minute.")
         # It counts as failed until it succeeds, so that attempts made at once cannot pass the limit.
-        self._failures.append(attempt := (time.monotonic(), request.remote))
+        attempt = _Failure(time.monotonic(), request.remote)
+        self._failures.append(attempt)
         async with self._hashing:
             if not (self._is_token(given) or await asyncio.to_thread(self._is_password, given)):
                 return views.render(request, "login.html", status=401, message="That is not the password.")
         with suppress(ValueError):
             self._failures.remove(attempt)
+        return self._start_session(request)
+
+    def _has_failed_too_often(self, address: str | None) -> bool:
+        while self._failures and self._failures[0].when < time.monotonic() - 60:
+            self._failures.popleft()
+        own = sum(failure.address == address for failure in self._failures)
+        return own >= _FAILURES_A_MINUTE_FROM_ONE or len(self._failures) >= _FAILURES_A_MINUTE
+
+    def _start_session(self, request: web.Request) -> web.Response:
         self._sessions = {key: end for key, end in self._sessions.items() if end > time.time()}
-        self._sessions[session := secrets.token_urlsafe()] = time.time() + _SESSION_SECONDS
+        session = secrets.token_urlsafe()
+        self._sessions[session] = time.time() + _SESSION_SECONDS
         response = web.Response(status=303, headers={"Location": _own_path(request.query.get("next", ""))})
         is_https = request.headers.get("Origin", "").startswith("https:")
         response.set_cookie(_COOKIE, session, max_age=_SESSION_SECONDS, httponly=True, samesite="Lax", secure=is_https)

@@ -147,9 +147,8 @@ async def set_details_of_many(request: web.Request) -> web.Response:
     body = await body_of(request, _DetailsOfMany)
     given = body.model_dump(exclude_unset=True, include=set(_Details.model_fields))
     await details.set_for_all(library_of(request), body.ids, given, body.add_labels, body.remove_labels)
-    return web.json_response(
-        {"documents": [document_data(parts_of(request).store.documents.get(id)) for id in body.ids]}
-    )
+    changed = [parts_of(request).store.documents.get(id) for id in body.ids]
+    return web.json_response({"documents": [document_data(each) for each in changed]})
 
 
 @routes.get("/api/v1/{group:senders|labels|kinds|names}")
@@ -204,15 +203,18 @@ async def delete(request: web.Request) -> web.Response:
 
 @routes.post(DOCUMENT_PATH + f"/{{action:{'|'.join(_ACTIONS)}}}")
 async def act(request: web.Request) -> web.Response:
-    undone = wording.undo_of(document_data(document_of(request))) if request.match_info["action"] == "undo" else None
-    other_id = await _ACTIONS[request.match_info["action"]](library_of(request), document_of(request).id)
+    action, document = request.match_info["action"], document_of(request)
+    undone = wording.undo_of(document_data(document)) if action == "undo" else None
+    other_id = await _ACTIONS[action](library_of(request), document.id)
     parts_of(request).try_now()
     return _summary(request, other_id, {"undone": undone} if undone else {})
 
 
 @routes.post(DOCUMENT_PATH + "/split")
 async def split(request: web.Request) -> web.Response:
-    ids = await arranging.split(library_of(request), document_of(request).id, (await body_of(request, _Split)).before)
+    document = document_of(request)
+    body = await body_of(request, _Split)
+    ids = await arranging.split(library_of(request), document.id, body.before)
     found = [document_data(parts_of(request).store.documents.get(id)) for id in ids]
     return web.json_response(found[0] | {"ids": ids, "documents": found})
 
@@ -220,7 +222,8 @@ async def split(request: web.Request) -> web.Response:
 @routes.get(DOCUMENT_PATH + "/split")
 async def propose_splits(request: web.Request) -> web.Response:
     parts, id = parts_of(request), document_of(request).id
-    numbers = [page.number for page in parts.store.pages.summaries(id) if page.verdict not in (None, "blank")][1:]
+    with_text = [page.number for page in parts.store.pages.summaries(id) if page.verdict not in (None, "blank")]
+    numbers = with_text[1:]  # the first starts a document anyway
     starts = []
     for at in range(0, len(numbers), _PAGES_AT_ONCE):
         pages = [parts.store.pages.view(id, number) for number in numbers[at : at + _PAGES_AT_ONCE]]
@@ -235,7 +238,9 @@ async def other_parts(request: web.Request) -> web.Response:
 
 @routes.put(DOCUMENT_PATH + "/order")
 async def reorder(request: web.Request) -> web.Response:
-    await arranging.reorder(library_of(request), document_of(request).id, (await body_of(request, _Order)).pages)
+    document = document_of(request)
+    body = await body_of(request, _Order)
+    await arranging.reorder(library_of(request), document.id, body.pages)
     return _summary(request)
 
 
@@ -245,5 +250,6 @@ async def tables(request: web.Request) -> web.Response:
 
 
 def _summary(request: web.Request, id: int | None = None, more: Json | None = None) -> web.Response:
+    """Answer with a document without its pages: the one with this id, or else the one that the path names."""
     document = parts_of(request).store.documents.get(id) if id else document_of(request)
     return web.json_response(document_data(document) | (more or {}))

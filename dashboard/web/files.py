@@ -49,7 +49,7 @@ async def table(request: web.Request) -> web.Response:
 
 
 async def _path_of(parts: Parts, id: int, kind: str) -> Path:
-    """A file that is not at its place may have been moved by hand."""
+    """Where one of a document's files is. One that was moved by hand is followed."""
 
     def present() -> Path | None:
         name = getattr(parts.store.documents.get(id).files, kind)
@@ -68,7 +68,8 @@ async def _path_of(parts: Parts, id: int, kind: str) -> Path:
 async def image(request: web.Request) -> web.Response:
     parts, box = parts_of(request), _box(request.query.get("box"))
     source = parts.store.pages.get(*place_of(request)).source
-    if (size := request.query.get("size", "full" if box else "page")) not in _PIXELS:
+    size = request.query.get("size", "full" if box else "page")
+    if size not in _PIXELS:
         raise UsageError(f"`size` should be one of: {', '.join(_PIXELS)}.")
     tag = f'"{hashlib.sha256(repr(source).encode()).hexdigest()[:24]}"'
     headers = {"ETag": tag, "Cache-Control": "private, no-cache"}

@@ -58,13 +58,13 @@ async def set_text(request: web.Request) -> web.Response:
 
 @routes.put(PAGE_PATH + "/word")
 async def set_word(request: web.Request) -> web.Response:
-    body, page = await body_of(request, _Word), parts_of(request).store.pages.view(*place_of(request))
+    body = await body_of(request, _Word)
+    page = parts_of(request).store.pages.view(*place_of(request))
     if not 0 <= body.start <= body.end <= len(page.text):
         raise UsageError("`start` and `end` should be a span of the page's text.")
     text = page.text[: body.start] + escape(one_line(body.text)) + page.text[body.end :]
-    await corrections.set_text(
-        library_of(request), *place_of(request), text, page.version if body.based_on is None else body.based_on
-    )
+    based_on = page.version if body.based_on is None else body.based_on
+    await corrections.set_text(library_of(request), *place_of(request), text, based_on)
     return _page(request)
 
 
@@ -104,7 +104,9 @@ async def reread(request: web.Request) -> web.Response:
 
 async def _based_on(request: web.Request) -> int | None:
     """Approving needs no body, and ignores one that names no version."""
-    return (await body_of(request, _PageChange)).based_on if b'"based_on"' in await request.read() else None
+    if b'"based_on"' not in await request.read():
+        return None
+    return (await body_of(request, _PageChange)).based_on
 
 
 def _page(request: web.Request) -> web.Response:

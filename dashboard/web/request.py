@@ -37,14 +37,16 @@ def parts_of(request: web.Request) -> Parts:
 
 
 def status_of(request: web.Request) -> Status:
+    """How the daemon and the queue stand at this moment."""
     parts = parts_of(request)
     return live_status(parts.config, parts.store, parts.pipeline, parts.watchers, parts.mailboxes)
 
 
 def document_of(request: web.Request) -> Document:
     """The document that the path names."""
-    document = parts_of(request).store.documents.get(int(request.match_info["id"]))
-    return request.app[PARTS].pipeline.with_waiting([document])[0]
+    parts = parts_of(request)
+    document = parts.store.documents.get(int(request.match_info["id"]))
+    return parts.pipeline.with_waiting([document])[0]
 
 
 def place_of(request: web.Request) -> tuple[int, int]:
@@ -58,21 +60,24 @@ async def body_of(request: web.Request, shape: type[Shape]) -> Shape:
         return shape.model_validate_json(await request.read())
     except ValidationError as error:
         problem = error.errors()[0]
-        raise UsageError(f"{'.'.join(map(str, problem['loc'])) or 'the body'}: {problem['msg']}") from error
+        place = ".".join(map(str, problem["loc"])) or "the body"
+        raise UsageError(f"{place}: {problem['msg']}") from error
 
 
 def library_of(request: web.Request) -> Library:
+    """What carries out the owner's changes."""
     return parts_of(request).library
 
 
 async def live_standing(request: web.Request) -> Callable[[list[Document]], list[Document]]:
-    """What gives documents their standing at this moment. With the archive absent, no paper is safe to shred."""
+    """A function that gives documents their present standing. With the archive absent, no paper is safe to shred."""
     parts = parts_of(request)
     is_present = await asyncio.to_thread(parts.archive.is_present)
 
     def live(documents: list[Document]) -> list[Document]:
-        for document in [] if is_present else documents:
-            document.standing.shred_blockers = [capitalized(parts.archive.why_missing)]
+        if not is_present:
+            for document in documents:
+                document.standing.shred_blockers = [capitalized(parts.archive.why_missing)]
         return parts.pipeline.with_waiting(documents)
 
     return live

@@ -29,6 +29,8 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _STATUSES: dict[type, int] = {NotFound: 404, UsageError: 400, BadFile: 415, Stale: 409}
+# An event stream never ends by itself, so a stop does not wait long for open requests.
+_SHUTDOWN_SECONDS = 0.2
 
 
 @web.middleware
@@ -73,10 +75,8 @@ async def interfaces(parts: Parts) -> AsyncIterator[None]:
     config, loop = parts.config, asyncio.get_running_loop()
     tail = Tail(lambda: loop.call_soon_threadsafe(parts.events.news.fire))
     logging.getLogger("scanward").addHandler(tail)
-    public, private = (
-        web.AppRunner(application(parts, tail, guard), access_log=None, handler_cancellation=True, shutdown_timeout=0.2)
-        for guard in (access.Guard(config.web), None)
-    )
+    public = _runner(application(parts, tail, access.Guard(config.web)))
+    private = _runner(application(parts, tail, None))
     try:
         await asyncio.gather(public.setup(), private.setup())
         await _listen(public, config.web.host, config.web.port)
@@ -93,6 +93,10 @@ async def interfaces(parts: Parts) -> AsyncIterator[None]:
         (config.state / SOCKET).unlink(missing_ok=True)
         await asyncio.gather(public.cleanup(), private.cleanup())
         logging.getLogger("scanward").removeHandler(tail)
+
+
+def _runner(app: web.Application) -> web.AppRunner:
+    return web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=_SHUTDOWN_SECONDS)
 
 
 async def _listen(runner: web.AppRunner, host: str, port: int) -> None:

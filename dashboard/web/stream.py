@@ -12,6 +12,9 @@ from scanward.dashboard.web.request import TAIL, parts_of, status_of
 routes = web.RouteTableDef()
 
 _SHORTEST_GAP_SECONDS = 0.25
+# After each message the stream rests this many times as long as that took, so it cannot crowd out the work.
+_REST_FACTOR = 20
+_LONGEST_GAP_SECONDS = 2.0
 _KEEP_ALIVE_SECONDS = 50
 
 
@@ -24,18 +27,26 @@ async def events(request: web.Request) -> web.StreamResponse:
     parts = parts_of(request)
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
     await response.prepare(request)
-    news, said, logged = parts.events.news, None, 0
+    news = parts.events.news
+    last_status = None
+    last_log_line = 0
     with parts.events.subscription() as subscription, suppress(ConnectionError):
         while True:
-            seen, started, message = news.version, time.monotonic(), ""
-            if (status := status_of(request)) != said:
-                message, said = _event("status", status), status
+            seen = news.version
+            started = time.monotonic()
+            message = ""
+            status = status_of(request)
+            if status != last_status:
+                message += _event("status", status)
+                last_status = status
             if subscription.documents:
                 message += _event("documents", {"changed": sorted(subscription.documents)})
                 subscription.documents.clear()
-            if "logs" in request.query and (lines := request.app[TAIL].after(logged)):
-                message, logged = message + _event("log", {"lines": lines}), lines[-1]["number"]
+            if "logs" in request.query and (lines := request.app[TAIL].after(last_log_line)):
+                message += _event("log", {"lines": lines})
+                last_log_line = lines[-1]["number"]
             await response.write((message or ":\n\n").encode())
-            await asyncio.sleep(max(_SHORTEST_GAP_SECONDS, 20 * min(time.monotonic() - started, 0.1)))
+            rest = min(_REST_FACTOR * (time.monotonic() - started), _LONGEST_GAP_SECONDS)
+            await asyncio.sleep(max(_SHORTEST_GAP_SECONDS, rest))
             await news.wait(seen, _KEEP_ALIVE_SECONDS)
     return response

@@ -28,25 +28,20 @@ Reader = Callable[[], Awaitable[bytes]]
 _CHUNK = 1 << 18
 # The files of one upload are all accepted within this time of each other.
 _JOIN_SECONDS = 2
+_LONGEST_NAME = 255
 
 
 @routes.post("/api/v1/documents")
 async def upload(request: web.Request) -> web.Response:
     """One bad file does not keep the others of its request out."""
-    parts, documents, problems = parts_of(request), [], []
+    parts = parts_of(request)
+    documents, problems = [], []
     labels = checked("labels", request.query.getall("label", []))
     gather = Gather("upload", uuid.uuid4().hex, _JOIN_SECONDS) if request.query.get("join") in ("1", "true") else None
     _check_size(request, request.content_length or 0)
     await parts.archive.require()
     with ExitStack() as scratches:
-        received = []
-        try:
-            async for name, read in _files_in(request):
-                received.append((name, scratch := scratches.enter_context(scratch_file(parts.archive.scratch))))
-                await _receive(request, read, scratch)
-        except (ValueError, AssertionError, HttpProcessingError) as error:
-            raise UsageError("the upload is not valid multipart/form-data.") from error
-        for name, scratch in received:
+        for name, scratch in await _receive_all(request, scratches):
             first_new_id = parts.store.documents.next_id()
             try:
                 for each in await accept_whole(parts.library, scratch, Drop(name, labels, gather=gather)):
@@ -60,6 +55,19 @@ async def upload(request: web.Request) -> web.Response:
     return web.json_response({"id": documents[0]["id"], "documents": documents}, status=201)
 
 
+async def _receive_all(request: web.Request, scratches: ExitStack) -> list[tuple[str, Path]]:
+    """Each file's name, and a scratch file with its content that lasts as long as `scratches`."""
+    received = []
+    try:
+        async for name, read in _files_in(request):
+            scratch = scratches.enter_context(scratch_file(parts_of(request).archive.scratch))
+            await _receive(request, read, scratch)
+            received.append((name, scratch))
+    except (ValueError, AssertionError, HttpProcessingError) as error:
+        raise UsageError("the upload is not valid multipart/form-data.") from error
+    return received
+
+
 @routes.post("/api/v1/imports")
 async def import_document(request: web.Request) -> web.Response:
     """The parts are `about`, and then the file."""
@@ -68,8 +76,10 @@ async def import_document(request: web.Request) -> web.Response:
     with scratch_file(parts.archive.scratch) as scratch:
         try:
             form = await request.multipart()
-            about = About.model_validate_json(await (await _part(form)).read())
-            await _receive(request, partial((await _part(form)).read_chunk, _CHUNK), scratch)
+            about_part = await _part(form)
+            about = About.model_validate_json(await about_part.read())
+            file_part = await _part(form)
+            await _receive(request, partial(file_part.read_chunk, _CHUNK), scratch)
         except (ValueError, AssertionError, KeyError, HttpProcessingError) as error:
             raise UsageError("an import should have the parts `about` and `file`.") from error
         outcome, ids = await import_file(parts.library, scratch, about)
@@ -77,7 +87,8 @@ async def import_document(request: web.Request) -> web.Response:
 
 
 async def _part(form: MultipartReader) -> BodyPartReader:
-    if not isinstance(part := await form.next(), BodyPartReader):
+    part = await form.next()
+    if not isinstance(part, BodyPartReader):
         raise UsageError("an import should have the parts `about` and `file`.")
     return part
 
@@ -92,11 +103,12 @@ async def _files_in(request: web.Request) -> AsyncIterator[tuple[str, Reader]]:
 
 
 def _name(given: str) -> str:
-    return display_name(PurePosixPath(given.replace("\\", "/")).name)[:255] or "upload"
+    return display_name(PurePosixPath(given.replace("\\", "/")).name)[:_LONGEST_NAME] or "upload"
 
 
 def _check_size(request: web.Request, size: int) -> None:
-    if size > (limit := parts_of(request).config.web.max_upload):
+    limit = parts_of(request).config.web.max_upload
+    if size > limit:
         text = f"an upload may be {limit.human_readable()} at most. Use the inbox, or raise `max_upload` under [web]."
         raise web.HTTPRequestEntityTooLarge(limit, size, text=text)
 
