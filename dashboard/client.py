@@ -109,6 +109,8 @@ class Client:
                         kind = _ERRORS.get(response.status, ScanwardError)
                         raise kind((await response.json())["error"])
                     yield response
+        except TimeoutError as error:
+            raise ScanwardError("the daemon is busy and did not answer in time. See `scanward status`.") from error
         except (OSError, aiohttp.ClientError) as error:
             if isinstance(getattr(error, "os_error", error), PermissionError):
                 raise ScanwardError(

@@ -6,12 +6,13 @@ from dataclasses import asdict
 from difflib import get_close_matches
 from typing import Any, get_args
 
-from scanward.daemon.basics.text import counted, printable
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.basics.text import capitalized, counted, printable
 from scanward.daemon.derive.harm import harm_of
 from scanward.daemon.export.json_format import document_data
 from scanward.daemon.export.tables import csv_row, tables_of
 from scanward.daemon.records.document import Document, State
-from scanward.daemon.records.errors import NotFound, UsageError
+from scanward.daemon.records.errors import NotFound, Unavailable, UsageError
 from scanward.daemon.records.page import Verdict
 from scanward.daemon.store import Store
 from scanward.daemon.store.documents import Selection
@@ -108,6 +109,15 @@ def documents(store: Store, parameters: Parameters, live: Callable[[list[Documen
     }
 
 
+def without_archive(documents: list[Document], archive: Archive, parameters: Parameters) -> list[Document]:
+    """Documents as they stand while the archive is absent: no paper is safe to shred, so no list can say which is."""
+    if _filter(parameters).keep:
+        raise Unavailable(f"{archive.why_missing} Shred nothing until then.")
+    for document in documents:
+        document.standing.shred_blockers = [capitalized(archive.why_missing)]
+    return documents
+
+
 def search(store: Store, parameters: Parameters) -> Json:
     """The hits for a query."""
     limit = _limit(parameters, _DEFAULT_HITS)
@@ -176,7 +186,7 @@ def table_rows(found: Json, number: int) -> list[list[str]]:
 def review(store: Store, parameters: Parameters) -> Json:
     """The open doubts, worst first."""
     offset = number_in(parameters, "offset", 0)
-    end = min(offset + _limit(parameters, _DEFAULT_DOUBTS), MAX_LIMIT)
+    end = offset + _limit(parameters, _DEFAULT_DOUBTS)
     # The worst N doubts all lie on the worst N pages, so no more pages need be read.
     doubts = [doubt for id, number in store.pages.in_doubt(end) for doubt in _doubts(store, id, number)]
     doubts.sort(key=lambda doubt: (-doubt["harm"], -doubt["document"], doubt["page"], doubt["start"]))

@@ -36,6 +36,8 @@ _UNLABELLED = 0
 _A_TOTAL = 1
 _THE_TOTAL = 2
 _NET_PAY = 3
+# Between a net sum and its gross stand the tax rates and perhaps postage, but no more amounts than this.
+_AMOUNTS_UP_TO_THE_GROSS = 30
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def best_total(found: list[FoundAmount], kind: str | None) -> FoundAmount | None
     best = max(labelled, key=lambda each: (each.score, each.size), default=None)
     if best is None:
         return None if kind in ("payslip", "statement") else _gross(found)
-    return _without_earlier_balance(best, found) or _with_tax(best, found) or best
+    return _without_earlier_balance(best, found) or _with_tax(found, found.index(best)) or best
 
 
 def _is_just_under(above: Citation | None, below: Citation) -> bool:
@@ -121,17 +123,17 @@ def _without_earlier_balance(total: FoundAmount, found: list[FoundAmount]) -> Fo
     return next((each for each in reversed(found) if each.size in rests and each.size), None)
 
 
-def _with_tax(net: FoundAmount, found: list[FoundAmount]) -> FoundAmount | None:
-    """The amount that follows as the sum of this one and a tax."""
-    later = found[found.index(net) + 1 :]
+def _with_tax(found: list[FoundAmount], at: int) -> FoundAmount | None:
+    """The amount that soon follows as the sum of the one `at` a place and a tax."""
+    net, later = found[at], found[at + 1 : at + 1 + _AMOUNTS_UP_TO_THE_GROSS]
     sums = {net.size + each.size for each in later if each.size and vocabulary.TAX.search(each.label)}
     return next((each for each in later if each.size in sums), None)
 
 
 def _gross(found: list[FoundAmount]) -> FoundAmount | None:
     """With no labelled total: the last amount that is the sum of a part and its tax."""
-    for each in reversed(found):
-        if each.score == _A_PART and (gross := _with_tax(each, found)):
+    for at in reversed(range(len(found))):
+        if found[at].score == _A_PART and (gross := _with_tax(found, at)):
             return gross
     return None
 
@@ -156,7 +158,9 @@ def _label(before: str) -> str:
 def _score(label: str) -> int:
     if vocabulary.NET_PAY.search(label):
         return _NET_PAY
-    if vocabulary.PART_TOTAL.search(label) or vocabulary.EARLIER_BALANCE.search(label):
+    if vocabulary.PART_TOTAL.search(vocabulary.AFTER_A_DEDUCTION.sub("", label)) or vocabulary.EARLIER_BALANCE.search(
+        label
+    ):
         return _A_PART
     if vocabulary.FINAL_TOTAL.search(label):
         return _THE_TOTAL

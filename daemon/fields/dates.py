@@ -40,7 +40,9 @@ _HEADING_WORDS = 4
 # After more words than this, a date stands in a sentence.
 _PROSE_WORDS = 5
 # A date further ahead than this is a misreading, or with a two-digit year of the last century.
-_YEARS_AHEAD = 1
+_YEARS_AHEAD = 10
+# Payment may be due years ahead, but a document's own date is no later than the next year.
+_YEARS_AHEAD_OF_ISSUE = 1
 
 # How likely a date is to be the document's own, by what stands before it.
 _RULED_OUT = -1
@@ -85,7 +87,8 @@ def find_dates(rows: list[Row], order: DateOrder | None) -> list[FoundDate]:
 
 def best_date(found: list[FoundDate]) -> FoundDate | None:
     """The document's own date: the first with the best label. If that is ambiguous, no other stands in for it."""
-    possible = (each for each in found if each.score >= _OF_A_SIDE_MATTER)
+    too_late = str(datetime.date.today().year + _YEARS_AHEAD_OF_ISSUE + 1)
+    possible = (each for each in found if each.score >= _OF_A_SIDE_MATTER and (each.value or "") < too_late)
     best = max(possible, key=lambda each: each.score, default=None)
     return best if best and best.value else None
 

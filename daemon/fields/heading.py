@@ -11,6 +11,7 @@ from scanward.daemon.records.document import Citation
 from scanward.daemon.records.geometry import height_of
 
 _TRAILING_NUMBER = re.compile(r"(?:\s+(?:n[°º]|(?:no|nr|number|nummer)\b)|\s*[#:(]|\s+\S*\d).*", re.IGNORECASE)
+_LABEL_AND_NUMBER = re.compile(r":\s*\S*\d")
 # A longer line mentions a kind, and does not name the document.
 _MAX_NAMING_WORDS = 5
 _MAX_TITLE_CHARACTERS = 80
@@ -80,5 +81,8 @@ def _kind_named_by(piece: _Piece) -> str | None:
 
 
 def _prominence(piece: _Piece) -> float:
+    """A label such as "Invoice number: 4711" names the kind too, but makes a poorer title than a heading does."""
     half_sizes = round(piece.size * 2)
+    if _LABEL_AND_NUMBER.search(piece.evidence.text):
+        half_sizes -= 1
     return half_sizes - _WEIGHT_OF_PLACE * top_of(piece.evidence.box)

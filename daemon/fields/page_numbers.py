@@ -11,6 +11,7 @@ _NUMBERING = re.compile(
     r"\b(?:page|seite|blatt|pagina|pag|blad|sida|side|strona|strana|sayfa|sivu|folio) *(\d{1,3}) +"
     r"(?:(?:of|von|sur|de|di|van|av|af|z|ze) +)?(\d{1,3}) *$"
 )
+_BETWEEN_PARTS = re.compile(r" [-–—·•|] (?=\D)")
 _RANGE = re.compile(r"\d ?[-–,] ?\d+\W*$")
 
 
@@ -22,9 +23,9 @@ class Numbering(NamedTuple):
 
 
 def numbering_of(page: PageView) -> Numbering | None:
-    """A page's own number and its count of pages, where a line ends with them."""
-    for line in page.lines:
-        text = " ".join(word.text for word in line.words)
+    """A page's own number and its count of pages, where a line or a part of one ends with them."""
+    lines = (" ".join(word.text for word in line.words) for line in page.lines)
+    for text in (part for line in lines for part in _BETWEEN_PARTS.split(line)):
         match = _NUMBERING.search(fold(text))
         if match and not _RANGE.search(text):
             number, total = map(int, match.groups())

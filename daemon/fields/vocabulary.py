@@ -88,6 +88,7 @@ PART_TOTAL = _any(
     r"discount|saving\w*|\w*rabatt\w*|tender\w*|change|points",
     r"total (?:vat|tax|gst|tva|btw|mwst|iva)|(?:vat|tax|gst) total",
 )
+AFTER_A_DEDUCTION = _any(r"(?:after|nach|apres|na|dopo|tras) \w+")
 TAX = _any(r"vat|tax|gst|tva|btw|b t w|mwst|ust|\w*steuer|iva|moms|kdv")
 INCLUDING = _any(r"incl\w*|inkl\w*|inc|with")
 BALANCE = _any(r"balance|\w*saldo|kontostand|solde")

@@ -61,6 +61,12 @@ class Export:
             pass
         raise BadFile("its file is missing from the export.")
 
+    def size_of(self, name: str) -> int:
+        """The size of a file that `open` has accepted."""
+        if self._zip:
+            return self._zip.getinfo(self._prefix + name).file_size
+        return (self._root / self._prefix / name.replace("\0", "")).stat().st_size
+
     def _read(self, name: str) -> None:
         try:
             with self.open(name) as file:

@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from scanward.daemon.basics.limits import MAX_BYTES
 from scanward.daemon.intake.accept import checked_kind
 from scanward.daemon.intake.kinds import HEAD_BYTES
 from scanward.daemon.intake.paperless import Entry, Export
@@ -67,7 +66,7 @@ def _import(export: Export, entry: Entry, client: Client | None) -> str:
         return "in_trash"
     with export.open(entry.file) as file:
         head = file.read(HEAD_BYTES)
-        checked_kind(head, min(len(head), MAX_BYTES), entry.file)
+        checked_kind(head, export.size_of(entry.file), entry.file)
         file.seek(0)
         if client is None:
             return "importable"

@@ -3,9 +3,12 @@
 import asyncio
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
+from scanward.daemon.archive.folder import Archive
 from scanward.daemon.config.settings import Config
+from scanward.daemon.records.document import Document
 from scanward.daemon.store import Store
 from scanward.daemon.system.status import stored_status
 from scanward.dashboard import reports
@@ -21,6 +24,12 @@ def _ask(config: Config, path: str, stored: Callable[[Store, dict[str, str]], Js
     except DaemonDown:
         with Store(config.database) as store:
             return stored(store, {key: str(value) for key, value in parameters.items() if value})
+
+
+def _standing_now(config: Config, parameters: dict[str, str], found: list[Document]) -> list[Document]:
+    archive = Archive(config.archive)
+    is_absent = config.database.exists() and not archive.is_present()
+    return reports.without_archive(found, archive, parameters) if is_absent else found
 
 
 def status(config: Config) -> Json:
@@ -42,7 +51,8 @@ def document(config: Config, id: int) -> Json:
     """A document with its pages."""
 
     def stored(store: Store, _: object) -> Json:
-        whole: Json = json.loads("".join(store.json_of(store.documents.get(id))))
+        [found] = _standing_now(config, {}, [store.documents.get(id)])
+        whole: Json = json.loads("".join(store.json_of(found)))
         return whole
 
     return _ask(config, f"documents/{id}", stored)
@@ -55,11 +65,15 @@ def tables(config: Config, id: int) -> Json:
 
 def documents(config: Config, limit: int, **filters: Any) -> Iterator[Json]:
     """The documents that pass some filters. A limit of 0 is none."""
+
+    def stored(store: Store, parameters: dict[str, str]) -> Json:
+        return reports.documents(store, parameters, partial(_standing_now, config, parameters))
+
     left = limit or _NO_LIMIT
     place = {"offset": 0}
     while left > 0:
         wanted = min(left, reports.MAX_LIMIT)
-        found = _ask(config, "documents", reports.documents, limit=wanted, **place, **filters)["documents"]
+        found = _ask(config, "documents", stored, limit=wanted, **place, **filters)["documents"]
         yield from found
         if len(found) < wanted:
             return

@@ -136,12 +136,16 @@ class ArrangeForm(ModalScreen[None]):
         before = [place for place, number in enumerate(kept[1:], 2) if number in self._marks["starts"]]
         try:
             await self._client.send(f"{self._path}/order", "PUT", pages=kept)
+        except ScanwardError as error:
+            self._message.update(Text(str(error), "red"))
+            return
+        # The pages have new numbers now, so this form must not be saved again.
+        try:
             if before:
                 await self._client.send(f"{self._path}/split", before=before)
         except ScanwardError as error:
-            self._message.update(Text(str(error), "red"))
-        else:
-            self.dismiss()
+            self.notify(str(error), severity="error", markup=False)
+        self.dismiss()
 
 
 class KeysScreen(ModalScreen[None]):

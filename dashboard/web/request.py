@@ -7,12 +7,12 @@ from typing import TypeVar
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from scanward.daemon.basics.text import capitalized
 from scanward.daemon.library.library import Library
 from scanward.daemon.parts import Parts
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.errors import UsageError
 from scanward.daemon.system.status import Status, live_status
+from scanward.dashboard import reports
 from scanward.dashboard.logs import Tail
 
 PARTS = web.AppKey("parts", Parts)
@@ -76,8 +76,7 @@ async def live_standing(request: web.Request) -> Callable[[list[Document]], list
 
     def live(documents: list[Document]) -> list[Document]:
         if not is_present:
-            for document in documents:
-                document.standing.shred_blockers = [capitalized(parts.archive.why_missing)]
+            documents = reports.without_archive(documents, parts.archive, request.query)
         return parts.pipeline.with_waiting(documents)
 
     return live

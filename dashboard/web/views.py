@@ -1,6 +1,5 @@
 """The pages of the web view. They only show; every change goes through the API."""
 
-import asyncio
 import json
 from pathlib import Path
 from typing import Any
@@ -69,7 +68,6 @@ async def documents(request: web.Request) -> web.Response:
         }
     paging = {"offset": reports.number_in(query, "offset", 0), "limit": limit}
     names = reports.names(parts.store, query)
-    found["is_archive_absent"] = not await asyncio.to_thread(parts.archive.is_present)
     return _page(request, "home.html", state=status_of(request), hits=hits, names=names, **found, **paging)
 
 

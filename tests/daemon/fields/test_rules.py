@@ -1,5 +1,6 @@
 """Senders, amounts, references and a document's own data."""
 
+import datetime
 import json
 
 import pymupdf
@@ -12,6 +13,7 @@ from support.reading import view
 from scanward.daemon.fields.claims import claims_in
 from scanward.daemon.fields.describe import describe
 from scanward.daemon.fields.household import Household
+from scanward.daemon.fields.page_numbers import numbering_of
 
 IBAN = "DE89 3704 0044 0532 0130 00"
 
@@ -41,6 +43,7 @@ def fields(tmp_path):
         (["Total - £69.40"], "69.40", "GBP"),
         ([(50, 60, "Total"), (300, 60, "- £69.40")], "-69.40", "GBP"),
         (["Gesamtbetrag 83,30- EUR"], "-83.30", "EUR"),
+        (["Total 100.00", "Amount due after discount 90.00"], "90.00", None),
         (["Total 53.20 CR"], "-53.20", None),
         (["Summe netto 750,00", "MwSt 142,50", "892,50", "Alle Preise in EUR"], "892.50", "EUR"),
         (["Previous balance 500.00", "Total 110.00", "Total due 610.00"], "110.00", None),
@@ -138,3 +141,21 @@ def test_an_embedded_invoice_is_used_where_the_page_agrees(tmp_path):
         found = describe([view(tmp_path, pdf.tobytes())], None)
     assert (found.reference, found.total) == ("X-77", "184.62")
     assert found.disagreements == ["Its embedded invoice gives the amount 90.00, but the page says 184.62."]
+
+
+def test_payment_may_be_due_years_ahead_but_the_document_is_not_from_then(fields):
+    year = datetime.date.today().year + 3
+    found = fields([f"Date 20/03/{year}", f"Due 15/03/{year % 100}"])
+    assert (found.date, found.due_date) == (None, f"{year}-03-15")
+
+
+def test_a_heading_makes_a_better_title_than_a_label(fields):
+    assert fields(["Invoice number: 48261", "", "Water bill"]).title == "Water bill"
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("Page 1 of 2 – Invoice 4711", (1, 2)), ("See page 1 of 3 leaflets", None), ("Page 1 - 2", None)],
+)
+def test_a_pages_number_may_stand_in_a_footer_with_more(tmp_path, line, expected):
+    assert numbering_of(page(tmp_path, [line])) == expected

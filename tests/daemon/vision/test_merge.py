@@ -33,6 +33,7 @@ ROWS = [("Item", "Count", "Price"), ("Apples", "12", "4.80"), ("Pears", "7", "3.
 PAGES = {
     "bill": paper.image(paper.BILL),
     "prose": paper.image(paper.LETTER + paper.BILL, size=(420, 240)),
+    "pounds": paper.image(["Amount paid £12.00 by card"]),
     "smudged": paper.smudged_bill(),
     "blotted": Image.blend(
         paper.image(paper.LETTER), paper.image([line.replace("surveyor", "surveyer") for line in paper.LETTER]), 0.35
@@ -209,3 +210,8 @@ def test_the_ladder_ends_within_eight_requests_and_repeats_none(scanned, seed):
         assert len(trials) <= 8
     assert len({(tuple(each.step.lines), each.step.temperature) for each in trials}) == len(trials)
     assert sorted(plain_text(concluded(page, trials).text).split()) == sorted(view_of(page).text.split())
+
+
+@pytest.mark.parametrize("sign", ["€", "$", ""])
+def test_another_currency_sign_never_passes_unmarked(merged, sign):
+    assert "£12.00" in merged("pounds", f"Amount paid {sign}12.00 by card")[1].text

@@ -164,4 +164,6 @@ def test_with_the_archive_absent_nothing_is_safe_and_a_download_says_why(page, h
         expect(page.locator("main")).not_to_contain_text("safe to shred", ignore_case=True)
     page.get_by_role("link", name="PDF").click()
     expect(page.locator("main")).to_contain_text("archive")
-    (home.root / "unmounted").rename(home.archive)
+    home.stop()
+    assert "Keep the paper" in home.run("show", 1).stdout
+    assert "Shred nothing" in home.run("list", "--keep", status=1).stderr
