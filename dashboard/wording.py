@@ -29,7 +29,7 @@ _REASONS = {
     "no_model": "There is no model yet; `scanward models pull` brings one.",
     "not_doubtful": "Nothing on it called for the model.",
     "model_rejected": "No answer of the model passed the checks.",
-    "partly_checked": "The model read most of it, but left some lines out.",
+    "partly_checked": "The model did not read every line.",
     "cancelled": "You cancelled the rest.",
 }
 # Below these, a time is given in seconds and in minutes.

@@ -21,7 +21,9 @@ _LONG_PAGE_HEIGHTS, _LONG_PAGE_LINES = 40, 20
 # Less than this share left unread by a failed answer is not worth strips.
 _SMALL_GAP = 0.1
 _MAX_REGIONS = 24
-# A page is doubtful if more than this share of its words are less sure than this.
+# Doubts on less than this share of a page's lines are not worth showing the rest of it.
+_FEW_LINES = 0.3
+# A page is hard if more than this share of its words are less sure than this.
 _DOUBTFUL_SHARE, _DOUBTFUL_WORD = 0.15, 0.8
 _REQUESTS_FOR_FALLBACK = 2
 
@@ -56,11 +58,18 @@ class Ladder:
 
 
 def is_doubtful(page: Evidence) -> bool:
-    """Whether the quick reader found the page hard."""
+    """Whether the quick reader found the page hard, or has a doubt on it."""
+    return _is_hard(page) or bool(_doubted_lines(page))
+
+
+def _is_hard(page: Evidence) -> bool:
     confidences = [word.confidence for line in page.lines for word in line.words]
     unsure = sum(confidence < _DOUBTFUL_WORD for confidence in confidences)
-    has_doubts = any(line.is_unread or any(word.doubt for word in line.words) for line in page.lines)
-    return has_doubts or "illegible" in page.concerns or unsure > _DOUBTFUL_SHARE * len(confidences)
+    return "illegible" in page.concerns or unsure > _DOUBTFUL_SHARE * len(confidences)
+
+
+def _doubted_lines(page: Evidence) -> list[int]:
+    return [at for at, line in enumerate(page.lines) if line.is_unread or any(word.doubt for word in line.words)]
 
 
 def has_passed(page: Evidence, trials: list[Trial]) -> bool:
@@ -129,6 +138,9 @@ def _first_views(page: Page, ladder: Ladder) -> list[Step]:
     evidence, wanted = page.evidence, list(range(len(page.evidence.lines)))
     if not wanted or (ladder.doubtful_only and not is_doubtful(evidence)):
         return []
+    doubted = _doubted_lines(evidence)
+    if ladder.doubtful_only and not _is_hard(evidence) and len(doubted) < _FEW_LINES * len(wanted):
+        return [Step(doubted, ladder.temperature, 0, "lines")]
     regions = regions_of(page) if ladder.regions_only else []
     if len(regions) > _MAX_REGIONS:
         return _regions(_cut(evidence, wanted, _MAX_REGIONS), ladder)
@@ -154,7 +166,7 @@ def _strips(page: Evidence, first: list[Step], trials: list[Trial], ladder: Ladd
     views = []
     for view in first:
         tried = _trials_of(view, trials)
-        if not ladder.strips or any(each.attempt.outcome == "accepted" for each in tried):
+        if view.view == "lines" or not ladder.strips or any(each.attempt.outcome == "accepted" for each in tried):
             continue
         partial = [each.supported for each in tried if each.attempt.outcome in ("loop", "cut_off", "skipped")]
         read = {index for supported in partial for index in supported.lines}

@@ -97,6 +97,17 @@ def test_blank_digital_and_undoubted_pages_never_reach_the_model(home, stand_in)
     assert not server.requests
 
 
+def test_of_a_page_with_one_doubt_only_that_line_is_shown(home, stand_in):
+    picture = paper.image([*paper.LETTER, *paper.BILL[:2]], size=(420, 220))
+    picture.paste(paper.image(["Щедрый жюри объявил итоги"], size=(420, 50), font="cyrillic"), (0, 340))
+    server = stand_in("Щедрый жюри объявил итоги")
+    [page] = home.attach(server, when="doubtful").read({"a.png": paper.encoded(picture)})["a.png"]["pages"]
+    [attempt] = page["attempts"]
+    assert (attempt["outcome"], attempt["region"][1] > 0.7, page["reason"]) == ("accepted", True, "partly_checked")
+    assert "Щедрый жюри" in page["text"]
+    assert "garden wall" in page["text"]
+
+
 def test_every_slot_of_a_server_is_used(home, stand_in):
     server = stand_in({"text": BILL, "hold": True}, slots=3)
     id = home.attach(server).start().upload("five.pdf", paper.scanned_pdf(*[paper.BILL] * 5))
