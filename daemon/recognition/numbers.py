@@ -21,6 +21,7 @@ _SURE_AT_FIRST, _FOR_A_SURE_FIRST_LOOK = 0.95, 1.0
 _DIGITS = re.compile(r"\d+")
 # In a code of letters and digits, no look can tell an O from a 0.
 _MIXED_CODE = re.compile(r"[A-NP-Z]O|O[A-NP-Z]|[A-NP-Z]0")
+_AS_DIGITS = str.maketrans("IlOo", "1100")
 _NUMBER = re.compile(r"\d\d|\d[.,]\d")
 
 # A line's index and a word's index in it.
@@ -104,6 +105,8 @@ def _differing(texts: list[str], candidate: list[str]) -> list[tuple[int, str]]:
 
 
 def _is_another_number(text: str, other: str) -> bool:
+    if text.isdigit():  # among plain digits, an I or an O is no other number
+        other = other.translate(_AS_DIGITS)
     if _MIXED_CODE.search(text):
         text, other = text.replace("O", "0"), other.replace("O", "0")
     return _digits(text) != _digits(other)

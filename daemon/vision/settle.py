@@ -114,8 +114,8 @@ class LineMerge:
         quick, model = self._quick[slice(*quick_span)], self._model[slice(*span)]
         text, other = (model, quick) if choice.is_models else (quick, model)
         words = self._words(text, quick_span, is_kept=text == quick, is_sure=choice.doubt is None)
-        if quick == model:  # two readers agree, which ends the quick reader's own dispute
-            words = [replace(word, doubt=None, other="") if word.doubt == "disputed" else word for word in words]
+        if quick == model:
+            words = [_agreed_on(word) for word in words]
         is_math = choice.is_models and self._is_math(span)
         if not words or not (choice.doubt or is_math):
             return words
@@ -210,6 +210,12 @@ class LineMerge:
             first, last = stretch_of(self._line.quad, union(word.box for word in old))
         words = spread_words(self._line.quad, text, first, last, 1.0 if is_sure else _IN_DOUBT)
         return _with_marks_of(old, words)
+
+
+def _agreed_on(word: Word) -> Word:
+    """That two readers agree ends the quick reader's own doubt. A number's may be of its checksum, and stays."""
+    stays = word.doubt == "unverified" and has_digit(word.text)
+    return word if stays else replace(word, doubt=None, other="")
 
 
 def _with_marks_of(old: list[Word], words: list[Word]) -> list[Word]:
