@@ -30,7 +30,9 @@ def steepest(page):
     return max(abs(line.quad[1][1] - line.quad[0][1]) for line in page.lines)
 
 
-@pytest.mark.parametrize("picture", [PAGE, photos.curled(PAGE, 30), PAGE.rotate(90, expand=True)], ids=str)
+@pytest.mark.parametrize(
+    "picture", [PAGE, photos.curled(PAGE, 30), PAGE.rotate(90, expand=True)], ids=["flat", "curled", "turned"]
+)
 def test_a_photo_becomes_a_level_white_sheet(tmp_path, picture):
     page, pixels = read(tmp_path, photos.photo(picture, has_exif=False))
     assert view_of(page).text.split() == WORDS
