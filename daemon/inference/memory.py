@@ -14,8 +14,8 @@ from scanward.daemon.records.errors import Unavailable
 MIB = 1024**2
 _SHARE_OF_MACHINE = 0.6
 _RUNTIME_BYTES = 256 * MIB
-# The image encoder keeps about 48 KiB for each patch, and a token stands for four patches.
-_ENCODER_BYTES_A_TOKEN = 192 * 1024
+# What the image encoder keeps for each patch. A patch has this side in pixels, and a token stands for this many.
+_ENCODER_BYTES_A_PATCH, _PATCH_SIDE, _PATCHES_A_TOKEN = 48 * 1024, 16, 4
 _SMALLEST_CONTEXT = 4096
 _GPU_SLOTS = 4
 # These report much of the machine's memory as theirs.
@@ -122,11 +122,18 @@ def _plans(facts: Facts, profile: Profile, most_slots: int, room: int, gpu: str 
     plans = []
     for slots, context in shapes:
         cache = facts.kv_bytes_a_token * context * slots
-        encoder = _ENCODER_BYTES_A_TOKEN * profile.most_image_tokens(context)
+        encoder = _ENCODER_BYTES_A_PATCH * _patches_at_once(profile, context)
         working = _RUNTIME_BYTES + encoder
         total = facts.weights + cache + working
         plans.append(Plan(context, slots, facts.weights, cache, encoder, working, total, room, gpu))
     return plans
+
+
+def _patches_at_once(profile: Profile, context: int) -> int:
+    """An encoder that works by tiles holds one at a time, and any other the whole image."""
+    if profile.tile:
+        return (profile.tile // _PATCH_SIDE) ** 2
+    return _PATCHES_A_TOKEN * profile.most_image_tokens(context)
 
 
 def _smaller_model(too_large: Profile, budget: int) -> str | None:

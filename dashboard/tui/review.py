@@ -50,6 +50,7 @@ class ReviewPane(Pane):
         super().__init__(client)
         self._list = OptionList(markup=False, classes="first")
         self._crop, self._readings = Picture(id="crop"), Static(id="readings")
+        self._frame = Center(self._crop, id="frame")
         self._settled_at = 0.0
         self._typed = Input(placeholder="What the scan says", compact=True)
         self._typed.display = self._typed.cursor_blink = False
@@ -58,7 +59,7 @@ class ReviewPane(Pane):
         self._edited: Json | None = None
 
     def compose(self) -> ComposeResult:
-        yield Center(self._crop, id="frame")
+        yield self._frame
         yield self._readings
         yield self._typed
         yield self._list
@@ -87,7 +88,7 @@ class ReviewPane(Pane):
     @on(OptionList.OptionHighlighted)
     def _show_current(self) -> None:
         self._crop.image = None
-        self.query_one("#frame").display = self._current is not None
+        self._frame.display = self._current is not None
         if doubt := self._current:
             first, second = (Text(doubt[key] or "(nothing is there)", "bold") for key in ("text", "other"))
             self._readings.update(

@@ -18,7 +18,10 @@ _GRID = np.stack(np.meshgrid(*[np.linspace(0, 1, _MESH_POINTS, dtype=np.float32)
 _A4_WIDTH = 595.0
 _SURVEY_PIXELS = 1_200_000
 # Fewer lines do not show where the sheet is.
-_LEAST_LINES = 3
+# No camera makes an image that is smaller in pixels, or more oblong, than this.
+_LEAST_SIDE, _MOST_OBLONG = 300, 5
+# A sheet needs this many lines. Where none is seen, it takes more to tell a page from a picture with a sign in it.
+_LEAST_LINES, _LINES_OF_A_PAGE = 3, 8
 # The detector's likelihood, and the pixels that a word covers in its map.
 _SURELY_TEXT, _LEAST_WORD = 0.5, 30
 # In a scan, all but this percentage of the paper is lit to within this share of its brightest part.
@@ -35,6 +38,9 @@ _LONG_LINE = 3
 
 def flattening_of(photo: Pixels, *, is_from_a_camera: bool) -> Flattening | None:
     """How to flatten an image. Unless its file names a camera, the image itself must show that it is no scan."""
+    short, long = sorted(photo.shape[:2])
+    if short < _LEAST_SIDE or long > _MOST_OBLONG * short:
+        return None
     scale = min(math.sqrt(_SURVEY_PIXELS / (photo.shape[0] * photo.shape[1])), 1)
     small = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     if not is_from_a_camera and _is_evenly_lit(small):
@@ -45,6 +51,8 @@ def flattening_of(photo: Pixels, *, is_from_a_camera: bool) -> Flattening | None
     sheet = sheet_mesh(small, lines, _GRID)
     if sheet is not None and not _holds(sheet, lines):
         sheet = None
+    if sheet is None and len(lines) < _LINES_OF_A_PAGE:
+        return None
     angle = _angle_of(lines)
     mesh = _whole(small, angle) if sheet is None else sheet
     straight = _straightened(small, mesh, angle)

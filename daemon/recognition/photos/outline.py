@@ -50,9 +50,9 @@ def sheet_mesh(photo: Pixels, lines: list[Pixels], grid: Pixels) -> Pixels | Non
 
 def _outline(small: Pixels, text: Pixels) -> Pixels:
     """All between the lines is paper, whatever light it lies in. GrabCut finds how far such paper goes on."""
-    mask = np.full(small.shape[:2], cv2.GC_BGD, np.uint8)
-    mask[_FRAME:-_FRAME, _FRAME:-_FRAME] = cv2.GC_PR_FGD
+    mask = np.full(small.shape[:2], cv2.GC_PR_FGD, np.uint8)
     cv2.fillConvexPoly(mask, cv2.convexHull(text.astype(np.int32)), cv2.GC_FGD)
+    mask[:_FRAME] = mask[-_FRAME:] = mask[:, :_FRAME] = mask[:, -_FRAME:] = cv2.GC_BGD
     cv2.setRNGSeed(0)
     cv2.grabCut(small, mask, (0, 0, 1, 1), np.zeros((1, 65)), np.zeros((1, 65)), _ROUNDS, cv2.GC_INIT_WITH_MASK)
     paper = cv2.morphologyEx(mask & 1, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))

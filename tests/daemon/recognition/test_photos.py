@@ -1,5 +1,6 @@
 """Flattening photos, and leaving scans alone."""
 
+import io
 import random
 
 import numpy as np
@@ -15,6 +16,7 @@ from scanward.daemon.records.flattening import in_photo, on_sheet
 from scanward.daemon.records.geometry import height_of
 from scanward.daemon.records.page import Original, Source
 from scanward.daemon.sources import sheets
+from scanward.daemon.sources.flattened import flattened
 
 PAGE = paper.image(photos.LINES, size=photos.SIZE)
 WORDS = " ".join(photos.LINES).split()
@@ -62,6 +64,15 @@ def test_a_scan_is_not_touched_though_its_file_does_not_say_that_it_is_one(kind)
         scan = ImageOps.expand(PAGE, (0, 0, 0, 500), 255)
         ImageDraw.Draw(scan).rectangle((50, 880, 820, 1300), fill=40)
     assert flattening_of(np.asarray(scan), is_from_a_camera=False) is None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_cut_of_a_photo_is_left_alone_or_gives_a_sheet(seed):
+    chance, scene = random.Random(seed), Image.open(io.BytesIO(photos.photo()))
+    left, top = chance.randrange(700), chance.randrange(700)
+    part = scene.crop((left, top, left + chance.choice([1, 320, 500]), top + chance.choice([2, 320, 500])))
+    flattening = flattening_of(np.asarray(part), is_from_a_camera=True)
+    assert flattening is None or np.median(flattened(part, flattening, 10**6)) > 200
 
 
 def test_a_photo_that_is_blurred_past_reading_is_not_blank(tmp_path):

@@ -102,7 +102,7 @@ def test_a_member_of_the_group_can_use_another_users_daemon_and_a_stranger_canno
         with subprocess.Popen([program, "run"], env=environment, cwd="/", **identity) as daemon:
             try:
                 assert as_user("tee", home.inbox / "a.png", input=paper.scan(paper.BILL)).returncode == 0
-                wait_for(lambda: b"a.png" in as_user(program, "list", "--state", "done").stdout)
+                wait_for(lambda: json.loads(as_user(program, "list", "--state", "done", "--json").stdout)["documents"])
                 assert as_user(program, "pause").returncode == 0
                 assert b"Join its group" in as_user(program, "resume", groups=()).stderr
             finally:
