@@ -16,6 +16,7 @@ _LEAST_SHARE, _LEAST_FIT = 0.15, 0.88
 # This share of each edge must part colours that are this many levels apart, or else be where the photo ends.
 _LEAST_CLEAR, _EDGE_CONTRAST, _MOST_AT_FRAME = 0.6, 14, 0.35
 # Every four of this many points are tried as the corners.
+_HARDLY_AT_FRAME = 0.1
 _MOST_CORNERS = 14
 # An edge is a polynomial of this degree, from which its points stray by no more than this share of the sheet.
 _EDGE_DEGREE, _MOST_STRAY = 5, 0.008
@@ -90,14 +91,18 @@ def _edges(small: Pixels, outline: Pixels, corners: Pixels) -> list[Polynomial] 
         return None
     if is_at_frame.mean() > _MOST_AT_FRAME:
         return None
-    return [_edge(flat[side, index % 2], away[index, side], _OUTWARDS[index]) for index, side in enumerate(sides)]
+    edges = []
+    for index, side in enumerate(sides):
+        is_in_view = is_at_frame[side].mean() < _HARDLY_AT_FRAME
+        edges.append(_edge(flat[side, index % 2], away[index, side], _OUTWARDS[index], is_in_view))
+    return edges
 
 
-def _edge(along: Pixels, bend: Pixels, outwards: int) -> Polynomial:
-    """A ragged edge, as where the sheet casts a shadow, is drawn straight and outside of it all."""
+def _edge(along: Pixels, bend: Pixels, outwards: int, is_in_view: bool) -> Polynomial:
+    """An edge that leaves the photo, or is ragged as where the sheet casts a shadow, is straight and lies outside."""
     edge = Polynomial.fit([0, 1, *along], [0, 0, *bend], _EDGE_DEGREE)
     is_ragged = np.percentile(abs(edge(along) - bend), 95) > _MOST_STRAY
-    return Polynomial([outwards * max(outwards * bend)]) if is_ragged else edge
+    return Polynomial([outwards * max(outwards * bend)]) if is_ragged or not is_in_view else edge
 
 
 def _at_frame(small: Pixels, outline: Pixels) -> Pixels:
