@@ -22,7 +22,7 @@ from scanward.daemon.layout.blocks import lay_out
 from scanward.daemon.layout.first_reading import read_page
 from scanward.daemon.layout.order import plain_blocks
 from scanward.daemon.library.learning import take_fields
-from scanward.daemon.records.document import Arrival, Document, Fields, Filed, Files
+from scanward.daemon.records.document import Action, Arrival, Document, Fields, Filed, Files
 from scanward.daemon.records.geometry import corners
 from scanward.daemon.records.page import Edit, Evidence, Line, Original, Page, Reading, Source, Word
 from scanward.daemon.store import Store
@@ -101,10 +101,13 @@ def senders(count: int) -> None:
                 known = document(id)
                 known.fields = Fields(sender=f"Firm {id}", source_keys=[f"web:{id}.example"])
                 known.owner.owner_set, known.owner.edited = ["sender"], "2026-01-02T00:00:00.000+00:00"
+                known.owner.history = [Action("details", known.owner.edited, fields={"sender": None})]
                 store.documents.save(known)
         with timed():
             for id in range(1, 101):
-                take_fields(store, document(count + id), Fields(sender="Frim", source_keys=[f"web:{id}.example"]))
+                new = document(count + id)
+                take_fields(store, new, Fields(sender="Frim", source_keys=[f"web:{id}.example"]))
+                assert new.fields.sender == f"Firm {id}"
 
 
 def imports(count: int) -> None:
