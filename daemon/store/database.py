@@ -6,6 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,19 @@ class Connection:
     def column(self, sql: str, *values: Any) -> list[Any]:
         """The first column of every row."""
         return [row[0] for row in self.run(sql, *values)]
+
+    def total(self, sql: str, batches: list[tuple[Any, ...]]) -> int:
+        """The sum of a query's results for several sets of values. The daemon gives each a core of its own."""
+
+        def run_apart(values: tuple[Any, ...]) -> int:
+            with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as reader:
+                return int(reader.execute(sql, values).fetchone()[0])
+
+        is_as_on_disk = self._files == self._identities() and not self.raw.in_transaction
+        if len(batches) == 1 or not is_as_on_disk:
+            return sum(self.value(sql, *values) for values in batches)
+        with ThreadPoolExecutor(len(batches)) as threads:
+            return sum(threads.map(run_apart, batches))
 
     @contextmanager
     def transaction(self, kind: str = "IMMEDIATE") -> Iterator[None]:

@@ -1,6 +1,7 @@
 """Full-text search."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -25,6 +26,9 @@ _BM25_K1, _BM25_B, _USUAL_CHARACTERS = 1.2, 0.75, 2000
 # What a page gains on top of BM25, which gives each term up to 1.
 _FOR_THE_PHRASE, _FOR_A_WHOLE_WORD, _FOR_THE_TITLE = 1.0, 0.5, 0.3
 _PAGES = "search CROSS JOIN pages p ON p.id = search.rowid CROSS JOIN documents d ON d.id = p.document"
+_PAGES_OF_DOCUMENTS = "documents d CROSS JOIN pages p ON p.document = d.id"
+# Counting a common word's pages is most of a search's time, and is shared among the cores.
+_PAGES_WORTH_A_CORE, _MOST_CORES = 20_000, 4
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -121,15 +125,23 @@ class _Match:
         self._with_title = self._pages_with_title() if len(query.terms) > 1 else []
 
     def count(self) -> int:
+        """Looking up each page of a common word takes longer than finding it, so pages are tested against a list."""
         if self._is_filtered:
-            return int(self._select("count(*)", self._query.terms).fetchone()[0]) + len(self._with_title)
-        # Looking up every page of a common word takes several times as long as counting them.
-        terms = _all_of(self._query.terms)
-        in_trash = self._db.column(
-            "SELECT p.id FROM documents d CROSS JOIN pages p ON p.document = d.id WHERE deleted IS NOT NULL"
-        )
-        sql = f"SELECT count(*) FROM search WHERE search MATCH ? AND +rowid NOT IN {_LISTED}"
-        return int(self._db.value(sql, terms, json.dumps(in_trash))) + len(self._with_title)
+            sql = f"SELECT json_group_array(p.id) FROM {_PAGES_OF_DOCUMENTS} WHERE {self._where}"
+            test, listed = f"+rowid IN {_LISTED}", self._db.value(sql, *self._values)
+        else:
+            sql = f"SELECT json_group_array(p.id) FROM {_PAGES_OF_DOCUMENTS} WHERE deleted IS NOT NULL"
+            test, listed = f"+rowid NOT IN {_LISTED}", self._db.value(sql)
+        sql = f"SELECT count(*) FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? AND {test}"
+        batches = [(_all_of(self._query.terms), first, last, listed) for first, last in self._parts_of_range()]
+        return self._db.total(sql, batches) + len(self._with_title)
+
+    def _parts_of_range(self) -> list[tuple[int, int]]:
+        first, last = self._range
+        last = min(last, self._db.value("SELECT max(id) FROM pages") or 0)
+        cores = min(len(os.sched_getaffinity(0)), _MOST_CORES)
+        step = max((last - first) // cores + 1, _PAGES_WORTH_A_CORE)
+        return [(start, min(start + step - 1, last)) for start in range(first, last + 1, step)]
 
     def best(self, limit: int, offset: int) -> list[int]:
         """The ranked pages, and after them the others from the newest."""

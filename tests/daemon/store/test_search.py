@@ -92,3 +92,9 @@ def test_paging_reaches_every_hit_once(tmp_path):
         found = [store.search.find("water", Filter(), 50, offset) for offset in range(0, 300, 50)]
         assert {each.count for each in found} == {260}
         assert sorted(hit.page for each in found for hit in each.hits) == list(range(1, 261))
+
+
+def test_a_count_that_is_shared_among_cores_is_the_same(tmp_path):
+    with Store(tmp_path / "db", write=True) as store:
+        store.connection.run("CREATE TABLE numbers AS SELECT value FROM json_each('[1, 2, 3, 4, 5]')")
+        assert store.connection.total("SELECT count(*) FROM numbers WHERE value BETWEEN ? AND ?", [(1, 2), (3, 9)]) == 5
