@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
 import cv2
 import numpy as np
 
-from scanward.daemon.recognition.ink import Pixels, grey
+from scanward.daemon.recognition.ink import Pixels, grey, mark_table
 from scanward.daemon.records.geometry import Level, height_of, overlap_x, overlap_y, union
 from scanward.daemon.records.page import Box, Evidence, Run
 
@@ -28,7 +29,7 @@ class Phrase:
     texts: tuple[str, ...]
     boxes: tuple[Box, ...]
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return union(self.boxes)
 
@@ -95,7 +96,7 @@ class LevelPage:
     def _boxes_in(self, mask: Pixels, is_across: bool) -> list[Box]:
         """Each as a box without thickness."""
         boxes = []
-        for left, top, width, height, _ in cv2.connectedComponentsWithStats(mask)[2][1:] / self._scale:
+        for left, top, width, height, _ in mark_table(mask) / self._scale:
             x, y = left + width / 2, top + height / 2
             if (height if is_across else width) <= 2 * _RULE_THICKNESS:
                 boxes.append((left, y, left + width, y) if is_across else (x, top, x, top + height))

@@ -13,6 +13,7 @@ from PIL import Image
 from scanward.daemon.layout.level_page import LevelPage
 from scanward.daemon.records.geometry import height_of, width_of
 from scanward.daemon.records.page import Box
+from scanward.daemon.sources.typeface import width_in_type
 
 # Type is this share of its line's height, and stands this far above the line's bottom.
 _TYPE_SIZE, _BASELINE = 0.8, 0.24
@@ -73,7 +74,7 @@ def _as_pdf_page(pdf: pymupdf.Document, page: LevelPage) -> pymupdf.Page:
         for text, box in zip(line.texts, line.boxes, strict=False):
             plain = "".join(char if " " < char <= "~" else "x" for char in text)
             size = _TYPE_SIZE * height_of(box)
-            stretch = 100 * width_of(box) / max(pymupdf.get_text_length(plain, fontsize=size), 1)
+            stretch = 100 * width_of(box) / max(size * width_in_type(plain), 1)
             baseline = page.height - box[3] + _BASELINE * height_of(box)
             operators.append(f"/helv {size:.1f} Tf {stretch:.0f} Tz 1 0 0 1 {box[0]:.1f} {baseline:.1f} Tm")
             operators.append(f"<{plain.encode().hex()}> Tj")

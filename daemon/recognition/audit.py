@@ -3,7 +3,7 @@
 from scanward.daemon.recognition.amount_marks import with_amount_marks, with_rare_signs
 from scanward.daemon.recognition.damage import damage_of
 from scanward.daemon.recognition.missed_letters import doubt_missed_letters
-from scanward.daemon.recognition.numbers import rivals_of_numbers
+from scanward.daemon.recognition.numbers import look_at_numbers
 from scanward.daemon.recognition.other_readers import with_tesseract, with_text_layer
 from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.proofs import settle_numbers
@@ -23,7 +23,7 @@ def audit(image: PageImage, page: Evidence, text_layer: list[Line], languages: t
     lines = with_rare_signs(image, doubt_missed_letters(image, lines))
     if sum(word.doubt is not None for line in lines for word in line.words) >= _ANOTHER_SCRIPT:
         page.concerns.append("other_letters")
-    lines = settle_numbers(lines, rivals_of_numbers(image, lines))
+    lines = settle_numbers(*look_at_numbers(image, lines))
     page.lines = with_amount_marks(image, lines)
     page.figures = account.figures
     damage, page.streaks = damage_of(image, page.lines)

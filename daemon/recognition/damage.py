@@ -106,6 +106,10 @@ def _meets_any(box: Box, others: Pixels) -> bool:
 def _folds(plain: Pixels, scale: float) -> list[Box]:
     """What folded corners hide: the box of the dark triangle, and a little more in case the fold is not square."""
     height, width = plain.shape
+    corner = round(_LEAST_FOLD * scale)
+    ends = slice(None, corner), slice(-corner, None)
+    if all(plain[rows, columns].min() >= _DARK_LID for rows in ends for columns in ends):
+        return []
     brush = np.ones((round(3 * scale) | 1,) * 2, np.uint8)
     dark = cv2.morphologyEx((plain < _DARK_LID).astype(np.uint8), cv2.MORPH_OPEN, brush)
     folds = []

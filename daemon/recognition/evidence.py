@@ -18,13 +18,13 @@ from scanward.daemon.recognition.own_data import embedded_invoice, payment_codes
 from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.photos.flattening import flattening_of
 from scanward.daemon.recognition.scan import corners_in, prepare, scan
-from scanward.daemon.records.geometry import line_size, line_text, turn_page, turned_line
+from scanward.daemon.records.geometry import line_size, line_text, part_of, stretch_of, turn_page, turned_line
 from scanward.daemon.records.page import Evidence, Line, Original, Page, Source
 from scanward.daemon.sources import pdfs, sheets
 from scanward.daemon.sources.images import Origin
 
-# A PDF's own text is tested on its longest lines. One that reads this much alike bears it out.
-_LINES_TESTED = 3
+# A PDF's own text is tested on the first words of its longest lines. One that reads this much alike bears it out.
+_LINES_TESTED, _WORDS_TESTED = 3, 5
 _ALIKE_PERCENT = 50
 # Only a reading this sure speaks against the PDF, since a wrong verdict throws exact text away.
 _SURE_OF_ANOTHER_TEXT = 0.97
@@ -112,7 +112,7 @@ def _is_sound(page: Evidence, pixels: Pixels, lines: list[Line]) -> bool:
     if not lines or pdfs.is_garbled(lines):
         return False
     contradicted = 0
-    for line in sorted(lines, key=lambda line: -len(line_text(line)))[:_LINES_TESTED]:
+    for line in map(_start_of, sorted(lines, key=lambda line: -len(line_text(line)))[:_LINES_TESTED]):
         seen = decode(recognise(crop(pixels, corners_in(pixels, line.quad)), _SQUEEZE_FOR_TEST))
         shown = letters_only("".join(word.text for word in seen.words))
         if fuzz.ratio(shown, letters_only(line_text(line))) > _ALIKE_PERCENT:
@@ -121,6 +121,14 @@ def _is_sound(page: Evidence, pixels: Pixels, lines: list[Line]) -> bool:
         if seen.confidence > _SURE_OF_ANOTHER_TEXT and seen.length > length / height:
             contradicted += 1
     return contradicted < min(2, len(lines))
+
+
+def _start_of(line: Line) -> Line:
+    if len(line.words) <= _WORDS_TESTED:
+        return line
+    words = line.words[:_WORDS_TESTED]
+    stretches = [place for word in words for place in stretch_of(line.quad, word.box)]
+    return replace(line, quad=part_of(line.quad, min(stretches), max(stretches)), words=words)
 
 
 def _text_in_artwork(pixels: Pixels, digital: list[Line]) -> list[Line]:

@@ -53,8 +53,19 @@ class Mark(NamedTuple):
 
 def marks_in(ink: Pixels) -> list[Mark]:
     """The separate marks of an image that is 1 where there is ink."""
-    _, _, stats, _ = cv2.connectedComponentsWithStats(ink)
-    return [Mark(*row) for row in stats[1:].tolist()]  # the first is the paper
+    return [Mark(*row) for row in mark_table(ink).tolist()]
+
+
+def mark_table(ink: Pixels) -> Pixels:
+    """`marks_in` as an array with a row for each mark."""
+    # Time goes with area, so of each run of empty rows only the first is kept.
+    has_ink = ink.any(axis=1)
+    rows = np.flatnonzero(has_ink | np.roll(has_ink, 1))
+    if not len(rows):
+        return np.empty((0, len(Mark._fields)), np.int32)
+    marks = cv2.connectedComponentsWithStats(ink[rows])[2][1:]  # the first is the paper
+    marks[:, cv2.CC_STAT_TOP] = rows[marks[:, cv2.CC_STAT_TOP]]
+    return marks
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -80,8 +91,8 @@ def peak_contrast(pixels: Pixels) -> float:
         small = cv2.bitwise_not(small)
     dark = cv2.blur(darkness(small), (2, 2))
     for contrast in _CONTRASTS:
-        _, _, marks, _ = cv2.connectedComponentsWithStats((dark > 255 * contrast).astype(np.uint8))
-        if _ink_in_writing(marks[1:], size) >= _LEAST_INK_PIXELS:
+        marks = mark_table((dark > 255 * contrast).astype(np.uint8))
+        if _ink_in_writing(marks, size) >= _LEAST_INK_PIXELS:
             return contrast
     return 0.0
 
@@ -118,7 +129,7 @@ def is_sharp(crop: Pixels) -> bool:
 
 def is_dotted(marks: Pixels, scale: float) -> bool:
     """Whether most ink is in separate dots that stand in strokes, as a dot-matrix printer makes them."""
-    _, _, widths, heights, areas = cv2.connectedComponentsWithStats(marks)[2][1:].T
+    _, _, widths, heights, areas = mark_table(marks).T
     dot_areas = areas[np.maximum(widths, heights) < _DOT_POINTS * scale]
     if len(dot_areas) < _LEAST_DOTS or dot_areas.sum() < _IN_DOTS * areas.sum():
         return False

@@ -1,11 +1,9 @@
 """Doubts about letters that the recogniser does not have. It leaves them out, or gives something like them."""
 
 from dataclasses import replace
-from functools import cache
 
 import cv2
 import numpy as np
-import pymupdf
 
 from scanward.daemon.basics.text import HAN
 from scanward.daemon.recognition.ink import marks_in
@@ -14,6 +12,7 @@ from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.scan import corners_in
 from scanward.daemon.records.geometry import box_along, line_text, stretch_of
 from scanward.daemon.records.page import Line, Word
+from scanward.daemon.sources.typeface import width_in_type
 
 # A letter is at least this share as high as its line's tall ones, and no wider than this for that height.
 _LETTER_HEIGHT, _WIDEST_LETTER = 0.55, 4
@@ -69,12 +68,7 @@ def _lacks_letters(word: Word, letters: list[tuple[float, float]], usual_width: 
 def _width(word: Word, letters: list[tuple[float, float]]) -> float:
     """The room that a word takes on its line, against what it takes in an ordinary typeface."""
     plain = "".join(char if char.isascii() else "n" for char in word.text.strip("".join(_SMALL_MARKS))) or "."
-    return (letters[-1][1] - letters[0][0]) / sum(map(_width_in_type, plain))
-
-
-@cache
-def _width_in_type(char: str) -> float:
-    return float(pymupdf.get_text_length(char))
+    return (letters[-1][1] - letters[0][0]) / width_in_type(plain)
 
 
 def _usual_width(words: list[Word], owned: list[list[tuple[float, float]]]) -> float | None:

@@ -9,14 +9,13 @@ from typing import Any
 import cv2
 import numpy as np
 import onnxruntime
-from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 from scanward.daemon.recognition.ink import Pixels
-from scanward.daemon.recognition.quantize import quantized
 
 cv2.setNumThreads(1)
 
-LINE_HEIGHT = 48
+# In pixels, of a line as the recogniser sees it. It was trained on both.
+LINE_HEIGHT, LOW_HEIGHT = 48, 32
 _FRAME_WIDTH = 8
 _MAX_LINE_WIDTH = 4800
 _DETECTION_PIXELS = 1_200_000
@@ -51,9 +50,12 @@ def _session(name: str, is_rough: bool) -> onnxruntime.InferenceSession:
     options.log_severity_level = 3
     options.enable_mem_pattern = False
     path = str(files("rapidocr") / "models" / f"PP-OCRv6_{name}_small.onnx")
-    return onnxruntime.InferenceSession(
-        quantized(path) if is_rough else path, options, providers=["CPUExecutionProvider"]
-    )
+    network: str | bytes = path
+    if is_rough:
+        from scanward.daemon.recognition.quantize import rough_version  # slow to load, and digital pages do without
+
+        network = rough_version(path)
+    return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
 
 @cache
@@ -92,13 +94,15 @@ def text_map(pixels: Pixels) -> Pixels:
 
 def detect(pixels: Pixels) -> list[Pixels]:
     """The corners of each line, in pixels, clockwise from the top left."""
+    from rapidocr.ch_ppocr_det.utils import DBPostProcess  # slow to load, and most digital pages do without
+
     boxes, _ = DBPostProcess(**_BOX_FINDING)(text_map(pixels)[None, None], (pixels.shape[0], pixels.shape[1]))
     return [np.asarray(box, dtype=np.float32) for box in boxes]
 
 
 def extent(corners: Pixels) -> tuple[float, float]:
     """The length and height of a line, in pixels."""
-    return float(np.linalg.norm(corners[1] - corners[0])), float(np.linalg.norm(corners[3] - corners[0]))
+    return math.dist(corners[1], corners[0]), math.dist(corners[3], corners[0])
 
 
 def crop(pixels: Pixels, corners: Pixels) -> Pixels:
@@ -109,10 +113,10 @@ def crop(pixels: Pixels, corners: Pixels) -> Pixels:
     return cv2.warpPerspective(pixels, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
-def recognise(line: Pixels, squeeze: float = 1.0, *, is_rough: bool = False) -> Frames:
-    """A line's frames. Time goes with width, so a `squeeze` below 1 is faster and less sure, as is rough arithmetic."""
+def recognise(line: Pixels, squeeze: float = 1.0, *, is_rough: bool = False, height: int = LINE_HEIGHT) -> Frames:
+    """A line's frames. A `squeeze` below 1, rough arithmetic, and with that a lower `height` are faster and less sure."""
     width = min(max(round(LINE_HEIGHT * squeeze * line.shape[1] / line.shape[0]), 16), _MAX_LINE_WIDTH)
-    scaled = _resize(line, width, LINE_HEIGHT)
+    scaled = _resize(line, width, height)
     padding = -width % _FRAME_WIDTH + 2 * _FRAME_WIDTH
     padded = cv2.copyMakeBorder(scaled, 0, 0, 0, padding, cv2.BORDER_CONSTANT, value=(127, 127, 127))
     probabilities = _run("rec", padded, is_rough)[0]

@@ -1,23 +1,26 @@
 """A second look at every number, for the likeliest other number that its pixels could show."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
 
 from scanward.daemon.basics.text import has_digit, join_words
 from scanward.daemon.recognition.ctc import decode, log_likelihood, rivals_in
-from scanward.daemon.recognition.networks import Frames, crop, recognise
+from scanward.daemon.recognition.networks import Frames, crop, extent, recognise
 from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.scan import corners_in
-from scanward.daemon.records.geometry import part_of, stretch_of
-from scanward.daemon.records.page import Line
+from scanward.daemon.records.geometry import box_along, part_of, stretch_of
+from scanward.daemon.records.page import Line, Quad, Word
 
 # The first look was squeezed and rough. This one is stretched, at full precision, and from a little further away.
 _STRETCH, _MORE_MARGIN = 1.15, 0.08
 # A first look that was this sure counts for this many nats.
 _SURE_AT_FIRST, _FOR_A_SURE_FIRST_LOOK = 0.95, 1.0
+# In nats, and in line heights.
+_SURE_OF_A_SPACE, _ROOM_FOR_A_CHARACTER = 1.0, 0.7
+_SPACE_AT_A_MARK = re.compile(r"\W | \W")
 _DIGITS = re.compile(r"\d+")
 # In a code of letters and digits, no look can tell an O from a 0.
 _MIXED_CODE = re.compile(r"[A-NP-Z]O|O[A-NP-Z]|[A-NP-Z]0")
@@ -36,48 +39,85 @@ class Rival:
     margin: float
 
 
-def rivals_of_numbers(image: PageImage, lines: list[Line]) -> dict[Place, Rival]:
-    """The numbers that have a rival at all. Numbers that stand together are looked at together."""
-    rivals = {}
+def look_at_numbers(image: PageImage, lines: list[Line]) -> tuple[list[Line], dict[Place, Rival]]:
+    """The lines with the spaces that their numbers had lost, and the numbers that have a rival at all."""
+    seen_again, rivals = [], {}
     for index, line in enumerate(lines):
-        if line.digital:
-            continue
-        for run in _runs_with_digits(line):
-            texts = [line.words[at].text for at in run]
-            if not any(map(_NUMBER.search, texts)):
-                continue
-            frames = _second_look(image, line, run[0], run[-1])
-            for position, rival in _rivals(frames, texts).items():
-                at = run[position]
-                if line.words[at].confidence < _SURE_AT_FIRST:
-                    rivals[index, at] = rival
-                elif not _is_of_the_cut(line, at, rival.text):
-                    rivals[index, at] = Rival(rival.text, rival.margin + _FOR_A_SURE_FIRST_LOOK)
-    return rivals
+        line, own = (line, {}) if line.digital else _look_at_line(image, line)
+        seen_again.append(line)
+        rivals |= {(index, at): rival for at, rival in own.items()}
+    return seen_again, rivals
 
 
-def _runs_with_digits(line: Line) -> list[list[int]]:
-    groups = groupby(range(len(line.words)), lambda at: has_digit(line.words[at].text))
-    return [list(run) for have_digits, run in groups if have_digits]
+def _look_at_line(image: PageImage, line: Line) -> tuple[Line, dict[int, Rival]]:
+    """Numbers that stand together are looked at together."""
+    words: list[Word] = []
+    rivals = {}
+    for _, group in groupby(range(len(line.words)), lambda at: has_digit(line.words[at].text)):
+        places = list(group)
+        run = [line.words[at] for at in places]
+        if any(_NUMBER.search(word.text) for word in run):
+            quad = _surroundings(line, places[0], places[-1])
+            frames = _second_look(image, quad)
+            run = _with_lost_spaces(run, frames, quad)
+            rivals |= {len(words) + at: rival for at, rival in _rivals(frames, [word.text for word in run]).items()}
+        words += run
+    line = replace(line, words=words)
+    weighed = {}
+    for at, rival in rivals.items():
+        if words[at].confidence < _SURE_AT_FIRST:
+            weighed[at] = rival
+        elif not _is_of_the_cut(image, line, at, rival.text):
+            weighed[at] = Rival(rival.text, rival.margin + _FOR_A_SURE_FIRST_LOOK)
+    return line, weighed
 
 
-def _is_of_the_cut(line: Line, at: int, rival: str) -> bool:
-    """Whether a rival differs only by a character at the edge towards another word, where the crop may be off.
+def _surroundings(line: Line, first: int, last: int) -> Quad:
+    """The part of a line that holds some words, up to the middle of the gap on either side."""
+    stretches = [stretch_of(line.quad, word.box) for word in line.words]
+    start = (stretches[first - 1][1] + stretches[first][0]) / 2 if first else 0
+    end = (stretches[last][1] + stretches[last + 1][0]) / 2 if last + 1 < len(stretches) else 1
+    return part_of(line.quad, start, end)
+
+
+def _second_look(image: PageImage, quad: Quad) -> Frames:
+    outline = corners_in(image.pixels, quad)
+    down = (outline[3] - outline[0]) * _MORE_MARGIN
+    return recognise(crop(image.pixels, outline + np.array([-down, -down, down, down])), _STRETCH)
+
+
+def _with_lost_spaces(run: list[Word], frames: Frames, quad: Quad) -> list[Word]:
+    """The squeezed first look runs a date into the time after it. A stretched one also parts "12. 50", wrongly."""
+    seen = decode(frames).words
+    before, after = (" ".join(word.text for word in each) for each in (run, seen))
+    is_only_parted = len(seen) > len(run) and before.replace(" ", "") == after.replace(" ", "")
+    if not is_only_parted or any(word.doubt for word in run):
+        return run
+    if len(_SPACE_AT_A_MARK.findall(after)) != len(_SPACE_AT_A_MARK.findall(before)):
+        return run
+    if log_likelihood(frames, after) - log_likelihood(frames, before) < _SURE_OF_A_SPACE:
+        return run
+    confidence = min(word.confidence for word in run)
+    return [Word(word.text, box_along(quad, word.first, word.last), confidence) for word in seen]
+
+
+def _is_of_the_cut(image: PageImage, line: Line, at: int, rival: str) -> bool:
+    """Whether a rival differs only by a character at the edge towards a near word, where the crop may be off.
 
     A doubled character is a real difference.
     """
     short, long = sorted((line.words[at].text, rival), key=len)
-    is_before = at > 0 and long[1:] == short and long[0] != long[1]
-    return is_before or (at + 1 < len(line.words) and long[:-1] == short and long[-1] != long[-2])
+    is_before = long[1:] == short and long[0] != long[1] and _is_near_next(image, line, at - 1)
+    return is_before or (long[:-1] == short and long[-1] != long[-2] and _is_near_next(image, line, at))
 
 
-def _second_look(image: PageImage, line: Line, first: int, last: int) -> Frames:
-    stretches = [stretch_of(line.quad, word.box) for word in line.words]
-    start = (stretches[first - 1][1] + stretches[first][0]) / 2 if first else 0
-    end = (stretches[last][1] + stretches[last + 1][0]) / 2 if last + 1 < len(stretches) else 1
-    outline = corners_in(image.pixels, part_of(line.quad, start, end))
-    down = (outline[3] - outline[0]) * _MORE_MARGIN
-    return recognise(crop(image.pixels, outline + np.array([-down, -down, down, down])), _STRETCH)
+def _is_near_next(image: PageImage, line: Line, at: int) -> bool:
+    """Whether a word has one after it, with no room for an unread character between them."""
+    if not 0 <= at < len(line.words) - 1:
+        return False
+    (_, end), (start, _) = (stretch_of(line.quad, word.box) for word in line.words[at : at + 2])
+    length, height = extent(corners_in(image.pixels, line.quad))
+    return (start - end) * length < _ROOM_FOR_A_CHARACTER * height
 
 
 def _rivals(frames: Frames, texts: list[str]) -> dict[int, Rival]:

@@ -8,7 +8,7 @@ from scanward.daemon.recognition import ink
 from scanward.daemon.recognition.ctc import Decoded, decode
 from scanward.daemon.recognition.ink import Pixels
 from scanward.daemon.recognition.line_reader import LineReader
-from scanward.daemon.recognition.networks import crop, detect, extent, recognise
+from scanward.daemon.recognition.networks import LOW_HEIGHT, crop, detect, extent, recognise
 from scanward.daemon.records.geometry import box_along
 from scanward.daemon.records.page import Line, Quad, Word
 
@@ -67,7 +67,7 @@ def scan(raw: Pixels, *, may_turn: bool) -> Scan:
     reader = LineReader()
     for box in found:
         corners, decoded = _read(pixels, box, reader)
-        if not _shows_through(crop(raw, corners), crop(pixels, corners), decoded):
+        if not _shows_through(raw, pixels, corners, decoded):
             lines.append(as_line(pixels, corners, decoded))
     return Scan(lines, rotation if lines else 0, contrast)
 
@@ -121,18 +121,24 @@ def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
         for turn in turns:
             line = crop(pixels, np.roll(box, turn // 90, axis=0))
             start = line[:, : _SAMPLE_LENGTH * line.shape[0]]
-            scores[turn] += _sure_characters(decode(recognise(start, _SAMPLE_SQUEEZE, is_rough=True)))
+            scores[turn] += _sure_characters(
+                decode(recognise(start, _SAMPLE_SQUEEZE, is_rough=True, height=LOW_HEIGHT))
+            )
         if _beats(max(scores.values()), min(scores.values()), _CLEAR_TURN):
             break
     best = max(turns, key=scores.__getitem__)
     return best if _beats(scores[best], scores.get(0, 0), _TO_TURN_A_PAGE) else 0
 
 
-def _shows_through(raw: Pixels, line: Pixels, decoded: Decoded) -> bool:
+def _shows_through(raw: Pixels, pixels: Pixels, corners: Pixels, decoded: Decoded) -> bool:
     """Print from the back of the sheet is faint and reads better in a mirror, or is too blurred to read."""
-    if (decoded.confidence >= _SURE_LINE and decoded.length > 3) or ink.line_contrast(raw) >= ink.FAINT:
+    if decoded.confidence >= _SURE_LINE and decoded.length > 3:
         return False
+    raw_line = crop(raw, corners)
+    if ink.line_contrast(raw_line) >= ink.FAINT:
+        return False
+    line = crop(pixels, corners)
     mirrored = max(_sure_characters(decode(recognise(np.flip(line, axis).copy()))) for axis in (0, 1))
     if _beats(mirrored, _sure_characters(decoded), _TO_BE_MIRRORED):
         return True
-    return decoded.confidence < _SURE_THOUGH_BLURRED and not ink.is_sharp(raw)
+    return decoded.confidence < _SURE_THOUGH_BLURRED and not ink.is_sharp(raw_line)

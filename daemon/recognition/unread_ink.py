@@ -114,7 +114,7 @@ def _letters_in(image: PageImage, patch: Pixels) -> tuple[list[int], float]:
     """The heights of the marks that could be letters, and their share of the ink."""
     least, most = (height * image.scale for height in _LETTER_HEIGHTS)
     joined = ink.join_dots(patch, image.scale) if ink.is_dotted(patch, image.scale) else patch
-    _, _, widths, heights, areas = cv2.connectedComponentsWithStats(joined)[2][1:].T
+    _, _, widths, heights, areas = ink.mark_table(joined).T
     is_letter = (least <= heights) & (heights <= most) & (widths > _BAR * heights)
     return heights[is_letter].tolist(), float(areas[is_letter].sum() / max(areas.sum(), 1))
 

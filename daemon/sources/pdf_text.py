@@ -49,6 +49,26 @@ class _Char:
     box: Box
 
 
+class _Display:
+    """Turns a PDF page's own coordinates into shares of the page as it is displayed."""
+
+    def __init__(self, page: pymupdf.Page) -> None:
+        self._rotation = page.rotation
+        shown = page.rect.width, page.rect.height
+        self._width, self._height = reversed(shown) if self._rotation % 180 else shown
+
+    def box(self, box: Box) -> Box:
+        return rounded(bounds(map(self._point, corners(box))))
+
+    def quad(self, box: Box, direction: Point) -> Quad:
+        first = round(math.atan2(direction[1], direction[0]) / (math.pi / 2)) % 4
+        a, b, c, d = (self._point(corners(box)[(first + step) % 4]) for step in range(4))
+        return a, b, c, d
+
+    def _point(self, point: Point) -> Point:
+        return turned_point((round(point[0] / self._width, 4), round(point[1] / self._height, 4)), self._rotation)
+
+
 def raw_lines(page: pymupdf.Page) -> list[dict[str, Any]]:
     """MuPDF's lines of a page."""
     return [raw for block in page.get_text("rawdict", flags=_TEXT_FLAGS)["blocks"] for raw in block["lines"]]
@@ -56,20 +76,21 @@ def raw_lines(page: pymupdf.Page) -> list[dict[str, Any]]:
 
 def lines_of(page: pymupdf.Page, raws: list[dict[str, Any]], *, is_hidden: bool = False) -> list[Line]:
     """The visible text of MuPDF's lines, or all of it, placed on the page as it is displayed."""
-    lines = []
+    lines, display = [], _Display(page)
     printed: dict[str, list[Box]] = {}
     for raw in raws:
         words = _words([char for span in raw["spans"] if is_hidden or _is_visible(span) for char in _chars(span)])
         words = [word for word in words if _is_first_print(word, printed)]
         if words:
-            placed = [Word(printable(word.text) or "\ufffd", _placed(page, word.box)) for word in words]
-            lines.append(Line(_quad(page, union(word.box for word in words), raw["dir"]), placed, digital=True))
+            placed = [Word(printable(word.text) or "\ufffd", display.box(word.box)) for word in words]
+            lines.append(Line(display.quad(union(word.box for word in words), raw["dir"]), placed, digital=True))
     return lines
 
 
 def with_form_values(page: pymupdf.Page, lines: list[Line]) -> list[Line]:
     """The lines with a form's values: those of tick boxes and rows of letter boxes, and any that it does not draw."""
     words = [word for line in lines for word in line.words]
+    display = _Display(page)
     for widget in page.widgets():
         is_tick_box = widget.field_type_string in ("CheckBox", "RadioButton")
         if is_tick_box:
@@ -78,11 +99,11 @@ def with_form_values(page: pymupdf.Page, lines: list[Line]) -> list[Line]:
             texts = printable(str(widget.field_value or "")).split()
         else:
             continue
-        box = _placed(page, tuple(widget.rect))
+        box = display.box(tuple(widget.rect))
         shown = "".join(word.text for word in words if covered_share(word.box, box) > 0)
         if texts and (is_tick_box or widget.field_flags & _COMB_FIELD or "".join(texts) not in shown):
             lines = [line for line in lines if not all(contains(box, centre(word.box)) for word in line.words)]
-            lines.append(_spread(_quad(page, tuple(widget.rect), (1, 0)), texts))
+            lines.append(_spread(display.quad(tuple(widget.rect), (1, 0)), texts))
     return lines
 
 
@@ -176,18 +197,3 @@ def _is_first_print(word: _Char, printed: dict[str, list[Box]]) -> bool:
         return False
     earlier.append(word.box)
     return True
-
-
-def _fraction(page: pymupdf.Page, point: Point) -> Point:
-    width, height = (page.rect.height, page.rect.width) if page.rotation % 180 else (page.rect.width, page.rect.height)
-    return turned_point((round(point[0] / width, 4), round(point[1] / height, 4)), page.rotation)
-
-
-def _placed(page: pymupdf.Page, box: Box) -> Box:
-    return rounded(bounds(_fraction(page, corner) for corner in corners(box)))
-
-
-def _quad(page: pymupdf.Page, box: Box, direction: Point) -> Quad:
-    first = round(math.atan2(direction[1], direction[0]) / (math.pi / 2)) % 4
-    a, b, c, d = (_fraction(page, corners(box)[(first + step) % 4]) for step in range(4))
-    return a, b, c, d

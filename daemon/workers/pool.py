@@ -16,7 +16,14 @@ from scanward.daemon.workers.child import HEADER, framed
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
-_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    # Page images are reused from the heap. Asking the kernel for each anew takes a tenth of a page's time.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 1024**2),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * 1024**2),
+}
 
 
 class Pool:
