@@ -21,8 +21,7 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     # Page images are reused from the heap. Asking the kernel for each anew takes a tenth of a page's time.
-    "MALLOC_MMAP_THRESHOLD_": str(32 * 1024**2),
-    "MALLOC_TRIM_THRESHOLD_": str(256 * 1024**2),
+    "GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0x10000000:glibc.malloc.hugetlb=1",
 }
 
 
