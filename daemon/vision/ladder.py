@@ -21,6 +21,8 @@ _LONG_PAGE_HEIGHTS, _LONG_PAGE_LINES = 40, 20
 # Less than this share left unread by a failed answer is not worth strips.
 _SMALL_GAP = 0.1
 _MAX_REGIONS = 24
+# A model that left out more lines than this seldom reads them all when shown them alone.
+_MAX_LEFT_OUT = 12
 # Doubts on less than this share of a page's lines are not worth showing the rest of it.
 _FEW_LINES = 0.3
 # A page is hard if more than this share of its words are less sure than this.
@@ -110,12 +112,12 @@ def next_step(page: Page, trials: list[Trial], ladder: Ladder) -> Step | None:
 
 
 def _views(page: Evidence, first: list[Step], trials: list[Trial], ladder: Ladder) -> Iterator[Step]:
-    """The whole page, then strips of what failed, and last the few lines that a good answer left out."""
+    """The whole page, then strips of what failed, and last, once, the few lines that a good answer left out."""
     yield from first
     yield from _strips(page, first, trials, ladder)
-    in_place = [trial for trial in trials if trial.step.view != "lines"]
-    left_out = unchecked_lines(page, in_place)
-    if left_out and has_passed(page, in_place) and all(trial.step.lines != left_out for trial in in_place):
+    left_out = unchecked_lines(page, trials)
+    is_new = all(trial.step.view != "lines" and trial.step.lines != left_out for trial in trials)
+    if 0 < len(left_out) <= _MAX_LEFT_OUT and is_new and has_passed(page, trials):
         yield Step(left_out, ladder.temperature, 0, "lines")
 
 

@@ -41,8 +41,8 @@ def _assess(
     missing = checks.missing_share(page, step.lines, set(supported.lines))
     expected = checks.Expected.of(page, step.lines)
     outcome, detail = checks.outcome_of(formats.plain(blocks), finish, supported, expected, missing)
-    if outcome in ("invented", "refusal"):
-        # An answer that invents is not believed where the pixels cannot check it.
+    if outcome in ("invented", "refusal", "loop"):
+        # An answer that invents or repeats itself is not believed where the pixels cannot check it.
         supported = merge(page, step.lines, blocks, judge, keep_unverified=False)
     if outcome == "refusal" or step.view == "lines":
         supported.blocks = [block for block in supported.blocks if block.kind == "formula"]

@@ -36,7 +36,7 @@ PAGES = {
     "pounds": paper.image(["Amount paid £12.00 by card"]),
     "smudged": paper.smudged_bill(),
     "blotted": Image.blend(
-        paper.image(paper.LETTER), paper.image([line.replace("surveyor", "surveyer") for line in paper.LETTER]), 0.35
+        paper.image(paper.LETTER), paper.image([line.replace("surveyor", "surveyer") for line in paper.LETTER]), 0.41
     ),
     "columns": paper.image(
         [(x, 30 + 17 * row, line) for x, lines in ((20, LEFT), (280, RIGHT)) for row, line in enumerate(lines)],
@@ -144,6 +144,13 @@ def test_a_script_that_the_quick_reader_lacks_is_kept_only_where_there_is_ink(me
     assert russian in page.text
     assert " ".join(doubt.text for doubt in page.unverified) == russian
     assert "жюри" not in merged("bill", f"{BILL}\n\n{russian}")[1].text
+
+
+def test_an_answer_that_loops_is_not_believed_where_the_pixels_cannot_check_it(merged):
+    start = f"{paper.BILL[0]}\n\nЩедрый жюри объявил итоги\n\n"
+    outcome, page = merged("russian", start + "and so on " * 80, "loop")
+    assert outcome == "loop"
+    assert "жюри" not in page.text
 
 
 def test_the_model_mends_a_word_that_the_quick_reader_got_wrong(scanned, merged):
