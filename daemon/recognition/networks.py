@@ -131,7 +131,7 @@ def crop(pixels: Pixels, corners: Pixels) -> Pixels:
 
 
 def recognise(line: Pixels, squeeze: float = 1.0, *, is_rough: bool = False, height: int = LINE_HEIGHT) -> Frames:
-    """A line's frames. A `squeeze` below 1, rough arithmetic, and with that a lower `height` are faster and less sure."""
+    """A line's frames. A `squeeze` below 1 is faster and less sure. So is `is_rough`, which allows a lower `height`."""
     width = min(max(round(LINE_HEIGHT * squeeze * line.shape[1] / line.shape[0]), 16), _MAX_LINE_WIDTH)
     scaled = _resize(line, width, height)
     padding = -width % _FRAME_WIDTH + 2 * _FRAME_WIDTH

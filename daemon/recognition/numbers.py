@@ -20,7 +20,8 @@ _STRETCH, _MORE_MARGIN = 1.15, 0.08
 _SURE_AT_FIRST, _FOR_A_SURE_FIRST_LOOK = 0.95, 1.0
 # In nats, and in line heights.
 _SURE_OF_A_SPACE, _ROOM_FOR_A_CHARACTER = 1.0, 0.7
-_SPACE_AT_A_MARK = re.compile(r"\W | \W")
+# A stretched look also parts "12. 50", and letters that stand in a form's boxes.
+_NEEDLESS_SPACE = re.compile(r"\W | \W|(?<!\S)\w \w(?!\S)")
 _DIGITS = re.compile(r"\d+")
 # In a code of letters and digits, no look can tell an O from a 0.
 _MIXED_CODE = re.compile(r"[A-NP-Z]O|O[A-NP-Z]|[A-NP-Z]0")
@@ -87,13 +88,13 @@ def _second_look(image: PageImage, quad: Quad) -> Frames:
 
 
 def _with_lost_spaces(run: list[Word], frames: Frames, quad: Quad) -> list[Word]:
-    """The squeezed first look runs a date into the time after it. A stretched one also parts "12. 50", wrongly."""
+    """The squeezed first look runs a date into the time after it."""
     seen = decode(frames).words
     before, after = (" ".join(word.text for word in each) for each in (run, seen))
     is_only_parted = len(seen) > len(run) and before.replace(" ", "") == after.replace(" ", "")
     if not is_only_parted or any(word.doubt for word in run):
         return run
-    if len(_SPACE_AT_A_MARK.findall(after)) != len(_SPACE_AT_A_MARK.findall(before)):
+    if len(_NEEDLESS_SPACE.findall(after)) != len(_NEEDLESS_SPACE.findall(before)):
         return run
     if log_likelihood(frames, after) - log_likelihood(frames, before) < _SURE_OF_A_SPACE:
         return run

@@ -28,6 +28,7 @@ _GOOD_LINE, _SURE_WORD = 0.6, 0.6
 # Their text may be this many nats less likely than ours, where ours is no surer than this.
 _AS_LIKELY, _UNSURE_LINE = 3.0, 0.95
 _LAST_COMMON_LETTER = "ÿ"
+_LETTERS_SEEN_BY_BOTH = 3
 # The letters of a line stand about this many to a height of its length.
 _LETTERS_A_HEIGHT = (0.6, 4.0)
 
@@ -48,7 +49,7 @@ def with_tesseract(image: PageImage, ours: list[Line], languages: tuple[str, ...
     read = _tesseract(image, ours, languages) if ours else []
     lines = list(ours)
     for at, words in enumerate(read):
-        if words and fmean(word.confidence for word in words) >= _GOOD_LINE and _has_other_letters(words):
+        if _is_another_script(ours[at], words):
             doubted = [word if word.confidence >= _SURE_WORD else replace(word, doubt="unverified") for word in words]
             lines[at] = _better(image, ours[at], doubted)
     return lines
@@ -58,8 +59,16 @@ def _on(line: Line, word: Word) -> Word:
     return Word(word.text, box_along(line.quad, *stretch_of(line.quad, word.box)))
 
 
-def _has_other_letters(words: list[Word]) -> bool:
-    return any(char > _LAST_COMMON_LETTER and char.isalpha() for word in words for char in word.text)
+def _is_another_script(ours: Line, theirs: list[Word]) -> bool:
+    """Tesseract makes its own letters of any line. It must be sure of them, or our reader must have seen some too."""
+    letters = _other_letters(theirs)
+    if len(letters & _other_letters(ours.words)) >= _LETTERS_SEEN_BY_BOTH:
+        return True
+    return bool(letters) and fmean(word.confidence for word in theirs) >= _GOOD_LINE
+
+
+def _other_letters(words: list[Word]) -> set[str]:
+    return {char for word in words for char in word.text if char > _LAST_COMMON_LETTER and char.isalpha()}
 
 
 def _better(image: PageImage, ours: Line, words: list[Word]) -> Line:
@@ -70,7 +79,7 @@ def _better(image: PageImage, ours: Line, words: list[Word]) -> Line:
     if text == line_text(ours):
         return ours
     if not can_judge("".join(filter(str.isalpha, text))) or (
-        _has_other_letters(words) and min(_confidences(ours)) < _UNSURE_LINE
+        _other_letters(words) and min(_confidences(ours)) < _UNSURE_LINE
     ):
         density = len(letters_only(text)) * pixels.shape[0] / pixels.shape[1]
         return theirs if _LETTERS_A_HEIGHT[0] < density < _LETTERS_A_HEIGHT[1] else ours

@@ -1,8 +1,10 @@
 import random
 
+import numpy as np
 import pymupdf
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
+from rapidfuzz import fuzz
 from support import installed, paper, photos
 from support.reading import view
 from support.records import page_of
@@ -10,13 +12,14 @@ from support.records import page_of
 from scanward.daemon.basics.text import fold
 from scanward.daemon.derive.changes import settlement
 from scanward.daemon.derive.view import draft_of, view_of
-from scanward.daemon.recognition.numbers import Rival
+from scanward.daemon.recognition.numbers import Rival, look_at_numbers
+from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.proofs import settle_numbers
-from scanward.daemon.records.geometry import corners, spread_words
+from scanward.daemon.records.geometry import bounds, centre, corners, line_text, spread_words
 from scanward.daemon.records.page import Edit, Line
 
 RUSSIAN = ["Срок поверки вашего счётчика воды", "истекает в марте следующего года"]
-GREEK = ["Ο λογαριασμός του νερού λήγει", "στο τέλος του επόμενου μήνα"]
+GREEK = ["Ο λογαριασμός του νερού λήγει", "στην αρχή του επόμενου μήνα"]
 HALVES = [(x, 30 + 26 * row, "The wall needs more bricks") for row in range(14) for x in (24, 250)]
 PROSE = paper.image(paper.LETTER * 2, size=(420, 200))
 
@@ -76,6 +79,13 @@ def test_another_script_is_doubted_or_with_its_recogniser_read(tmp_path, languag
     picture = paper.image([paper.BILL[0], *lines], font="cyrillic")
     assert seen(tmp_path, picture).doubts
     assert fold(seen(tmp_path, picture, languages=(language,)).plain) == fold(" ".join([paper.BILL[0], *lines]))
+
+
+def test_a_line_that_tesseract_is_unsure_of_beats_one_with_half_its_letters(tmp_path):
+    installed.program("tesseract")
+    line = "Παρακαλούμε πληρώστε εγκαίρως το ποσό"
+    page = seen(tmp_path, paper.image([line], font="cyrillic"), languages=("ell",))
+    assert fuzz.ratio(fold(page.plain), fold(line)) > 90
 
 
 def test_doctor_says_what_to_install(home):
@@ -160,6 +170,26 @@ def test_where_an_eight_fades_into_a_three_there_is_a_dispute(tmp_path):
     pages = (seen(tmp_path, Image.blend(eight, three, share / 100)) for share in range(66, 80))
     dispute = next(dispute for page in pages for dispute in page.disputes)
     assert {dispute.text, dispute.other} == {"184.62", "134.62"}
+
+
+@pytest.mark.parametrize(
+    ("printed", "first_look", "expected"),
+    [("14/03/2026 09:41", "14/03/202609:41", "14/03/2026 09:41"), ("4 7 1 0 9", "47109", "47109")],
+)
+def test_a_second_look_parts_two_numbers_but_not_spaced_digits(printed, first_look, expected):
+    image = PageImage(np.asarray(paper.image([(6, 16, printed)], size=(120, 22)).convert("RGB")), 1.0, 120)
+    quad = corners((0, 0, 1, 1))
+    [line], _ = look_at_numbers(image, [Line(quad, spread_words(quad, first_look, 0, 1))])
+    assert line_text(line) == expected
+
+
+def test_lines_far_apart_keep_their_places(tmp_path):
+    rows = (40, 420, 800)
+    page = seen(
+        tmp_path, paper.image([(60, y, text) for y, text in zip(rows, paper.LETTER, strict=True)], size=(595, 842))
+    )
+    assert page.plain == " ".join(paper.LETTER)
+    assert [842 * centre(bounds(line.quad))[1] for line in page.lines] == pytest.approx([y - 4 for y in rows], abs=4)
 
 
 def test_unread_ink_is_a_doubt_without_text_that_can_be_filled_in():
