@@ -18,8 +18,9 @@ class PageLists:
         self._kept = {id: list(library.store.pages.of(id)) for id in self.documents}
         self._aside = {id: library.store.pages.set_aside(id) for id in self.documents}
         alive = [document for document in documents if not document.owner.deleted]
-        self.pages = {page.key: page for each in alive for page in self._aside[each.id]}
-        self.pages |= {page.key: page for each in alive for page in self._kept[each.id]}
+        held = [page for lists in (self._aside, self._kept) for each in alive for page in lists[each.id]]
+        # An undeleted document can hold a page that another has too. The corrected one of the two counts.
+        self.pages = {page.key: page for page in sorted(held, key=lambda page: bool(page.edits))}
         for document in documents:
             for action in document.owner.history:
                 if action.page and action.page_key is None:  # format 1 knew a page by its number

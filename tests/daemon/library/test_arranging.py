@@ -64,6 +64,17 @@ def test_files_of_any_kind_are_merged_split_and_reordered_and_all_of_it_is_undon
     assert home.json("verify")["stray"] == []
 
 
+def test_a_correction_on_a_removed_page_survives_a_merge_with_that_pages_twin(home):
+    home.start().add("a.pdf", pages("apples"))
+    home.add("b.pdf", pages("pears"))
+    home.post("documents/merge", ids=[1, 2])
+    home.post("documents/2/undelete")
+    home.retype(1, "pears", "figs", number=2)
+    home.api("documents/1/order", "PUT", pages=[1])
+    home.post("documents/merge", ids=[1, 2])
+    assert contents(home, 1) == "apples figs"
+
+
 def test_fronts_and_backs_are_collated(shared_daemon):
     home = shared_daemon
     fronts, backs, odd = (home.add("x.pdf", pages(*words))["id"] for words in (("one", "three"), ("four", "two"), "x"))
