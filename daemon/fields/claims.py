@@ -119,8 +119,7 @@ def _parsed(answer: str) -> dict[str, Any]:
 def _is_grounded(text: str, on_page: set[str], share: float) -> bool:
     """Every number and name is on the page, and so is a share of the other words."""
     words = searchable(text).split()
-    capitalised = [] if text.istitle() else _NAME_IN_A_SENTENCE.findall(text)
-    names = searchable(" ".join(capitalised)).split()
+    names = searchable(" ".join(_NAME_IN_A_SENTENCE.findall(text))).split()
     if not words or any(word not in on_page for word in [*filter(has_digit, words), *names]):
         return False
     telling = [word for word in words if len(word) > _SHORT_WORD] or words

@@ -79,6 +79,12 @@ def test_what_a_model_claims_is_kept_only_if_it_is_on_the_page(pages):
         assert describe_by_model(page, None, answer) == describe(page, None)
 
 
+@pytest.mark.parametrize(("title", "is_kept"), [("Water Meter Reading", True), ("Water Meter Acme", False)])
+def test_a_title_in_capitals_hides_no_invented_name(pages, title, is_kept):
+    page = pages(["we took a reading of your water meter today, and all is well with it."])
+    assert (claims_in(json.dumps({"title": title}), page, None).title == title) is is_kept
+
+
 def test_any_text_is_described_without_error_and_from_the_page(pages):
     chance = random.Random(1)
     pieces = ["Total", "Date", "12", "03", "2026", "1.234", "56", "March", "EUR", "$", *" .,/-:  "]
