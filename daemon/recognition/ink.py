@@ -63,7 +63,7 @@ def mark_table(ink: Pixels) -> Pixels:
     rows = np.flatnonzero(has_ink | np.roll(has_ink, 1))
     if not len(rows):
         return np.empty((0, len(Mark._fields)), np.int32)
-    marks = cv2.connectedComponentsWithStats(ink[rows])[2][1:]  # the first is the paper
+    marks: Pixels = cv2.connectedComponentsWithStats(ink[rows])[2][1:]  # the first is the paper
     marks[:, cv2.CC_STAT_TOP] = rows[marks[:, cv2.CC_STAT_TOP]]
     return marks
 

@@ -42,7 +42,8 @@ class Rival:
 
 def look_at_numbers(image: PageImage, lines: list[Line]) -> tuple[list[Line], dict[Place, Rival]]:
     """The lines with the spaces that their numbers had lost, and the numbers that have a rival at all."""
-    seen_again, rivals = [], {}
+    seen_again = []
+    rivals: dict[Place, Rival] = {}
     for index, line in enumerate(lines):
         line, own = (line, {}) if line.digital else _look_at_line(image, line)
         seen_again.append(line)
@@ -53,7 +54,7 @@ def look_at_numbers(image: PageImage, lines: list[Line]) -> tuple[list[Line], di
 def _look_at_line(image: PageImage, line: Line) -> tuple[Line, dict[int, Rival]]:
     """Numbers that stand together are looked at together."""
     words: list[Word] = []
-    rivals = {}
+    rivals: dict[int, Rival] = {}
     for _, group in groupby(range(len(line.words)), lambda at: has_digit(line.words[at].text)):
         places = list(group)
         run = [line.words[at] for at in places]
