@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import onnxruntime
 
-from scanward.daemon.recognition.ink import Pixels, grey
+from scanward.daemon.recognition.ink import Pixels
 
 cv2.setNumThreads(1)
 
@@ -21,10 +21,6 @@ _MAX_LINE_WIDTH = 4800
 _DETECTION_PIXELS = 1_200_000
 _MAX_DETECTION_PIXELS = 5_000_000
 _LEAST_DETECTION_SIDE, _MOST_ENLARGEMENT = 640, 1.5
-# At the detector's size: its sides are multiples of the first, and it is shown so many rows on either side of a mark.
-_DETECTION_STEP, _ROOM_AROUND_MARKS = 32, 16
-# In grey levels.
-_FAINTEST_EDGE = 16
 # rapidocr's settings for turning the detector's map into boxes.
 _BOX_FINDING: dict[str, Any] = {
     "thresh": 0.3,
@@ -91,22 +87,9 @@ def text_map(pixels: Pixels) -> Pixels:
     height, width = pixels.shape[:2]
     scale = max(math.sqrt(_DETECTION_PIXELS / (width * height)), _LEAST_DETECTION_SIDE / min(width, height))
     scale = min(scale, _MOST_ENLARGEMENT, math.sqrt(_MAX_DETECTION_PIXELS / (width * height)))
-    size = (max(1, round(side * scale / _DETECTION_STEP)) * _DETECTION_STEP for side in (width, height))
-    scaled = _resize(pixels, *size)
-    likelihoods = np.zeros(scaled.shape[:2], np.float32)
-    rows = _rows_near_marks(scaled)
-    if len(rows):
-        shown = cv2.copyMakeBorder(scaled[rows], 0, -len(rows) % _DETECTION_STEP, 0, 0, cv2.BORDER_REPLICATE)
-        likelihoods[rows] = _run("det", shown)[0, 0, : len(rows)]
+    size = (max(32, round(side * scale / 32) * 32) for side in (width, height))
+    likelihoods: Pixels = _run("det", _resize(pixels, *size))[0, 0]
     return likelihoods
-
-
-def _rows_near_marks(pixels: Pixels) -> Pixels:
-    """The detector's time goes with area, so it is spared the bands of a page in which nothing begins or ends."""
-    plain = grey(pixels)
-    has_edge = cv2.absdiff(plain[2:], plain[:-2]).max(axis=1) > _FAINTEST_EDGE
-    is_near = cv2.dilate(np.pad(has_edge, 1).astype(np.uint8), np.ones((2 * _ROOM_AROUND_MARKS + 1, 1), np.uint8))
-    return np.flatnonzero(is_near)
 
 
 def detect(pixels: Pixels) -> list[Pixels]:

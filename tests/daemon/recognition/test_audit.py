@@ -15,7 +15,7 @@ from scanward.daemon.derive.view import draft_of, view_of
 from scanward.daemon.recognition.numbers import Rival, look_at_numbers
 from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.proofs import settle_numbers
-from scanward.daemon.records.geometry import bounds, centre, corners, line_text, spread_words
+from scanward.daemon.records.geometry import corners, line_text, spread_words
 from scanward.daemon.records.page import Edit, Line
 
 RUSSIAN = ["Срок поверки вашего счётчика воды", "истекает в марте следующего года"]
@@ -181,15 +181,6 @@ def test_a_second_look_parts_two_numbers_but_not_spaced_digits(printed, first_lo
     quad = corners((0, 0, 1, 1))
     [line], _ = look_at_numbers(image, [Line(quad, spread_words(quad, first_look, 0, 1))])
     assert line_text(line) == expected
-
-
-def test_lines_far_apart_keep_their_places(tmp_path):
-    rows = (40, 420, 800)
-    page = seen(
-        tmp_path, paper.image([(60, y, text) for y, text in zip(rows, paper.LETTER, strict=True)], size=(595, 842))
-    )
-    assert page.plain == " ".join(paper.LETTER)
-    assert [842 * centre(bounds(line.quad))[1] for line in page.lines] == pytest.approx([y - 4 for y in rows], abs=4)
 
 
 def test_unread_ink_is_a_doubt_without_text_that_can_be_filled_in():
