@@ -6,7 +6,7 @@ from statistics import median
 
 from scanward.daemon.recognition.ctc import Decoded, decode, places_passed_over
 from scanward.daemon.recognition.ink import Pixels
-from scanward.daemon.recognition.networks import LINE_HEIGHT, LOW_HEIGHT, Frames, recognise
+from scanward.daemon.recognition.networks import recognise
 
 # Characters a frame. Letters need a frame each and some between; crowded ones get lost without a trace.
 _DENSITY = 0.58
@@ -17,8 +17,6 @@ _NARROWEST, _HARDLY_SQUEEZED = 0.5, 0.9
 _SURE_CHARACTER = 0.7
 # In heights. A shorter line is not squeezed.
 _LONG_LINE = 5
-# Prose reads as well at the low height. A line with this share of digits does not.
-_DIGITS_OF_FIGURES = 0.15
 
 
 class LineReader:
@@ -26,38 +24,27 @@ class LineReader:
 
     def __init__(self) -> None:
         self._densities: deque[float] = deque(maxlen=3)
-        self._expects_prose = True
 
     def __call__(self, line: Pixels) -> Decoded:
         is_long = line.shape[1] >= _LONG_LINE * line.shape[0]
         squeeze = self._squeeze() if is_long else 1
-        frames, decoded = self._first_look(line, squeeze) if is_long else _rough_look(line)
+        frames = recognise(line, squeeze, is_rough=True)
+        decoded = decode(frames)
         density = (decoded.length + len(decoded.words) / 2) * frames.share_of_line
         if is_long:
             self._densities.append(density * squeeze)
         if squeeze < _HARDLY_SQUEEZED and density > _CROWDED:
-            frames, decoded = _rough_look(line)
+            frames = recognise(line, is_rough=True)
+            decoded = decode(frames)
         if not decoded.words:
             return decode(recognise(line))
         doubts = places_passed_over(frames, 1 - _SURE_CHARACTER)
         doubts += [(word.first + word.last) / 2 for word in decoded.words if word.confidence < _SURE_CHARACTER]
         return _read_again(line, decoded, min(doubts), max(doubts)) if doubts else decoded
 
-    def _first_look(self, line: Pixels, squeeze: float) -> tuple[Frames, Decoded]:
-        is_low = self._expects_prose
-        frames, decoded = _rough_look(line, squeeze, LOW_HEIGHT if is_low else LINE_HEIGHT)
-        digits = sum(char.isdigit() for word in decoded.words for char in word.text)
-        self._expects_prose = digits <= _DIGITS_OF_FIGURES * decoded.length
-        return _rough_look(line, squeeze) if is_low and not self._expects_prose else (frames, decoded)
-
     def _squeeze(self) -> float:
         usual_density = median(self._densities or [_DENSITY])
         return min(max(usual_density / _DENSITY, _NARROWEST), 1)
-
-
-def _rough_look(line: Pixels, squeeze: float = 1.0, height: int = LINE_HEIGHT) -> tuple[Frames, Decoded]:
-    frames = recognise(line, squeeze, is_rough=True, height=height)
-    return frames, decode(frames)
 
 
 def _read_again(line: Pixels, decoded: Decoded, first: float, last: float) -> Decoded:

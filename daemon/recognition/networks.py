@@ -14,8 +14,8 @@ from scanward.daemon.recognition.ink import Pixels
 
 cv2.setNumThreads(1)
 
-# In pixels, of a line as the recogniser sees it. It was trained on both.
-LINE_HEIGHT, LOW_HEIGHT = 48, 32
+# In pixels. The recogniser is faster on lower lines, but then drops letters from clean print.
+LINE_HEIGHT = 48
 _FRAME_WIDTH = 8
 _MAX_LINE_WIDTH = 4800
 _DETECTION_PIXELS = 1_200_000
@@ -52,9 +52,9 @@ def _session(name: str, is_rough: bool) -> onnxruntime.InferenceSession:
     path = str(files("rapidocr") / "models" / f"PP-OCRv6_{name}_small.onnx")
     network: str | bytes = path
     if is_rough:
-        from scanward.daemon.recognition.quantize import rough_version  # slow to load, and digital pages do without
+        from scanward.daemon.recognition.quantize import quantized  # slow to load, and digital pages do without
 
-        network = rough_version(path)
+        network = quantized(path)
     return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
 
@@ -113,10 +113,10 @@ def crop(pixels: Pixels, corners: Pixels) -> Pixels:
     return cv2.warpPerspective(pixels, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
-def recognise(line: Pixels, squeeze: float = 1.0, *, is_rough: bool = False, height: int = LINE_HEIGHT) -> Frames:
-    """A line's frames. A `squeeze` below 1 is faster and less sure. So is `is_rough`, which allows a lower `height`."""
+def recognise(line: Pixels, squeeze: float = 1.0, *, is_rough: bool = False) -> Frames:
+    """A line's frames. Time goes with width, so a `squeeze` below 1 is faster and less sure, as is rough arithmetic."""
     width = min(max(round(LINE_HEIGHT * squeeze * line.shape[1] / line.shape[0]), 16), _MAX_LINE_WIDTH)
-    scaled = _resize(line, width, height)
+    scaled = _resize(line, width, LINE_HEIGHT)
     padding = -width % _FRAME_WIDTH + 2 * _FRAME_WIDTH
     padded = cv2.copyMakeBorder(scaled, 0, 0, 0, padding, cv2.BORDER_CONSTANT, value=(127, 127, 127))
     probabilities = _run("rec", padded, is_rough)[0]

@@ -12,30 +12,11 @@ from scanward.daemon.recognition.ink import Pixels
 _LEAST_WEIGHTS = 60_000
 # Seven bits, since without VNNI a sum of two 8-bit products can overflow.
 _LARGEST_WEIGHT = 63
-_HEIGHT_AXIS = 2
 
 
-def rough_version(path: str) -> bytes:
-    """The network in an ONNX file, in 8 bits and for images of any height."""
+def quantized(path: str) -> bytes:
+    """The network in an ONNX file, as the bytes of its 8-bit version."""
     model = onnx.load(path)
-    _allow_any_height(model.graph)
-    _quantize(model)
-    return bytes(model.SerializeToString())
-
-
-def _allow_any_height(graph: onnx.GraphProto) -> None:
-    """The recogniser was trained on several heights, but is published with a last pooling that fits only one."""
-    graph.input[0].type.tensor_type.shape.dim[_HEIGHT_AXIS].dim_param = "height"
-    for at, node in reversed(list(enumerate(graph.node))):
-        if node.op_type == "AveragePool":
-            for window in (each for each in node.attribute if each.name in ("kernel_shape", "strides")):
-                window.ints[0] = 1
-            source, one_row = node.input[0], f"{node.output[0]}.row"
-            node.input[0] = one_row
-            graph.node.insert(at, helper.make_node("ReduceMean", [source], [one_row], axes=[_HEIGHT_AXIS]))
-
-
-def _quantize(model: onnx.ModelProto) -> None:
     graph = model.graph
     weights = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
     users = defaultdict(list)
@@ -65,6 +46,7 @@ def _quantize(model: onnx.ModelProto) -> None:
     kept = [each for each in graph.initializer if each.name in used]
     model.graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    return bytes(model.SerializeToString())
 
 
 def _is_plain(convolution: onnx.NodeProto, kernel: Pixels) -> bool:

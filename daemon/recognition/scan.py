@@ -8,7 +8,7 @@ from scanward.daemon.recognition import ink
 from scanward.daemon.recognition.ctc import Decoded, decode
 from scanward.daemon.recognition.ink import Pixels
 from scanward.daemon.recognition.line_reader import LineReader
-from scanward.daemon.recognition.networks import LOW_HEIGHT, crop, detect, extent, recognise
+from scanward.daemon.recognition.networks import crop, detect, extent, recognise
 from scanward.daemon.records.geometry import box_along
 from scanward.daemon.records.page import Line, Quad, Word
 
@@ -121,9 +121,7 @@ def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
         for turn in turns:
             line = crop(pixels, np.roll(box, turn // 90, axis=0))
             start = line[:, : _SAMPLE_LENGTH * line.shape[0]]
-            scores[turn] += _sure_characters(
-                decode(recognise(start, _SAMPLE_SQUEEZE, is_rough=True, height=LOW_HEIGHT))
-            )
+            scores[turn] += _sure_characters(decode(recognise(start, _SAMPLE_SQUEEZE, is_rough=True)))
         if _beats(max(scores.values()), min(scores.values()), _CLEAR_TURN):
             break
     best = max(turns, key=scores.__getitem__)
