@@ -1,6 +1,7 @@
 """The TUI, driven by its keys against a real daemon."""
 
 import asyncio
+from contextlib import asynccontextmanager
 
 from support import paper
 from support.disputes import HOSTILE_LINES, HOSTILE_NAME, add_dispute
@@ -23,8 +24,15 @@ async def sees(pilot, *texts):
     await pilot.pause()
 
 
-def dashboard(home):
-    return Dashboard(Client(home.state)).run_test(size=(80, 24), notifications=True)
+@asynccontextmanager
+async def dashboard(home):
+    app = Dashboard(Client(home.state))
+    async with app.run_test(size=(80, 24), notifications=True) as pilot:
+        yield pilot
+        # Quitting stops the workers first. The pilot would take the widgets away from under them.
+        await app.action_quit()
+        while app.is_running:
+            await asyncio.sleep(0.01)
 
 
 async def test_it_reconnects_and_steers_the_queue(home, stand_in):
