@@ -1,8 +1,10 @@
 """The queue and the daemon at a glance, as the API gives it."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import islice
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from scanward.daemon.basics.text import display_name, one_line
@@ -10,6 +12,7 @@ from scanward.daemon.config.settings import Config
 from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.programs import missing_programs
 from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.intake.gate import Candidate
 from scanward.daemon.intake.mailbox import MailboxWatcher
 from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.pipeline.activity import Activity, PageInHand
@@ -90,9 +93,12 @@ def _queue_row(store: Store, id: int) -> Status:
 
 
 def _files(watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Status:
-    candidates = [item for watcher in watchers for item in watcher.gate.candidates.items()]
-    stuck = [(path, each) for path, each in candidates if each.state != "settling"]
-    settling = islice(((path, each) for path, each in candidates if each.state == "settling"), _SETTLING_ROWS)
+    def candidates() -> Iterator[tuple[Path, Candidate]]:
+        """A list of a whole backlog would set off the garbage collector at every request."""
+        return chain.from_iterable(watcher.gate.candidates.items() for watcher in watchers)
+
+    stuck = [(path, each) for path, each in candidates() if each.state != "settling"]
+    settling = islice(((path, each) for path, each in candidates() if each.state == "settling"), _SETTLING_ROWS)
     files = [
         {"path": display_name(path), "state": each.state, "reason": each.reason} for path, each in (*stuck, *settling)
     ]
@@ -106,7 +112,8 @@ def _files(watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Status:
             )
         for uid, reason in mailbox.refused.items():
             files.append({"path": f"Message {uid} of {mailbox.name}", "state": "failed", "reason": reason})
-    return {"files": files, "files_settling": len(candidates) - len(stuck)}
+    count = sum(len(watcher.gate.candidates) for watcher in watchers)
+    return {"files": files, "files_settling": count - len(stuck)}
 
 
 def _reading(page: PageInHand, host: Host) -> Status:
