@@ -217,7 +217,7 @@ def _count_with_all(words: list[str], texts: Iterable[str]) -> int:
 def _all_of(terms: list[str]) -> str:
     """Terms hold only letters, digits and spaces, so none can be an operator."""
     either = [f'("{term}" OR "{unspaced(term)}")' if unspaced(term) != term else f'"{term}"' for term in terms]
-    return " AND ".join(either)
+    return " AND ".join(dict.fromkeys(either))
 
 
 def _spellings_at_line_ends(page: PageView) -> list[str]:
