@@ -76,7 +76,23 @@ def _settle(page: Evidence, index: int, transcript: Transcript, span: Span, judg
         model += "-"
     math = [(first - start, last - start) for first, last in transcript.math if first < end and start < last]
     length, height = line_size(page, line.quad)
-    return LineMerge(line, length / height, model, math, judge).settle(keep_unverified=keep)
+    settled = LineMerge(line, length / height, model, math, judge).settle(keep_unverified=keep)
+    return _with_open_disputes(settled, line, transcript)
+
+
+def _with_open_disputes(settled: list[Settled], line: Line, transcript: Transcript) -> list[Settled]:
+    """A dispute stands if the answer has both readings, since a line is matched to whichever is more like it."""
+    rivals = {
+        letters_only(word.text): word.other
+        for word in line.words
+        if word.doubt == "disputed" and transcript.has_word(word.other)
+    }
+
+    def reopened(word: Word) -> Word:
+        rival = rivals.get(letters_only(word.text))
+        return replace(word, doubt="disputed", other=rival) if rival and not word.doubt else word
+
+    return [replace(each, words=list(map(reopened, each.words))) for each in settled]
 
 
 def _is_near(settled: Settled, transcript: Transcript, start: int) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 
 from scanward.daemon.basics.text import WORD, letters_only
 from scanward.daemon.vision.formats.blocks import AnswerBlock
@@ -60,6 +61,14 @@ class Transcript:
         pieces = [letters_only(char) for char in visible]
         self.letters = "".join(pieces)
         self.offsets = [offset for offset, piece in enumerate(pieces) for _ in piece]
+
+    def has_word(self, word: str) -> bool:
+        """Whether the answer has a word anywhere, whatever its case and punctuation."""
+        return letters_only(word) in self._bare_words
+
+    @cached_property
+    def _bare_words(self) -> set[str]:
+        return {letters_only(self.text[start:end]) for start, end in self.words} - {""}
 
     def _add(self, index: int, block: AnswerBlock, content: str) -> str:
         start = len(self.text)

@@ -1,6 +1,7 @@
 """The checks and the merge, against real pixels."""
 
 import random
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 
@@ -80,6 +81,23 @@ def merged(scanned):
         return outcome, concluded(page, [Trial(step, Attempt("model", 0.2, outcome, 0, detail), reading)])
 
     return merge
+
+
+@pytest.mark.parametrize(
+    ("counts", "still_disputed"),
+    [(("12", "7", "30"), []), (("72", "7", "12"), ["12"]), (("72", "7", "12."), ["12"])],
+)
+def test_the_same_number_from_another_cell_of_the_answer_does_not_end_a_dispute(scanned, counts, still_disputed):
+    original, page = scanned("table")
+    page = deepcopy(page)
+    line = next(line for line in page.evidence.lines if line.words[0].text == "12")
+    line.words[0] = replace(line.words[0], doubt="disputed", other="72")
+    rows = [ROWS[0], *((item, count, price) for (item, _, price), count in zip(ROWS[1:], counts, strict=True))]
+    step = Step(list(range(len(page.evidence.lines))), 0.2, 1)
+    answer = "\n\n".join(map(" ".join, rows))
+    outcome, _, reading = assess_by_pixels(original, page, step, answer, "stop", "markdown")
+    view = concluded(page, [Trial(step, Attempt("model", 0.2, outcome, 0), reading)])
+    assert [doubt.text.rstrip(".") for doubt in view.disputes] == still_disputed
 
 
 def test_the_quick_reading_follows_columns_and_keeps_a_price_with_its_item(scanned):
