@@ -31,6 +31,8 @@ _LEAST_STROKE, _STEEP_EDGE, _GRAIN = 15, 0.2, 0.7
 # Dot-matrix print: a dot's size and the gap to the next in points, and how many there are at least.
 _DOT_POINTS, _DOT_GAP = 2.5, 1.8
 _LEAST_DOTS, _DOTS_A_LETTER, _IN_DOTS = 30, 5, 0.7
+# This share of dots' ink lies where a square of this share of their side fits.
+_IN_CORES, _DOT_CORE = 0.5, 0.4
 
 
 class Mark(NamedTuple):
@@ -130,11 +132,21 @@ def is_sharp(crop: Pixels) -> bool:
 def is_dotted(marks: Pixels, scale: float) -> bool:
     """Whether most ink is in separate dots that stand in strokes, as a dot-matrix printer makes them."""
     _, _, widths, heights, areas = mark_table(marks).T
-    dot_areas = areas[np.maximum(widths, heights) < _DOT_POINTS * scale]
-    if len(dot_areas) < _LEAST_DOTS or dot_areas.sum() < _IN_DOTS * areas.sum():
+    sides = np.maximum(widths, heights)
+    is_small = sides < _DOT_POINTS * scale
+    if is_small.sum() < _LEAST_DOTS or areas[is_small].sum() < _IN_DOTS * areas.sum():
+        return False
+    if not _are_solid(marks, float(np.median(np.repeat(sides[is_small], areas[is_small])))):
         return False
     joined_count, _ = cv2.connectedComponents(join_dots(marks, scale))
     return bool(joined_count < len(areas) / _DOTS_A_LETTER)
+
+
+def _are_solid(marks: Pixels, usual_side: float) -> bool:
+    """Letters are as small as dots in a file that misstates its size, but their strokes are thin for their height."""
+    core = max(1, int(_DOT_CORE * usual_side))
+    solid = cv2.morphologyEx(marks, cv2.MORPH_OPEN, np.ones((core, core), np.uint8))
+    return bool(solid.sum() > _IN_CORES * marks.sum())
 
 
 def join_dots(marks: Pixels, scale: float) -> Pixels:

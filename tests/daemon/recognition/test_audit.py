@@ -45,6 +45,15 @@ def test_dot_matrix_print_is_read(tmp_path):
     assert seen(tmp_path, dots).plain == "PARCEL 52817 TOTAL 31.40"
 
 
+@pytest.mark.parametrize("stated_dpi", [1800, 2400])
+def test_letters_are_not_taken_for_dots_when_a_file_states_too_small_a_size(tmp_path, stated_dpi):
+    picture = paper.image(paper.LETTER, dpi=300)
+    with pymupdf.open() as pdf:
+        page = pdf.new_page(width=72 * picture.width / stated_dpi, height=72 * picture.height / stated_dpi)
+        page.insert_image(page.rect, stream=paper.encoded(picture))
+        assert view(tmp_path, pdf.tobytes()).plain.split() == " ".join(paper.LETTER).split()
+
+
 def scribbled(picture, top):
     chance, picture = random.Random(1), picture.copy()
     for left in range(60, 400, 26):
