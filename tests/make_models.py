@@ -19,7 +19,6 @@ from safetensors.numpy import load_file
 
 MODELS = {
     "granite-docling": ("ibm-granite/granite-docling-258M", "granite-docling"),
-    "smollm2": ("HuggingFaceTB/SmolLM2-135M-Instruct", "smollm"),
     "smolvlm": ("HuggingFaceTB/SmolVLM-256M-Instruct", "smollm"),
 }
 TEXT_KEYS = {
@@ -110,10 +109,10 @@ def convert(name, target):
     repo, pre_tokenizer = MODELS[name]
     folder = Path(snapshot_download(repo, allow_patterns=["*.json", "*.jinja", "*.txt", "model.safetensors"]))
     config, tensors = json.loads((folder / "config.json").read_bytes()), load_file(folder / "model.safetensors")
-    if seeing := {key: tensors.pop(key) for key in list(tensors) if ".vision_model." in key or ".connector." in key}:
-        write_projector(target.with_name(f"mmproj-{target.name}"), folder, config, seeing)
+    seeing = {key: tensors.pop(key) for key in list(tensors) if ".vision_model." in key or ".connector." in key}
+    write_projector(target.with_name(f"mmproj-{target.name}"), folder, config, seeing)
     tensors = {key.replace("text_model.", ""): tensor for key, tensor in tensors.items()}
-    write_text_model(target, folder, config.get("text_config", config), tensors, pre_tokenizer)
+    write_text_model(target, folder, config["text_config"], tensors, pre_tokenizer)
 
 
 if __name__ == "__main__":
