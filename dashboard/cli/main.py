@@ -1,5 +1,6 @@
 """The `scanward` command."""
 
+import gc
 import sqlite3
 import sys
 from importlib.metadata import version
@@ -36,6 +37,7 @@ def scanward(
 
 def main() -> None:
     """Run a command, and turn an expected error into a message and an exit status."""
+    gc.freeze()  # collecting the modules at the exit takes a quarter of a short command's time
     try:
         app(prog_name="scanward")
     except (ScanwardError, OSError, sqlite3.Error) as error:
