@@ -18,7 +18,7 @@ from scanward.daemon.recognition.own_data import embedded_invoice, payment_codes
 from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.photos.flattening import flattening_of
 from scanward.daemon.recognition.scan import corners_in, prepare, scan
-from scanward.daemon.records.geometry import line_size, line_text, part_of, stretch_of, turn_page, turned_line
+from scanward.daemon.records.geometry import line_size, line_text, narrowed_to, turn_page, turned_line
 from scanward.daemon.records.page import Evidence, Line, Original, Page, Source
 from scanward.daemon.sources import pdfs, sheets
 from scanward.daemon.sources.images import Origin
@@ -124,11 +124,7 @@ def _is_sound(page: Evidence, pixels: Pixels, lines: list[Line]) -> bool:
 
 
 def _start_of(line: Line) -> Line:
-    if len(line.words) <= _WORDS_TESTED:
-        return line
-    words = line.words[:_WORDS_TESTED]
-    stretches = [place for word in words for place in stretch_of(line.quad, word.box)]
-    return replace(line, quad=part_of(line.quad, min(stretches), max(stretches)), words=words)
+    return line if len(line.words) <= _WORDS_TESTED else narrowed_to(line, line.words[:_WORDS_TESTED])
 
 
 def _text_in_artwork(pixels: Pixels, digital: list[Line]) -> list[Line]:

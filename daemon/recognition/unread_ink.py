@@ -9,12 +9,22 @@ import numpy as np
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.recognition import ink
 from scanward.daemon.recognition.ctc import decode
+from scanward.daemon.recognition.dark_fills import rows_on_fills
 from scanward.daemon.recognition.ink import Pixels
 from scanward.daemon.recognition.networks import crop, detect, recognise
 from scanward.daemon.recognition.page_image import PageImage
 from scanward.daemon.recognition.scan import as_line, corners_in
-from scanward.daemon.records.geometry import bounds, corners, grown, height_of, line_text, width_of
-from scanward.daemon.records.page import Box, Line
+from scanward.daemon.records.geometry import (
+    bounds,
+    corners,
+    covered_share,
+    grown,
+    height_of,
+    line_text,
+    narrowed_to,
+    width_of,
+)
+from scanward.daemon.records.page import Box, Line, Word
 
 # In points. A straight stroke this long is a rule. Marks this near each other, across and down, are one patch.
 _RULE_LENGTH, _NEAR_ACROSS, _NEAR_DOWN = 28, 9, 2
@@ -30,6 +40,8 @@ _SURE, _SURE_OF_LITTLE = 0.85, 0.98
 _MAX_LOOKS, _MAX_LOOK_SHARE = 24, 0.25
 # In heights. The letters of one word may run together.
 _LONGEST_WORD = 12
+# A word that covers this share of a known one is that word.
+_ON_THE_SAME_SPOT = 0.5
 
 
 @dataclass
@@ -52,15 +64,20 @@ def account_for_ink(image: PageImage, lines: list[Line]) -> Account:
     worth_a_look = [patch for patch in _patches(image, rest) if _may_hold_text(image, rest[image.window(patch)])]
     for patch in worth_a_look[:_MAX_LOOKS]:
         if found := _look_again(image, rest, patch):
-            account.lines += found
+            account.lines += _not_read_before(found, account.lines)
             _erase(image, rest, found)
     for patch in _patches(image, rest):
         if _is_writing(image, rest[image.window(patch)]):
-            box = image.as_shares(grown(patch, image.scale, image.scale))
-            account.lines.append(Line(corners(box), [], 0.0, is_unread=True))
+            account.lines.append(_unread(image, patch))
         elif min(width_of(patch), height_of(patch)) > _LEAST_FIGURE * image.scale:
             account.figures.append(image.as_shares(patch))
+    account.lines += [_unread(image, row) for row in rows_on_fills(image, account.lines)]
     return account
+
+
+def _unread(image: PageImage, writing: Box) -> Line:
+    box = image.as_shares(grown(writing, image.scale, image.scale))
+    return Line(corners(box), [], 0.0, is_unread=True)
 
 
 def _without_rules(image: PageImage) -> Pixels:
@@ -138,6 +155,23 @@ def _look_again(image: PageImage, rest: Pixels, patch: Box) -> list[Line]:
         if is_new and _is_believed(line):
             lines.append(line)
     return lines
+
+
+def _not_read_before(found: list[Line], known: list[Line]) -> list[Line]:
+    """A dark fill is ink too, so a look at it also sees the words on it that are known."""
+    known_words = [word for line in known for word in line.words]
+    lines = []
+    for line in found:
+        words = [word for word in line.words if not any(_is_same(word, other) for other in known_words)]
+        if len(words) == len(line.words):
+            lines.append(line)
+        elif words:
+            lines.append(narrowed_to(line, words))
+    return lines
+
+
+def _is_same(word: Word, known: Word) -> bool:
+    return covered_share(known.box, word.box) > _ON_THE_SAME_SPOT
 
 
 def _is_believed(line: Line) -> bool:

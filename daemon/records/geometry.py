@@ -146,6 +146,12 @@ def _axis(quad: Quad) -> tuple[Point, Point, int]:
     return start, end, int(abs(end[1] - start[1]) > abs(end[0] - start[0]))
 
 
+def narrowed_to(line: Line, words: list[Word]) -> Line:
+    """The part of a line that holds these words of it."""
+    stretches = [place for word in words for place in stretch_of(line.quad, word.box)]
+    return replace(line, quad=part_of(line.quad, min(stretches), max(stretches)), words=words)
+
+
 def box_along(quad: Quad, first: float, last: float) -> Box:
     """The box of a stretch of a line, given as shares of its length."""
     start, end, along = _axis(quad)

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pymupdf
 import pytest
-from PIL import Image, ImageChops, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 from rapidfuzz import fuzz
 from support import installed, paper, photos
 from support.reading import view
@@ -70,6 +70,33 @@ def test_writing_that_cannot_be_read_is_a_doubt_that_the_owner_fills_in(home):
     home.post("documents/1/pages/1/settle", start=doubt["start"], text="ring Tuesday")
     assert home.finished(1)["pages"][0]["text"].endswith("in all.\n\nring Tuesday")
     assert home.search("tuesday") == [(1, 1)]
+
+
+def with_total_bar(fill, amount_shade, frame=None):
+    """A letter with a dark bar, which says TOTAL in white and then a blurred amount."""
+    bar, font = Image.new("L", (500, 56), fill), ImageFont.load_default(26)
+    ImageDraw.Draw(bar).text((220, 12), "$ 318.40", font=font, fill=amount_shade)
+    bar = bar.filter(ImageFilter.GaussianBlur(3))
+    ImageDraw.Draw(bar).text((20, 12), "TOTAL", font=font, fill=250)
+    ImageDraw.Draw(bar).rectangle((0, 0, 499, 55), outline=frame or fill, width=4)
+    picture = paper.image(paper.LETTER)
+    picture.paste(bar, (200, 230))
+    return picture
+
+
+@pytest.mark.parametrize(("fill", "amount_shade"), [(30, 5), (70, 35), (15, 40)])
+def test_print_that_hardly_shows_on_a_dark_fill_is_a_doubt(tmp_path, fill, amount_shade):
+    picture = with_total_bar(fill, amount_shade)
+    [doubt] = seen(tmp_path, picture).doubts
+    left, top, right, bottom = doubt.box
+    assert left < 470 / picture.width < right
+    assert top < 258 / picture.height < bottom
+
+
+@pytest.mark.parametrize("frame", [None, 5])
+def test_a_dark_fill_whose_print_is_all_read_is_no_doubt_and_is_read_once(tmp_path, frame):
+    page = seen(tmp_path, with_total_bar(60, 60, frame))
+    assert (page.plain, page.doubts) == (" ".join([*paper.LETTER, "TOTAL"]), [])
 
 
 def test_a_logo_is_a_figure_and_a_page_of_it_alone_is_not_safe(tmp_path):
