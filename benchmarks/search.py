@@ -70,6 +70,8 @@ def main() -> None:
         for name, texts in queries(100).items():
             times = [home.milliseconds(f"/api/v1/search?q={quote(text)}") for text in texts]
             print(f"search for {name}: {percentile_95(times):.0f} ms at the 95th percentile")
+        times = [home.milliseconds(f"/?q={quote(text)}") for text in queries(100)["a word"]]
+        print(f"the web view's list for a word: {percentile_95(times):.0f} ms at the 95th percentile")
         for path in ("/", "/review", "/api/v1/status", *(f"/api/v1/documents{each}" for each in LISTS)):
             print(f"{path}: {percentile_95([home.milliseconds(path) for _ in range(40)]):.0f} ms")
 

@@ -17,6 +17,7 @@ from scanward.daemon.records.page import Verdict
 from scanward.daemon.store import Store
 from scanward.daemon.store.documents import Selection
 from scanward.daemon.store.filters import ORDERS, Filter
+from scanward.daemon.store.matching import Match
 from scanward.daemon.store.query import Query, day_of
 
 Json = dict[str, Any]
@@ -88,15 +89,25 @@ def _filter(parameters: Parameters) -> Filter:
     )
 
 
-def selection(store: Store, parameters: Parameters) -> Selection:
+def match_of(store: Store, parameters: Parameters) -> Match:
+    """What some words and filters find. Reports that share one look the words up once."""
+    return store.search.match(parameters.get("q", ""), _filter(parameters))
+
+
+def selection(store: Store, parameters: Parameters, match: Match | None = None) -> Selection:
     """The documents that some words and filters ask for, in their order."""
-    wanted, ids = store.search.documents_with(parameters.get("q", ""), _filter(parameters))
-    return store.documents.select(wanted, ids, _choice(parameters, "sort", SORTS))
+    match = match or match_of(store, parameters)
+    return store.documents.select(match.wanted, match.documents(), _choice(parameters, "sort", SORTS))
 
 
-def documents(store: Store, parameters: Parameters, live: Callable[[list[Document]], list[Document]] = list) -> Json:
+def documents(
+    store: Store,
+    parameters: Parameters,
+    live: Callable[[list[Document]], list[Document]] = list,
+    match: Match | None = None,
+) -> Json:
     """The list of documents, with their count and sums. `live` adds what each waits for."""
-    chosen = selection(store, parameters)
+    chosen = selection(store, parameters, match)
     offset = number_in(parameters, "offset", 0)
     found = chosen.documents(_limit(parameters, _DEFAULT_DOCUMENTS), offset, number_in(parameters, "before", 0))
     count = chosen.count()
@@ -118,12 +129,12 @@ def without_archive(documents: list[Document], archive: Archive, parameters: Par
     return documents
 
 
-def search(store: Store, parameters: Parameters) -> Json:
-    """The hits for a query."""
+def search(store: Store, parameters: Parameters, match: Match | None = None) -> Json:
+    """The hits for a query, outside the trash."""
     limit = _limit(parameters, _DEFAULT_HITS)
     offset = number_in(parameters, "offset", 0)
-    wanted = _filter(parameters)
-    found = store.search.find(parameters.get("q", ""), wanted, limit, offset, _choice(parameters, "sort", SORTS))
+    match = match or match_of(store, {**parameters, "trash": ""})
+    found = store.search.hits(match, limit, offset, _choice(parameters, "sort", SORTS))
     return asdict(found) | {"offset": offset, "hint": None if found.count else _hint(store, parameters)}
 
 

@@ -8,8 +8,11 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import from_json
 
 from scanward.daemon.basics.files import Identity, identity_of, put_in_place
 from scanward.daemon.records.errors import Damaged, ScanwardError, TooNew
@@ -18,6 +21,8 @@ from scanward.migrations import NAMES, Database, migrations
 log = logging.getLogger(__name__)
 
 LOCK = "lock"
+# SQL for a list of any length, whose value is given as JSON.
+LISTED = "(SELECT value FROM json_each(?))"
 # Strict tables came with this version.
 _OLDEST_SQLITE = (3, 37)
 _BUSY_SECONDS = 10
@@ -44,18 +49,22 @@ class Connection:
         """The first column of every row."""
         return [row[0] for row in self.run(sql, *values)]
 
-    def total(self, sql: str, batches: list[tuple[Any, ...]]) -> int:
-        """The sum of a query's results for several sets of values. The daemon gives each a core of its own."""
+    def gather(self, sql: str, batches: list[tuple[Any, ...]]) -> list[int]:
+        """The numbers of a query that gives one JSON array, for several sets of values.
 
-        def run_apart(values: tuple[Any, ...]) -> int:
+        The daemon gives each set a core of its own. Single rows would be slower, since each takes Python's lock.
+        """
+
+        def run_apart(values: tuple[Any, ...]) -> str:
             with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as reader:
-                return int(reader.execute(sql, values).fetchone()[0])
+                return str(reader.execute(sql, values).fetchone()[0])
 
-        is_as_on_disk = self._files == self._identities() and not self.raw.in_transaction
-        if len(batches) == 1 or not is_as_on_disk:
-            return sum(self.value(sql, *values) for values in batches)
-        with ThreadPoolExecutor(len(batches)) as threads:
-            return sum(threads.map(run_apart, batches))
+        if len(batches) > 1 and self._files == self._identities() and not self.raw.in_transaction:
+            with ThreadPoolExecutor(len(batches)) as threads:
+                arrays = list(threads.map(run_apart, batches))
+        else:
+            arrays = [self.value(sql, *values) for values in batches]
+        return list(chain.from_iterable(map(from_json, arrays)))
 
     @contextmanager
     def transaction(self, kind: str = "IMMEDIATE") -> Iterator[None]:

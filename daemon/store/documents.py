@@ -12,7 +12,7 @@ from scanward.daemon.basics.text import letters_only
 from scanward.daemon.export.json_format import document_data, parse_document
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.errors import NotFound
-from scanward.daemon.store.database import Connection
+from scanward.daemon.store.database import LISTED, Connection
 from scanward.daemon.store.filters import ORDERS, Filter
 from scanward.daemon.store.search import Search
 from scanward.daemon.store.sources import Sources
@@ -31,7 +31,7 @@ class Selection:
         self._db, self._get, self._order = db, get, ORDERS[sort or "received"]
         self._where, self._values = wanted.sql("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)")
         if ids is not None:
-            self._where += " AND d.id IN (SELECT value FROM json_each(?))"
+            self._where += f" AND d.id IN {LISTED}"
             self._values.append(json.dumps(ids))
 
     def ids(self, limit: int = -1, offset: int = 0, before: int = 0) -> list[int]:

@@ -33,7 +33,7 @@ class Filter:
         clauses = {
             "d.state = ?": self.state,
             verdict: self.verdict,
-            "EXISTS (SELECT 1 FROM labels WHERE label = ? AND document = d.id)": self.label and self.label.casefold(),
+            "d.id IN (SELECT document FROM labels WHERE label = ?)": self.label and self.label.casefold(),
             "d.day >= ?": self.since,
             "d.day <= ? || '~'": self.until,  # ~ sorts last, so that "2026" takes in the whole year
             "instr(d.sender_letters, ?)": self.sender and (letters_only(self.sender) or self.sender),

@@ -1,12 +1,17 @@
 """Text as the search index holds it, and a search as its user typed it."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from scanward.daemon.basics.text import CJK, has_digit, printable, searchable
+
+# In the index, this parts a first page's title from its text.
+TITLE_END = "||"
 
 _GROUP = r"(?:\w*\d\w*|[a-z]{1,4})(?!\S)"
 _GROUPS = re.compile(rf"(?<!\S){_GROUP}(?: {_GROUP})+", re.ASCII)
@@ -17,13 +22,10 @@ _MAX_TERMS = 12
 _MAX_CHARACTERS = 500
 _SNIPPET_WORDS = 24
 _WORDS_BEFORE_THE_HIT = _SNIPPET_WORDS // 4
+_WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]{{1,60}}")
+_STRETCH = re.compile(rf"(?:(?:{_WORD.pattern})\s*){{1,{_WORDS_BEFORE_THE_HIT}}}")
 # The index is of trigrams, so a shorter term is padded with the spaces around a word.
 _TRIGRAM = 3
-
-
-@lru_cache(maxsize=4096)
-def _searchable_word(word: str) -> str:
-    return searchable(word).lstrip()
 
 
 def indexed(text: str) -> str:
@@ -80,30 +82,45 @@ class Query:
 
     def place_in(self, words: list[str]) -> list[int]:
         """The indexes of the words that a term touches."""
-        text, owners = " ", [0]
-        for index, word in enumerate(words):
-            piece = _searchable_word(word)
-            text += piece
-            owners += [index] * len(piece)
-        found = set()
-        for term in self.terms:
-            pattern = " ?".join(map(re.escape, unspaced(term))) if has_digit(term) else re.escape(term)
-            for match in re.finditer(pattern, text):
-                found |= {owners[at] for at in range(*match.span()) if text[at] != " "}
-        return sorted(found)
+        pieces = [searchable(word).lstrip() for word in words]
+        text, ends = " " + "".join(pieces), list(accumulate(map(len, pieces)))
+        found: set[int] = set()
+        for pattern in self._patterns:
+            for match in pattern.finditer(text):
+                start, end = match.start() + match[0].startswith(" "), match.end() - match[0].endswith(" ")
+                found.update(range(bisect_left(ends, start), bisect_left(ends, end - 1) + 1))
+        return sorted(index for index in found if pieces[index])
 
     def snippet(self, plain: str) -> tuple[str, list[tuple[int, int]]]:
         """A short stretch around the first hit, and the spans of the hits in it."""
-        spans = [match.span() for match in re.finditer(f"[{CJK}]|[^\\s{CJK}]{{1,60}}", plain)]
+        spans = [match.span() for match in _WORD.finditer(plain, *self._around_first_hit(plain))]
         hits = self.place_in([plain[start:end] for start, end in spans])
         first = max(0, hits[0] - _WORDS_BEFORE_THE_HIT) if hits else 0
         shown = spans[first : first + _SNIPPET_WORDS]
         if not shown:
             return "", []
         (start, _), (_, end) = shown[0], shown[-1]
-        prefix = "…" if first else ""
-        suffix = "" if shown[-1] == spans[-1] else "…"
+        prefix = "…" if plain[:start].strip() else ""
+        suffix = "…" if plain[end:].strip() else ""
         text = prefix + plain[start:end] + suffix
         shift = len(prefix) - start
         marks = [spans[at] for at in hits if at < first + _SNIPPET_WORDS]
         return text, [(left + shift, right + shift) for left, right in marks]
+
+    def _around_first_hit(self, plain: str) -> tuple[int, int]:
+        """The part of a text that its snippet comes from. To place every word of a page takes several times as long."""
+        stretches = list(_STRETCH.finditer(plain))
+        if not stretches:
+            return 0, 0
+        first = next(iter(self.place_in([stretch[0] for stretch in stretches])), 0)
+        words_after = _SNIPPET_WORDS + sum(term.count(" ") for term in self.terms)
+        around = stretches[max(first - 1, 0) : first + words_after // _WORDS_BEFORE_THE_HIT + 1]
+        return around[0].start(), around[-1].end()
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        """A number may be grouped in any way."""
+        return [
+            re.compile(" ?".join(map(re.escape, unspaced(term))) if has_digit(term) else re.escape(term))
+            for term in self.terms
+        ]

@@ -53,13 +53,14 @@ def _page(request: web.Request, template: str, **values: Any) -> web.Response:
 async def documents(request: web.Request) -> web.Response:
     """One list: with words it shows the hits under their documents."""
     parts, query = parts_of(request), request.query
-    has_words = bool(Query.parse(query.get("q", "")).terms) and not query.get("trash")
-    limit = _HITS_A_PAGE if has_words else _DOCUMENTS_A_PAGE
     live = await live_standing(request)
-    found = reports.documents(parts.store, {**query, "limit": str(0 if has_words else limit)}, live)
+    match = reports.match_of(parts.store, query)
+    has_words = bool(match.query.terms) and not match.wanted.trash
+    limit = _HITS_A_PAGE if has_words else _DOCUMENTS_A_PAGE
+    found = reports.documents(parts.store, {**query, "limit": str(0 if has_words else limit)}, live, match)
     hits: dict[int, list[Json]] = {}
     if has_words:
-        results = reports.search(parts.store, {**query, "limit": str(limit)})
+        results = reports.search(parts.store, {**query, "limit": str(limit)}, match)
         for hit in results["hits"]:
             hits.setdefault(hit["document"], []).append(hit)
         found |= {
