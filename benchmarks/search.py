@@ -2,10 +2,13 @@
 
 import argparse
 import random
+from collections import Counter
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
+import corpus
 from installation import percentile_95, scratch_installation
 
 from scanward.daemon.records.document import Arrival, Document, Filed, Files, Progress
@@ -13,11 +16,26 @@ from scanward.daemon.records.geometry import corners
 from scanward.daemon.records.page import Block, Evidence, Line, Page, Reading, Run, Source, Word
 from scanward.daemon.store import Store
 
-_CHANCE = random.Random(1)
-WORDS = ["".join(_CHANCE.choices("eeeetttaaooiinnsshrdlcumwfgypbvk", k=_CHANCE.randint(2, 12))) for _ in range(50_000)]
-WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 BOX = 0.1234, 0.2345, 0.3456, 0.4567
 LISTS = "", "?state=failed", "?verdict=disputed", "?verdict=failed", "?label=tax", "?until=2006", "?trash=1"
+
+
+class Vocabulary(NamedTuple):
+    words: list[str]
+    cumulative_weights: list[float]
+
+
+def made_up_words() -> Vocabulary:
+    """Common words are as long as rare ones, which is harder on the index than a real language."""
+    chance, letters = random.Random(1), "eeeetttaaooiinnsshrdlcumwfgypbvk"
+    words = ["".join(chance.choices(letters, k=chance.randint(2, 12))) for _ in range(50_000)]
+    return Vocabulary(words, list(accumulate(1 / rank for rank in range(1, len(words) + 1))))
+
+
+def words_of(pages: Path) -> Vocabulary:
+    """The words of a corpus's transcriptions, as often as they occur there."""
+    counts = Counter(word for page in corpus.pages_in(pages) for word in corpus.words(corpus.truth_of(page)))
+    return Vocabulary(list(counts), list(accumulate(map(float, counts.values()))))
 
 
 def page_of(number: int, words: list[Word]) -> Page:
@@ -27,8 +45,8 @@ def page_of(number: int, words: list[Word]) -> Page:
     return Page(number, Source("", 0), Evidence("scan", 595, 842, lines), reading)
 
 
-def fill(database: Path) -> None:
-    chance, placed = random.Random(1), [Word(text, BOX) for text in WORDS]
+def fill(database: Path, vocabulary: Vocabulary) -> None:
+    chance, placed = random.Random(1), [Word(text, BOX) for text in vocabulary.words]
     with Store(database, write=True) as store, store.transaction():
         for id in range(1, 40_001):
             document = Document(id, Arrival(f"scan{id}", str(id), "2026-01-01"), Filed(Files("", "")))
@@ -37,17 +55,17 @@ def fill(database: Path) -> None:
             document.owner.labels = ["tax"] if id % 50 == 0 else []
             store.documents.save(document)
             for number in range(1, document.progress.page_count + 1):
-                words = chance.choices(placed, cum_weights=WEIGHTS, k=299)
+                words = chance.choices(placed, cum_weights=vocabulary.cumulative_weights, k=299)
                 words.append(Word(str(chance.randrange(10**9)), BOX, doubt=None if id % 20 else "disputed"))
                 store.pages.save(document, page_of(number, words))
 
 
-def queries(count: int) -> dict[str, list[str]]:
+def queries(vocabulary: Vocabulary, count: int) -> dict[str, list[str]]:
     """Words are asked for as often as they occur, so many of them are on nearly every page."""
     chance = random.Random(2)
 
     def word() -> str:
-        return chance.choices(WORDS, cum_weights=WEIGHTS)[0]
+        return chance.choices(vocabulary.words, cum_weights=vocabulary.cumulative_weights)[0]
 
     kinds = {
         "a word": word,
@@ -62,15 +80,19 @@ def queries(count: int) -> dict[str, list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("state", type=Path, help="a folder for the database, which is kept between runs")
-    state = parser.parse_args().state.absolute()
+    parser.add_argument("--words-of", type=Path, metavar="PAGES", help="take the words from a corpus")
+    arguments = parser.parse_args()
+    state = arguments.state.absolute()
+    vocabulary = words_of(arguments.words_of) if arguments.words_of else made_up_words()
+    asked = queries(vocabulary, 100)
     if not (state / "scanward.db").exists():
         state.mkdir(parents=True, exist_ok=True)
-        fill(state / "scanward.db")
+        fill(state / "scanward.db", vocabulary)
     with scratch_installation(state=str(state)) as home, home.daemon():
-        for name, texts in queries(100).items():
+        for name, texts in asked.items():
             times = [home.milliseconds(f"/api/v1/search?q={quote(text)}") for text in texts]
             print(f"search for {name}: {percentile_95(times):.0f} ms at the 95th percentile")
-        times = [home.milliseconds(f"/?q={quote(text)}") for text in queries(100)["a word"]]
+        times = [home.milliseconds(f"/?q={quote(text)}") for text in asked["a word"]]
         print(f"the web view's list for a word: {percentile_95(times):.0f} ms at the 95th percentile")
         for path in ("/", "/review", "/api/v1/status", *(f"/api/v1/documents{each}" for each in LISTS)):
             print(f"{path}: {percentile_95([home.milliseconds(path) for _ in range(40)]):.0f} ms")
