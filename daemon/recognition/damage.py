@@ -110,7 +110,7 @@ def _folds(plain: Pixels, scale: float) -> list[Box]:
     ends = slice(None, corner), slice(-corner, None)
     if all(plain[rows, columns].min() >= _DARK_LID for rows in ends for columns in ends):
         return []
-    brush = np.ones((round(3 * scale) | 1,) * 2, np.uint8)
+    brush = ink.brush(3, 3, scale)
     dark = cv2.morphologyEx((plain < _DARK_LID).astype(np.uint8), cv2.MORPH_OPEN, brush)
     folds = []
     for left, top, across, down, area in ink.marks_in(dark):

@@ -56,13 +56,13 @@ def _open_area(image: PageImage, lines: list[Line]) -> Pixels:
 def _fills(plain: Pixels, scale: float) -> Iterator[tuple[Mark, Pixels]]:
     """Each dark bar or box, and which pixels of its box lie within its rim."""
     dark = (plain < _DARK).astype(np.uint8)
-    closed = cv2.morphologyEx(dark, cv2.MORPH_CLOSE, _brush(_STROKE, _STROKE, scale))
-    solid = cv2.morphologyEx(closed, cv2.MORPH_OPEN, _brush(_LEAST_FILL, _LEAST_FILL, scale))
+    closed = cv2.morphologyEx(dark, cv2.MORPH_CLOSE, ink.brush(_STROKE, _STROKE, scale))
+    solid = cv2.morphologyEx(closed, cv2.MORPH_OPEN, ink.brush(_LEAST_FILL, _LEAST_FILL, scale))
     for place in ink.marks_in(solid):
         area = solid[place.top : place.bottom, place.left : place.right]
         _, (length, height), _ = cv2.minAreaRect(cv2.findNonZero(area))
         if place.area > _RECTANGULAR * length * height and min(length, height) < _LARGEST_FILL * scale:
-            yield place, cv2.erode(area, _brush(2 * _RIM, 2 * _RIM, scale), borderValue=0).astype(bool)
+            yield place, cv2.erode(area, ink.brush(2 * _RIM, 2 * _RIM, scale), borderValue=0).astype(bool)
 
 
 def _is_even(levels: Pixels) -> bool:
@@ -72,11 +72,11 @@ def _is_even(levels: Pixels) -> bool:
 def _rows_in(plain: Pixels, free: Pixels, scale: float) -> list[Mark]:
     """Bands that are darker or lighter than the fill both above and below them, as no shadow or gradient is."""
     weights = free.astype(np.float32)
-    size = _brush(_ACROSS, _DOWN, scale).shape[::-1]
+    size = ink.brush(_ACROSS, _DOWN, scale).shape[::-1]
     smooth = cv2.blur(plain * weights, size) / np.maximum(cv2.blur(weights, size), np.finfo(np.float32).eps)
     least_depth = max(_LEAST_LEVELS, _LEAST_SHARE * float(np.median(plain[free])))
     depth = np.maximum(_dips(smooth, free, scale), _dips(255 - smooth, free, scale))
-    bands = cv2.morphologyEx((depth > least_depth).astype(np.uint8), cv2.MORPH_CLOSE, _brush(_ACROSS, 0, scale))
+    bands = cv2.morphologyEx((depth > least_depth).astype(np.uint8), cv2.MORPH_CLOSE, ink.brush(_ACROSS, 0, scale))
     return [band for band in ink.marks_in(bands) if _is_dim_print(band, plain, free, scale)]
 
 
@@ -92,12 +92,8 @@ def _is_dim_print(band: Mark, plain: Pixels, free: Pixels, scale: float) -> bool
 
 def _dips(levels: Pixels, free: Pixels, scale: float) -> Pixels:
     """How far each pixel lies below the levels on both sides of it, up and down."""
-    upright = _brush(0, _ROW_HEIGHTS[1], scale)
+    upright = ink.brush(0, _ROW_HEIGHTS[1], scale)
     reach = len(upright)
     padded = np.pad(levels * free, ((reach, reach), (0, 0)))
     dips: Pixels = cv2.morphologyEx(padded, cv2.MORPH_BLACKHAT, upright)[reach:-reach] * free
     return dips
-
-
-def _brush(across: float, down: float, scale: float) -> Pixels:
-    return np.ones((round(down * scale) | 1, round(across * scale) | 1), np.uint8)

@@ -70,6 +70,11 @@ def mark_table(ink: Pixels) -> Pixels:
     return marks
 
 
+def brush(across: float, down: float, scale: float) -> Pixels:
+    """A rectangle of this many points to work on ink with. Its sides are odd, so that it has a middle."""
+    return np.ones((round(down * scale) | 1, round(across * scale) | 1), np.uint8)
+
+
 def grey(pixels: Pixels) -> Pixels:
     """An image without its colour."""
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)

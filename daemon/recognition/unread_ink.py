@@ -101,7 +101,7 @@ def _erase(image: PageImage, rest: Pixels, lines: list[Line]) -> None:
 
 def _patches(image: PageImage, rest: Pixels) -> list[Box]:
     """Groups of marks that are as high as a letter, those with the most ink first."""
-    near = np.ones((round(_NEAR_DOWN * image.scale) | 1, round(_NEAR_ACROSS * image.scale) | 1), np.uint8)
+    near = ink.brush(_NEAR_ACROSS, _NEAR_DOWN, image.scale)
     groups = ink.marks_in(cv2.morphologyEx(rest, cv2.MORPH_CLOSE, near))
     least = _LETTER_HEIGHTS[0] * image.scale
     large = [group for group in groups if group.height >= least and group.area > least**2 / 4]

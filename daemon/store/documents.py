@@ -29,7 +29,7 @@ class Selection:
         self, db: Connection, get: Callable[[int], Document], wanted: Filter, ids: list[int] | None, sort: str | None
     ) -> None:
         self._db, self._get, self._order = db, get, ORDERS[sort or "received"]
-        self._where, self._values = wanted.sql("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)")
+        self._where, self._values = wanted.on_documents()
         if ids is not None:
             self._where += f" AND d.id IN {LISTED}"
             self._values.append(json.dumps(ids))

@@ -28,8 +28,15 @@ class Filter:
     keep: bool = False
     trash: bool = False
 
-    def sql(self, verdict: str) -> tuple[str, list[str]]:
-        """A condition, with its values. `verdict` is the clause that tests a page's."""
+    def on_documents(self) -> tuple[str, list[str]]:
+        """A condition on `documents d`, with its values. A verdict may be that of any of its pages."""
+        return self._sql("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)")
+
+    def on_pages(self) -> tuple[str, list[str]]:
+        """A condition on `pages p` and their `documents d`, with its values."""
+        return self._sql("p.verdict = ?")
+
+    def _sql(self, verdict: str) -> tuple[str, list[str]]:
         clauses = {
             "d.state = ?": self.state,
             verdict: self.verdict,

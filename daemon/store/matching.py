@@ -35,9 +35,9 @@ class Match:
     @cached_property
     def by_title(self) -> list[int]:
         """The other pages, which lack only terms that their title has. A first page is indexed with its title."""
-        where, values = self.wanted.sql("p.verdict = ?")
+        where, values = self.wanted.on_pages()
         sql = f"""SELECT p.id FROM documents d CROSS JOIN pages p ON p.document = d.id
-            WHERE d.id IN {LISTED} AND number > 1 AND {where} ORDER BY p.id DESC"""
+            WHERE d.id IN {LISTED} AND number > 1 AND {where}"""
         found: set[int] = set()
         for missing, documents in self._by_terms_missing_from_title().items():
             later_pages = self._db.column(sql, json.dumps(documents), *values)
@@ -47,7 +47,7 @@ class Match:
     @cached_property
     def unread_documents(self) -> list[int]:
         """Those that are found by their title, and by none of their pages so far."""
-        where, values = self.wanted.sql("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)")
+        where, values = self.wanted.on_documents()
         sql = f"""SELECT d.id FROM titles CROSS JOIN documents d ON d.id = titles.rowid
             WHERE titles MATCH ? AND d.state != 'done' AND {where}
             AND NOT EXISTS (SELECT 1 FROM pages p CROSS JOIN search ON search.rowid = p.id
@@ -74,7 +74,7 @@ class Match:
         return sorted({*of_pages, *self.unread_documents})
 
     def _pages_that_pass(self, wanted: Filter) -> list[int]:
-        where, values = wanted.sql("p.verdict = ?")
+        where, values = wanted.on_pages()
         # Left to itself, SQLite goes through all pages where the documents' columns would rule most of them out.
         join = "JOIN" if wanted.verdict else "CROSS JOIN"
         sql = f"SELECT json_group_array(p.id) FROM documents d {join} pages p ON p.document = d.id WHERE {where}"

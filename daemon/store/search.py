@@ -75,7 +75,7 @@ class Search:
         return Results(first + [self._hit(id, query) for id in ids], match.count())
 
     def _filtered(self, query: Query, wanted: Filter, limit: int, offset: int, sort: str | None) -> Results:
-        where, values = wanted.sql("p.verdict = ?")
+        where, values = wanted.on_pages()
         pages = f"documents d CROSS JOIN pages p ON p.document = d.id WHERE {where}"
         sql = f"SELECT p.id FROM {pages} ORDER BY {ORDERS[sort or 'received']}, number LIMIT ? OFFSET ?"
         hits = [self._hit(id, query) for id in self._db.column(sql, *values, limit, offset)]
