@@ -53,6 +53,7 @@ def view_of(page: Page) -> PageView:
         separator=page.evidence.is_separator,
         own_data=page.evidence.own_data,
         ink_checked=page.evidence.is_audited,
+        concealed_text=page.evidence.has_concealed_text,
         quick_text=quick_text,
         corrections=corrections,
         lines=draft.lines,

@@ -49,6 +49,7 @@ def recognise_page(
     evidence = Evidence(None, round(sheet.width, 2), round(sheet.height, 2), is_audited=True)
     page = Page(0, replace(source, rotation=0), evidence)
     contents = sheets.contents(original, source.index)
+    evidence.has_concealed_text = contents.has_concealed_text
     pixels = np.asarray(sheet.image)
     if _is_sound(evidence, pixels, contents.lines):
         _take_own_text(evidence, pixels, contents, languages)

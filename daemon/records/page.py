@@ -128,6 +128,7 @@ class Evidence:
     streaks: list[float] = field(default_factory=list)
     own_data: list[OwnData] = field(default_factory=list)
     is_audited: bool = False
+    has_concealed_text: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,6 +69,7 @@ class PageView:
     separator: bool = False
     own_data: list[OwnData] = field(default_factory=list)
     ink_checked: bool = False
+    concealed_text: bool = False
     quick_text: str = ""
     corrections: list[Correction] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)

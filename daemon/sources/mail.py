@@ -13,13 +13,15 @@ from pathlib import Path
 import nh3
 
 from scanward.daemon.basics.limits import MAX_ATTACHMENTS, MAX_MAIL_BYTES, MAX_MAIL_DEPTH
-from scanward.daemon.basics.text import display_name
+from scanward.daemon.basics.text import display_name, one_line
 from scanward.daemon.records.errors import BadFile
 
 _MAX_NAME = 200
 _SHOWN_HEADERS = ("From", "To", "Date", "Subject")
 _TAGS = {"p", "br", "div", "b", "strong", "i", "em", "ul", "ol", "li", "blockquote", "pre", "h1", "h2", "h3", "h4"}
 _TAGS |= {"table", "thead", "tbody", "tr", "td", "th"}
+_BLOCK_END = re.compile(r"<[bh]r>|</(?:p|div|li|tr|pre|blockquote|h\d)>")
+_CELL_END = re.compile(r"</t[dh]>")
 # A smaller image is a logo or a tracking pixel. One that the text itself shows must be as large as a photo.
 _LEAST_PIXELS, _LEAST_PIXELS_IN_THE_TEXT, _LEAST_SIDE = 120_000, 1_000_000, 200
 
@@ -88,8 +90,7 @@ def _leaves(part: EmailMessage, depth: int) -> Iterator[EmailMessage]:
     if not part.is_multipart():
         yield part
         return
-    for inner in part.iter_parts():
-        assert isinstance(inner, EmailMessage)
+    for inner in _inner_parts(part):
         yield from _leaves(inner, depth + (part.get_content_maintype() == "message"))
 
 
@@ -100,19 +101,42 @@ def _bytes(part: EmailMessage) -> bytes:
 
 def as_html(message: EmailMessage) -> str:
     """Its headers and its text, and that of the messages that it forwards. Nothing in it can load anything."""
-    headers = "".join(
-        f"<div>{name}: {html.escape(str(message[name]))}</div>" for name in _SHOWN_HEADERS if message[name]
-    )
-    body = message.get_body(("html", "plain"))
     try:
-        text = body.get_content() if body else ""
+        return _headers_as_html(message) + _parts_as_html(message)
     except LookupError:
         raise BadFile("is an e-mail in an unknown character set. Save it as PDF instead.") from None
-    if body and body.get_content_subtype() == "html":
-        text = nh3.clean(text, tags=_TAGS, attributes={}, clean_content_tags={"script", "style", "title"})
-    else:
-        text = "".join(f"<div>{html.escape(row) or '&nbsp;'}</div>" for row in text.splitlines())
-    forwarded = [
-        part.get_content() for part in message.iter_attachments() if part.get_content_type() == "message/rfc822"
-    ]
-    return f"{headers}<hr>{text}" + "".join(f"<hr>{as_html(each)}" for each in forwarded)
+
+
+def plain_text(message: EmailMessage) -> str:
+    """What `as_html` shows below the message's own headers, without markup."""
+    try:
+        parted = _BLOCK_END.sub("\n", _CELL_END.sub(" ", _parts_as_html(message)))
+    except LookupError:
+        return "Its text is in an unknown character set."
+    rows = html.unescape(nh3.clean(parted, tags=set())).splitlines()
+    return "\n".join(filter(None, map(one_line, rows)))
+
+
+def _headers_as_html(message: EmailMessage) -> str:
+    rows = (f"<div>{name}: {html.escape(str(message[name]))}</div>" for name in _SHOWN_HEADERS if message[name])
+    return "".join(rows) + "<hr>"
+
+
+def _parts_as_html(part: EmailMessage) -> str:
+    """Every part that a mail program shows as text. Of alternatives, that is the richest."""
+    kind = part.get_content_type()
+    if kind == "message/rfc822":
+        return "".join(f"<hr>{_headers_as_html(each)}{_parts_as_html(each)}" for each in _inner_parts(part))
+    if kind == "multipart/alternative":
+        return next(filter(None, map(_parts_as_html, reversed(_inner_parts(part)))), "")
+    if part.is_multipart():
+        return "".join(map(_parts_as_html, _inner_parts(part)))
+    if part.is_attachment() or kind not in ("text/html", "text/plain"):
+        return ""
+    if kind == "text/html":
+        return nh3.clean(part.get_content(), tags=_TAGS, attributes={}, clean_content_tags={"script", "style", "title"})
+    return "".join(f"<div>{html.escape(row) or '&nbsp;'}</div>" for row in part.get_content().splitlines())
+
+
+def _inner_parts(part: EmailMessage) -> list[EmailMessage]:
+    return [each for each in part.iter_parts() if isinstance(each, EmailMessage)]

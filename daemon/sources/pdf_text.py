@@ -79,7 +79,8 @@ def lines_of(page: pymupdf.Page, raws: list[dict[str, Any]], *, is_hidden: bool 
     lines, display = [], _Display(page)
     printed: dict[str, list[Box]] = {}
     for raw in raws:
-        words = _words([char for span in raw["spans"] if is_hidden or _is_visible(span) for char in _chars(span)])
+        spans = raw["spans"] if is_hidden else painted_spans(raw)
+        words = _words([char for span in spans for char in _chars(span)])
         words = [word for word in words if _is_first_print(word, printed)]
         if words:
             placed = [Word(printable(word.text) or "\ufffd", display.box(word.box)) for word in words]
@@ -120,8 +121,9 @@ def _spread(quad: Quad, texts: list[str]) -> Line:
     return Line(quad, words, digital=True)
 
 
-def _is_visible(span: dict[str, Any]) -> bool:
-    return bool(span["char_flags"] & _FILLED_OR_STROKED and span["alpha"])
+def painted_spans(raw: dict[str, Any]) -> list[dict[str, Any]]:
+    """The spans of one of MuPDF's lines that are painted at all, unlike the text layer of a scan."""
+    return [span for span in raw["spans"] if span["char_flags"] & _FILLED_OR_STROKED and span["alpha"]]
 
 
 def _chars(span: dict[str, Any]) -> list[_Char]:

@@ -1,21 +1,18 @@
 """PDF files: opening them, drawing a page, and the text that a page holds itself."""
 
-import io
 import math
 import unicodedata
 from dataclasses import dataclass, field
-from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import pymupdf
 from PIL import Image
 
-from scanward.daemon.basics.limits import MAX_PAGES
 from scanward.daemon.records.errors import BadFile
 from scanward.daemon.records.geometry import centre, contains
 from scanward.daemon.records.page import Box, Line, Original
-from scanward.daemon.sources import mail, pdf_text
+from scanward.daemon.sources import concealed, pdf_text
+from scanward.daemon.sources.mail_pages import printed_mail
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
@@ -29,8 +26,6 @@ _MOST_UNKNOWN = 0.1
 _SEGMENTS_OF_A_SHAPE = 8
 _INVOICE_FILES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
 _MAX_INVOICE_BYTES = 5_000_000
-_MAIL_MARGINS = (56, 56, -56, -56)
-_MAIL_TYPE_SIZE = 11
 _ICONS = (pymupdf.PDF_ANNOT_TEXT, pymupdf.PDF_ANNOT_FILE_ATTACHMENT, pymupdf.PDF_ANNOT_SOUND, pymupdf.PDF_ANNOT_CARET)
 _LEAST_PIXELS = 2_000_000
 
@@ -44,13 +39,14 @@ class Contents:
     has_hidden_text: bool
     hidden_lines: list[Line] = field(default_factory=list)
     is_a_scan: bool = False
+    has_concealed_text: bool = False
 
 
 def open_pdf(original: Original) -> pymupdf.Document:
     """A stored PDF, unlocked; or a stored e-mail as one."""
     original.path.stat()  # a missing file is the disk's fault, not the file's
     if original.path.suffix == ".eml":
-        return pymupdf.open("pdf", _printed_mail(original.path))
+        return pymupdf.open("pdf", printed_mail(original.path))
     try:
         pdf = pymupdf.open(original.path, filetype="pdf")
     except RuntimeError as error:
@@ -60,23 +56,6 @@ def open_pdf(original: Original) -> pymupdf.Document:
     if pdf.page_count == 0:
         raise BadFile("not a readable PDF: it has no pages. Scan or export it again.")
     return pdf
-
-
-@lru_cache(maxsize=1)
-def _printed_mail(path: Path) -> bytes:
-    """An e-mail's text on A4 pages."""
-    output, sheet = io.BytesIO(), pymupdf.paper_rect("a4")
-    story = pymupdf.Story(mail.as_html(mail.parse(path)), "* {font-family: sans-serif}", _MAIL_TYPE_SIZE)
-    writer = pymupdf.DocumentWriter(output)
-    for _ in range(MAX_PAGES + 1):
-        device = writer.begin_page(sheet)
-        has_more, _ = story.place(sheet + _MAIL_MARGINS)
-        story.draw(device)
-        writer.end_page()
-        if not has_more:
-            break
-    writer.close()
-    return output.getvalue()
 
 
 def warnings(pdf: pymupdf.Document) -> list[str]:
@@ -128,10 +107,13 @@ def contents(page: pymupdf.Page) -> Contents:
     has_hidden_text = has_invisible_text or bool(buried)
     raws = pdf_text.raw_lines(page) if drawn or has_hidden_text else []
     on_top = [raw for raw in raws if not buried or any(contains(box, centre(raw["bbox"])) for box in drawn)]
+    is_concealed = concealed.blank_out(page, [span for raw in on_top for span in pdf_text.painted_spans(raw)])
     lines = pdf_text.with_form_values(page, pdf_text.lines_of(page, on_top))
     unseen = pdf_text.lines_of(page, raws, is_hidden=True) if has_hidden_text and not lines else []
     has_curves = has_paths and any(_looks_like_lettering(path) for path in page.get_cdrawings())
-    return Contents(lines, has_images or has_curves, has_hidden_text, unseen, is_a_scan=covered > _SCAN_SHARE * area)
+    # Where text was left out, the quick reader looks at the pixels, so a wrong judgement loses no words.
+    has_artwork = has_images or has_curves or is_concealed
+    return Contents(lines, has_artwork, has_hidden_text, unseen, covered > _SCAN_SHARE * area, is_concealed)
 
 
 def is_garbled(lines: list[Line]) -> bool:

@@ -1,0 +1,53 @@
+"""An e-mail's text, printed on pages that are wide enough for all of it."""
+
+import io
+import math
+from functools import lru_cache
+from pathlib import Path
+
+import pymupdf
+
+from scanward.daemon.basics.limits import MAX_PAGES
+from scanward.daemon.records.errors import BadFile
+from scanward.daemon.sources import mail
+
+# In points.
+_WIDTH, _HEIGHT = pymupdf.paper_size("a4")
+_MARGIN, _TYPE_SIZE = 56, 11
+# Lines are kept whole on a page up to this wide. Beyond it they are broken, even within a word.
+_WIDEST_WITH_WHOLE_LINES = 3 * _WIDTH
+_WIDEST_PDF_PAGE = 14_400
+_WHOLE_LINES = "* {font-family: sans-serif}"
+_BROKEN_LINES = "* {font-family: sans-serif; overflow-wrap: break-word} pre {white-space: pre-wrap}"
+
+
+@lru_cache(maxsize=1)
+def printed_mail(path: Path) -> bytes:
+    """A saved message as a PDF. Its pages are A4, or wider if a line or a table would be cut off."""
+    html = mail.as_html(mail.parse(path))
+    for style, widest in ((_WHOLE_LINES, _WIDEST_WITH_WHOLE_LINES), (_BROKEN_LINES, _WIDEST_PDF_PAGE)):
+        width = _WIDTH
+        while width <= widest:
+            pdf, needed = _printed(html, style, width)
+            if needed <= width:
+                return pdf
+            width = needed
+    raise BadFile("is an e-mail with a table too wide for any page. Save it as PDF instead.")
+
+
+def _printed(html: str, style: str, width: int) -> tuple[bytes, int]:
+    """The PDF, and the width of page that its text needs."""
+    output, sheet = io.BytesIO(), pymupdf.Rect(0, 0, width, _HEIGHT)
+    story = pymupdf.Story(html, style, _TYPE_SIZE)
+    writer = pymupdf.DocumentWriter(output)
+    needed = 0
+    for _ in range(MAX_PAGES + 1):
+        device = writer.begin_page(sheet)
+        has_more, (_, _, right, _) = story.place(pymupdf.Rect(_MARGIN, _MARGIN, width - _MARGIN, _HEIGHT - _MARGIN))
+        needed = max(needed, math.ceil(right) + _MARGIN)
+        story.draw(device)
+        writer.end_page()
+        if not has_more:
+            break
+    writer.close()
+    return output.getvalue(), needed
