@@ -36,9 +36,10 @@ def settle_numbers(lines: list[Line], rivals: dict[Place, Rival]) -> list[Line]:
         if not numbers.prove(places, lambda texts: is_iban("".join(texts))):
             numbers.doubt(places)
     for places in _cards(lines):
-        numbers.prove(places, lambda texts: luhn.is_valid("".join(texts)), is_weak=True)
+        numbers.prove(places, lambda texts: luhn.is_valid("".join(texts)))
     for places in _sums(lines, rivals):
-        numbers.prove(places, _adds_up)
+        if not numbers.prove(places, _adds_up):
+            numbers.dispute(places, _adds_up)
     numbers.prove_by_repeats()
     return numbers.with_disputes()
 
@@ -47,25 +48,35 @@ class _Numbers:
     def __init__(self, lines: list[Line], rivals: dict[Place, Rival]) -> None:
         self._lines = [replace(line, words=list(line.words)) for line in lines]
         self._rivals = dict(rivals)
+        self._suspects: set[Place] = set()
 
-    def prove(self, places: list[Place], check: Check, *, is_weak: bool = False) -> bool:
+    def prove(self, places: list[Place], check: Check) -> bool:
         """If some words pass a check as they are, or with exactly one of the rivals, that settles them all.
 
-        A weak check often passes by chance, so it may decide only a close call.
+        A check decides only a close call. What is clearly printed stays, since paper has wrong sums and digits too.
         """
-        texts = [self._text(place) for place in places]
-        if not check(texts):
-            mended = [
-                place
-                for at, place in enumerate(places)
-                if place in self._rivals and check([*texts[:at], self._rivals[place].text, *texts[at + 1 :]])
-            ]
-            if len(mended) != 1 or (is_weak and not self._is_close(mended[0])):
+        if not check([self._text(place) for place in places]):
+            mending = self._only_mending_rival(places, check)
+            if mending is None or not self._is_close(mending):
                 return False
-            self._change(mended[0], text=self._rivals[mended[0]].text)
+            self._change(mending, text=self._rivals[mending].text)
         for place in places:
             self._rivals.pop(place, None)
         return True
+
+    def dispute(self, places: list[Place], check: Check) -> None:
+        """Offer the one rival with which some words would pass a check, though the pixels speak against it."""
+        if mending := self._only_mending_rival(places, check):
+            self._suspects.add(mending)
+
+    def _only_mending_rival(self, places: list[Place], check: Check) -> Place | None:
+        texts = [self._text(place) for place in places]
+        mending = [
+            place
+            for at, place in enumerate(places)
+            if place in self._rivals and check([*texts[:at], self._rivals[place].text, *texts[at + 1 :]])
+        ]
+        return mending[0] if len(mending) == 1 else None
 
     def doubt(self, places: list[Place]) -> None:
         if not any(self._lines[line].digital for line, _ in places):
@@ -82,7 +93,7 @@ class _Numbers:
                 self.prove([place], partial(_is_among, sure))
 
     def with_disputes(self) -> list[Line]:
-        for place in filter(self._is_close, self._rivals):
+        for place in (each for each in self._rivals if self._is_close(each) or each in self._suspects):
             first, rival = self._text(place), self._rivals[place]
             is_ahead = rival.margin < _AHEAD and _digit_count(rival.text) >= _digit_count(first)
             text, other = (rival.text, first) if is_ahead else (first, rival.text)

@@ -158,7 +158,13 @@ class LineMerge:
             is_unread = weakest < _SURE_OF_ITS_ALPHABET or self._line.confidence < UNSURE_LINE
             return _MODEL_UNVERIFIED if is_unread and self._has_room(quick_span, model) else _QUICK
         loss = self._loss(quick_span, model)
-        if _numbers(quick) != _numbers(model) and (has_digit(model) or weakest >= UNSURE_WORD):
+        is_doubted = any(word.doubt for word in self._overlapped(quick_span))
+        if is_doubted and not model:
+            return _QUICK  # that the model is silent is no evidence, so the word stays with its doubt
+        # An unsure digit may be a misread letter, but only if the model has a letter for it.
+        is_left_out = letters_only(model) in letters_only(quick)
+        is_a_number = has_digit(model) or weakest >= UNSURE_WORD or is_doubted or is_left_out
+        if _numbers(quick) != _numbers(model) and is_a_number:
             if choice := _choose_number(quick, model, loss, weakest):
                 return choice
         elif has_digit(quick) and loss > 0 and _SIGNS.findall(quick) != _SIGNS.findall(model):

@@ -100,6 +100,20 @@ def test_the_same_number_from_another_cell_of_the_answer_does_not_end_a_dispute(
     assert [doubt.text.rstrip(".") for doubt in view.disputes] == still_disputed
 
 
+@pytest.mark.parametrize("confidence", [0.3, 0.99])
+@pytest.mark.parametrize(("doubt", "other"), [("disputed", "72"), ("unverified", "")])
+def test_a_number_that_the_model_leaves_out_stays_with_its_doubt(scanned, doubt, other, confidence):
+    original, page = scanned("table")
+    page = deepcopy(page)
+    line = next(line for line in page.evidence.lines if line.words[0].text == "12")
+    line.words[0] = replace(line.words[0], doubt=doubt, other=other, confidence=confidence)
+    step = Step(list(range(len(page.evidence.lines))), 0.2, 1)
+    answer = "\n\n".join(map(" ".join, ROWS)).replace(" 12 ", " ")
+    outcome, _, reading = assess_by_pixels(original, page, step, answer, "stop", "markdown")
+    view = concluded(page, [Trial(step, Attempt("model", 0.2, outcome, 0), reading)])
+    assert (outcome, [each.text for each in view.doubts]) == ("accepted", ["12"])
+
+
 def test_the_quick_reading_follows_columns_and_keeps_a_price_with_its_item(scanned):
     assert view_of(scanned("columns")[1]).text == f"{' '.join(LEFT)}\n\n{' '.join(RIGHT)}"
     assert [line.strip() for line in view_of(scanned("receipt")[1]).text.splitlines()] == ["Green tea 2.50"] * 60
