@@ -24,11 +24,12 @@ def write_outputs(order: Order) -> tuple[Document, dict[str, str]]:
         if "pdf" in targets and order.ready_pdf:
             shutil.copyfile(order.ready_pdf, targets["pdf"])
         elif "pdf" in targets:
-            is_archival = order.is_archival and can_be_archival(order.originals, store.pages.views(document.id))
+            originals = {sha256: order.originals[sha256] for sha256 in store.pages.hashes(document.id)}
+            is_archival = order.is_archival and can_be_archival(originals, store.pages.views(document.id))
             notes = [note for note in document.filed.notes if note != _NOT_ARCHIVAL]
             document.filed.notes = notes + [_NOT_ARCHIVAL] * (order.is_archival and not is_archival)
             pages = store.pages.views(document.id)
-            write_pdf(targets["pdf"], order.originals, document, pages, order.with_text, is_archival)
+            write_pdf(targets["pdf"], originals, document, pages, order.with_text, is_archival)
         checksums = {kind: sha256_of(path) for kind, path in targets.items() if kind != "json"}
         if checksums != document.filed.checksums:
             document.filed.checksums = checksums

@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import pymupdf
 
 from scanward.daemon.export import archival
 from scanward.daemon.export.image_pages import add_flattened_page, add_image_page
+from scanward.daemon.export.metadata import set_metadata
+from scanward.daemon.export.protection import protect, protection_of
 from scanward.daemon.export.text_layer import TextLayer, new_object
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.page import Line, Original
@@ -30,20 +33,31 @@ def write_pdf(
     with_text: bool,
     is_archival: bool = False,
 ) -> None:
-    """Write a document's pages. If they are all of one PDF, its links, forms and outline stay."""
+    """Write a document's pages, and nothing of any other. An encrypted original gives an encrypted PDF.
+
+    If the document is the whole of one PDF, its forms, outline and attachments stay.
+    """
     omitted = set(document.standing.omitted_pages)
     kept = (page for page in pages if page.number not in omitted)
     layer = TextLayer() if with_text else None
     first = originals[document.arrival.sha256]
-    if len(originals) == 1 and sheets.is_pdf(first) and not is_archival:
+    if len(originals) == 1 and _is_whole_pdf(first, document) and not is_archival:
         _from_one_pdf(target, first, document, kept, layer)
-    else:
-        _assembled(target, originals, document, kept, layer, is_archival)
+        return
+    _assembled(target, originals, document, kept, layer, is_archival)
+    if protection := protection_of(originals.values()):
+        protect(target, protection)
+
+
+def _is_whole_pdf(original: Original, document: Document) -> bool:
+    return sheets.is_pdf(original) and sheets.survey(original)[0] == document.progress.page_count
 
 
 @decoding()
 def can_be_archival(originals: dict[str, Original], pages: Iterable[PageView]) -> bool:
-    """Whether every page is an image, or a plain scan in a PDF."""
+    """Whether every page is an image, or a plain scan in a PDF. The standard forbids encryption."""
+    if protection_of(originals.values()):
+        return False
     with ExitStack() as stack:
         opened = cache(lambda sha256: stack.enter_context(pdfs.open_pdf(originals[sha256])))
         for page in pages:
@@ -66,10 +80,21 @@ def _from_one_pdf(
             indexes.append(page.source.index)
             if not page.error:
                 _finish_pdf_page(pdf[page.source.index], page, layer)
-        if indexes != list(range(pdf.page_count)):
-            pdf.select(indexes)
+        _arrange(pdf, indexes)
         _finish(pdf, layer, document)
-        pdf.save(target, garbage=1, no_new_id=True, encryption=pymupdf.mupdf.PDF_ENCRYPT_NONE)
+        pdf.save(target, garbage=1, no_new_id=True, encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP)
+
+
+def _arrange(pdf: pymupdf.Document, indexes: list[int]) -> None:
+    """Keep these pages, in this order. PyMuPDF's `select` would also drop the metadata and the attachments."""
+    order = list(range(pdf.page_count))
+    for place, index in enumerate(indexes):
+        if order[place] != index:
+            found = order.index(index, place)
+            pdf.move_page(found, place)
+            order.insert(place, order.pop(found))
+    if len(indexes) < len(order):
+        pdf.delete_pages(len(indexes), len(order) - 1)
 
 
 def _assembled(
@@ -81,34 +106,60 @@ def _assembled(
     is_archival: bool,
 ) -> None:
     target.unlink(missing_ok=True)
+    remaining = iter(pages)
     pdf = pymupdf.open()
-    with ExitStack() as stack:
-        sources: dict[str, pymupdf.Document] = {}
-        for count, page in enumerate(pages, 1):
-            sha256, index = page.source.sha256, page.source.index
-            if page.error:
-                sheet = pdf.new_page()
-                sheet.insert_text((72, 72), _UNDECODABLE)
-                _add_text(sheet, page.lines, layer)
-            elif sheets.is_pdf(originals[sha256]):
-                if sha256 not in sources:
-                    sources[sha256] = stack.enter_context(pdfs.open_pdf(originals[sha256]))
-                pdf.insert_pdf(sources[sha256], from_page=index, to_page=index, final=False)
-                _finish_pdf_page(pdf[-1], page, layer)
-            elif page.source.flattening:
-                sheet = add_flattened_page(pdf, originals[sha256], page.source)
-                _add_text(_turned(sheet, page), page.lines, layer)
-            else:
-                sheet = add_image_page(pdf, originals[sha256].path, index, is_archival)
-                _add_text(_turned(sheet, page), page.lines, layer)
-            if count % _PAGES_IN_MEMORY == 0:
-                _save(pdf, target)
-                stack.close()
-                pdf, sources = pymupdf.open(target, filetype="pdf"), {}
+    while batch := list(islice(remaining, _PAGES_IN_MEMORY)):
+        if pdf.page_count:
+            _save(pdf, target)
+            pdf = pymupdf.open(target, filetype="pdf")
+        with ExitStack() as stack:
+            sources = _open_for_copying(batch, originals, stack)
+            for page in batch:
+                sha256 = page.source.sha256
+                _add_page(pdf, page, originals[sha256], sources.get(sha256), layer, is_archival)
     _finish(pdf, layer, document)
     if is_archival:
         archival.declare(pdf, document)
     _save(pdf, target)
+
+
+def _open_for_copying(
+    pages: list[PageView], originals: dict[str, Original], stack: ExitStack
+) -> dict[str, pymupdf.Document]:
+    """The PDFs among the pages' originals, changed so that a copy of one of these pages takes no other along."""
+    sources: dict[str, pymupdf.Document] = {}
+    for page in pages:
+        sha256 = page.source.sha256
+        if page.error or not sheets.is_pdf(originals[sha256]):
+            continue
+        if sha256 not in sources:
+            sources[sha256] = stack.enter_context(pdfs.open_pdf(originals[sha256]))
+        if sources[sha256].is_form_pdf:
+            sources[sha256].bake(annots=False)  # a form's fields refer to each other across its pages
+        sources[sha256][page.source.index].clean_contents()  # pages may share one list of images and fonts
+    return sources
+
+
+def _add_page(
+    pdf: pymupdf.Document,
+    page: PageView,
+    original: Original,
+    source: pymupdf.Document | None,
+    layer: TextLayer | None,
+    is_archival: bool,
+) -> None:
+    index = page.source.index
+    if page.error:
+        sheet = pdf.new_page()
+        sheet.insert_text((72, 72), _UNDECODABLE)
+        _add_text(sheet, page.lines, layer)
+    elif source:
+        pdf.insert_pdf(source, from_page=index, to_page=index, widgets=False, final=False)
+        _finish_pdf_page(pdf[-1], page, layer)
+    elif page.source.flattening:
+        _add_text(_turned(add_flattened_page(pdf, original, page.source), page), page.lines, layer)
+    else:
+        _add_text(_turned(add_image_page(pdf, original.path, index, is_archival), page), page.lines, layer)
 
 
 def _save(pdf: pymupdf.Document, target: Path) -> None:
@@ -117,9 +168,9 @@ def _save(pdf: pymupdf.Document, target: Path) -> None:
 
 
 def _finish_pdf_page(sheet: pymupdf.Page, page: PageView, layer: TextLayer | None) -> None:
-    """The page's own text stays the PDF's, unless it is unsound or the owner has overruled some of it."""
+    """The page's own text stays the PDF's, unless it is unsound, or some of it is concealed or overruled."""
     is_overruled = any(line.digital for each in page.corrections for line in each.lines.values())
-    own = [] if is_overruled else [line for line in page.lines if line.digital]
+    own = [] if is_overruled or page.concealed_text else [line for line in page.lines if line.digital]
     if layer and page.verdict and (not own or len(own) < len(page.lines)):
         sheet = _without_old_text(sheet, keep_visible=bool(own))
     _add_text(_turned(sheet, page), [line for line in page.lines if not (own and line.digital)], layer)
@@ -153,7 +204,7 @@ def _without_old_text(sheet: pymupdf.Page, *, keep_visible: bool) -> pymupdf.Pag
         pdf.xref_set_key(sheet.xref, "Annots", kept)
         for xref in sheet.get_contents():
             pdf.update_stream(xref, pdf.xref_stream(xref))
-    if contents.lines and not keep_visible:
+    if (contents.lines or contents.has_concealed_text) and not keep_visible:
         # Wrong text that is visible cannot be removed, so extractors are told that it says nothing.
         sheet.wrap_contents()
         opening = new_object(pdf, "<<>>", b"/Span<</ActualText( )>>BDC\n")
@@ -166,14 +217,4 @@ def _without_old_text(sheet: pymupdf.Page, *, keep_visible: bool) -> pymupdf.Pag
 def _finish(pdf: pymupdf.Document, layer: TextLayer | None, document: Document) -> None:
     if layer:
         layer.finish(pdf)
-    fields = document.fields
-    total = fields.total and " ".join(filter(None, (fields.total, fields.currency)))
-    values = {
-        "title": fields.title or document.name,
-        "author": fields.sender,
-        "subject": fields.summary,
-        "keywords": ", ".join(filter(None, (fields.kind, fields.date, total, *document.owner.labels, *fields.tags))),
-        "creationDate": fields.date and f"D:{fields.date.replace('-', '')}",
-    }
-    pdf.del_xml_metadata()  # viewers would prefer the scanner's old title in it
-    pdf.set_metadata({key: value for key, value in values.items() if value} | {"producer": "Scanward"})
+    set_metadata(pdf, document)

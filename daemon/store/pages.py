@@ -111,6 +111,12 @@ class Pages:
         """The pages that were taken out of a document."""
         return [parse_page(from_json(record), "") for record in self.records_set_aside(document)]
 
+    def hashes(self, document: int) -> list[str]:
+        """The originals of a document's pages, without those of pages that were set aside."""
+        sql = """SELECT DISTINCT json_extract(record, '$.source.sha256')
+            FROM pages JOIN page_records ON page = id WHERE document = ? ORDER BY number"""
+        return self._db.column(sql, document)
+
     def count(self, document: int) -> int:
         return int(self._db.value("SELECT count(*) FROM pages WHERE document = ?", document))
 
