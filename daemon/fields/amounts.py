@@ -16,19 +16,19 @@ _AMOUNT = re.compile(
     r"(?:[.,] ?(?P<cents>\d\d|[-–—]{1,2}))?(?![\d/]|[.,]\d| ?%)"
 )
 _SIGNS = "|".join(map(re.escape, sorted(vocabulary.CURRENCIES, key=len, reverse=True)))
-_CURRENCY = re.compile(rf"(?:(?<![A-Za-z])|(?=\W))(?:{_SIGNS})(?![A-Za-z])")
+_CURRENCY = re.compile(rf"(?:(?<![^\W\d_])|(?=\W))(?:{_SIGNS})(?![^\W\d_])")
 # A dash between a label and an amount is a minus only if it is not spaced like a dash in a sentence.
 _MINUS_BEFORE = re.compile(rf"(?:(?:^|[\t:]|{_SIGNS}) ?[-−–] ?|(?<![\w.,])[-−–])(?:(?:{_SIGNS}) ?)?$")
 _MINUS_AFTER = re.compile(rf"(?: ?(?:{_SIGNS}))?(?: ?[-−–](?= ?(?:$|\t|{_SIGNS}))|\s?(?i:cr|credit)\b\.?(?=$|\t))")
 # A sign stands within this many characters of its amount.
 _SIGN_REACH = 6
-# Letters up to this many, such as RM or TL, may be something other than a currency.
-_SHORT_SIGN = 2
+# Letters up to this many, such as RM or CAD, may be something other than a currency.
+_SHORT_SIGN = 3
 # A longer label that starts with "credit" or "refund" is a sentence, and names no total.
 _CREDIT_LABEL_WORDS = 3
 # In heights: amounts with less room than this between them are in one column.
 _COLUMN_GAP = 2
-_DOLLARS = ("CAD", "AUD", "NZD", "SGD", "HKD")
+_DOLLARS = ("USD", "MXN", "CAD", "AUD", "NZD", "SGD", "HKD")
 
 # An amount's score, by its label. The highest is taken as the total.
 _A_PART = -1
@@ -63,7 +63,7 @@ def parse_amount(text: str) -> Decimal | None:
 
 def find_amounts(rows: list[Row]) -> list[FoundAmount]:
     """Every amount that is not struck out. A number without cents counts only beside a currency."""
-    found = []
+    found, stated = [], _stated_signs(rows)
     column: Citation | None = None
     for at, row in enumerate(rows):
         position, label = 0, ""
@@ -80,7 +80,7 @@ def find_amounts(rows: list[Row]) -> list[FoundAmount]:
                 column = evidence
             score = _score(label) or (_A_TOTAL if is_in_column else _UNLABELLED)
             if not any(word.is_struck for word in row.words_in(*match.span())):
-                found.append(FoundAmount(_value(match), sign and _code(sign, rows), score, evidence, label))
+                found.append(FoundAmount(_value(match), sign and _code(sign, stated), score, evidence, label))
             position = match.end()
     return found
 
@@ -89,11 +89,11 @@ def currency_of(rows: list[Row], total: FoundAmount | None) -> str | None:
     """The total's currency, or else the one that the pages state most often."""
     if total and total.currency:
         return total.currency
-    signs = Counter(sign for row in rows for sign in _CURRENCY.findall(row.text) if _is_stated(sign, row))
+    signs = _stated_signs(rows)
     if not signs:
         return None
     commonest, _ = signs.most_common(1)[0]
-    return _code(commonest, rows)
+    return _code(commonest, signs)
 
 
 def best_total(found: list[FoundAmount], kind: str | None) -> FoundAmount | None:
@@ -184,15 +184,30 @@ def _sign_beside(text: str, amount: re.Match[str]) -> str | None:
     return after[0] if is_beside and not leads_a_number else None
 
 
-def _is_stated(sign: str, row: Row) -> bool:
-    """Two letters are a currency only near an amount."""
-    return not sign.isalpha() or len(sign) > _SHORT_SIGN or any(match["cents"] for match in _AMOUNT.finditer(row.text))
+def has_amount(text: str) -> bool:
+    """Whether a text holds a number with cents."""
+    return any(match["cents"] for match in _AMOUNT.finditer(text))
 
 
-def _code(sign: str, rows: list[Row]) -> str:
-    """A dollar sign is whichever dollar the page names."""
+def _stated_signs(rows: list[Row]) -> Counter[str]:
+    return Counter(sign[0] for row in rows for sign in _CURRENCY.finditer(row.text) if _is_stated(sign))
+
+
+def _is_stated(sign: re.Match[str]) -> bool:
+    """A few letters are a currency beside an amount, after words such as "prices in", or as a code by itself."""
+    if not sign[0].isalpha() or len(sign[0]) > _SHORT_SIGN:
+        return True
+    before, after = sign.string[: sign.start()], sign.string[sign.end() :]
+    if has_amount(before[-2 * _SIGN_REACH :]) or has_amount(after[: 2 * _SIGN_REACH]):
+        return True
+    before, after = words_of(before.rpartition(GAP)[2]), words_of(after.partition(GAP)[0])
+    is_code = sign[0] == vocabulary.CURRENCIES[sign[0]]
+    return is_code and bool(vocabulary.CURRENCY_FOLLOWS.search(before) or not (before or after))
+
+
+def _code(sign: str, stated: Counter[str]) -> str:
+    """A dollar sign is whichever dollar the pages state."""
     if sign == "$":
-        for code in _DOLLARS:
-            if any(code in row.text for row in rows):
-                return code
+        named = (vocabulary.CURRENCIES[each] for each, _ in stated.most_common() if each != "$")
+        return next((code for code in named if code in _DOLLARS), "USD")
     return vocabulary.CURRENCIES[sign]

@@ -12,7 +12,7 @@ from scanward.daemon.fields.own_data import compare_with_own_data
 from scanward.daemon.fields.rows import words_of
 from scanward.daemon.fields.sender import parties_of
 from scanward.daemon.fields.source import source_keys
-from scanward.daemon.records.document import Fields
+from scanward.daemon.records.document import CREDIT_NOTE, Fields
 from scanward.daemon.records.view import PageView
 
 
@@ -39,7 +39,21 @@ def describe(
     text = "\n".join(row.text for row in found.rows)
     fields.source_keys = source_keys(text, fields.iban, parties.letterhead, parties.addressee)
     fields.automatic_labels = _labels_earned(text, household)
+    if fields.kind == CREDIT_NOTE:
+        _make_credit(fields)
+    elif found.wrong_ibans and not fields.iban:
+        shown = found.wrong_ibans[0].evidence.text
+        fields.disagreements.append(f"The check digits of the IBAN {shown} are wrong, so it was not taken.")
     return fields
+
+
+def _make_credit(fields: Fields) -> None:
+    """A credit note prints its sum with or without a sign. Either way it is owed to the owner, who pays nothing."""
+    if fields.total:
+        fields.total = f"-{fields.total.removeprefix('-')}"
+    for key in ("due_date", "iban"):
+        setattr(fields, key, None)
+        fields.evidence.pop(key, None)
 
 
 def _labels_earned(text: str, household: Household) -> list[str]:

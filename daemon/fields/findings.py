@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Protocol
 
-from scanward.daemon.basics.iban import compact
+from scanward.daemon.basics.iban import compact, is_iban
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.amounts import find_amounts, parse_amount
 from scanward.daemon.fields.dates import find_dates
@@ -45,7 +45,9 @@ class Findings:
         self.rows = rows_of(pages)
         self.dates = find_dates(self.rows, order)
         self.amounts = find_amounts(self.rows)
-        self.ibans = find_ibans(self.rows)
+        accounts = find_ibans(self.rows)
+        self.ibans = [each for each in accounts if is_iban(each.value)]
+        self.wrong_ibans = [each for each in accounts if not is_iban(each.value)]
 
     def look_up(self, key: str, value: str) -> Found | Citation | None:
         """Where the pages have a value that someone claims for a field."""

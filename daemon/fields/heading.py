@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from statistics import median
 
 from scanward.daemon.fields import vocabulary
+from scanward.daemon.fields.amounts import has_amount
 from scanward.daemon.fields.rows import Row, top_of, words_of
 from scanward.daemon.fields.sheet import is_a_name
-from scanward.daemon.records.document import Citation
+from scanward.daemon.records.document import CREDIT_NOTE, Citation
 from scanward.daemon.records.geometry import height_of
 
 _TRAILING_NUMBER = re.compile(r"(?:\s+(?:n[°º]|(?:no|nr|number|nummer)\b)|\s*[#:(]|\s+\S*\d).*", re.IGNORECASE)
@@ -37,7 +38,8 @@ class Heading:
         found = [row.evidence(*span) for row in rows if row.page == rows[0].page for span in row.pieces()]
         usual = median([height_of(each.box) for each in found] or [1]) or 1
         self._pieces = [_Piece(each, words_of(each.text), height_of(each.box) / usual) for each in found]
-        self.kind, self._naming = _kind(self._pieces)
+        with_amounts = {row.evidence(*span) for row in rows if has_amount(row.text) for span in row.pieces()}
+        self.kind, self._naming = _kind(self._pieces, with_amounts)
 
     def title(self, sender: Citation | None) -> str | None:
         """The subject line, or the line that names the kind, or a headline that is not the sender."""
@@ -57,9 +59,11 @@ class Heading:
         return max(others, key=lambda piece: piece.size).evidence.text if others else None
 
 
-def _kind(pieces: list[_Piece]) -> tuple[str | None, _Piece | None]:
+def _kind(pieces: list[_Piece], with_amounts: set[Citation]) -> tuple[str | None, _Piece | None]:
     """The kind, and the short line that names it if one does."""
     named = {piece: kind for piece in pieces if (kind := _kind_named_by(piece))}
+    # Beside an amount, a credit note is an item of a bill or a statement.
+    named = {piece: kind for piece, kind in named.items() if kind != CREDIT_NOTE or piece.evidence not in with_amounts}
     if named:
         naming = max(named, key=_prominence)
         return named[naming], naming
@@ -74,6 +78,8 @@ def _kind_named_by(piece: _Piece) -> str | None:
     is_label = vocabulary.ISSUE_DATE.search(words) or vocabulary.ANY_TOTAL.search(words)
     if is_label or len(words.split()) > _MAX_NAMING_WORDS:
         return None
+    if vocabulary.CREDIT_NOTE.search(words):
+        return CREDIT_NOTE
     for kind, pattern in vocabulary.KINDS.items():
         if kind != "letter" and pattern.search(words):
             return kind

@@ -13,6 +13,8 @@ def compare_with_own_data(fields: Fields, pages: list[PageView], found: Findings
         for key, value in data.values.items():
             if key == "currency":
                 fields.currency = fields.currency or value
+            elif key == "kind":
+                fields.kind = value
             elif on_page := found.look_up(key, value):
                 # A payment code may ask for a part of the total only.
                 if not (data.origin == "payment code" and key == "total" and fields.total):

@@ -30,6 +30,12 @@ KINDS = {
     "notice": _any(r"notice|\w*bescheid|mitteilung|avis|beschikking"),
     "letter": _any(r"dear|sehr geehrte\w?|madame|monsieur|geachte|estimad[oa]s?|gentile|egregio|szanown\w+"),
 }
+# This kind turns the total's sign, so only a heading or an embedded invoice gives it, and never the text model.
+CREDIT_NOTE = _any(
+    r"credit (?:note|memo|invoice)|(?:rechnungs|storno)?gutschrift|stornorechnung|rechnungskorrektur",
+    r"^avoir$|facture d avoir|note de credit|credit(?:nota|factuur)|nota (?:de|di) credito",
+    r"factura de abono|kredit(?:nota|faktura)",
+)
 SUBJECT = re.compile(
     r"(?:subject|re|betreff|betrifft|objet|onderwerp|betreft|asunto|oggetto) ?: *(.{4,})", re.IGNORECASE
 )
@@ -114,7 +120,16 @@ CUSTOMER_NUMBER = _any(
 )
 OTHERS_NUMBER = _any(r"order|bestell\w*|commande|bank|associee|previous|original|vat|tax|your ref\w*|ihr zeichen")
 OWNERS_ACCOUNT = _any(
-    r"ihre[ms]? konto\w*|ihre iban|your (?:bank )?account|your iban|votre compte|uw rekening|zahler\w*"
+    r"ihre[ms]? (?:bank|giro)?konto\w*|ihre (?:iban|bankverbindung)|your (?:bank )?(?:account|details|iban)",
+    r"votre (?:compte|iban)|uw (?:bank)?rekening\w*|uw iban|su cuenta|suo conto|zahler\w*|debtor|debiteur iban",
+    r"\w*lastschrift\w*|abgebucht|abbuch\w+|buchen wir|wir buchen|ziehen wir|wir ziehen|eingezogen|einziehen",
+    r"direct debit|debited|(?:collect|take)\w* (?:\w+ ){0,8}from",
+    r"prelev\w+|incasso|afgeschreven|domiciliac\w+|addebit\w+",
+)
+PAYEES_ACCOUNT = _any(
+    r"our (?:bank )?(?:account|details|iban)|pay(?:able)? (?:in)?to|transfer|remit\w*|payee|beneficiary|bank details",
+    r"unser\w* (?:bank\w*|konto|iban)|bankverbindung|uberweis\w+|\w*empfanger|notre compte|virement|beneficiaire",
+    r"onze rekening|over(?:te)?maken|over te maken|t n v|transferencia|bonifico",
 )
 
 LEGAL_FORM = _any(
@@ -140,11 +155,15 @@ CLOSING = _any(
 # Words that make a line a label, and so no name.
 LABEL = _any(
     r"dated?|\w*datum|page|seite|tel|phone|telefon|fax|www|e ?mail|iban|bic|total|logo|\w*nummer|number|address",
+    r"credit note|gutschrift",
     r"anschrift|description|quantity|amount|copy|original|paid|terms|\w*wahrung|thank|danke?|merci",
 )
 
+CURRENCY_FOLLOWS = _any(r"(?:in|en|em|i|currency|wahrung|devise|valuta|moneda|waluta|amount|total|price|betrag)$")
 CURRENCIES = {"€": "EUR", "£": "GBP", "$": "USD", "¥": "JPY", "₹": "INR", "₺": "TRY", "₽": "RUB", "₩": "KRW"}
 CURRENCIES |= {"RM": "MYR", "zł": "PLN", "Kč": "CZK", "DH": "MAD", "TL": "TRY", "Rs": "INR", "Fr.": "CHF"}
+CURRENCIES |= {"US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "R$": "BRL"}
+CURRENCIES |= {"S$": "SGD", "HK$": "HKD"}
 CURRENCIES |= {"Euro": "EUR", "EURO": "EUR", "euros": "EUR", "pounds": "GBP"}
 _CODES = "EUR USD GBP CHF CAD AUD NZD SGD HKD SEK NOK DKK PLN CZK HUF RON CNY JPY INR TRY ZAR BRL MXN MYR"
 CURRENCIES |= {code: code for code in _CODES.split()}

@@ -7,6 +7,7 @@ import zxingcpp
 
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.recognition.ink import Pixels
+from scanward.daemon.records.document import CREDIT_NOTE
 from scanward.daemon.records.geometry import line_text
 from scanward.daemon.records.page import Line, OwnData
 
@@ -24,6 +25,9 @@ _INVOICE_PATHS = {
     "currency": ("InvoiceCurrencyCode",),
     "iban": ("PayeePartyCreditorFinancialAccount/IBANID",),
 }
+_TYPE_CODE_PATHS = ("ExchangedDocument/TypeCode", "HeaderExchangedDocument/TypeCode")
+# The codes of UNTDID 1001 that EN 16931 counts as credit notes.
+_CREDIT_CODES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "532"}
 _MAX_CHARACTERS = 80
 
 
@@ -52,10 +56,16 @@ def embedded_invoice(xml: bytes | None) -> list[OwnData]:
         return []
     values: dict[str, str | None] = {}
     for key, paths in _INVOICE_PATHS.items():
-        texts = (root.findtext(".//{*}" + path.replace("/", "/{*}")) for path in paths)
-        text = next(filter(None, texts), "").strip()
+        text = _text_at(root, paths)
         values[key] = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text) if key.endswith("date") else text
+    if _text_at(root, _TYPE_CODE_PATHS) in _CREDIT_CODES:
+        values["kind"] = CREDIT_NOTE
     return [OwnData("embedded invoice", _tidy(values))]
+
+
+def _text_at(root: ElementTree.Element, paths: tuple[str, ...]) -> str:
+    texts = (root.findtext(".//{*}" + path.replace("/", "/{*}")) for path in paths)
+    return next(filter(None, texts), "").strip()
 
 
 def _tidy(values: dict[str, str | None]) -> dict[str, str]:

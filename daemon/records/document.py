@@ -11,6 +11,8 @@ from scanward.daemon.records.page import Box, PageKey
 
 FORMAT = 2
 
+CREDIT_NOTE = "credit note"
+
 State = Literal["queued", "reading", "done", "failed"]
 
 

@@ -159,3 +159,64 @@ def test_a_heading_makes_a_better_title_than_a_label(fields):
 )
 def test_a_pages_number_may_stand_in_a_footer_with_more(tmp_path, line, expected):
     assert numbering_of(page(tmp_path, [line])) == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "currency"),
+    [
+        (["BEST AUDIO LLC", "Total $12.00"], "USD"),
+        (["RIVER ACADEMY", "Total $12.00"], "USD"),
+        (["Acme CAD Drawings", "Total $12.00"], "USD"),
+        (["Acme CAD Drawings", "Total 12.00"], None),
+        (["ÉCOLE DU CŒUR", "AUDÉOUD", "Total 12.00"], None),
+        (["All prices in CAD", "Total $12.00"], "CAD"),
+        (["Total $12.00 AUD"], "AUD"),
+        (["Total C$12.00"], "CAD"),
+        (["Total R$ 12,00"], "BRL"),
+    ],
+)
+def test_a_currency_is_a_word_of_its_own_that_the_page_states(fields, lines, currency):
+    assert fields(lines).currency == currency
+
+
+def test_an_iban_with_wrong_check_digits_is_named_and_not_taken(fields):
+    wrong = IBAN.replace("0130", "0180")
+    found = fields(["Invoice", "Total 12.00", f"IBAN {wrong}"])
+    assert found.iban is None
+    assert wrong in found.disagreements[0]
+
+
+OTHER_IBAN = "GB29 NWBK 6016 1331 9268 19"
+
+
+@pytest.mark.parametrize(
+    ("lines", "iban"),
+    [
+        (["We will collect the amount by direct debit from", f"IBAN {OTHER_IBAN}"], None),
+        (["Den Betrag buchen wir per SEPA-Lastschrift ab.", "Mandat 4711", f"IBAN {OTHER_IBAN}"], None),
+        ([f"Ihre Bankverbindung: {OTHER_IBAN}", f"Unsere Bankverbindung: {IBAN}"], IBAN),
+        ([f"It is debited from {OTHER_IBAN}", "", "", "", f"Northfield Bank, IBAN {IBAN}"], IBAN),
+        (["If you have no direct debit, please transfer it to", f"IBAN {IBAN}"], IBAN),
+    ],
+)
+def test_the_customers_own_account_is_not_the_one_to_pay_into(fields, lines, iban):
+    assert fields(["Invoice", "Total 12.00", *lines]).iban == (iban and iban.replace(" ", ""))
+
+
+@pytest.mark.parametrize("heading", ["Credit note", "CREDIT NOTE No. 17", "Gutschrift", "Avoir"])
+def test_a_credit_note_is_no_sum_to_pay(fields, heading):
+    found = fields(["Acme Tools Ltd", heading, "For invoice 16", "Due date 30 April 2026", "Total 20.00", IBAN])
+    assert (found.kind, found.total, found.due_date, found.iban) == ("credit note", "-20.00", None, None)
+
+
+def test_a_credit_note_among_a_bills_items_leaves_it_a_bill(fields):
+    found = fields([(50, 60, "Credit note 17"), (300, 60, "-20.00"), (50, 90, "Invoice"), (50, 120, "Total 80.00")])
+    assert (found.kind, found.total) == ("invoice", "80.00")
+
+
+def test_an_embedded_credit_note_is_one_whatever_its_heading(tmp_path):
+    with pymupdf.open("pdf", paper.digital(paper.BILL)) as pdf:
+        xml = b"<Invoice><ExchangedDocument><TypeCode>381</TypeCode></ExchangedDocument></Invoice>"
+        pdf.embfile_add("factur-x.xml", xml)
+        found = describe([view(tmp_path, pdf.tobytes())], None)
+    assert (found.kind, found.total) == ("credit note", "-184.62")
