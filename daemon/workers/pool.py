@@ -19,7 +19,6 @@ Result = TypeVar("Result")
 _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
-    "HF_HUB_DISABLE_TELEMETRY": "1",
     # Page images are reused from the heap. Asking the kernel for each anew takes a tenth of a page's time.
     "GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0x10000000:glibc.malloc.hugetlb=1",
 }
