@@ -74,13 +74,18 @@ def has_finished(parts: Parts) -> bool:
 
 
 def _is_filed(parts: Parts) -> bool:
-    return not parts.store.queue.to_file(1) or parts.pipeline.filing.has_failed(_FAILURES_BEFORE_GIVING_UP)
+    queue = parts.store.queue
+    return not (queue.to_file(1) or queue.next_for_fields()) or _cannot_file(parts)
+
+
+def _cannot_file(parts: Parts) -> bool:
+    stages = parts.pipeline.finding_fields, parts.pipeline.filing
+    return any(stage.has_failed(_FAILURES_BEFORE_GIVING_UP) for stage in stages)
 
 
 async def until_filed(parts: Parts, ids: list[int]) -> None:
     """Wait until documents have been filed, or filing has failed time after time."""
-    filing, queue = parts.pipeline.filing, parts.store.queue
-    await parts.pipeline.until(lambda: all(map(queue.is_filed, ids)) or filing.has_failed(_FAILURES_BEFORE_GIVING_UP))
+    await parts.pipeline.until(lambda: all(map(parts.store.queue.is_filed, ids)) or _cannot_file(parts))
 
 
 async def refile(config: Config, ids: list[int]) -> None:
@@ -88,7 +93,7 @@ async def refile(config: Config, ids: list[int]) -> None:
     with Store(config.database, write=True) as store:
         parts = Parts(config, store, Archive(config.archive, config.pdf.passwords))
         await repair.refile(parts.library, ids)
-        filing = asyncio.create_task(parts.pipeline.filing.run())
+        filing = asyncio.gather(parts.pipeline.finding_fields.run(), parts.pipeline.filing.run())
         try:
             await until_filed(parts, ids)
         finally:

@@ -12,6 +12,7 @@ from scanward.daemon.archive import presence
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.reindex import Outcome, index_into_empty, reindex
 from scanward.daemon.config.settings import Config
+from scanward.daemon.intake.mail import adopt_loose_mails
 from scanward.daemon.library import repair
 from scanward.daemon.parts import Parts, running
 from scanward.daemon.pipeline.stage import Stage
@@ -100,5 +101,6 @@ async def _catch_up(parts: Parts) -> None:
             parts.pipeline.plan_anew()
             parts.try_now()
         await repair.follow_moves(parts.library)
+        await adopt_loose_mails(parts.library)
     except (ScanwardError, OSError) as error:
         log.error("the archive could not be looked through: %s", error)

@@ -36,6 +36,12 @@ def socket_path(state: Path) -> Iterator[str]:
         os.close(folder)
 
 
+def query_of(parameters: dict[str, Any]) -> list[tuple[str, str]]:
+    """A parameter that is a list is repeated, and one that is empty or 0 is left out."""
+    lists = {key: value if isinstance(value, list) else [value] for key, value in parameters.items()}
+    return [(key, printable(str(value))) for key, values in lists.items() for value in values if value]
+
+
 class Client:
     """Paths are below /api/v1. A refusal is raised as the error that it was in the daemon."""
 
@@ -48,9 +54,8 @@ class Client:
         return answer
 
     async def read(self, path: str, **parameters: Any) -> bytes:
-        """GET some bytes. Parameters that are empty or 0 are left out."""
-        given = {key: printable(str(value)) for key, value in parameters.items() if value}
-        async with self._request("GET", path, params=given) as response:
+        """GET some bytes."""
+        async with self._request("GET", path, params=query_of(parameters)) as response:
             return await response.read()
 
     async def send(self, path: str, method: str = "POST", **body: Any) -> Json:

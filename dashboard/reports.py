@@ -1,166 +1,97 @@
 """What the API says about the store. With the daemon down, the commands ask the same questions here."""
 
-import datetime
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from difflib import get_close_matches
-from typing import Any, get_args
+from typing import Any
 
 from scanward.daemon.archive.folder import Archive
-from scanward.daemon.basics.text import capitalized, counted, printable
+from scanward.daemon.basics.text import capitalized, counted
 from scanward.daemon.derive.harm import harm_of
 from scanward.daemon.export.json_format import document_data
 from scanward.daemon.export.tables import csv_row, tables_of
-from scanward.daemon.records.document import Document, State
-from scanward.daemon.records.errors import NotFound, Unavailable, UsageError
-from scanward.daemon.records.page import Verdict
+from scanward.daemon.library.listing import VERDICTS, Listing
+from scanward.daemon.library.trash import files_that_stay
+from scanward.daemon.records.document import Document
+from scanward.daemon.records.errors import NotFound, Unavailable
 from scanward.daemon.store import Store
 from scanward.daemon.store.documents import Selection
-from scanward.daemon.store.filters import ORDERS, Filter
 from scanward.daemon.store.matching import Match
-from scanward.daemon.store.query import Query, day_of
 
 Json = dict[str, Any]
-Parameters = Mapping[str, str]
 
-MAX_LIMIT = 1000
-STATES, VERDICTS, SORTS = get_args(State), get_args(Verdict), tuple(ORDERS)
 _DEFAULT_DOCUMENTS, _DEFAULT_HITS, _DEFAULT_DOUBTS = 50, 20, 20
-# In digits. A longer number may not fit SQLite's integers.
-_LONGEST_NUMBER = 18
 _CSV_FIELDS = ("id", "date", "sender", "title", "kind", "total", "currency", "labels", "tags", "state", "name")
 _LATER_CSV_FIELDS = ("reference", "due_date", "iban")
 
 
-def number_in(parameters: Parameters, name: str, default: int) -> int:
-    """A parameter as a whole number."""
-    value = parameters.get(name) or str(default)
-    if not (value.isascii() and value.isdigit() and len(value) <= _LONGEST_NUMBER):
-        raise UsageError(f"`{name}` should be a whole number.")
-    return int(value)
-
-
-def _limit(parameters: Parameters, default: int) -> int:
-    return min(number_in(parameters, "limit", default), MAX_LIMIT)
-
-
-def _choice(parameters: Parameters, key: str, known: tuple[str, ...]) -> str | None:
-    value = parameters.get(key) or None
-    if value and value not in known:
-        raise UsageError(f"`{key}` should be one of: {', '.join(known)}.")
-    return value
-
-
-def _day(parameters: Parameters, key: str) -> str | None:
-    given = parameters.get(key)
-    if not given:
-        return None
-    day = day_of(datetime.date.today().isoformat() if given == "today" else given)
-    if not day:
-        raise UsageError(f"`{key}` should look like 2026, 2026-03 or 2026-03-12.")
-    return day
-
-
-def _start_in_utc(day: str | None) -> str | None:
-    """When a local day, month or year began."""
-    if day is None:
-        return None
-    first_day = f"{day}-01-01"[: len("2026-01-01")]
-    try:
-        start = datetime.datetime.fromisoformat(first_day).astimezone(datetime.UTC)
-        return start.isoformat()[: len("2026-01-01T00:00:00")]
-    except (ValueError, OverflowError):
-        raise UsageError(f"there is no day {day}.") from None
-
-
-def _filter(parameters: Parameters) -> Filter:
-    label, sender, kind = (printable(parameters.get(key, "")).strip() or None for key in ("label", "sender", "kind"))
-    return Filter(
-        state=_choice(parameters, "state", STATES),
-        verdict=_choice(parameters, "verdict", VERDICTS),
-        label=label,
-        since=_day(parameters, "since"),
-        until=_day(parameters, "until"),
-        sender=sender,
-        kind=kind,
-        arrived=_start_in_utc(_day(parameters, "arrived")),
-        keep=parameters.get("keep") in ("1", "true"),
-        trash=parameters.get("trash") in ("1", "true"),
-    )
-
-
-def match_of(store: Store, parameters: Parameters) -> Match:
+def match_of(store: Store, listing: Listing) -> Match:
     """What some words and filters find. Reports that share one look the words up once."""
-    return store.search.match(parameters.get("q", ""), _filter(parameters))
+    return store.search.match(listing.words, listing.filter)
 
 
-def selection(store: Store, parameters: Parameters, match: Match | None = None) -> Selection:
+def selection(store: Store, listing: Listing, match: Match | None = None) -> Selection:
     """The documents that some words and filters ask for, in their order."""
-    match = match or match_of(store, parameters)
-    return store.documents.select(match.wanted, match.documents(), _choice(parameters, "sort", SORTS))
+    match = match or match_of(store, listing)
+    return store.documents.select(match.wanted, match.documents(), listing.sort)
 
 
 def documents(
-    store: Store,
-    parameters: Parameters,
-    live: Callable[[list[Document]], list[Document]] = list,
-    match: Match | None = None,
+    store: Store, listing: Listing, live: Callable[[list[Document]], list[Document]] = list, match: Match | None = None
 ) -> Json:
     """The list of documents, with their count and sums. `live` adds what each waits for."""
-    chosen = selection(store, parameters, match)
-    offset = number_in(parameters, "offset", 0)
-    found = chosen.documents(_limit(parameters, _DEFAULT_DOCUMENTS), offset, number_in(parameters, "before", 0))
-    count = chosen.count()
-    listed = [document_data(document) for document in live(found)]
+    match = match or match_of(store, listing)
+    chosen = selection(store, listing, match)
+    found = chosen.documents(_limit(listing, _DEFAULT_DOCUMENTS), listing.offset, listing.before)
+    count, sums = chosen.count(), chosen.sums()
     return {
-        "documents": listed,
+        "documents": [document_data(document) for document in live(found)],
         "count": count,
-        "sums": chosen.sums(),
-        "hint": None if count else _hint(store, parameters),
+        "sums": sums.by_currency,
+        "uncounted": count - sums.counted,
+        "hint": None if count else _hint(store, match),
     }
 
 
-def without_archive(documents: list[Document], archive: Archive, parameters: Parameters) -> list[Document]:
+def _limit(listing: Listing, default: int) -> int:
+    return default if listing.limit is None else listing.limit
+
+
+def without_archive(documents: list[Document], archive: Archive, *, lists_paper_to_keep: bool) -> list[Document]:
     """Documents as they stand while the archive is absent: no paper is safe to shred, so no list can say which is."""
-    if _filter(parameters).keep:
+    if lists_paper_to_keep:
         raise Unavailable(f"{archive.why_missing} Shred nothing until then.")
     for document in documents:
         document.standing.shred_blockers = [capitalized(archive.why_missing)]
     return documents
 
 
-def search(store: Store, parameters: Parameters, match: Match | None = None) -> Json:
-    """The hits for a query, outside the trash."""
-    limit = _limit(parameters, _DEFAULT_HITS)
-    offset = number_in(parameters, "offset", 0)
-    match = match or match_of(store, {**parameters, "trash": ""})
-    found = store.search.hits(match, limit, offset, _choice(parameters, "sort", SORTS))
-    return asdict(found) | {"offset": offset, "hint": None if found.count else _hint(store, parameters)}
+def search(store: Store, listing: Listing, match: Match | None = None) -> Json:
+    """The hits for a query."""
+    match = match or match_of(store, listing)
+    found = store.search.hits(match, _limit(listing, _DEFAULT_HITS), listing.offset, listing.sort)
+    return asdict(found) | {"offset": listing.offset, "hint": None if found.count else _hint(store, match)}
 
 
-def _hint(store: Store, parameters: Parameters) -> str | None:
+def _hint(store: Store, match: Match) -> str | None:
     """Why a search may have found nothing."""
-    query = Query.parse(parameters.get("q", ""))
-    if query.mistake:
-        return query.mistake
+    if match.query.mistake:
+        return match.query.mistake
     known: dict[str, Callable[[], Iterable[str]]] = {
         "label": store.sources.labels,
         "kind": store.sources.kinds,
         "verdict": lambda: VERDICTS,
     }
-    for key, names in known.items():
-        given = query.filters.get(key) or parameters.get(key, "").casefold()
-        if not given:
-            continue
-        options = [name.casefold() for name in names()]
-        if given not in options:
-            close = get_close_matches(given, options, n=1)
+    for key, value in match.wanted.conditions:
+        options = [name.casefold() for name in known[key]()] if key in known else None
+        if options is not None and value.casefold() not in options:
+            close = get_close_matches(value.casefold(), options, n=1)
             suggestion = f" Did you mean {close[0]}?" if close else ""
-            return f"No document has the {key} {printable(given)}.{suggestion}"
+            return f"No document has the {key} {value.casefold()}.{suggestion}"
     return None
 
 
-def names(store: Store, _: Parameters) -> Json:
+def names(store: Store) -> Json:
     """The senders, labels and kinds in use, each with its number of documents."""
     sources = store.sources
     groups = {"senders": sources.senders(), "labels": sources.labels(), "kinds": sources.kinds()}
@@ -181,6 +112,11 @@ def other_parts(store: Store, id: int) -> Json:
     return {"documents": [document_data(each) for each in others.values() if each.id != id and not each.owner.deleted]}
 
 
+def kept_files(store: Store, id: int) -> list[Json]:
+    """The files that hold a deleted document and stay, because other documents need them."""
+    return [{"file": name, "documents": ids} for name, ids in files_that_stay(store, id).items()]
+
+
 def tables(store: Store, id: int) -> Json:
     """A document's tables."""
     return {"tables": [asdict(table) for table in tables_of(store.pages.views(store.documents.get(id).id))]}
@@ -194,10 +130,9 @@ def table_rows(found: Json, number: int) -> list[list[str]]:
     return rows
 
 
-def review(store: Store, parameters: Parameters) -> Json:
+def review(store: Store, listing: Listing) -> Json:
     """The open doubts, worst first."""
-    offset = number_in(parameters, "offset", 0)
-    end = offset + _limit(parameters, _DEFAULT_DOUBTS)
+    offset, end = listing.offset, listing.offset + _limit(listing, _DEFAULT_DOUBTS)
     # The worst N doubts all lie on the worst N pages, so no more pages need be read.
     doubts = [doubt for id, number in store.pages.in_doubt(end) for doubt in _doubts(store, id, number)]
     doubts.sort(key=lambda doubt: (-doubt["harm"], -doubt["document"], doubt["page"], doubt["start"]))

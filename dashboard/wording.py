@@ -17,6 +17,7 @@ _VERDICTS = {
     "failed": "This page could not be decoded.",
 }
 UNREAD_INK = "(writing that could not be read)"
+REMOVED_PAGES_STAY = "A page that is removed leaves the PDF and the search, and stays in the original."
 SAFE_MEANS = (
     "Safe to shred: the original is stored, all ink is accounted for, and no doubt is open. "
     "A character may still be misread, and some papers must be kept by law."
@@ -24,6 +25,7 @@ SAFE_MEANS = (
 _NOT_CHECKED = (
     "It was filed before there were checks for unread ink, unsure numbers and damage. A reread gives it those."
 )
+_CONCEALED = "It holds text that cannot be seen, which was left out."
 _REASONS = {
     "pending": "The model is next.",
     "no_model": "There is no model yet; `scanward models pull` brings one.",
@@ -38,7 +40,8 @@ _MOST_SECONDS, _MOST_MINUTES = 90, 100
 
 def verdict_of(page: Json) -> str:
     """A page's verdict as a sentence or two."""
-    return " ".join(filter(None, (_VERDICTS[page["verdict"]], _REASONS.get(page["reason"]), page["error"])))
+    concealed = _CONCEALED if page["concealed_text"] else None
+    return " ".join(filter(None, (_VERDICTS[page["verdict"]], _REASONS.get(page["reason"]), page["error"], concealed)))
 
 
 def heading_of(document: Json) -> str:
@@ -101,9 +104,33 @@ def proposal_of(before: list[int], how: str) -> str:
     return f"A new document seems to start at page {', '.join(map(str, before))}. {how}"
 
 
-def sums_of(sums: dict[str, str]) -> str:
+def sums_of(sums: dict[str, str], uncounted: int) -> str:
     """The totals of a list."""
-    return " + ".join(f"{total} {currency}".strip() for currency, total in sums.items())
+    parts = [" + ".join(f"{total} {currency}" for currency, total in sums.items() if currency)]
+    if "" in sums:
+        parts.append(f"{sums['']} with no currency")
+    if sums and uncounted:
+        parts.append(f"{uncounted} not counted")
+    return " · ".join(filter(None, parts))
+
+
+def kept_of(kept: list[Json]) -> list[str]:
+    """What will outlast a deleted document."""
+    return [
+        f"A copy stays in {each['file']} until document {', '.join(map(str, each['documents']))} is purged too."
+        for each in kept
+    ]
+
+
+def mail_heading(mail: Json) -> str:
+    """Who sent the mail that a document came with."""
+    return " · ".join(filter(None, (f"Came by mail from {mail['sender'] or 'no one'}", mail["subject"], mail["date"])))
+
+
+def mail_text(mail: Json) -> str:
+    """What that mail says."""
+    others = [f"Also attached, and kept in {mail['original']}: {', '.join(mail['attachments'])}"]
+    return "\n".join([mail["text"], *(others if mail["attachments"] else [])])
 
 
 def place_of(hit: Json) -> str:

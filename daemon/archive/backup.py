@@ -12,7 +12,7 @@ from scanward.daemon.archive.backup_copy import Copier
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.names import ORIGINALS
 from scanward.daemon.archive.presence import is_ahead_of, require_whole
-from scanward.daemon.basics.files import identity_of, sync
+from scanward.daemon.basics.files import PRIVATE_FOLDER, identity_of, sync
 from scanward.daemon.config.settings import Config
 from scanward.daemon.records.errors import Damaged, ScanwardError, UsageError
 from scanward.daemon.store import Store
@@ -49,7 +49,7 @@ def _number_of(backup: Path) -> int:
 def back_up(config: Config, destination: Path) -> Result:
     """Add a backup and prune the oldest. The database's snapshot says what it holds, so the daemon may be working."""
     _check(config, destination)
-    destination.mkdir(exist_ok=True)
+    destination.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
     with (destination / _LOCK).open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         work, earlier = destination / _UNFINISHED, backups_in(destination)

@@ -4,6 +4,7 @@ import asyncio
 import filecmp
 import fnmatch
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from scanward.daemon.records.errors import BadFile, Unavailable
 from scanward.daemon.records.page import Original
 
 OWN_FOLDER = ".scanward"
+_TOMBSTONE = re.compile("([0-9]{1,18})-([0-9a-f]{64})")
 # What a NAS or a sync program keeps in a folder for itself.
 _NOT_THE_OWNERS = {OWN_FOLDER, "@eaDir", "#recycle", "#snapshot", "lost+found"}
 _NOT_THE_OWNERS |= {".stversions", ".stfolder", ".snapshot", ".snapshots", ".zfs"}
@@ -38,6 +40,7 @@ class Archive:
         return self.root / name
 
     def create(self) -> None:
+        self.root.mkdir(mode=files.PRIVATE_FOLDER, parents=True, exist_ok=True)
         for folder in (self.scratch, self.tombstones, self.root / ORIGINALS):
             folder.mkdir(parents=True, exist_ok=True)
 
@@ -80,6 +83,11 @@ class Archive:
             files.put_in_place(scratch, self.path(name))
         return name
 
+    def store_copy(self, file: Path, name: str) -> None:
+        """Store an original that its caller still needs."""
+        if not (self.path(name).exists() and filecmp.cmp(file, self.path(name), shallow=False)):
+            files.copy_into_place(file, self.path(name))
+
     def openable(self, name: str) -> Original:
         """An original with the passwords to try on it, whether or not it is there."""
         return Original(self.path(name), self._passwords)
@@ -102,9 +110,9 @@ class Archive:
 
     def read_tombstones(self) -> Iterator[tuple[int, str, str]]:
         """What `add_tombstone` was given."""
-        for path in self.tombstones.glob("[0-9]*-*"):
-            id, _, sha256 = path.name.partition("-")
-            yield int(id), sha256, path.read_text(encoding="utf-8")
+        for path in self.tombstones.glob("*"):
+            if name := _TOMBSTONE.fullmatch(path.name):
+                yield int(name[1]), name[2], path.read_text(encoding="utf-8")
 
     def every_file(self, *, with_hidden: bool = False, apart_from: Collection[Path] = ()) -> Iterator[str]:
         """The relative names of the files. Links to folders are followed, and each folder is listed once."""

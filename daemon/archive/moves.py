@@ -11,6 +11,7 @@ from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.names import ORIGINALS, TRASH, UNREAD
 from scanward.daemon.archive.ownership import KINDS
 from scanward.daemon.basics.files import sha256_of
+from scanward.daemon.basics.text import is_utf8
 from scanward.daemon.records.document import Document, Files, now
 from scanward.daemon.store import Store
 
@@ -47,7 +48,7 @@ def find_moved(archive: Archive, lost: list[Lost], held: Collection[str]) -> dic
     places: dict[int, dict[str, set[str]]] = {}
     for name in archive.every_file():
         stem, _, kind = name.rpartition(".")
-        if kind not in kinds or stem in held or name.startswith(f"{ORIGINALS}/"):
+        if kind not in kinds or stem in held or name.startswith(f"{ORIGINALS}/") or not is_utf8(name):
             continue
         with suppress(OSError):
             holder = holders.get(sha256_of(archive.path(name))) if archive.path(name).is_file() else None

@@ -17,6 +17,7 @@ from scanward.daemon.archive.ownership import COPY_MARK
 from scanward.daemon.archive.presence import forget_latest
 from scanward.daemon.basics.events import Events
 from scanward.daemon.basics.files import put_in_place
+from scanward.daemon.basics.text import display_name, is_utf8
 from scanward.daemon.config.settings import Config
 from scanward.daemon.export.json_format import is_too_new, parse_document, parse_page
 from scanward.daemon.records.document import Document
@@ -148,10 +149,15 @@ def _versions_on_disk(archive: Archive, known_names: set[str], outcome: Outcome)
             if name in known_names:
                 outcome.notes.append(f"{name} is damaged. It is written again from the old database.")
             elif COPY_MARK not in path.name:
-                outcome.problems.append(f"{name or path} is damaged or is no Scanward document, and was left out.")
+                outcome.problems.append(
+                    f"{display_name(name or path)} is damaged or is no Scanward document, and was left out."
+                )
             continue
         written = [*document.filed.checksums.items(), ("json", hashlib.sha256(content).hexdigest())]
         pages = partial(_pages_in, path, document.files.original)
+        if name and not is_utf8(name):
+            outcome.notes.append(f"{display_name(name)} has a name that is not UTF-8, and was left as it is.")
+            name, written = None, []
         versions.append(_Version(document, pages, name, written if name else [], is_ahead_of_files=name is None))
     return versions
 
@@ -174,6 +180,8 @@ def _add(catalog: Catalog, archive: Archive, id: int, versions: list[_Version], 
     is_moved = _take_place(document, on_disk)
     store.documents.save(document)
     store.pages.replace_all(document, *pages)
+    if document.standing.state == "done" and not best.is_ahead_of_files:
+        store.queue.keep_fields(id)
     for version in (each for each in versions if each is on_disk or each.name is None):
         for kind, sha256 in version.written:
             store.holdings.add_written(id, {kind: sha256})

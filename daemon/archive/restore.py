@@ -9,7 +9,7 @@ from scanward.daemon.archive.names import ORIGINALS
 from scanward.daemon.archive.ownership import name_for_copy
 from scanward.daemon.archive.presence import forget_latest, note_archive_in_use, restore_markers
 from scanward.daemon.archive.reindex import reindex
-from scanward.daemon.basics.files import SCRATCH_NAMES, copy_into_place, put_in_place, sha256_of
+from scanward.daemon.basics.files import PRIVATE_FOLDER, SCRATCH_NAMES, copy_into_place, put_in_place, sha256_of
 from scanward.daemon.config.settings import Config
 from scanward.daemon.records.errors import ScanwardError, UsageError
 from scanward.daemon.store import Store
@@ -34,6 +34,7 @@ def restore(config: Config, source: Path) -> Path:
             f"a restore never overwrites. Move {config.archive} and {config.database} away, or configure other paths."
         )
     fresh = _upgraded_copy(folder / DATABASE, config.database.with_suffix(".restored"))
+    config.archive.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
     for marker in markers:
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.touch()

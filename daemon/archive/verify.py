@@ -1,6 +1,5 @@
 """Comparing the archive with the database and with its own hashes."""
 
-import re
 import sqlite3
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -16,9 +15,6 @@ from scanward.daemon.config.settings import Config
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.errors import Damaged, NotFound, ScanwardError
 from scanward.daemon.store import Store
-
-# An e-mail is kept beside the scans that were attached to it.
-_KEPT_MAIL = re.compile(r"originals/[0-9a-f]{64}\.eml")
 
 
 @dataclass
@@ -76,7 +72,6 @@ def _compared(archive: Archive, store: Store) -> Findings:
     present -= {
         name for stem in (*store.holdings.every_stem(), *filter(None, moved.values())) for name in names_of(stem)
     }
-    present -= {name for name in present if _KEPT_MAIL.fullmatch(name)}
     findings.stray = sorted(name for name in present if archive.path(name).exists())
     return findings
 

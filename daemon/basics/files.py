@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 SCRATCH_NAMES = ".scanward-*.tmp"
+# The mode of a folder that Scanward creates for documents: other users of the machine cannot enter it.
+PRIVATE_FOLDER = 0o750
 
 # A device and an inode: what a file or folder is, by whatever path it is reached.
 Identity = tuple[int, int]

@@ -60,6 +60,11 @@ def display_name(name: str | bytes | os.PathLike[str]) -> str:
     return unicodedata.normalize("NFC", one_line(os.fsencode(name).decode(errors="replace")))
 
 
+def is_utf8(name: str) -> bool:
+    """Whether a file's name is text. Only such a name can be stored in the database or in JSON."""
+    return not re.search("[\ud800-\udfff]", name)
+
+
 def glue_between(before: str, after: str) -> str:
     """A space, or none between Chinese and Japanese words."""
     if not before or not after or (_UNSPACED.match(before[-1]) and _UNSPACED.match(after[0])):

@@ -62,9 +62,8 @@ def parse(data: dict[str, Any], file: Path | None) -> Config:
         try:
             config = Config.model_validate(data, context={"file": file})
         except ValidationError as error:
-            problems += _explained(error, Config, ())
-            for problem in error.errors()[::-1]:
-                _drop(data, problem["loc"])
+            problems = problems or list(_explained(error, Config, ()))
+            _drop(data, error.errors()[0]["loc"])
     if problems := [*problems, *_conflicts(config)]:
         raise ConfigError(
             "\n  ".join([f"{file or 'the default configuration'} cannot be used:", *map(one_line, problems)])
@@ -101,9 +100,13 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def _drop(data: Any, key: Key) -> None:
-    for part in key[:-1]:
-        data = data[part]
-    del data[key[-1]]
+    """Remove a key, or the table that lacks it."""
+    first, *rest = key
+    inner = data[first]
+    if rest and (isinstance(inner, list) or (isinstance(inner, dict) and rest[0] in inner)):
+        _drop(inner, tuple(rest))
+    else:
+        del data[first]
 
 
 def _explained(error: ValidationError, root: type[BaseModel], prefix: Key) -> Iterator[str]:
@@ -112,8 +115,10 @@ def _explained(error: ValidationError, root: type[BaseModel], prefix: Key) -> It
         message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should").rstrip(".") + "."
         if problem["type"] == "extra_forbidden":
             message = f"is not a known key. {suggestion(str(key[-1]), _section(root, key[:-1]).model_fields)}"
-        elif key == ("inbox",):
-            message = "needs double brackets: [[inbox]]."
+        elif problem["type"] == "missing":
+            message = "is missing."
+        elif key in (("inbox",), ("mailbox",), ("rule",)):
+            message = f"needs double brackets: [[{key[0]}]]."
         elif problem["type"] == "model_type":
             message = "should be a section of its own, with keys under it."
         name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in (*prefix, *key))

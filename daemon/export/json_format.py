@@ -28,6 +28,7 @@ def document_data(document: Document) -> Json:
         data |= grouped[group]
     return data | {
         "warnings": document.warnings + document.filed.notes + document.fields.disagreements,
+        "version": document.version,
         "name_is_final": document.filed.naming != "follows_fields",
         "keep_whole": document.progress.stack == "joined",
     }

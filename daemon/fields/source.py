@@ -31,10 +31,11 @@ def domains_in(text: str) -> list[str]:
 def source_keys(text: str, iban: str | None, letterhead: str | None, addressee: str | None) -> list[str]:
     """Keys such as "iban:…", "number:…", "web:…" and "head:…". That of the addressee, "to:…", is no source's."""
     numbers = [match[0] for match in _VAT.finditer(text) if eu_vat.is_valid(match[0])] + _COMPANY_NUMBER.findall(text)
+    head, to = sender_key(letterhead or ""), sender_key(addressee or "")
     values: dict[str, Sequence[str | None]] = {
         "iban": [iban],
-        "head": [letterhead and sender_key(letterhead)],
-        "to": [addressee and sender_key(addressee)],
+        "head": [head] if head != to else [],
+        "to": [to],
         "number": [letters_only(number) for number in numbers],
         "web": domains_in(text),
     }

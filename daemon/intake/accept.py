@@ -16,8 +16,9 @@ from scanward.daemon.basics.limits import MAX_BYTES
 from scanward.daemon.intake.kinds import HEAD_BYTES, SUPPORTED, kind_of
 from scanward.daemon.library import trash
 from scanward.daemon.library.library import Library
-from scanward.daemon.records.document import Arrival, Choices, Document, Filed, Files, Gather, now
+from scanward.daemon.records.document import Arrival, Choices, Document, Filed, Files, Gather, Mail, now
 from scanward.daemon.records.errors import BadFile
+from scanward.daemon.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,8 @@ class Drop:
     is_new: Callable[[str], bool] = lambda deleted: True
     gather: Gather | None = None
     is_backlog: bool = False
+    mail: Mail | None = None
+    mail_file: Path | None = None
 
 
 def checked_kind(head: bytes, size: int, name: str) -> str:
@@ -70,15 +73,16 @@ async def accept(library: Library, scratch: Path, sha256: str, kind: str, drop: 
         if deleted and not alive and not drop.is_new(deleted):
             return None
         original = await asyncio.to_thread(archive.store_original, scratch, sha256, kind)
+        if drop.mail and drop.mail_file:
+            await asyncio.to_thread(archive.store_copy, drop.mail_file, drop.mail.original)
         if not twins:
             return await _add(library, sha256, original, drop)
-    for twin in twins:
-        if not twin.owner.deleted:
-            continue
-        # Dropping a stack again brings back its deleted parts, even while others are still there.
-        if not alive or (twin.progress.separators and drop.is_new(twin.owner.deleted)):
-            await trash.undelete(library, twin.id)
-    return await _link(library, (alive or twins)[0].id, drop)
+        for twin in twins:
+            # Dropping a stack again brings back its deleted parts, even while others are still there.
+            deleted = twin.owner.deleted
+            if deleted and (not alive or (twin.progress.separators and drop.is_new(deleted))):
+                await trash.undelete(library, twin.id)
+        return await _link(library, (alive or twins)[0].id, drop)
 
 
 async def _add(library: Library, sha256: str, original: str, drop: Drop) -> Document:
@@ -87,6 +91,7 @@ async def _add(library: Library, sha256: str, original: str, drop: Drop) -> Docu
     id = store.documents.next_id()
     arrival = Arrival(drop.name, sha256, now(), warnings=[_TRUNCATED] if drop.is_truncated else [])
     arrival.may_extend, arrival.is_backlog = drop.may_extend, drop.is_backlog
+    arrival.mails = [drop.mail] if drop.mail else []
     files = Files(original, json=f"{unread_stem(id, drop.name)}.json")
     document = Document(id, arrival, Filed(files), owner=Choices(drop.labels))
     document.progress.gather = drop.gather
@@ -94,7 +99,8 @@ async def _add(library: Library, sha256: str, original: str, drop: Drop) -> Docu
     with store.transaction():
         library.catalog.commit(document, refile=is_name_taken)
         text = "".join(store.json_of(document))
-        store.holdings.hold_original(id, original)
+        for name in (original, *(mail.original for mail in arrival.mails)):
+            store.holdings.hold_original(id, name)
         store.holdings.add_written(id, {"json": hashlib.sha256(text.encode()).hexdigest()})
         if not is_name_taken:
             store.holdings.hold_stem(id, files.stem)
@@ -107,15 +113,26 @@ async def _add(library: Library, sha256: str, original: str, drop: Drop) -> Docu
 
 
 async def _link(library: Library, id: int, drop: Drop) -> Document:
-    """The same content again gives its document another name, and its labels. Its JSON is written if it is missing."""
+    """The same content again gives its document its name, labels and mail. Its JSON is written if it is missing."""
     log.info("%s is identical to document %d", drop.name, id)
     document = library.store.documents.get(id)
     has_name = drop.name in (document.name, *document.arrival.other_names)
     has_json = library.archive.path(document.files.json).exists()
-    if has_name and has_json and set(drop.labels) <= set(document.owner.labels):
+    has_mail = drop.mail in (None, *document.arrival.mails)
+    if has_name and has_json and has_mail and set(drop.labels) <= set(document.owner.labels):
         return document
     async with library.editing(id, in_trash_too=True) as document:
         document.owner.labels = list(dict.fromkeys([*document.owner.labels, *drop.labels]))
+        if drop.mail:
+            add_mail(library.store, document, drop.mail)
         if not has_name:
             document.arrival.other_names = [*document.arrival.other_names, drop.name][-_MAX_OTHER_NAMES:]
     return document
+
+
+def add_mail(store: Store, document: Document, mail: Mail) -> None:
+    """Let a document keep a mail that it came with, within a change that is under way."""
+    if mail not in document.arrival.mails:
+        document.arrival.mails.append(mail)
+        store.holdings.hold_original(document.id, mail.original)
+        store.pages.refresh_title(document)

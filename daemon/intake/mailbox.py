@@ -5,19 +5,19 @@ import base64
 import imaplib
 import logging
 import re
-import sqlite3
 import ssl
 from contextlib import suppress
 
 from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.limits import MAX_MAIL_BYTES
 from scanward.daemon.basics.notices import Notices
+from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.settings import Mailbox
 from scanward.daemon.intake.accept import Drop, write_copy
 from scanward.daemon.intake.kinds import MAIL
 from scanward.daemon.intake.mail import accept_any
 from scanward.daemon.library.library import Library
-from scanward.daemon.records.errors import BadFile, Unavailable, blame_for
+from scanward.daemon.records.errors import BadFile, Unavailable, blame_for, is_bug
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,10 @@ class MailboxWatcher:
         self.problem: str | None = None
         self.refused: dict[int, str] = {}
         self._settings, self._library, self._notices = settings, library, notices
+        self._validity = 0
+        # Messages that the server would not give, and those that were taken while an earlier one is missing.
+        self._withheld: set[int] = set()
+        self._taken: set[int] = set()
 
     async def run(self) -> None:
         """Look for mail until cancelled, and wait out a server that is down."""
@@ -43,8 +47,11 @@ class MailboxWatcher:
                 await self._look()
                 self._set_problem(None)
                 pause = 0
-            except (OSError, imaplib.IMAP4.error, UnicodeError, Unavailable, sqlite3.OperationalError) as error:
-                self._set_problem(str(error))
+            except Exception as error:
+                is_ours = is_bug(error) and not isinstance(error, (imaplib.IMAP4.error, UnicodeError))
+                if is_ours and blame_for(error) != self.problem:
+                    log.exception("the mailbox %s failed", self.name)
+                self._set_problem(blame_for(error) if is_ours else str(error))
                 pause = min(2 * pause or _FIRST_RETRY_SECONDS, self._settings.poll_seconds)
             await asyncio.sleep(pause or self._settings.poll_seconds)
 
@@ -60,21 +67,44 @@ class MailboxWatcher:
 
     async def _look(self) -> None:
         """After a change of UIDVALIDITY all messages are fetched again, and known by their content."""
-        ledger = self._library.store.ledger
         server, validity = await asyncio.to_thread(self._connect)
         try:
-            last = ledger.last_message(self.name, validity)
-            for uid in await asyncio.to_thread(_uids_after, server, last):
-                try:
-                    await self._take(await asyncio.to_thread(_fetch, server, uid), uid)
-                except BadFile as error:
-                    self._refuse(uid, str(error))
-                except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError) as error:
-                    self._refuse(uid, blame_for(error))
-                ledger.set_last_message(self.name, validity, uid)
+            if validity != self._validity:
+                self._validity, self._taken, self._withheld = validity, set(), set()
+            last = self._library.store.ledger.last_message(self.name, validity)
+            uids = await asyncio.to_thread(_uids_after, server, last)
+            # A server may hang up on a message that it cannot give, so such a one is asked for last.
+            for uid in sorted(set(uids) - self._taken, key=lambda uid: (uid in self._withheld, uid)):
+                await self._fetch_and_take(server, uid)
+                self._note_progress(uids)
         finally:
             with suppress(OSError):
                 server.shutdown()
+
+    async def _fetch_and_take(self, server: imaplib.IMAP4, uid: int) -> None:
+        try:
+            content = await asyncio.to_thread(_fetch, server, uid)
+        except (imaplib.IMAP4.error, OSError) as error:
+            if uid not in self._withheld:
+                self._withheld.add(uid)
+                self._refuse(uid, f"cannot be fetched, and is tried again: {one_line(str(error))}")
+            if isinstance(error, (imaplib.IMAP4.abort, OSError)):
+                raise
+            return
+        self.refused.pop(uid, None)
+        try:
+            await self._take(content, uid)
+        except Exception as error:
+            if not (isinstance(error, BadFile) or is_bug(error)):
+                raise
+            self._refuse(uid, blame_for(error) if is_bug(error) else str(error))
+        self._taken.add(uid)
+
+    def _note_progress(self, uids: list[int]) -> None:
+        """The mark never passes a message that is still to be fetched."""
+        while uids and uids[0] in self._taken:
+            self._taken.remove(uids[0])
+            self._library.store.ledger.set_last_message(self.name, self._validity, uids.pop(0))
 
     def _refuse(self, uid: int, reason: str) -> None:
         log.warning("message %d of %s %s", uid, self.name, reason)
@@ -111,7 +141,9 @@ class MailboxWatcher:
 
 def _uids_after(server: imaplib.IMAP4, last: int) -> list[int]:
     """A range that ends in * always holds the newest message, even one that was taken already."""
-    _, lines = server.uid("SEARCH", f"UID {last + 1}:*")
+    status, lines = server.uid("SEARCH", f"UID {last + 1}:*")
+    if status != "OK":
+        raise Unavailable(f"the server refused to list its messages: {lines[0]!r}")
     found = lines[0] or b""
     return sorted(uid for uid in map(int, found.split()) if uid > last)
 
@@ -119,11 +151,9 @@ def _uids_after(server: imaplib.IMAP4, last: int) -> list[int]:
 def _fetch(server: imaplib.IMAP4, uid: int) -> bytes:
     """One byte more than the limit is asked for, which then refuses it."""
     status, parts = server.uid("FETCH", str(uid), f"(BODY.PEEK[]<0.{MAX_MAIL_BYTES + 1}>)")
-    if status != "OK":
-        raise Unavailable(f"the server did not give message {uid}.")
     content: bytes | None = next((part[1] for part in parts if isinstance(part, tuple)), None)
-    if not content:
-        raise BadFile("is empty, or was removed meanwhile.")
+    if status != "OK" or not content:
+        raise imaplib.IMAP4.error("the server did not give it.")
     return content
 
 

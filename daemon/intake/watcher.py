@@ -12,6 +12,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from scanward.daemon.basics.events import Signal
+from scanward.daemon.basics.files import PRIVATE_FOLDER
 from scanward.daemon.basics.notices import Notices
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Inbox
@@ -19,6 +20,7 @@ from scanward.daemon.intake import folders
 from scanward.daemon.intake.gate import Gate
 from scanward.daemon.intake.own_folders import OwnFolders
 from scanward.daemon.library.library import Library
+from scanward.daemon.records.errors import blame_for, is_bug
 
 log = logging.getLogger(__name__)
 
@@ -72,15 +74,28 @@ class Watcher(fs.FileSystemEventHandler):
     async def run(self) -> None:
         """Watch until cancelled."""
         with suppress(OSError):
-            self.inbox.path.mkdir(parents=True, exist_ok=True)
+            self.inbox.path.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
         try:
             while True:
                 seen = self._wake.version
-                await self._step()
+                await self._step_or_rest()
                 due = 0 if self._hints else min(self._next_check, self._next_walk, self.gate.next_due)
                 await self._wake.wait(seen, max(due - time.monotonic(), 0))
         finally:
             self._unwatch()
+
+    async def _step_or_rest(self) -> None:
+        """A fault holds up this inbox for a while, and nothing else."""
+        try:
+            await self._step()
+        except Exception as error:
+            problem = blame_for(error) if is_bug(error) else str(error)
+            if self.unreadable.get(self.inbox.path) != problem:
+                log.exception("watching %s failed", display_name(self.inbox.path))
+            self.unreadable = {self.inbox.path: problem}
+            self._news.fire()
+            self._next_walk = 0
+            await asyncio.sleep(POLL_SECONDS)
 
     async def _step(self) -> None:
         now = self._heartbeat = time.monotonic()

@@ -5,9 +5,10 @@ from contextlib import asynccontextmanager
 from itertools import chain, pairwise
 
 from scanward.daemon.library.details import change_details, detail_of
+from scanward.daemon.library.learning import unique
 from scanward.daemon.library.library import Library, next_time, require_alive
 from scanward.daemon.library.page_lists import PageLists
-from scanward.daemon.records.document import Action, Document
+from scanward.daemon.records.document import Action, Document, Mail
 from scanward.daemon.records.errors import UsageError
 from scanward.daemon.records.page import PageKey
 
@@ -26,7 +27,7 @@ async def arranging(library: Library, ids: list[int]) -> AsyncIterator[tuple[Pag
     async with library.catalog.locked(*ids):
         lists: Lists = {}
         with library.store.transaction():
-            pages = PageLists(library, [library.store.documents.get(id) for id in ids])
+            pages = PageLists(library, [library.current(id) for id in ids])
             yield pages, lists
             changed = pages.give(lists) if lists else []
         await library.secure(changed)
@@ -52,9 +53,11 @@ def _absorb(library: Library, first: Document, absorbed: list[Document], action:
     gained = {key: detail_of(each, key) for each in reversed(absorbed) for key in each.owner.owner_set}
     new = {key: value for key, value in gained.items() if key not in (*first.owner.owner_set, "labels")}
     change_details(library.store, first, new, action)
-    together = [first, *absorbed]
-    first.owner.labels = list(dict.fromkeys(label for each in together for label in each.owner.labels))
-    first.arrival.warnings = list(dict.fromkeys(warning for each in together for warning in each.arrival.warnings))
+    first.owner.labels = unique([label for each in (first, *absorbed) for label in each.owner.labels])
+    if absorbed:
+        action.imported, action.mails = dict(first.arrival.imported), list(first.arrival.mails)
+    for document in absorbed:
+        first.arrival.take_in(document.arrival)
 
 
 async def split(library: Library, id: int, before: list[int]) -> list[int]:
@@ -114,7 +117,16 @@ def put_back(pages: PageLists, document: Document, action: Action) -> Lists:
             lists[id] = [key for key in pages.keys(id) if key not in wanted]
     for id in lists:
         pages.documents[id].progress.separators = action.separators if lists[id] else []
+    if action.imported is not None and action.mails is not None:
+        _give_back_notes(pages, document, action.imported, action.mails)
     return lists
+
+
+def _give_back_notes(pages: PageLists, document: Document, imported: dict[str, str], own_mails: list[Mail]) -> None:
+    """What came with the absorbed documents goes with them. A mail that has come since stays."""
+    theirs = [mail for each in pages.documents.values() if each is not document for mail in each.arrival.mails]
+    document.arrival.mails = [mail for mail in document.arrival.mails if mail in own_mails or mail not in theirs]
+    document.arrival.imported = imported
 
 
 def _keys_of(pages: PageLists, id: int) -> list[PageKey]:

@@ -2,12 +2,13 @@
 
 import datetime
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
 from scanward.daemon.basics.iban import compact, is_iban
 from scanward.daemon.basics.text import one_line
-from scanward.daemon.library.learning import LEARNT, is_same_source, unique
+from scanward.daemon.library.learning import is_same_source, unique
 from scanward.daemon.library.library import Library, let_name_follow, next_time
 from scanward.daemon.records.document import Action, Document
 from scanward.daemon.records.errors import NotFound, UsageError
@@ -16,57 +17,46 @@ from scanward.daemon.store import Store
 # Each is a text or None, but `labels` is a list.
 Details = dict[str, Any]
 
-_MAX_FIELD_CHARACTERS = 200
+# A folder's name, which becomes a label, may be this long.
+_MAX_FIELD_CHARACTERS = 255
 _MAX_LABELS = 50
 _TYPED_AMOUNT = re.compile(r"([-+]?)(\d{1,3}(?:[,.' ]\d{3})+(?=[.,])|\d{1,15})(?:[.,](\d\d?))?", re.ASCII)
 
 
-async def set_details(library: Library, id: int, given: Details) -> None:
-    """Set some fields. None or an empty text clears one."""
+async def set_details(
+    library: Library, ids: list[int], given: Details, add: Sequence[str] = (), remove: Sequence[str] = ()
+) -> None:
+    """Set fields of some documents, and add and remove labels. None or an empty text clears a field."""
     values = {key: checked(key, value) for key, value in given.items()}
-    async with library.editing(id) as document:
-        changed = {key: value for key, value in values.items() if value != detail_of(document, key)}
-        if changed:
-            action = Action("details", next_time(document))
-            change_details(library.store, document, changed, action)
-            document.owner.history.append(action)
-
-
-async def set_for_all(library: Library, ids: list[int], given: Details, add: list[str], remove: list[str]) -> None:
-    """Set the same fields on several documents, and add and remove labels. Each can undo its own change."""
-    if trashed := [id for id in ids if library.store.documents.get(id).owner.deleted]:
-        raise UsageError(f"document {trashed[0]} is in the trash. Undelete it first.")
     gone = {one_line(label).casefold() for label in remove}
-    for id in ids:
-        labels = given.get("labels", library.store.documents.get(id).owner.labels) or []
-        kept = [label for label in labels if label.casefold() not in gone]
-        await set_details(library, id, given | {"labels": kept + add})
+    async with library.editing_all(ids) as documents:
+        for document in documents:
+            if add or remove:
+                labels = checked("labels", given["labels"]) if "labels" in given else document.owner.labels
+                values["labels"] = checked("labels", [*(each for each in labels if each.casefold() not in gone), *add])
+            if changed := {key: value for key, value in values.items() if value != detail_of(document, key)}:
+                action = Action("details", next_time(document))
+                change_details(library.store, document, changed, action)
+                document.owner.history.append(action)
 
 
 def same_source(store: Store, id: int) -> list[int]:
-    """The other documents from a document's source that lack what the owner set for it."""
+    """The other documents from a document's source that lack the sender that the owner set for it."""
     teacher = store.documents.get(id)
-    keys = teacher.fields.source_keys
-    if not any(key in LEARNT for key in teacher.owner.owner_set):
+    if "sender" not in teacher.owner.owner_set:
         return []
+    keys, sender = teacher.fields.source_keys, teacher.fields.sender
     others = map(store.documents.get, store.sources.with_keys(keys))
-    return [each.id for each in others if _lesson(teacher, each) and is_same_source(keys, each.fields.source_keys)]
+    return [
+        each.id for each in others if each.fields.sender != sender and is_same_source(keys, each.fields.source_keys)
+    ]
 
 
 async def apply_to_source(library: Library, id: int) -> list[int]:
-    """Give what the owner set for a document to the others from its source. Returns their ids."""
-    documents, ids = library.store.documents, same_source(library.store, id)
-    for other in ids:
-        await set_details(library, other, _lesson(documents.get(id), documents.get(other)))
+    """Give the sender that the owner set for a document to the others from its source. Returns their ids."""
+    ids = same_source(library.store, id)
+    await set_details(library, ids, {"sender": library.current(id).fields.sender})
     return ids
-
-
-def _lesson(teacher: Document, pupil: Document) -> Details:
-    values = {key: detail_of(teacher, key) for key in LEARNT if key in teacher.owner.owner_set}
-    if "labels" in values:
-        own = [label for label in pupil.owner.labels if label not in pupil.fields.automatic_labels]
-        values["labels"] = unique(own + values["labels"])
-    return {key: value for key, value in values.items() if value != detail_of(pupil, key)}
 
 
 async def rename(library: Library, what: str, old: str, new: str) -> list[int]:
@@ -78,9 +68,9 @@ async def rename(library: Library, what: str, old: str, new: str) -> list[int]:
     if not one_line(new):
         raise UsageError("the new name is empty.")
     if what == "sender":
-        await set_for_all(library, ids, {"sender": new}, add=[], remove=[])
+        await set_details(library, ids, {"sender": new})
     else:
-        await set_for_all(library, ids, {}, add=[new], remove=[old])
+        await set_details(library, ids, {}, add=[new], remove=[old])
     return ids
 
 
@@ -107,18 +97,27 @@ def change_details(store: Store, document: Document, values: Details, action: Ac
 def restore_details(store: Store, document: Document, action: Action) -> None:
     """Undo what `change_details` did."""
     labels = {} if action.labels is None else {"labels": action.labels}
+    if set(action.fields) - set(action.owner_set):
+        store.queue.request_fields(document.id)
     _apply(store, document, action.fields | labels, action.owner_set)
 
 
 def checked(key: str, value: Any) -> Any:
     """A detail as it is stored, from how it was typed."""
     if key == "labels":
-        labels = unique([one_line(label)[:_MAX_FIELD_CHARACTERS] for label in value or [] if one_line(label)])
+        labels = unique([_within_limit("label", label) for label in value or [] if one_line(label)])
         if len(labels) > _MAX_LABELS:
             raise UsageError(f"a document may have {_MAX_LABELS} labels at most.")
         return labels
-    text = one_line("" if value is None else str(value))[:_MAX_FIELD_CHARACTERS]
+    text = _within_limit(key, "" if value is None else str(value))
     return _CHECKS.get(key, str)(text) if text else None
+
+
+def _within_limit(key: str, typed: str) -> str:
+    text = one_line(typed)
+    if len(text) > _MAX_FIELD_CHARACTERS:
+        raise UsageError(f"a {key} may have {_MAX_FIELD_CHARACTERS} characters, and this has {len(text)}. Shorten it.")
+    return text
 
 
 def _date(text: str) -> str:

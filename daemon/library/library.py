@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
@@ -10,7 +10,7 @@ from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.presence import note_latest
 from scanward.daemon.basics.files import put_in_place, scratch_file, write_text
 from scanward.daemon.records.document import Document, now
-from scanward.daemon.records.errors import Unavailable, UsageError
+from scanward.daemon.records.errors import Stale, Unavailable, UsageError
 from scanward.daemon.store.catalog import Catalog
 
 log = logging.getLogger(__name__)
@@ -19,22 +19,41 @@ log = logging.getLogger(__name__)
 class Library:
     """The documents as their owner changes them."""
 
-    def __init__(self, catalog: Catalog, archive: Archive) -> None:
+    def __init__(self, catalog: Catalog, archive: Archive, based_on: Mapping[int, int] | None = None) -> None:
         self.catalog = catalog
         self.store = catalog.store
         self.archive = archive
+        self._based_on = based_on or {}
+
+    def based_on(self, versions: Mapping[int, int]) -> "Library":
+        """The same library, which refuses a change to a document that no longer has its version here."""
+        return Library(self.catalog, self.archive, versions)
+
+    def current(self, id: int) -> Document:
+        """A document as the owner last saw it. The caller holds its lock."""
+        document = self.store.documents.get(id)
+        if self._based_on.get(id, document.version) != document.version:
+            raise Stale(f"document {id} has changed since you opened it. Look at it again, and repeat your change.")
+        return document
 
     @asynccontextmanager
     async def editing(self, id: int, *, in_trash_too: bool = False) -> AsyncIterator[Document]:
         """A document to change, in one transaction. The body must not await."""
-        async with self.catalog.locked(id):
+        async with self.editing_all([id], in_trash_too=in_trash_too) as (document,):
+            yield document
+
+    @asynccontextmanager
+    async def editing_all(self, ids: list[int], *, in_trash_too: bool = False) -> AsyncIterator[list[Document]]:
+        """Documents of which all change or none. The body must not await."""
+        async with self.catalog.locked(*ids):
             with self.store.transaction():
-                document = self.store.documents.get(id)
-                if not in_trash_too:
+                documents = [self.current(id) for id in dict.fromkeys(ids)]
+                for document in () if in_trash_too else documents:
                     require_alive(document)
-                yield document
-                self.commit(document)
-            await self.secure([id])
+                yield documents
+                for document in documents:
+                    self.commit(document)
+            await self.secure(ids)
 
     def commit(self, document: Document) -> None:
         """Save a change of the owner's. Its time is later than the last one's, whatever the clock says."""

@@ -18,25 +18,29 @@ def want_reading(store: Store, document: Document, page: Page) -> None:
 async def reread(library: Library, id: int, numbers: list[int] | None = None) -> None:
     """Read some pages again, or all."""
     async with library.editing(id) as document:
-        document.progress.fault = None
-        if not document.progress.page_count:
-            document.progress.opening, document.progress.opening_error = "due", None
-        if numbers is None:
-            numbers = list(range(1, document.progress.page_count + 1))
-        for number in numbers:
-            want_reading(library.store, document, library.store.pages.get(id, number))
+        _read_again(library.store, document, numbers)
 
 
 async def retry(library: Library, id: int) -> None:
     """Read again what failed, or everything if nothing did. After a fault of Scanward's, go on from there."""
-    failed = [
-        number
-        for page, numbers in library.store.pages.by_status(id).items()
-        if page.verdict in (None, "failed") or page.reason in ("model_rejected", "cancelled")
-        for number in numbers
-    ]
-    has_fault = library.store.documents.get(id).progress.fault is not None
-    await reread(library, id, failed if failed or has_fault else None)
+    async with library.editing(id) as document:
+        failed = [
+            number
+            for page, numbers in library.store.pages.by_status(id).items()
+            if page.verdict in (None, "failed") or page.reason in ("model_rejected", "cancelled")
+            for number in numbers
+        ]
+        _read_again(library.store, document, failed if failed or document.progress.fault else None)
+
+
+def _read_again(store: Store, document: Document, numbers: list[int] | None) -> None:
+    progress = document.progress
+    progress.fault = None
+    store.queue.request_fields(document.id)
+    if not progress.page_count:
+        progress.opening, progress.opening_error = "due", None
+    for number in range(1, progress.page_count + 1) if numbers is None else numbers:
+        want_reading(store, document, store.pages.get(document.id, number))
 
 
 async def cancel(library: Library, id: int) -> None:
@@ -60,5 +64,5 @@ async def cancel(library: Library, id: int) -> None:
 
 async def move_to_front(library: Library, id: int) -> None:
     """Read this document next."""
-    library.store.queue.move_to_front(library.store.documents.get(id).id)
+    library.store.queue.move_to_front(library.current(id).id)
     library.catalog.events.changed(id)

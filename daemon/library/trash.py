@@ -7,6 +7,8 @@ from scanward.daemon.archive import ownership
 from scanward.daemon.archive.moves import follow_if_moved
 from scanward.daemon.library.library import Library
 from scanward.daemon.records.document import Document, now
+from scanward.daemon.store import Store
+from scanward.daemon.store.database import remove_copies_before
 
 
 async def delete(library: Library, id: int) -> None:
@@ -21,19 +23,40 @@ async def undelete(library: Library, id: int) -> None:
         document.owner.deleted = document.owner.absorbed_by = None
 
 
+def files_that_stay(store: Store, id: int) -> dict[str, list[int]]:
+    """The originals that hold a document and will outlast it, each with the documents that still need it."""
+    needed = {
+        name: [each.id for each in store.documents.with_hash(sha256) if each.id != id and not each.owner.deleted]
+        for sha256, name in store.holdings.originals(id).items()
+    }
+    return {name: ids for name, ids in needed.items() if ids}
+
+
 async def empty(library: Library, days: int) -> None:
     """Delete for good what has been in the trash this long. Files that the owner changed stay."""
     store, archive = library.store, library.archive
     cutoff = datetime.now(UTC) - timedelta(days=days)
-    for id in store.documents.deleted_before(cutoff.isoformat()):
+    ids = store.documents.deleted_before(cutoff.isoformat())
+    for id in ids:
         await archive.require()
         async with archive.originals_lock, library.catalog.locked(id):
             document = store.documents.get(id)
+            deleted = document.owner.deleted
             if await follow_if_moved(archive, store, document):
                 library.commit(document)
-            elif document.owner.deleted:
-                await _purge(library, document, document.owner.deleted)
+            elif deleted and deleted <= cutoff.isoformat():
+                await _purge(library, document, deleted)
         library.catalog.events.changed(id)
+    if ids:
+        await _wipe_traces(store)
+    remove_copies_before(store.connection.path, cutoff.timestamp())
+
+
+async def _wipe_traces(store: Store) -> None:
+    """Deleted text lives on in the search index until that is merged, and in the write-ahead log."""
+    for _ in store.search.merge_in_steps():
+        await asyncio.sleep(0)
+    store.connection.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 async def _purge(library: Library, document: Document, deleted: str) -> None:

@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.names import variants
-from scanward.daemon.basics.files import put_in_place
+from scanward.daemon.basics.files import PRIVATE_FOLDER, put_in_place
 from scanward.daemon.basics.notices import Notices
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.records.document import Document
@@ -72,7 +72,7 @@ class Copying(Delivery):
         return True
 
     def _copy(self, pdf: Path, document: Document) -> None:
-        self._folder.mkdir(exist_ok=True)
+        self._folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         if not pdf.exists():
             log.error("%s is missing, so it was not copied", pdf)
             return

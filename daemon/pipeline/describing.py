@@ -30,7 +30,7 @@ def telling_pages(store: Store, id: int) -> list[PageView]:
 
 
 class Describing(ModelStage[int]):
-    """Keeps what the text model claims and the pages bear out. Filing makes the fields of that."""
+    """Keeps what the text model claims and the pages bear out. The next step makes fields of that."""
 
     name = "the text model"
 
@@ -73,3 +73,4 @@ class Describing(ModelStage[int]):
             if self.store.queue.task_of(id) == "describe" and is_of_same_pages:
                 document.progress.described_by = self.server.name if claims else "rules"
                 document.progress.claims = claims
+                self.store.queue.request_fields(id)

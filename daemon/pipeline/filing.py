@@ -4,7 +4,6 @@ import errno
 import logging
 import time
 from contextlib import suppress
-from dataclasses import replace
 
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.moves import follow_if_moved
@@ -13,16 +12,10 @@ from scanward.daemon.archive.presence import note_latest
 from scanward.daemon.basics.notices import Notices
 from scanward.daemon.basics.text import counted
 from scanward.daemon.config.settings import Config
-from scanward.daemon.fields.date_order import date_order
-from scanward.daemon.fields.household import Household
-from scanward.daemon.fields.page_numbers import missing_pages
-from scanward.daemon.library.learning import take_fields
-from scanward.daemon.pipeline import jobs
-from scanward.daemon.pipeline.describing import telling_pages
 from scanward.daemon.pipeline.file_writer import FileWriter
 from scanward.daemon.pipeline.stage import Stage, Wait
 from scanward.daemon.records.document import Document, State
-from scanward.daemon.records.errors import BadFile, blame_for
+from scanward.daemon.records.errors import blame_for
 from scanward.daemon.records.plan import has_text
 from scanward.daemon.store.catalog import Catalog
 from scanward.daemon.store.queue import FilingJob
@@ -41,9 +34,7 @@ class Filing(Stage[FilingJob]):
 
     def __init__(self, catalog: Catalog, notices: Notices, archive: Archive, pool: Pool, config: Config) -> None:
         super().__init__(catalog, notices)
-        self._archive, self._pool = archive, pool
-        self._date_order, self._deliveries = date_order(config), config.filing.deliveries
-        self._household = Household.of(config)
+        self._archive, self._deliveries = archive, config.filing.deliveries
         self._writer = FileWriter(catalog, archive, pool, config.filing.name, config.pdf.archival)
         self.waits: dict[int, Wait] = {}
 
@@ -83,7 +74,7 @@ class Filing(Stage[FilingJob]):
         self.store.connection.keep_in_place()
         try:
             async with self.catalog.locked(job.document):
-                if not self.store.queue.is_filed(job.document):
+                if self.store.queue.is_ready_to_file(job.document):
                     await self._file(job)
         except FilesChanged:
             return
@@ -114,31 +105,15 @@ class Filing(Stage[FilingJob]):
         if self.catalog.standing_once_filed(document).state == "done":
             document.arrival.imported_text = ""
         is_read = has_text(self.store.pages.by_status(document.id))
-        if is_read and not document.progress.fault:
-            await self._describe(document)
         document, hashes = await self._writer.write(document, has_text=is_read)
         self._commit(job, document, hashes)
         self._tell(document, state_before)
-
-    async def _describe(self, document: Document) -> None:
-        """The fields follow the pages as they are now."""
-        store, household = self.store, self._household
-        pages, claims = telling_pages(store, document.id), document.progress.claims
-        written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
-        with suppress(BadFile):
-            found = await self._pool.run(jobs.describe, pages, self._date_order, claims, household)
-            if found.sender and store.sources.is_addressee(found.sender):
-                household = replace(household, owner=[*household.owner, found.sender])
-                found = await self._pool.run(jobs.describe, pages, self._date_order, claims, household)
-            take_fields(store, document, found)
-        document.fields.cautions = list(filter(None, [missing_pages(pages, written - len(pages))]))
 
     def _commit(self, job: FilingJob, document: Document, hashes: dict[str, str]) -> None:
         store = self.store
         with store.transaction():
             store.holdings.release_other_stems(document.id, document.files.stem)
             store.holdings.set_written(document.id, hashes)
-            store.pages.refresh_title(document)
             store.queue.mark_filed(job)
             if store.queue.is_filed(document.id):
                 self.catalog.commit_filed(document)

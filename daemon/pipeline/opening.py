@@ -83,6 +83,9 @@ class Opening(Stage[int]):
             setattr(document.fields, key, getattr(shorter.fields, key))
         owner.owner_set = sorted({*owner.owner_set, *shorter.owner.owner_set})
         owner.labels = list(dict.fromkeys([*shorter.owner.labels, *owner.labels]))
+        document.arrival.take_in(replace(shorter.arrival, warnings=[]))
+        for mail in document.arrival.mails:
+            self.store.holdings.hold_original(document.id, mail.original)
         owner.history[:0] = [
             replace(action, page_key=action.page_key and (sha256, action.page_key[1]))
             for action in shorter.owner.history

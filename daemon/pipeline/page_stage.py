@@ -58,4 +58,5 @@ class PageStage(Stage[PageJob]):
                 result = error
         if store.queue.is_current(job):
             with store.transaction():
+                store.queue.request_fields(job.document)  # the same words may stand elsewhere now
                 self.keep(job, store.documents.get(job.document), store.pages.get(job.document, job.number), result)

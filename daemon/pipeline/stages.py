@@ -16,6 +16,7 @@ from scanward.daemon.pipeline.activity import Activity
 from scanward.daemon.pipeline.delivery import Commanding, Copying, Delivery
 from scanward.daemon.pipeline.describing import Describing
 from scanward.daemon.pipeline.filing import Filing
+from scanward.daemon.pipeline.finding_fields import FindingFields
 from scanward.daemon.pipeline.gathering import Gathering
 from scanward.daemon.pipeline.laying_out import LayingOut
 from scanward.daemon.pipeline.model_reading import ModelReading
@@ -38,6 +39,7 @@ class Pipeline:
         catalog, archive, memory = library.catalog, library.archive, SharedMemory(host)
         self._catalog, self._store, self.host = catalog, catalog.store, host
         self.activity = Activity(catalog.events.news)
+        self.finding_fields = FindingFields(catalog, notices, file_pool, config)
         self.filing = Filing(catalog, notices, archive, file_pool, config)
         self.deliveries: list[Delivery] = []
         if config.filing.copy_to:
@@ -58,7 +60,7 @@ class Pipeline:
             return ModelReading(catalog, notices, memory, server, archive, reader_pool, self.activity, config.ocr)
 
         self._stage_for = stage_for
-        self.stages += [*map(stage_for, host.by_role.values()), self.filing, *self.deliveries]
+        self.stages += [*map(stage_for, host.by_role.values()), self.finding_fields, self.filing, *self.deliveries]
 
     async def run(self) -> None:
         """Run every stage until cancelled."""

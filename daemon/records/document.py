@@ -3,6 +3,7 @@
 Its fields are grouped by who writes them.
 """
 
+import zlib
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
@@ -21,6 +22,18 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
+@dataclass(frozen=True, slots=True)
+class Mail:
+    """The e-mail that a scan was attached to. `attachments` names its other attachments that are no documents."""
+
+    original: str
+    sender: str
+    subject: str
+    date: str
+    text: str
+    attachments: list[str]
+
+
 @dataclass(slots=True)
 class Arrival:
     """What intake knows. `may_extend` is the original that last lay at the same path in the inbox."""
@@ -36,6 +49,15 @@ class Arrival:
     imported_text: str = ""
     is_imported: bool = False
     is_backlog: bool = False
+    mails: list[Mail] = field(default_factory=list)
+
+    def take_in(self, other: "Arrival") -> None:
+        """Keep what came with another document, whose pages this one now has."""
+        self.warnings = list(dict.fromkeys(self.warnings + other.warnings))
+        self.mails += [mail for mail in other.mails if mail not in self.mails]
+        for name, text in other.imported.items():
+            own = self.imported.get(name, "")
+            self.imported[name] = own if text in own.split("\n") else f"{own}\n{text}".strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +91,7 @@ class Fields:
     disagreements: list[str] = field(default_factory=list)
     # What its source is known by, such as "web:example.org"; see `fields/source.py`.
     source_keys: list[str] = field(default_factory=list)
-    # The document that each learnt field is from, and the labels that a lesson or a rule gave.
+    # The document that a learnt sender is from, and the labels that a rule gave.
     learnt: dict[str, int] = field(default_factory=dict)
     automatic_labels: list[str] = field(default_factory=list)
 
@@ -93,6 +115,8 @@ class Action:
     page_lists: dict[int, list[PageKey]] = field(default_factory=dict)
     separators: list[int] = field(default_factory=list)
     labels: list[str] | None = None
+    imported: dict[str, str] | None = None
+    mails: list[Mail] | None = None
 
 
 @dataclass(slots=True)
@@ -107,6 +131,12 @@ class Choices:
     deleted: str | None = None
     absorbed_by: int | None = None
     edited: str = ""
+
+    def time_of_setting(self, key: str) -> str | None:
+        """When the owner last set a field: None if they have not, and "" if the history does not say."""
+        if key not in self.owner_set:
+            return None
+        return max((action.time for action in self.history if key in action.fields), default="")
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,7 +237,13 @@ class Document:
         """All that it is found by, apart from its pages."""
         fields = self.fields
         known = [self.name, fields.title, fields.sender, *fields.tags, *self.arrival.imported.values()]
-        return " ".join(filter(None, [*known, fields.reference]))
+        mails = [f"{mail.sender} {mail.subject} {mail.text}" for mail in self.arrival.mails]
+        return " ".join(filter(None, [*known, fields.reference, *mails]))
+
+    @property
+    def version(self) -> int:
+        """What a change may say that it was based on. It differs after each change of the owner's."""
+        return zlib.crc32(repr((self.owner.edited, self.owner.labels)).encode())
 
     @property
     def age(self) -> tuple[str, int]:

@@ -32,8 +32,8 @@ class Store:
         self.search = Search(self.connection)
         self.sources = Sources(self.connection)
         self.documents = Documents(self.connection, self.search, self.sources)
-        self.pages = Pages(self.connection, self.search, self.holdings)
         self.queue = Queue(self.connection)
+        self.pages = Pages(self.connection, self.search, self.holdings, self.queue)
         self.ledger = Ledger(self.connection)
 
     def json_of(self, document: Document) -> Iterator[str]:

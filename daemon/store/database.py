@@ -14,7 +14,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from scanward.daemon.basics.files import Identity, identity_of, put_in_place
+from scanward.daemon.basics.files import PRIVATE_FOLDER, Identity, identity_of, put_in_place
 from scanward.daemon.records.errors import Damaged, ScanwardError, TooNew
 from scanward.migrations import NAMES, Database, migrations
 
@@ -100,7 +100,7 @@ class Connection:
         found = self._identities()
         if found == self._files:
             return
-        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o750)
+        self.path.parent.mkdir(parents=True, exist_ok=True, mode=PRIVATE_FOLDER)
         rescued = self.path.with_suffix(".rescued")
         self.snapshot(rescued)
         is_replaced = found[0] not in (None, self._files[0])
@@ -154,6 +154,7 @@ def _migrated(db: Database, path: Path, *, write: bool) -> sqlite3.Connection:
     if write:
         db.enable_wal()
         db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA secure_delete = ON")
     if len(applied) < len(NAMES):
         if not write:
             # A reader may not change the file, so it upgrades a temporary copy.
@@ -185,10 +186,17 @@ def remove_database(path: Path) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
+def remove_copies_before(path: Path, moment: float) -> None:
+    """Delete the copies of a database that an upgrade or a reindex left, since they hold what was purged later."""
+    for copy in (path.with_suffix(".old"), *path.parent.glob(f"{path.name}.before-*")):
+        if copy.exists() and copy.stat().st_ctime < moment:
+            remove_database(copy)
+
+
 @contextmanager
 def state_lock(state: Path) -> Iterator[None]:
     """Whoever holds this writes. The kernel lets go of it however the process ends."""
-    state.mkdir(parents=True, exist_ok=True, mode=0o750)
+    state.mkdir(parents=True, exist_ok=True, mode=PRIVATE_FOLDER)
     with (state / LOCK).open("a") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -4,13 +4,14 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
+from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.export.json_format import document_data, parse_document
-from scanward.daemon.records.document import Document
+from scanward.daemon.records.document import CREDIT_NOTE, Document
 from scanward.daemon.records.errors import NotFound
 from scanward.daemon.store.database import LISTED, Connection
 from scanward.daemon.store.filters import ORDERS, Filter
@@ -20,6 +21,15 @@ from scanward.daemon.store.sources import Sources
 _LARGEST_ID = 2**63 - 1
 # In cents, a larger total would come too near the end of SQLite's integers.
 _LARGEST_TOTAL = 1e16
+# A reminder repeats a bill, a quote or an order is no bill yet, and a payslip is income.
+_KINDS_NOT_SUMMED = ["reminder", "quote", "order", "payslip"]
+
+
+class Sums(NamedTuple):
+    """Totals by their currency, where "" stands for none, and the number of documents in them."""
+
+    by_currency: dict[str, str]
+    counted: int
 
 
 class Selection:
@@ -30,6 +40,7 @@ class Selection:
     ) -> None:
         self._db, self._get, self._order = db, get, ORDERS[sort or "received"]
         self._where, self._values = wanted.on_documents()
+        self._names_a_kind = bool(wanted.values("kind"))
         if ids is not None:
             self._where += f" AND d.id IN {LISTED}"
             self._values.append(json.dumps(ids))
@@ -45,11 +56,14 @@ class Selection:
     def count(self) -> int:
         return int(self._db.value(f"SELECT count(*) FROM documents d WHERE {self._where}", *self._values))
 
-    def sums(self) -> dict[str, str]:
-        """The sum of the totals in each currency. "" stands for none."""
-        sql = f"""SELECT coalesce(currency, ''), total(cents) FROM documents d
-            WHERE cents IS NOT NULL AND {self._where} GROUP BY 1 ORDER BY 1"""
-        return {currency: f"{Decimal(round(cents)) / 100:.2f}" for currency, cents in self._db.run(sql, *self._values)}
+    def sums(self) -> Sums:
+        """What the documents add up to. A kind that is asked for by name counts, whichever it is."""
+        left_out = [] if self._names_a_kind else _KINDS_NOT_SUMMED
+        sql = f"""SELECT coalesce(currency, ''), total(iif(kind IS ?, -abs(cents), cents)), count(*) FROM documents d
+            WHERE cents IS NOT NULL AND coalesce(kind, '') NOT IN {LISTED} AND {self._where} GROUP BY 1 ORDER BY 1"""
+        rows = self._db.run(sql, CREDIT_NOTE, json.dumps(left_out), *self._values).fetchall()
+        by_currency = {currency: f"{Decimal(round(cents)) / 100:.2f}" for currency, cents, _ in rows}
+        return Sums(by_currency, counted=sum(count for _, _, count in rows))
 
 
 class Documents:

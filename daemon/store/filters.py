@@ -1,7 +1,9 @@
 """Which documents are wanted, and in what order, as SQL on `documents d`."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
+from scanward.daemon.basics.names import sender_key
 from scanward.daemon.basics.text import letters_only
 
 # Each is from the largest or latest down, but senders are from A to Z.
@@ -13,42 +15,61 @@ ORDERS = {
 }
 
 
+# Each filter's condition, and the form that its value is compared in.
+_CONDITIONS: dict[str, tuple[str, Callable[[str], str]]] = {
+    "state": ("d.state = ?", str),
+    "verdict": ("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)", str),
+    "label": ("d.id IN (SELECT document FROM labels WHERE label = ?)", str.casefold),
+    "since": ("d.day >= ?", str),
+    "until": ("d.day <= ? || '~'", str),  # ~ sorts last, so that "2026" takes in the whole year
+    "sender": ("instr(d.sender_letters, ?)", lambda part: letters_only(part) or part),
+    "sender_is": ("d.sender_key = ?", lambda name: sender_key(name) or name),
+    "kind": ("d.kind = ?", str.lower),
+    "arrived": ("d.received >= ?", str),
+}
+FILTERS = tuple(_CONDITIONS)
+
+Condition = tuple[str, str]
+
+
 @dataclass(frozen=True)
 class Filter:
-    """Dates are a document's own, or else the day it came, and may be cut short. `arrived` is a time in UTC."""
+    """All `conditions` apply. Each is one of `FILTERS` with its value.
 
-    state: str | None = None
-    verdict: str | None = None
-    label: str | None = None
-    since: str | None = None
-    until: str | None = None
-    sender: str | None = None
-    kind: str | None = None
-    arrived: str | None = None
+    Dates are a document's own, or else the day it came, and may be cut short. `arrived` is a time in UTC.
+    """
+
+    conditions: tuple[Condition, ...] = ()
     keep: bool = False
     trash: bool = False
 
+    @classmethod
+    def of(cls, **conditions: str) -> "Filter":
+        """As in `Filter.of(state="failed")`."""
+        return cls(tuple(conditions.items()))
+
+    def narrowed(self, conditions: Iterable[Condition]) -> "Filter":
+        """This filter with more conditions."""
+        return replace(self, conditions=(*self.conditions, *conditions))
+
+    def values(self, name: str) -> list[str]:
+        """All that was given for one filter."""
+        return [value for key, value in self.conditions if key == name]
+
     def on_documents(self) -> tuple[str, list[str]]:
         """A condition on `documents d`, with its values. A verdict may be that of any of its pages."""
-        return self._sql("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)")
+        return self._sql(_CONDITIONS)
 
     def on_pages(self) -> tuple[str, list[str]]:
         """A condition on `pages p` and their `documents d`, with its values."""
-        return self._sql("p.verdict = ?")
+        return self._sql(_CONDITIONS | {"verdict": ("p.verdict = ?", str)})
 
-    def _sql(self, verdict: str) -> tuple[str, list[str]]:
-        clauses = {
-            "d.state = ?": self.state,
-            verdict: self.verdict,
-            "d.id IN (SELECT document FROM labels WHERE label = ?)": self.label and self.label.casefold(),
-            "d.day >= ?": self.since,
-            "d.day <= ? || '~'": self.until,  # ~ sorts last, so that "2026" takes in the whole year
-            "instr(d.sender_letters, ?)": self.sender and (letters_only(self.sender) or self.sender),
-            "d.kind = ?": self.kind and self.kind.lower(),
-            "d.received >= ?": self.arrived,
-        }
-        used = {clause: value for clause, value in clauses.items() if value}
-        fixed = ["d.deleted IS NOT NULL" if self.trash else "d.deleted IS NULL"]
+    def _sql(self, known: dict[str, tuple[str, Callable[[str], str]]]) -> tuple[str, list[str]]:
+        clauses, values = ["d.deleted IS NOT NULL" if self.trash else "d.deleted IS NULL"], []
         if self.keep:
-            fixed.append("d.keep")
-        return " AND ".join([*fixed, *used]), list(used.values())
+            clauses.append("d.keep")
+        for name, value in self.conditions:
+            clause, compared = known[name]
+            clauses.append(clause)
+            values.append(compared(value))
+        return " AND ".join(clauses), values

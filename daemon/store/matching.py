@@ -67,6 +67,8 @@ class Match:
 
     def documents(self) -> list[int] | None:
         """The ids of the documents found, or None if the query has no terms."""
+        if self.query.is_unusable:
+            return []
         if not self.query.terms:
             return None
         sql = "SELECT json_group_array(document) FROM json_each(?) found CROSS JOIN pages p ON p.id = found.value"
@@ -76,7 +78,7 @@ class Match:
     def _pages_that_pass(self, wanted: Filter) -> list[int]:
         where, values = wanted.on_pages()
         # Left to itself, SQLite goes through all pages where the documents' columns would rule most of them out.
-        join = "JOIN" if wanted.verdict else "CROSS JOIN"
+        join = "JOIN" if wanted.values("verdict") else "CROSS JOIN"
         sql = f"SELECT json_group_array(p.id) FROM documents d {join} pages p ON p.document = d.id WHERE {where}"
         return self._db.gather(sql, [tuple(values)])
 

@@ -16,9 +16,8 @@ from scanward.daemon.records.plan import PagesByStatus, PageStatus
 from scanward.daemon.records.view import PageView
 from scanward.daemon.store.database import Connection
 from scanward.daemon.store.holdings import Holdings
+from scanward.daemon.store.queue import STATUS_COLUMNS, Queue
 from scanward.daemon.store.search import Search
-
-STATUS_COLUMNS = "verdict, reason, wanted, error, concerns, doubts > 0, approved, separator, audited"
 
 _LARGEST_NUMBER = 2**31
 
@@ -35,10 +34,11 @@ class Summary(NamedTuple):
 class Pages:
     """A page's layers and what is derived from them are saved together, so they cannot disagree."""
 
-    def __init__(self, connection: Connection, search: Search, holdings: Holdings) -> None:
+    def __init__(self, connection: Connection, search: Search, holdings: Holdings, queue: Queue) -> None:
         self._db = connection
         self._search = search
         self._holdings = holdings
+        self._queue = queue
 
     def save(self, document: Document, page: Page) -> None:
         """Write a page and index it. The caller then commits the document, which queues its work."""
@@ -58,6 +58,8 @@ class Pages:
                 *(view.verdict, page.reason, page.wanted, page.error, " ".join(view.concerns), len(view.doubts)),
                 *(gravity, is_approved, view.separator, view.ink_checked, id),
             )
+            if view.plain != self._db.value("SELECT plain FROM page_records WHERE page = ?", id):
+                self._queue.request_fields(document.id)
             self._db.run(
                 """INSERT INTO page_records (page, plain, record) VALUES (?1, ?2, ?3)
                 ON CONFLICT DO UPDATE SET plain = ?2, record = ?3""",
@@ -71,7 +73,8 @@ class Pages:
         self._db.run("DELETE FROM pages WHERE document = ?", document.id)
         self._db.run("DELETE FROM pages_set_aside WHERE document = ?", document.id)
         self._holdings.release_originals(document.id)
-        self._holdings.hold_original(document.id, document.files.original)
+        for original in (document.files.original, *(mail.original for mail in document.arrival.mails)):
+            self._holdings.hold_original(document.id, original)
         for number, page in enumerate(pages, 1):
             self.save(document, replace(page, number=number))
         for page in set_aside:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
 
 from scanward.daemon.basics.text import CJK, has_digit, printable, searchable
+from scanward.daemon.store.filters import Condition
 
 # In the index, this parts a first page's title from its text.
 TITLE_END = "||"
@@ -18,7 +18,7 @@ _GROUPS = re.compile(rf"(?<!\S){_GROUP}(?: {_GROUP})+", re.ASCII)
 _TERM = re.compile(r'(?:(label|verdict|sender|kind|date|since|until):(?=\S))?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
 _DAY = re.compile(r"(\d{4})(?:[-/.](0?[1-9]|1[0-2])(?:[-/.](0?[1-9]|[12]\d|3[01]))?)?", re.ASCII)
 _FILTERS = ("label", "verdict", "sender", "kind", "date", "since", "until")
-_MAX_TERMS = 12
+_MAX_TERMS = 32
 _MAX_CHARACTERS = 500
 _SNIPPET_WORDS = 24
 _WORDS_BEFORE_THE_HIT = _SNIPPET_WORDS // 4
@@ -60,25 +60,31 @@ class Query:
     """Every term must occur. One of three letters or more may be part of a word; a shorter one starts a word."""
 
     terms: list[str]
-    filters: dict[str, Any]
+    filters: list[Condition]
     mistake: str | None = None
+    # It finds nothing, since leaving out what is not understood would find too much.
+    is_unusable: bool = False
 
     @classmethod
     def parse(cls, typed: str) -> "Query":
         """What a user typed, as terms and filters. No text is an error."""
         terms: list[str] = []
-        filters: dict[str, str] = {}
+        filters: list[Condition] = []
         mistake = None
         for key, phrase, word in _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS])):
             key, value = key.lower(), printable(phrase or word).casefold()
-            if key in ("label", "verdict", "sender", "kind"):
-                filters[key] = value
+            if key in ("label", "verdict", "sender", "kind") and value:
+                filters.append((key, value))
             elif key and (day := day_of(value)):
-                filters |= dict.fromkeys(("since", "until") if key == "date" else (key,), day)
+                filters += [(each, day) for each in (("since", "until") if key == "date" else (key,))]
             elif term := searchable(value).strip():
                 terms.append(term if len(term) >= _TRIGRAM else f" {term}".ljust(_TRIGRAM))
                 mistake = mistake or _mistake(key, word)
-        return cls(terms[:_MAX_TERMS], filters, mistake)
+        if len(typed) > _MAX_CHARACTERS or len(terms) > _MAX_TERMS:
+            return cls([], [], f"A search may have {_MAX_TERMS} terms and {_MAX_CHARACTERS} characters.", True)
+        if typed.strip() and not (terms or filters):
+            return cls([], [], "A search needs a letter or a digit.", True)
+        return cls(terms, filters, mistake)
 
     def place_in(self, words: list[str]) -> list[int]:
         """The indexes of the words that a term touches."""

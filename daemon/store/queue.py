@@ -8,8 +8,9 @@ from pydantic import TypeAdapter
 from scanward.daemon.records.document import Document
 from scanward.daemon.records.plan import PageWork, Plan, Task
 from scanward.daemon.store.database import Connection
-from scanward.daemon.store.pages import STATUS_COLUMNS
 from scanward.daemon.vision.trials import Trial
+
+STATUS_COLUMNS = "verdict, reason, wanted, error, concerns, doubts > 0, approved, separator, audited"
 
 _SMALL_DOCUMENT_PAGES = 10
 # Ranks from here up are those of documents that the owner moved to the front.
@@ -32,6 +33,13 @@ class FilingJob(NamedTuple):
 
     document: int
     changes: int
+
+
+class FieldsJob(NamedTuple):
+    """A document whose fields are behind its words, and how often those had changed at that time."""
+
+    document: int
+    word_changes: int
 
 
 class DeliveryJob(NamedTuple):
@@ -138,14 +146,39 @@ class Queue:
         """Have a document's files written again."""
         self._db.run("UPDATE documents SET changes = changes + 1 WHERE id = ?", document)
 
+    def request_fields(self, document: int) -> None:
+        """Have a document's fields found again before it is next filed."""
+        self._db.run("UPDATE documents SET word_changes = word_changes + 1 WHERE id = ?", document)
+
+    def next_for_fields(self) -> FieldsJob | None:
+        """The newest document that is to be filed, and whose words have changed."""
+        rows = self._db.run(
+            """SELECT id, word_changes FROM documents
+            WHERE changes > filed AND word_changes > fields_found AND task IS NOT 'split' ORDER BY id DESC LIMIT 1"""
+        ).fetchall()
+        return FieldsJob(*rows[0]) if rows else None
+
+    def mark_fields_found(self, job: FieldsJob) -> None:
+        self._db.run("UPDATE documents SET fields_found = ? WHERE id = ?", job.word_changes, job.document)
+
+    def keep_fields(self, document: int) -> None:
+        """Note that a document's fields are those of its words as they stand."""
+        self._db.run("UPDATE documents SET fields_found = word_changes WHERE id = ?", document)
+
     def to_file(self, limit: int = -1) -> list[FilingJob]:
-        """Newest first. A stack is filed once it has been split."""
-        sql = "SELECT id, changes FROM documents WHERE changes > filed AND task IS NOT 'split' ORDER BY id DESC LIMIT ?"
+        """Newest first. A document is filed once it has its fields, and a stack once it has been split."""
+        sql = """SELECT id, changes FROM documents
+            WHERE changes > filed AND word_changes = fields_found AND task IS NOT 'split' ORDER BY id DESC LIMIT ?"""
         return [FilingJob(*row) for row in self._db.run(sql, limit).fetchall()]
 
     def is_filed(self, document: int) -> bool:
         """Whether no change waits to reach a document's files."""
         return not self._db.value("SELECT changes > filed FROM documents WHERE id = ?", document)
+
+    def is_ready_to_file(self, document: int) -> bool:
+        """Whether a change waits to reach a document's files, and its fields are up to date."""
+        sql = "SELECT changes > filed AND word_changes = fields_found FROM documents WHERE id = ?"
+        return bool(self._db.value(sql, document))
 
     def mark_filed(self, job: FilingJob) -> None:
         self._db.run("UPDATE documents SET filed = ? WHERE id = ?", job.changes, job.document)

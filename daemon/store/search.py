@@ -1,6 +1,7 @@
 """Full-text search."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from pydantic_core import from_json
 
@@ -15,6 +16,7 @@ from scanward.daemon.store.query import TITLE_END, Query, indexed
 from scanward.daemon.store.ranking import best_pages
 
 _LONGEST_WORD = 40
+_PAGES_A_MERGE = 200
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,28 @@ class Search:
         if text != self._db.value(f"SELECT text FROM {table} WHERE rowid = ?", id):
             self._db.run(f"REPLACE INTO {table} (rowid, text) VALUES (?, ?)", id, text)
 
+    def merge_in_steps(self) -> Iterator[None]:
+        """Write the indexes again without what was deleted from them, pausing after each short step."""
+        for table in ("search", "titles"):
+            pages = -_PAGES_A_MERGE  # a negative number starts a merge of everything
+            while True:
+                before = self._db.raw.total_changes
+                self._db.run(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", pages)
+                if self._db.raw.total_changes - before < 2:  # FTS5's sign that nothing was left to do
+                    break
+                pages = _PAGES_A_MERGE
+                yield
+
     def match(self, typed: str, wanted: Filter) -> Match:
         """What some typed text finds. Its own filters are added to `wanted`."""
         query = Query.parse(typed)
-        return Match(self._db, query, replace(wanted, **query.filters))
+        return Match(self._db, query, wanted.narrowed(query.filters))
 
     def hits(self, match: Match, limit: int, offset: int = 0, sort: str | None = None) -> Results:
         """Some of a match's pages, best first. Documents that are not read yet go before them."""
         query, wanted = match.query, match.wanted
+        if query.is_unusable:
+            return Results([], 0)
         if not query.terms:
             return self._filtered(query, wanted, limit, offset, sort) if wanted != Filter() else Results([], 0)
         unread = match.unread_documents

@@ -18,17 +18,16 @@ class Sources:
         self._db = connection
 
     def index(self, document: Document) -> None:
-        """Note a document's keys, with when its owner last set its details."""
+        """Note a document's keys, with when its owner last set its sender."""
         self._db.run("DELETE FROM source_keys WHERE document = ?", document.id)
         if document.owner.deleted:
             return
-        times = [action.time for action in document.owner.history if action.kind == "details"]
-        taught = max(times, default=None) if document.owner.owner_set else None
+        taught = document.owner.time_of_setting("sender")
         for key in document.fields.source_keys:
             self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?)", key, document.id, taught)
 
     def teachers(self, keys: list[str]) -> list[int]:
-        """The documents with any of these keys whose details the owner has set, latest first."""
+        """The documents with any of these keys whose sender the owner has set, latest first."""
         sql = (
             "SELECT taught, document FROM source_keys WHERE key = ? AND taught IS NOT NULL ORDER BY taught DESC LIMIT ?"
         )

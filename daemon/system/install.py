@@ -18,12 +18,13 @@ from typing import Any
 import platformdirs
 import tomli_w
 
-from scanward.daemon.basics.files import put_in_place, scratch_file
+from scanward.daemon.basics.files import PRIVATE_FOLDER, put_in_place, scratch_file
 from scanward.daemon.config import loading
 from scanward.daemon.config.dialects import DEFAULT, DIALECTS
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.date_order import locale_date_order
 from scanward.daemon.records.errors import ScanwardError
+from scanward.daemon.system import password
 from scanward.daemon.system.unit import unit_text, writable_paths
 
 ACCOUNT = "scanward"
@@ -39,10 +40,10 @@ _HEADER = (
 
 @dataclass(frozen=True)
 class Step:
-    """One thing that `setup` does, and the file's content if it writes one."""
+    """One thing that `setup` does, and the file's content if it writes one. `perform` may return news for the owner."""
 
     description: str
-    perform: Callable[[], None]
+    perform: Callable[[], str | None]
     content: str = ""
 
 
@@ -120,6 +121,8 @@ class Installation:
         for path in dict.fromkeys([*inboxes, *writable_paths(self.config)]):
             if not path.exists():
                 yield Step(f"create {path}", partial(self._create, path, 0o2770 if path in inboxes else 0o2750))
+        if not self._is_user and password.is_needed(self.config):
+            yield Step("make a password for the web view", self._make_password)
         folder = platformdirs.user_config_path() / "systemd/user" if self._is_user else Path("/etc/systemd/system")
         text = unit_text(self.config, self._file, is_user=self._is_user)
         yield Step(f"write {folder / UNIT}", partial(self._write, folder / UNIT, text, 0o644), text)
@@ -150,11 +153,15 @@ class Installation:
             put_in_place(scratch, path)
 
     def _create(self, path: Path, mode: int) -> None:
-        path.mkdir(parents=True, exist_ok=True)
+        path.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
         if not self._is_user:
             with suppress(PermissionError):  # a share that squashes root sets owners itself; `doctor` checks the result
                 shutil.chown(path, ACCOUNT, ACCOUNT)
                 path.chmod(mode)
+
+    def _make_password(self) -> str:
+        made = password.make(self.config)
+        return f"The web view's password is {made} and is shown only now. `scanward password` sets your own."
 
     def next_steps(self) -> list[str]:
         """What to tell the owner afterwards."""

@@ -45,7 +45,7 @@ def stored_status(config: Config, store: Store) -> Status:
         "queue": [_queue_row(store, id) for id in store.queue.waiting_documents(_QUEUE_ROWS)],
         "failed": [
             {"id": each.id, "name": each.name, "error": each.standing.error}
-            for each in store.documents.select(Filter(state="failed")).documents(_QUEUE_ROWS)
+            for each in store.documents.select(Filter.of(state="failed")).documents(_QUEUE_ROWS)
         ],
         "waiting_for": [],
         "inboxes": [

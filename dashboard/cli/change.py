@@ -38,6 +38,8 @@ def _report(documents: list[Json], what: str, *, as_json: bool) -> None:
         return
     for document in documents:
         say(f"{document['id']}  {wording.heading_of(document)}: {what}")
+        for line in wording.kept_of(document.get("kept", [])):
+            say(line, "yellow")
 
 
 @commands.command()
@@ -83,11 +85,11 @@ def edit(
     iban: Field = None,
     label: Annotated[list[str] | None, typer.Option(help="Add this label.")] = None,
     remove_label: Annotated[list[str] | None, typer.Option(help="Take this label off.")] = None,
-    earlier_too: Annotated[bool, typer.Option("--earlier-too", help="Also for others from its source.")] = False,
+    earlier_too: Annotated[bool, typer.Option("--earlier-too", help="Give others of its source its sender.")] = False,
     as_json: AsJson = False,
     config: ConfigFile = None,
 ) -> None:
-    """Set documents' details. A sender, kind or label is learnt for the next one from that source."""
+    """Set documents' details. A sender is learnt for the next one from that source."""
     fields = {"title": title, "sender": sender, "date": date, "kind": kind, "total": total, "currency": currency}
     fields |= {"reference": reference, "due_date": due_date, "iban": iban}
     given = {key: value for key, value in fields.items() if value is not None}
@@ -123,7 +125,11 @@ def rename(
 @commands.command()
 def delete(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
     """Move documents to the trash."""
-    _report([_send(config, f"documents/{id}", "DELETE") for id in ids], "in the trash", as_json=as_json)
+    answers = [_send(config, f"documents/{id}", "DELETE") for id in ids]
+    for answer in answers:
+        still_needed = [each | {"documents": sorted({*each["documents"]} - {*ids})} for each in answer["kept"]]
+        answer["kept"] = [each for each in still_needed if each["documents"]]
+    _report(answers, "in the trash", as_json=as_json)
 
 
 @commands.command()
@@ -179,6 +185,8 @@ def order(
 ) -> None:
     """Put a document's pages in this order."""
     _report([_send(config, f"documents/{id}/order", "PUT", pages=pages)], "arranged", as_json=as_json)
+    if not as_json:
+        say(wording.REMOVED_PAGES_STAY, "dim")
 
 
 @commands.command()

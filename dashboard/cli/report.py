@@ -10,6 +10,7 @@ from rich.text import Text
 
 from scanward.daemon.basics.text import counted, printable
 from scanward.daemon.export.tables import csv_file
+from scanward.daemon.library.listing import SORTS, STATES, VERDICTS
 from scanward.daemon.records.errors import UsageError
 from scanward.dashboard import reports, styles, wording
 from scanward.dashboard.cli import source
@@ -19,13 +20,14 @@ from scanward.dashboard.reports import Json
 
 commands = typer.Typer()
 
-Verdict = Annotated[str | None, typer.Option(help=f"One of: {', '.join(reports.VERDICTS)}.")]
-Label = Annotated[str | None, typer.Option(help="A label, such as the name of an inbox's subfolder.")]
-Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this day, month or year, as in 2026-03.")]
-Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to and including this day, month or year.")]
-Sender = Annotated[str | None, typer.Option(help="Part of the sender's name.")]
-Kind = Annotated[str | None, typer.Option(help="Such as invoice, receipt or letter.")]
-Sort = Annotated[str | None, typer.Option(help=f"One of: {', '.join(reports.SORTS)}.")]
+Verdict = Annotated[list[str] | None, typer.Option(help=f"One of: {', '.join(VERDICTS)}.")]
+Label = Annotated[list[str] | None, typer.Option(help="A label, such as the name of an inbox's subfolder.")]
+Since = Annotated[list[str] | None, typer.Option(metavar="DATE", help="From this day, month or year, as in 2026-03.")]
+Until = Annotated[list[str] | None, typer.Option(metavar="DATE", help="Up to and including this day, month or year.")]
+Sender = Annotated[list[str] | None, typer.Option(help="Part of the sender's name.")]
+Kind = Annotated[list[str] | None, typer.Option(help="Such as invoice, receipt or letter.")]
+Arrived = Annotated[list[str] | None, typer.Option(metavar="DATE", help="Arrived since this day, or `today`.")]
+Sort = Annotated[str | None, typer.Option(help=f"One of: {', '.join(SORTS)}.")]
 
 _QUEUE_ROWS = 10
 
@@ -72,7 +74,7 @@ def _status_rows(state: Json) -> list[tuple[str, str]]:
 
 @commands.command("list")
 def list_documents(
-    state: Annotated[str | None, typer.Option(help=f"One of: {', '.join(reports.STATES)}.")] = None,
+    state: Annotated[list[str] | None, typer.Option(help=f"One of: {', '.join(STATES)}.")] = None,
     verdict: Verdict = None,
     label: Label = None,
     since: Since = None,
@@ -80,7 +82,7 @@ def list_documents(
     sender: Sender = None,
     kind: Kind = None,
     sort: Sort = None,
-    arrived: Annotated[str | None, typer.Option(metavar="DATE", help="Arrived since this day, or `today`.")] = None,
+    arrived: Arrived = None,
     keep: Annotated[bool, typer.Option("--keep", help="Only those whose paper must be kept.")] = False,
     trash: Annotated[bool, typer.Option("--trash", help="List the trash instead.")] = False,
     limit: Annotated[int, typer.Option(min=0, help="At most this many; 0 for all.")] = 0,
@@ -149,6 +151,9 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
         say(grounds, "dim")
     for note in wording.notes_of(document):
         say(note, "yellow")
+    for mail in document["mails"]:
+        say(f"\n{wording.mail_heading(mail)}", "bold")
+        say(wording.mail_text(mail))
     for page in document["pages"]:
         _print_page(page)
 

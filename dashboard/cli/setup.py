@@ -44,9 +44,9 @@ def setup(
         raise ScanwardError("nothing was changed.")
     for step in installation.steps():
         say(f"Would {step.description}" if dry_run else capitalized(step.description))
-        if not dry_run:
-            step.perform()
-        elif step.content:
+        if not dry_run and (news := step.perform()):
+            say(news, "bold")
+        elif dry_run and step.content:
             say("".join(f"    {line}\n" for line in step.content.splitlines()), "dim")
     if not dry_run:
         say("\n".join(["", *installation.next_steps()]), "bold")

@@ -8,28 +8,29 @@ from typing import Any
 
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.config.settings import Config
+from scanward.daemon.library.listing import MAX_LIMIT, Listing
 from scanward.daemon.records.document import Document
 from scanward.daemon.store import Store
 from scanward.daemon.system.status import stored_status
 from scanward.dashboard import reports
-from scanward.dashboard.client import Client, DaemonDown
+from scanward.dashboard.client import Client, DaemonDown, query_of
 from scanward.dashboard.reports import Json
 
 _NO_LIMIT = 2**62
 
 
-def _ask(config: Config, path: str, stored: Callable[[Store, dict[str, str]], Json], **parameters: Any) -> Json:
+def _ask(config: Config, path: str, stored: Callable[[Store, Listing], Json], **parameters: Any) -> Json:
     try:
         return asyncio.run(Client(config.state).get(path, **parameters))
     except DaemonDown:
         with Store(config.database) as store:
-            return stored(store, {key: str(value) for key, value in parameters.items() if value})
+            return stored(store, Listing.parse(query_of(parameters)))
 
 
-def _standing_now(config: Config, parameters: dict[str, str], found: list[Document]) -> list[Document]:
+def _standing_now(config: Config, is_keep: bool, found: list[Document]) -> list[Document]:
     archive = Archive(config.archive)
     is_absent = config.database.exists() and not archive.is_present()
-    return reports.without_archive(found, archive, parameters) if is_absent else found
+    return reports.without_archive(found, archive, lists_paper_to_keep=is_keep) if is_absent else found
 
 
 def status(config: Config) -> Json:
@@ -51,7 +52,7 @@ def document(config: Config, id: int) -> Json:
     """A document with its pages."""
 
     def stored(store: Store, _: object) -> Json:
-        [found] = _standing_now(config, {}, [store.documents.get(id)])
+        [found] = _standing_now(config, False, [store.documents.get(id)])
         whole: Json = json.loads("".join(store.json_of(found)))
         return whole
 
@@ -66,13 +67,13 @@ def tables(config: Config, id: int) -> Json:
 def documents(config: Config, limit: int, **filters: Any) -> Iterator[Json]:
     """The documents that pass some filters. A limit of 0 is none."""
 
-    def stored(store: Store, parameters: dict[str, str]) -> Json:
-        return reports.documents(store, parameters, partial(_standing_now, config, parameters))
+    def stored(store: Store, listing: Listing) -> Json:
+        return reports.documents(store, listing, partial(_standing_now, config, listing.filter.keep))
 
     left = limit or _NO_LIMIT
     place = {"offset": 0}
     while left > 0:
-        wanted = min(left, reports.MAX_LIMIT)
+        wanted = min(left, MAX_LIMIT)
         found = _ask(config, "documents", stored, limit=wanted, **place, **filters)["documents"]
         yield from found
         if len(found) < wanted:

@@ -22,12 +22,13 @@ from scanward.daemon.records.errors import UsageError
 from scanward.daemon.store import Store
 from scanward.daemon.store.database import state_lock
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load
-from scanward.dashboard.cli.output import complain, print_json, say
+from scanward.dashboard.cli.output import complain, print_json, progress_bar, say
 from scanward.dashboard.client import Client, DaemonDown
 
 commands = typer.Typer()
 
 _GROUP_MAY_READ = 0o027
+_REFILED_AT_ONCE = 50
 
 
 def _fail_on(problems: list[str]) -> None:
@@ -114,12 +115,16 @@ def _repair(config: Config, findings: Findings, source: Path | None) -> list[str
         mend_originals(Archive(config.archive), findings.damage, source.absolute())
     with Store(config.database) as store:
         ids = findings.documents + [each.id for each in store.documents.every() if each.filed.pdf_problem]
+    _refile(config, ids)
+    return list(dict.fromkeys(damage + findings.damage))
+
+
+def _refile(config: Config, ids: list[int]) -> None:
     try:
         asyncio.run(Client(config.state).send("refile", ids=ids))
     except DaemonDown:
         with state_lock(config.state):
             asyncio.run(once.refile(config, ids))
-    return list(dict.fromkeys(damage + findings.damage))
 
 
 def _print_findings(findings: Findings, repaired: list[str], *, was_repairing: bool) -> None:
@@ -135,6 +140,25 @@ def _print_findings(findings: Findings, repaired: list[str], *, was_repairing: b
         say("Drop a scan again to mend its original, or name a backup that has it with --from.")
     elif findings.damage:
         say("`scanward verify --repair` writes them again, and keeps a changed file beside the new one.")
+
+
+@commands.command()
+def refile(
+    ids: Annotated[list[int] | None, typer.Argument(min=0, help="Documents; by default all.")] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Write documents' PDF, Markdown and JSON again, as this release writes them. Nothing is read again."""
+    settings = load(config)
+    become_owner(settings)
+    with Store(settings.database) as store:
+        ids = [each.id for each in (map(store.documents.get, ids) if ids else store.documents.every())]
+    with progress_bar() as bar:
+        for start in bar.track(range(0, len(ids), _REFILED_AT_ONCE), description="Writing"):
+            _refile(settings, ids[start : start + _REFILED_AT_ONCE])
+    with Store(settings.database) as store:
+        waiting = [id for id in ids if not store.queue.is_filed(id)]
+    say(f"Wrote the files of {counted(len(ids) - len(waiting), 'document')}.")
+    _fail_on([f"document {id} could not be filed. See `scanward status`." for id in waiting])
 
 
 @commands.command()

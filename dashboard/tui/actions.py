@@ -14,6 +14,7 @@ from textual.binding import Binding
 
 from scanward.daemon.basics.text import counted
 from scanward.daemon.records.errors import ScanwardError, UsageError
+from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.forms import ArrangeForm, DetailsForm
@@ -25,6 +26,7 @@ FILE_KEYS = [
 ]
 # An error stays long enough to note the name of the file that holds the owner's text.
 _DONE_SECONDS, _UNSAVED_SECONDS = 3, 30
+_CHARACTERS_A_SECOND = 15
 _DONE = {
     "retry": "It is in the queue again.",
     "reread": "It is in the queue again.",
@@ -34,17 +36,28 @@ _DONE = {
 }
 
 
-async def perform(app: App[Any], client: Client, action: str, ids: list[int]) -> None:
-    """Do something to some documents, and tell the owner what came of it."""
+async def perform(app: App[Any], client: Client, action: str, ids: list[int], seen: dict[int, int]) -> None:
+    """Do something to some documents, and tell the owner what came of it.
+
+    `seen` has the versions that the screen shows, by id, and is kept up with what this changes.
+    """
     try:
-        if ids and (done := await _perform(app, client, action, ids)):
-            app.notify(done, timeout=_DONE_SECONDS, markup=False)
+        if ids and (done := await _perform(app, client, action, ids, seen)):
+            app.notify(done, timeout=max(_DONE_SECONDS, len(done) / _CHARACTERS_A_SECOND), markup=False)
     except ScanwardError as error:
         app.notify(str(error), severity="error", markup=False)
 
 
-async def _perform(app: App[Any], client: Client, action: str, ids: list[int]) -> str | None:
+async def _perform(app: App[Any], client: Client, action: str, ids: list[int], seen: dict[int, int]) -> str | None:
     path = f"documents/{ids[0]}"
+
+    async def change_each(suffix: str, method: str = "POST") -> list[Json]:
+        answers = []
+        for id in ids:
+            answers.append(await client.send(f"documents/{id}{suffix}", method, based_on=seen.get(id)))
+            seen[id] = answers[-1]["version"]
+        return answers
+
     match action:
         case "details":
             documents = [await client.get(f"documents/{id}", pages="none") for id in ids]
@@ -56,24 +69,22 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int]) -
             proposal = await client.get(f"{path}/split")
             app.push_screen(ArrangeForm(client, document, proposal["before"]))
         case "merge":
-            merged = await client.send("documents/merge", ids=ids)
+            merged = await client.send("documents/merge", ids=ids, based_on={id: seen[id] for id in ids if id in seen})
+            seen[merged["id"]] = merged["version"]
             return f"Merged into document {merged['id']}."
         case "delete":
-            for id in ids:
-                await client.send(f"documents/{id}", "DELETE")
-            return f"{counted(len(ids), 'document')} moved to the trash."
+            kept = [each for answer in await change_each("", "DELETE") for each in answer["kept"]]
+            outlasting = [each for each in kept if not {*each["documents"]} <= {*ids}]
+            return " ".join([f"{counted(len(ids), 'document')} moved to the trash.", *wording.kept_of(outlasting)])
         case "undo":
-            answers = [await client.send(f"documents/{id}/undo") for id in ids]
-            steps = ", ".join(answer["undone"] for answer in answers)
-            return f"Undid {steps}."
+            return f"Undid {', '.join(answer['undone'] for answer in await change_each('/undo'))}."
         case "same-source":
-            applied = await client.send(f"{path}/same-source")
+            applied = await client.send(f"{path}/same-source", based_on=seen.get(ids[0]))
             return f"Applied to {counted(len(applied['ids']), 'other document')}."
         case "open" | "copy":
             return await _hand_over(app, client, path, opens=action == "open")
         case _:
-            for id in ids:
-                await client.send(f"documents/{id}/{action}")
+            await change_each(f"/{action}")
             return _DONE[action]
     return None
 

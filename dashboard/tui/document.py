@@ -30,10 +30,13 @@ def _marked(doubt: Json, _: str) -> str:
     return f"`{shown.replace('`', 'ˋ').replace('|', '¦')}`\u200b"
 
 
-def _about(page: Json, count: int) -> Text:
+def _about(page: Json, count: int, mails: list[Json]) -> Text:
     verdict = styles.coloured(page["verdict"] or "unread")
     lines = [Text.assemble((f"Page {page['number']} of {count}  ", "bold"), verdict, f"  {wording.verdict_of(page)}")]
-    return Text("\n").join(lines + [Text(wording.attempt_line(each), "dim") for each in page["attempts"]])
+    lines += [Text(wording.attempt_line(each), "dim") for each in page["attempts"]]
+    for mail in mails if page["number"] == 1 else ():
+        lines += [Text(wording.mail_heading(mail), "bold"), Text(wording.mail_text(mail))]
+    return Text("\n").join(lines)
 
 
 def _heading(document: Json, same_source: list[int]) -> Text:
@@ -47,7 +50,7 @@ def _heading(document: Json, same_source: list[int]) -> Text:
     lines += [Text(note, "yellow") for note in wording.notes_of(document)]
     if same_source:
         others = counted(len(same_source), "other document")
-        lines.append(Text(f"A gives your details to {others} from its source.", "cyan"))
+        lines.append(Text(f"A gives its sender to {others} from its source.", "cyan"))
     if step := wording.undo_of(document):
         lines.append(Text(f"u undoes {step}.", "dim"))
     return Text("\n").join(lines)
@@ -68,7 +71,7 @@ class DocumentScreen(Screen[None]):
         Binding("g", "send('arrange')", "Arrange pages", show=False),
         Binding("t", "rotate", "Turn the page right", show=False),
         Binding("P", "switch_photo", "Use the plain photo, or flatten it", show=False),
-        Binding("A", "send('same-source')", "Apply details to its source", show=False),
+        Binding("A", "send('same-source')", "Apply its sender to its source", show=False),
         Binding("x", "send('delete')", "Delete", show=False),
         Binding("r", "send('retry')", "Retry", show=False),
         Binding("R", "send('reread')", "Reread", show=False),
@@ -82,6 +85,7 @@ class DocumentScreen(Screen[None]):
         self._page = page
         self._count = page  # until the document is loaded
         self._shown: Json = {}
+        self._seen: dict[int, int] = {}
         self._scan = Picture()
         self._frame = VerticalScroll(self._scan, id="scan")
         self._heading, self._about = Static(id="heading"), Static(id="about")
@@ -109,11 +113,11 @@ class DocumentScreen(Screen[None]):
             return
         same_source = await attempt(self.app, self._client.get(f"{path}/same-source"))
         self._heading.update(_heading(document, same_source["ids"] if same_source else []))
-        self._count = document["page_count"]
+        self._count, self._seen[self._document] = document["page_count"], document["version"]
         with suppress(ScanwardError):  # it may have no pages
             self._page = max(min(self._page, self._count), 1)
             page = self._shown = await self._client.get(self._page_path)
-            self._about.update(_about(page, self._count))
+            self._about.update(_about(page, self._count, document["mails"]))
             if (text := wording.with_doubts_marked(page, _marked)) != self._text.source:
                 self._text.update(text)
             if self._frame.display:
@@ -133,13 +137,25 @@ class DocumentScreen(Screen[None]):
         if self._shown:
             path = f"documents/{self._document}/pages/{self._shown['number']}"
             await edit_text(self.app, self._client, path, self._shown)
+            await self._load_version()
 
     async def action_rotate(self) -> None:
-        await attempt(self.app, self._client.send(f"{self._page_path}/rotate", degrees=90), "Turned.")
+        await self._change_page("rotate", "Turned.", degrees=90)
 
     async def action_switch_photo(self) -> None:
         is_plain = self._shown.get("source", {}).get("keep_plain", False)
-        await attempt(self.app, self._client.send(f"{self._page_path}/photo", plain=not is_plain), "It is read again.")
+        await self._change_page("photo", "It is read again.", plain=not is_plain)
+
+    async def _change_page(self, action: str, done: str, **body: object) -> None:
+        body["based_on_document"] = self._seen.get(self._document)
+        await attempt(self.app, self._client.send(f"{self._page_path}/{action}", "POST", **body), done)
+        await self._load_version()
+
+    async def _load_version(self) -> None:
+        """The next key may come before the event that tells of this change."""
+        with suppress(ScanwardError):
+            document = await self._client.get(f"documents/{self._document}", pages="none")
+            self._seen[self._document] = document["version"]
 
     def action_turn(self, step: int) -> None:
         if 1 <= self._page + step <= self._count:
@@ -148,8 +164,7 @@ class DocumentScreen(Screen[None]):
             self._load()
 
     async def action_approve(self) -> None:
-        version = self._shown.get("version")
-        await attempt(self.app, self._client.send(f"{self._page_path}/approve", based_on=version), "Approved.")
+        await self._change_page("approve", "Approved.", based_on=self._shown.get("version"))
 
     async def action_send(self, action: str) -> None:
-        await perform(self.app, self._client, action, [self._document])
+        await perform(self.app, self._client, action, [self._document], self._seen)

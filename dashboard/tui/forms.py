@@ -42,7 +42,7 @@ class DetailsForm(ModalScreen[None]):
 
     def __init__(self, client: Client, documents: list[Json], names: Json) -> None:
         super().__init__()
-        self._client, self._ids = client, [each["id"] for each in documents]
+        self._client, self._seen = client, {each["id"]: each["version"] for each in documents}
         if len(documents) == 1:
             values = documents[0] | {"labels": ", ".join(documents[0]["labels"])}
             self._before = {key: values[key] or "" for key in _OF_ONE}
@@ -69,7 +69,7 @@ class DetailsForm(ModalScreen[None]):
         typed = {key: box.value for key, box in self._inputs.items() if box.value != self._before[key]}
         changed = {key: value.split(",") if key.endswith("labels") else value for key, value in typed.items()}
         try:
-            await self._client.send("documents", "PATCH", ids=self._ids, **changed)
+            await self._client.send("documents", "PATCH", ids=list(self._seen), based_on=self._seen, **changed)
         except ScanwardError as error:
             self._message.update(Text(str(error), "red"))
         else:
@@ -93,7 +93,7 @@ class ArrangeForm(ModalScreen[None]):
         super().__init__()
         self._client, self._path, self._proposed = client, f"documents/{document['id']}", proposed
         self._texts = {page["number"]: " ".join(page["text"][:_SNIPPET].split()) for page in document["pages"]}
-        self._order = list(self._texts)
+        self._order, self._version = list(self._texts), document["version"]
         self._marks: dict[str, set[int]] = {"removed": set(), "starts": set()}
         self._list = OptionList(markup=False)
         self._message = Static(wording.proposal_of(proposed, "`a` splits it there."), markup=False)
@@ -125,6 +125,8 @@ class ArrangeForm(ModalScreen[None]):
     def action_mark(self, mark: str) -> None:
         at = self._list.highlighted or 0
         self._marks[mark] ^= {self._order[at]}
+        if mark == "removed":
+            self._message.update(wording.REMOVED_PAGES_STAY)
         self._show(at)
 
     async def action_accept(self) -> None:
@@ -135,14 +137,14 @@ class ArrangeForm(ModalScreen[None]):
         kept = [number for number in self._order if number not in self._marks["removed"]]
         before = [place for place, number in enumerate(kept[1:], 2) if number in self._marks["starts"]]
         try:
-            await self._client.send(f"{self._path}/order", "PUT", pages=kept)
+            ordered = await self._client.send(f"{self._path}/order", "PUT", pages=kept, based_on=self._version)
         except ScanwardError as error:
             self._message.update(Text(str(error), "red"))
             return
         # The pages have new numbers now, so this form must not be saved again.
         try:
             if before:
-                await self._client.send(f"{self._path}/split", before=before)
+                await self._client.send(f"{self._path}/split", before=before, based_on=ordered["version"])
         except ScanwardError as error:
             self.notify(str(error), severity="error", markup=False)
         self.dismiss()

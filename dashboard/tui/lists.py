@@ -10,14 +10,16 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable, Input, OptionList, Select, Static
 
 from scanward.daemon.basics.text import counted
-from scanward.dashboard import reports, styles, wording
+from scanward.daemon.library.listing import SORTS, STATES, VERDICTS
+from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.actions import FILE_KEYS
 from scanward.dashboard.tui.pane import DocumentTable, Opened, Pane, attempt
 
 _ROWS_AT_ONCE, _HITS_AT_ONCE = 100, 50
-_MAX_QUERY = 500
+# One character more than a search may have, so that a longer one is refused.
+_MAX_QUERY = 501
 _SHOWN: dict[str, Json] = {
     "today's paper to keep": {"keep": 1, "arrived": "today"},
     "all paper to keep": {"keep": 1},
@@ -64,7 +66,7 @@ class DocumentsPane(Pane):
         self._table = ListTable(client, styles.DOCUMENT_HEADINGS, "Document")
         self._words = Input(placeholder="Words, date:2025, since:2025-03", compact=True)
         self._words.cursor_blink = False
-        fixed = {"state": reports.STATES, "verdict": reports.VERDICTS, "sort": reports.SORTS, "show": tuple(_SHOWN)}
+        fixed = {"state": STATES, "verdict": VERDICTS, "sort": SORTS, "show": tuple(_SHOWN)}
         self._filters: dict[str, Select[str]] = {
             name: Select.from_values(fixed.get(name, ()), prompt=name.capitalize(), compact=True)
             for name in ("sender", "label", "kind", *fixed)
@@ -81,13 +83,15 @@ class DocumentsPane(Pane):
         chosen: Json = {name: select.selection for name, select in self._filters.items()}
         show = chosen.pop("show")
         chosen |= _SHOWN.get(show, {})
-        chosen["q"] = self._words.value[:_MAX_QUERY]
+        chosen["q"], chosen["sender_is"] = self._words.value[:_MAX_QUERY], chosen.pop("sender")
         answer = await self.client.get("documents", limit=_ROWS_AT_ONCE, **chosen)
         found = answer["documents"]
         for offset in range(_ROWS_AT_ONCE, min(self._limit, answer["count"]), _ROWS_AT_ONCE):
             found += (await self.client.get("documents", limit=_ROWS_AT_ONCE, offset=offset, **chosen))["documents"]
         self._table.show({document["id"]: styles.document_row(document) for document in found})
-        summary = answer["hint"] or counted(answer["count"], "document"), wording.sums_of(answer["sums"])
+        self._table.versions = {document["id"]: document["version"] for document in found}
+        sums = wording.sums_of(answer["sums"], answer["uncounted"])
+        summary = answer["hint"] or counted(answer["count"], "document"), sums
         self._count.update(Text(" · ".join(filter(None, summary))))
 
     @on(DataTable.RowHighlighted)

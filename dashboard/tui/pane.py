@@ -107,6 +107,7 @@ class DocumentTable(DataTable[Text]):
         self._client, self._headings, self._wide = client, headings, headings.index(wide)
         self._shown: dict[int, list[Text]] = {}
         self._marked: list[int] = []
+        self.versions: dict[int, int] = {}
 
     @property
     def selected(self) -> int | None:
@@ -155,7 +156,7 @@ class DocumentTable(DataTable[Text]):
         ids = [id for id in self._marked if id in self._shown]
         if not ids and self.selected:
             ids = [self.selected]
-        await perform(self.app, self._client, action, ids)
+        await perform(self.app, self._client, action, ids, self.versions)
         if action in ("merge", "delete", "undelete"):
             self._marked = []
 

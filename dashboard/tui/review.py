@@ -143,4 +143,4 @@ class ReviewPane(Pane):
 
     async def action_undo(self) -> None:
         if self._settled:
-            await perform(self.app, self.client, "undo", [self._settled.pop()])
+            await perform(self.app, self.client, "undo", [self._settled.pop()], {})

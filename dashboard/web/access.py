@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import ipaddress
+import os
 import re
 import secrets
 import socket
@@ -18,11 +19,14 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 from scanward.daemon.config.loading import api_token, is_loopback
-from scanward.daemon.config.settings import Web
+from scanward.daemon.config.settings import Config
+from scanward.daemon.system.password import stored_hash
 from scanward.dashboard.web import views
+from scanward.dashboard.web.peer import user_of
 
 _COOKIE = "scanward"
 _SESSION_SECONDS = 30 * 86400
+_SET_A_PASSWORD = "To let others in, run `scanward password`, and put its line under [web] in the config."
 _FAILURES_A_MINUTE_FROM_ONE, _FAILURES_A_MINUTE = 5, 30
 
 
@@ -45,13 +49,16 @@ class _Failure(NamedTuple):
 class Guard:
     """Checks every request, and signs people in and out."""
 
-    def __init__(self, settings: Web) -> None:
+    def __init__(self, config: Config) -> None:
         self.routes = [web.get("/login", self._show_login), web.post("/login", self._log_in)]
         self.routes.append(web.post("/logout", self._log_out))
-        self._settings = settings
+        self._settings = settings = config.web
         self._token = api_token(settings)
+        self._is_for_own_user = not (self._token or settings.password_hash)
+        self._password_hash = settings.password_hash or (stored_hash(config) if self._is_for_own_user else None)
         self._proxies = {_hostname(f"//{name}") for name in settings.allowed_hosts} - {""}
         self._sessions: dict[str, float] = {}
+        self._under_way: dict[str, list[asyncio.Transport]] = {}
         self._failures: deque[_Failure] = deque()
         self._hashing = asyncio.Lock()
 
@@ -62,15 +69,42 @@ class Guard:
             raise web.HTTPForbidden(text="this host name is not allowed. See `allowed_hosts` under [web].")
         if request.method not in ("GET", "HEAD") and self._is_cross_site(request):
             raise web.HTTPForbidden(text="another site may not change anything here.")
-        is_open = request.path in ("/healthz", "/login") or request.path.startswith("/static/")
-        if is_open or self._is_known(request):
-            request[views.HAS_SESSION] = request.cookies.get(_COOKIE) in self._sessions
+        session = request.cookies.get(_COOKIE, "")
+        if self._sessions.get(session, 0) > time.time():
+            request[views.HAS_SESSION] = True
+            return await self._within(session, request, handler)
+        if self._is_open(request.path) or self._has_token(request) or await self._is_own_user(request):
             return await handler(request)
+        if not (self._token or self._password_hash):
+            raise web.HTTPUnauthorized(text=f"only the user that Scanward runs as may use this. {_SET_A_PASSWORD}")
         if views.is_for_a_person(request):
             raise web.HTTPSeeOther(
                 "/login" if request.path_qs == "/" else f"/login?{urlencode({'next': request.raw_path})}"
             )
-        raise web.HTTPUnauthorized(text="log in, or send the API token as `Authorization: Bearer TOKEN`.")
+        advice = f" {_SET_A_PASSWORD}" if self._is_for_own_user else ""
+        raise web.HTTPUnauthorized(text=f"log in, or send the API token as `Authorization: Bearer TOKEN`.{advice}")
+
+    async def _within(self, session: str, request: web.Request, handler: Handler) -> web.StreamResponse:
+        """A download or an event stream ends with its session."""
+        if request.transport is None or request.method != "GET":
+            return await handler(request)
+        transports, transport = self._under_way.setdefault(session, []), request.transport
+        transports.append(transport)
+        expiry = asyncio.get_running_loop().call_later(self._sessions[session] - time.time(), transport.close)
+        try:
+            return await handler(request)
+        finally:
+            expiry.cancel()
+            transports.remove(transport)
+
+    def _is_open(self, path: str) -> bool:
+        """The metrics hold only counts, so a Prometheus on this machine needs no token where nothing else does."""
+        is_metrics = path == "/metrics" and self._is_for_own_user
+        return is_metrics or path in ("/healthz", "/login") or path.startswith("/static/")
+
+    async def _is_own_user(self, request: web.Request) -> bool:
+        peer, own = request.get_extra_info("peername"), request.get_extra_info("sockname")
+        return bool(self._is_for_own_user and peer) and await asyncio.to_thread(user_of, peer, own) == os.geteuid()
 
     def _is_own_name(self, name: str) -> bool:
         """A name that someone else controls could be pointed here, to read the archive from their page."""
@@ -89,27 +123,26 @@ class Guard:
         origin = request.headers.get("Origin")
         return bool(origin and origin.partition("://")[2] != request.host and _hostname(origin) not in self._proxies)
 
-    def _is_known(self, request: web.Request) -> bool:
-        if not (self._token or self._settings.password_hash):
-            return True
+    def _has_token(self, request: web.Request) -> bool:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and self._is_token(given.strip()):
-            return True
-        return self._sessions.get(request.cookies.get(_COOKIE, ""), 0) > time.time()
+        return scheme.lower() == "bearer" and self._is_token(given.strip())
 
     def _is_token(self, given: str) -> bool:
         return self._token is not None and hmac.compare_digest(given.encode(errors="replace"), self._token)
 
     def _is_password(self, given: str) -> bool:
         with suppress(VerificationError, InvalidHashError):
-            return PasswordHasher().verify(self._settings.password_hash or "", given.encode(errors="replace"))
+            return PasswordHasher().verify(self._password_hash or "", given.encode(errors="replace"))
         return False
 
     async def _show_login(self, request: web.Request) -> web.Response:
         return views.render(request, "login.html")
 
     async def _log_out(self, request: web.Request) -> web.Response:
-        self._sessions.pop(request.cookies.get(_COOKIE, ""), None)
+        session = request.cookies.get(_COOKIE, "")
+        self._sessions.pop(session, None)
+        for transport in self._under_way.pop(session, []):
+            transport.abort()
         response = web.Response(status=303, headers={"Location": "/login"})
         response.del_cookie(_COOKIE)
         return response

@@ -12,20 +12,27 @@ from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.inference.programs import cards_for_reading
 from scanward.daemon.library import arranging, details, repair, rereading, stacks, trash, undo
 from scanward.daemon.library.library import Library
+from scanward.daemon.library.listing import PARAMETERS, single
 from scanward.daemon.once import until_filed
 from scanward.daemon.pipeline import jobs
+from scanward.daemon.records.errors import UsageError
 from scanward.dashboard import reports, wording
 from scanward.dashboard.reports import Json
 from scanward.dashboard.web.request import (
     DOCUMENT_PATH,
     Body,
+    Change,
+    ChangeOfMany,
     body_of,
     document_of,
     library_of,
+    listing_of,
     live_document,
     live_standing,
+    optional_body,
     parts_of,
     status_of,
+    takes,
 )
 
 routes = web.RouteTableDef()
@@ -56,8 +63,11 @@ class _Details(Body):
     labels: list[str] | None = None
 
 
-class _DetailsOfMany(_Details):
-    ids: list[int]
+class _DetailsOfOne(_Details, Change):
+    pass
+
+
+class _DetailsOfMany(_Details, ChangeOfMany):
     add_labels: list[str] = Field(default_factory=list)
     remove_labels: list[str] = Field(default_factory=list)
 
@@ -71,15 +81,15 @@ class _Ids(Body):
     ids: list[int]
 
 
-class _Merge(_Ids):
+class _Merge(ChangeOfMany):
     duplex: bool = False
 
 
-class _Split(Body):
+class _Split(Change):
     before: list[int]
 
 
-class _Order(Body):
+class _Order(Change):
     pages: list[int]
 
 
@@ -127,33 +137,36 @@ async def refile(request: web.Request) -> web.Response:
 
 
 @routes.get("/api/v1/search")
+@takes(*PARAMETERS)
 async def search(request: web.Request) -> web.Response:
-    return web.json_response(reports.search(parts_of(request).store, request.query))
+    return web.json_response(reports.search(parts_of(request).store, listing_of(request)))
 
 
 @routes.get("/api/v1/review")
+@takes("limit", "offset")
 async def review(request: web.Request) -> web.Response:
-    return web.json_response(reports.review(parts_of(request).store, request.query))
+    return web.json_response(reports.review(parts_of(request).store, listing_of(request)))
 
 
 @routes.get("/api/v1/documents")
+@takes(*PARAMETERS)
 async def documents(request: web.Request) -> web.Response:
     live = await live_standing(request)
-    return web.json_response(reports.documents(parts_of(request).store, request.query, live))
+    return web.json_response(reports.documents(parts_of(request).store, listing_of(request), live))
 
 
 @routes.patch("/api/v1/documents")
 async def set_details_of_many(request: web.Request) -> web.Response:
     body = await body_of(request, _DetailsOfMany)
     given = body.model_dump(exclude_unset=True, include=set(_Details.model_fields))
-    await details.set_for_all(library_of(request), body.ids, given, body.add_labels, body.remove_labels)
+    await details.set_details(library_of(request, body.based_on), body.ids, given, body.add_labels, body.remove_labels)
     changed = [parts_of(request).store.documents.get(id) for id in body.ids]
     return web.json_response({"documents": [document_data(each) for each in changed]})
 
 
 @routes.get("/api/v1/{group:senders|labels|kinds|names}")
 async def names(request: web.Request) -> web.Response:
-    found, group = reports.names(parts_of(request).store, request.query), request.match_info["group"]
+    found, group = reports.names(parts_of(request).store), request.match_info["group"]
     return web.json_response(found if group == "names" else {group: found[group]})
 
 
@@ -171,41 +184,49 @@ async def same_source(request: web.Request) -> web.Response:
 
 @routes.post(DOCUMENT_PATH + "/same-source")
 async def apply_to_source(request: web.Request) -> web.Response:
-    return web.json_response({"ids": await details.apply_to_source(library_of(request), document_of(request).id)})
+    library = library_of(request, (await optional_body(request, Change)).based_on)
+    return web.json_response({"ids": await details.apply_to_source(library, document_of(request).id)})
 
 
 @routes.post("/api/v1/documents/merge")
 async def merge(request: web.Request) -> web.Response:
     body = await body_of(request, _Merge)
-    return _summary(request, await arranging.merge(library_of(request), body.ids, is_duplex=body.duplex))
+    library = library_of(request, body.based_on)
+    return _summary(request, await arranging.merge(library, body.ids, is_duplex=body.duplex))
 
 
 @routes.get(DOCUMENT_PATH)
+@takes("pages")
 async def document(request: web.Request) -> web.Response:
     found = await live_document(request)
-    if request.query.get("pages") == "none":
+    if pages := single(request.query.items(), "pages"):
+        if pages != "none":
+            raise UsageError("`pages` can only be `none`.")
         return web.json_response(document_data(found))
     return web.json_response(text="".join(parts_of(request).store.json_of(found)))
 
 
 @routes.patch(DOCUMENT_PATH)
 async def set_details(request: web.Request) -> web.Response:
-    given = (await body_of(request, _Details)).model_dump(exclude_unset=True)
-    await details.set_details(library_of(request), document_of(request).id, given)
+    body = await body_of(request, _DetailsOfOne)
+    given = body.model_dump(exclude_unset=True, exclude={"based_on"})
+    await details.set_details(library_of(request, body.based_on), [document_of(request).id], given)
     return _summary(request)
 
 
 @routes.delete(DOCUMENT_PATH)
 async def delete(request: web.Request) -> web.Response:
-    await trash.delete(library_of(request), document_of(request).id)
-    return _summary(request)
+    id, body = document_of(request).id, await optional_body(request, Change)
+    await trash.delete(library_of(request, body.based_on), id)
+    return _summary(request, more={"kept": reports.kept_files(parts_of(request).store, id)})
 
 
 @routes.post(DOCUMENT_PATH + f"/{{action:{'|'.join(_ACTIONS)}}}")
 async def act(request: web.Request) -> web.Response:
+    library = library_of(request, (await optional_body(request, Change)).based_on)
     action, document = request.match_info["action"], document_of(request)
     undone = wording.undo_of(document_data(document)) if action == "undo" else None
-    other_id = await _ACTIONS[action](library_of(request), document.id)
+    other_id = await _ACTIONS[action](library, document.id)
     parts_of(request).try_now()
     return _summary(request, other_id, {"undone": undone} if undone else {})
 
@@ -214,7 +235,7 @@ async def act(request: web.Request) -> web.Response:
 async def split(request: web.Request) -> web.Response:
     document = document_of(request)
     body = await body_of(request, _Split)
-    ids = await arranging.split(library_of(request), document.id, body.before)
+    ids = await arranging.split(library_of(request, body.based_on), document.id, body.before)
     found = [document_data(parts_of(request).store.documents.get(id)) for id in ids]
     return web.json_response(found[0] | {"ids": ids, "documents": found})
 
@@ -240,7 +261,7 @@ async def other_parts(request: web.Request) -> web.Response:
 async def reorder(request: web.Request) -> web.Response:
     document = document_of(request)
     body = await body_of(request, _Order)
-    await arranging.reorder(library_of(request), document.id, body.pages)
+    await arranging.reorder(library_of(request, body.based_on), document.id, body.pages)
     return _summary(request)
 
 

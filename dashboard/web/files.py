@@ -15,13 +15,14 @@ from scanward.daemon.basics.limits import READING_PIXELS
 from scanward.daemon.export.json_format import document_data
 from scanward.daemon.export.tables import BYTE_ORDER_MARK, csv_file
 from scanward.daemon.library import repair
+from scanward.daemon.library.listing import PARAMETERS
 from scanward.daemon.once import until_filed
 from scanward.daemon.parts import Parts
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.records.errors import NotFound, UsageError
 from scanward.daemon.records.page import Box
 from scanward.dashboard import reports
-from scanward.dashboard.web.request import DOCUMENT_PATH, PAGE_PATH, document_of, parts_of, place_of
+from scanward.dashboard.web.request import DOCUMENT_PATH, PAGE_PATH, document_of, listing_of, parts_of, place_of, takes
 
 routes = web.RouteTableDef()
 
@@ -65,6 +66,7 @@ async def _path_of(parts: Parts, id: int, kind: str) -> Path:
 
 
 @routes.get(PAGE_PATH + "/image")
+@takes("size", "box", "turn", "flat")  # the last two only make a browser load a changed page again
 async def image(request: web.Request) -> web.Response:
     parts, box = parts_of(request), _box(request.query.get("box"))
     source = parts.store.pages.get(*place_of(request)).source
@@ -93,19 +95,21 @@ def _box(given: str | None) -> Box | None:
 
 
 @routes.get("/api/v1/documents.csv")
+@takes(*PARAMETERS)
 async def list_as_csv(request: web.Request) -> web.Response:
     store = parts_of(request).store
-    found = (document_data(store.documents.get(id)) for id in reports.selection(store, request.query).ids())
+    found = (document_data(store.documents.get(id)) for id in _listed(request))
     text = BYTE_ORDER_MARK + "".join(reports.csv_of(found))
     return web.Response(text=text, content_type="text/csv", headers=_saved_as("documents.csv"))
 
 
 @routes.get("/api/v1/documents.zip")
+@takes(*PARAMETERS)
 async def list_as_zip(request: web.Request) -> web.StreamResponse:
     """Sent a file at a time, so that it costs no more memory than the largest."""
     parts = parts_of(request)
     await parts.archive.require()
-    names = [parts.store.documents.get(id).files.pdf for id in reports.selection(parts.store, request.query).ids()]
+    names = [parts.store.documents.get(id).files.pdf for id in _listed(request)]
     response = web.StreamResponse(headers=_saved_as("documents.zip") | {"Content-Type": "application/zip"})
     await response.prepare(request)
     pending = _Pending()
@@ -118,6 +122,12 @@ async def list_as_zip(request: web.Request) -> web.StreamResponse:
             await response.write(pending.taken())
     await response.write(pending.taken())
     return response
+
+
+def _listed(request: web.Request) -> list[int]:
+    listing = listing_of(request)
+    limit = -1 if listing.limit is None else listing.limit
+    return reports.selection(parts_of(request).store, listing).ids(limit, listing.offset, listing.before)
 
 
 class _Pending(io.RawIOBase):

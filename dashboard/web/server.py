@@ -16,7 +16,7 @@ from scanward.daemon.records.errors import BadFile, NotFound, ScanwardError, Sta
 from scanward.dashboard.client import SOCKET, socket_path
 from scanward.dashboard.logs import Tail
 from scanward.dashboard.web import access, api, files, metrics, page_api, stream, uploads, views
-from scanward.dashboard.web.request import PARTS, TAIL
+from scanward.dashboard.web.request import PARTS, TAIL, refuse_unknown_parameters
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,8 @@ async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
 
 def application(parts: Parts, tail: Tail, guard: access.Guard | None) -> web.Application:
     """Every route, behind a guard or not."""
-    app = web.Application(middlewares=[_errors, guard.check] if guard else [_errors])
+    guards = [guard.check] if guard else []
+    app = web.Application(middlewares=[_errors, *guards, refuse_unknown_parameters])
     app[PARTS], app[TAIL] = parts, tail
     app.on_response_prepare.append(_add_headers)
     for module in (uploads, files, api, page_api, stream, metrics, views):
@@ -75,7 +76,7 @@ async def interfaces(parts: Parts) -> AsyncIterator[None]:
     config, loop = parts.config, asyncio.get_running_loop()
     tail = Tail(lambda: loop.call_soon_threadsafe(parts.events.news.fire))
     logging.getLogger("scanward").addHandler(tail)
-    public = _runner(application(parts, tail, access.Guard(config.web)))
+    public = _runner(application(parts, tail, access.Guard(config)))
     private = _runner(application(parts, tail, None))
     try:
         await asyncio.gather(public.setup(), private.setup())

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from scanward.dashboard.web.request import TAIL, parts_of, status_of
+from scanward.dashboard.web.request import TAIL, parts_of, status_of, takes
 
 routes = web.RouteTableDef()
 
@@ -23,6 +23,7 @@ def _event(kind: str, data: object) -> str:
 
 
 @routes.get("/api/v1/events", allow_head=False)
+@takes("logs")
 async def events(request: web.Request) -> web.StreamResponse:
     parts = parts_of(request)
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})

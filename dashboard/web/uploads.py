@@ -17,9 +17,10 @@ from scanward.daemon.intake.accept import Drop
 from scanward.daemon.intake.imports import About, import_file
 from scanward.daemon.intake.mail import accept_whole
 from scanward.daemon.library.details import checked
+from scanward.daemon.library.listing import flag
 from scanward.daemon.records.document import Gather
 from scanward.daemon.records.errors import BadFile, UsageError
-from scanward.dashboard.web.request import parts_of
+from scanward.dashboard.web.request import parts_of, takes
 
 routes = web.RouteTableDef()
 
@@ -32,12 +33,13 @@ _LONGEST_NAME = 255
 
 
 @routes.post("/api/v1/documents")
+@takes("name", "label", "join")
 async def upload(request: web.Request) -> web.Response:
     """One bad file does not keep the others of its request out."""
     parts = parts_of(request)
     documents, problems = [], []
     labels = checked("labels", request.query.getall("label", []))
-    gather = Gather("upload", uuid.uuid4().hex, _JOIN_SECONDS) if request.query.get("join") in ("1", "true") else None
+    gather = Gather("upload", uuid.uuid4().hex, _JOIN_SECONDS) if flag(request.query.items(), "join") else None
     _check_size(request, request.content_length or 0)
     await parts.archive.require()
     with ExitStack() as scratches:

@@ -11,7 +11,7 @@ def browser_page(**options):
     program = installed.program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=QUIET)
-        page = browser.new_page(**options)
+        page = browser.new_context(**options).new_page()
         page.set_default_timeout(90_000)
         yield page
         browser.close()

@@ -28,7 +28,22 @@ async function refresh(isOwnChange) {
   showSelection();
 }
 
-const selected = () => all("[data-select]:checked").map((box) => Number(box.dataset.select));
+// In the order of ticking. Boxes that the browser ticked, as after Back, come first and in the order of arrival.
+let ticks = 0;
+const tickedBoxes = () => all("[data-select]:checked").sort((a, b) => (a.tick ?? 0) - (b.tick ?? 0) || a.dataset.select - b.dataset.select);
+const selected = () => tickedBoxes().map((box) => Number(box.dataset.select));
+const versionOf = (element) => Number(element.dataset.version);
+
+// What the screen showed of the documents that a change is for.
+function basisOf(element) {
+  const { api } = element.dataset;
+  if ("selection" in element.dataset) {
+    return { ids: selected(), based_on: Object.fromEntries(tickedBoxes().map((box) => [box.dataset.select, versionOf(box)])) };
+  }
+  const shown = document.querySelector("[data-document]");
+  if (!shown || !`${api}/`.startsWith(`${shown.dataset.document}/`) || /\/(text|word)$/.test(api)) return {};
+  return { [api.includes("/pages/") ? "based_on_document" : "based_on"]: versionOf(shown) };
+}
 
 function showSelection() {
   const bar = document.getElementById("selection");
@@ -50,6 +65,12 @@ async function showProblem(form, { error, status }) {
   const line = form.querySelector("[data-problem]");
   line.hidden = false;
   line.textContent = error;
+  if (status === 409 && form.dataset.method === "PATCH") {
+    for (const each of [...tickedBoxes(), ...all("[data-document]")]) {
+      each.dataset.version = (await call(`${each.dataset.document ?? `documents/${each.dataset.select}`}?pages=none`))?.version;
+    }
+    line.textContent = "This has changed since you opened it. What you typed is still here; save again to put it over the newer details.";
+  }
   if (status !== 409 || !form.dataset.api.endsWith("/text")) return;
   const page = await call(form.dataset.api.replace(/\/text$/, ""));
   form.dataset.body = JSON.stringify({ based_on: page.version });
@@ -65,10 +86,9 @@ async function send(element, fields = {}) {
   const { api, method = "POST", body = "{}", then } = element.dataset;
   const settles = api.endsWith("/settle");
   if (inHand || (settles && element.matches("button") && performance.now() - shownAt < TIME_TO_SEE)) return;
-  const ids = "selection" in element.dataset ? { ids: selected() } : {};
   const inDialog = element.closest("dialog");
   inHand = (async () => {
-    const request = { method, body: JSON.stringify({ ...JSON.parse(body), ...ids, ...fields }) };
+    const request = { method, body: JSON.stringify({ ...JSON.parse(body), ...basisOf(element), ...fields }) };
     const answer = await call(api, request, inDialog && ((problem) => showProblem(element, problem)));
     if (!answer && inDialog) return;
     inDialog?.close();
@@ -85,7 +105,15 @@ async function send(element, fields = {}) {
 }
 
 async function sendForEach(action) {
-  for (const id of selected()) await call(`documents/${id}${action && `/${action}`}`, { method: action ? "POST" : "DELETE" });
+  const ids = selected();
+  for (const box of tickedBoxes()) {
+    const request = { method: action ? "POST" : "DELETE", body: JSON.stringify({ based_on: versionOf(box) }) };
+    const answer = await call(`documents/${box.dataset.select}${action && `/${action}`}`, request);
+    for (const { file, documents } of answer?.kept ?? []) {
+      const others = documents.filter((id) => !ids.includes(id));
+      if (others.length) notice(`A copy of document ${answer.id} stays in ${file} until document ${others.join(", ")} is purged too.`, "bad");
+    }
+  }
   await refresh(true);
 }
 
@@ -134,6 +162,7 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("change", async ({ target }) => {
+  if (target.dataset.select) target.tick = ++ticks;
   if (target.type === "file") {
     await upload(target.files);
     target.value = "";
@@ -188,12 +217,15 @@ function listen() {
   events.onopen = () => ((offline.hidden = true), refreshSoon());
   events.onerror = () => {
     offline.hidden = false;
+    refresh(false); // after a sign-out, this leads to the login page
     if (events.readyState === EventSource.CLOSED) setTimeout(() => (refresh(false), listen()), 3000);
   };
   events.addEventListener("documents", refreshSoon);
   if (document.querySelector("[data-live=status]")) events.addEventListener("status", refreshSoon);
 }
 
+// A hidden window has no stream that a sign-out could end, so the login page tells it.
+new BroadcastChannel("signed-out").onmessage = () => refresh(false);
 document.addEventListener("visibilitychange", listen);
 listen();
 document.querySelector("rect.hit")?.closest(".scan").querySelector("img").decode()

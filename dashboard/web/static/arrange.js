@@ -20,8 +20,9 @@ async function save() {
   const kept = all("li:not(.removed)", list);
   const pages = kept.map((sheet) => Number(sheet.dataset.page));
   const before = kept.flatMap((sheet, at) => (at && sheet.matches(".starts") ? [at + 1] : []));
-  if (!(await call(`${path}/order`, { method: "PUT", body: JSON.stringify({ pages }) }))) return;
-  if (before.length) await call(`${path}/split`, { method: "POST", body: JSON.stringify({ before }) });
+  const ordered = await call(`${path}/order`, { method: "PUT", body: JSON.stringify({ pages, based_on: Number(list.dataset.version) }) });
+  if (!ordered) return;
+  if (before.length && !(await call(`${path}/split`, { method: "POST", body: JSON.stringify({ before, based_on: ordered.version }) }))) return;
   location.href = `/${path}`;
 }
 

@@ -1,5 +1,6 @@
 """Backup, restore, verify and reindex."""
 
+import os
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -110,3 +111,18 @@ def test_a_migration_first_snapshots_the_database(tmp_path, monkeypatch):
         assert store.connection.value("SELECT count(*) FROM later") == 0
         assert not old.execute("SELECT 1 FROM sqlite_master WHERE name = 'later'").fetchall()
         assert old.execute("SELECT count(*) FROM documents").fetchone() == (0,)
+
+
+def test_a_name_that_is_not_utf_8_stops_neither_reindex_nor_the_daemon(home):
+    files = home.start().add("a.pdf", paper.letter("apples"))["files"]
+    home.stop()
+    stem = os.fsdecode(b"Gr\xfc\xdfe")
+    for kind in ("pdf", "markdown", "json"):
+        path = home.archive / files[kind]
+        path.rename(path.with_stem(stem))
+    (home.archive / f"{stem}.json").write_text("{}")
+    assert "not UTF-8" in home.run("reindex", status=1).stdout
+    home.remove_database()
+    assert home.start().finished(1)["files"] == files
+    assert len(home.json("verify")["stray"]) == 4
+    home.run("backup", "backups")

@@ -2,27 +2,18 @@ import grp
 import pwd
 import shutil
 import socket
+import socketserver
+import ssl
 import subprocess
 import tempfile
-from email.message import EmailMessage
+import threading
 from pathlib import Path
 
 import pytest
 from PIL import Image
 from support import installed, paper
 from support.home import wait_for
-
-
-def message(subject, *attachments, html=None):
-    mail = EmailMessage()
-    mail["From"], mail["To"], mail["Subject"] = "billing@northfield.example", "me@home.example", subject
-    mail.set_content(html or "Please see the attachment.", subtype="html" if html else "plain")
-    for name, content in attachments:
-        if isinstance(content, EmailMessage):
-            mail.add_attachment(content)
-        else:
-            mail.add_attachment(content, "application", "octet-stream", filename=name)
-    return mail
+from support.mail import message
 
 
 def test_attachments_are_told_by_content_and_ornaments_are_left_out(home):
@@ -58,15 +49,74 @@ def test_too_deep_a_message_and_an_office_file_stay_with_advice(home):
     )
 
 
+def test_a_mails_words_are_found_and_shown_and_go_along_in_a_merge(home):
+    mail = message("Your bill", ("a.pdf", paper.letter("apples")), ("terms.txt", b"x"), text="Our bank has changed.")
+    home.start().add("first.pdf", paper.letter("pears"))
+    home.add("bill.eml", bytes(mail))
+    assert home.search("bank changed") == home.search("billing@northfield.example") == [(2, 1)]
+    for shown in (home.run("show", 2).stdout, home.request("GET", "/documents/2").data.decode()):
+        assert all(part in shown for part in ("billing@northfield.example", "Our bank has changed.", "terms.txt"))
+    home.post("documents/merge", ids=[1, 2])
+    home.finished(1)
+    assert home.search("bank changed") == [(1, 1)]
+    assert home.post("documents/1/undo")["mails"] == []
+
+
+def make_certificate(folder):
+    request = (
+        "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run([installed.program("openssl"), *request.split()], cwd=folder, check=True, capture_output=True)
+
+
+class FaultyImap(socketserver.StreamRequestHandler):
+    """Answers a search, or a fetch of the second of three messages, with the server's `fault`."""
+
+    def handle(self):
+        self.wfile.write(b"* OK Ready\r\n")
+        for line in self.rfile:
+            tag, *words = line.decode().split()
+            fault, reply = self.server.fault, b"* CAPABILITY IMAP4rev1\r\n* OK [UIDVALIDITY 1]\r\n"
+            if words[:3] == ["UID", "FETCH", "2"] and fault == "hang up":
+                return
+            if (words[1:2] == ["SEARCH"] and fault == "search") or (words[1:3] == ["FETCH", "2"] and fault):
+                self.wfile.write(f"{tag} NO Server error\r\n".encode())
+                continue
+            if words[1:2] == ["SEARCH"]:
+                reply = b"* SEARCH 1 2 3\r\n"
+            elif words[1:2] == ["FETCH"]:
+                content = bytes(message(f"Number {words[2]}"))
+                reply = b"* 1 FETCH (BODY[]<0> {%d}\r\n%s)\r\n" % (len(content), content)
+            self.wfile.write(reply + f"{tag} OK Done\r\n".encode())
+
+
+@pytest.mark.parametrize("fault", ["refuse", "hang up"])
+def test_a_refused_search_or_a_message_that_cannot_be_fetched_stops_nothing_else(home, fault):
+    make_certificate(home.root)
+    (home.root / "password").write_text("secret")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(home.root / "cert", home.root / "key")
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), FaultyImap) as server:
+        server.socket, server.fault = context.wrap_socket(server.socket, server_side=True), "search"
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        mailbox = {"host": "127.0.0.1", "port": server.server_address[1], "user": "me", "password_file": "password"}
+        home.configure(mailbox=[mailbox | {"ca_file": "cert", "poll_seconds": 0.1}]).start()
+        home.wait(lambda: "refused to list" in home.file_state("INBOX")[1])
+        server.fault = fault
+        home.wait(lambda: len(home.documents()) == 2)
+        assert any("cannot be fetched" in each["reason"] for each in home.api("status")["files"])
+        home.stop()
+        server.fault = None
+        home.start().wait(lambda: len(home.documents()) == 3)
+        server.shutdown()
+
+
 class Dovecot:
     def __init__(self, folder):
         self.folder, self.process, self.mail = folder, None, folder / "mail"
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
-        request = (
-            "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-        )
-        subprocess.run(["openssl", *request.split()], cwd=folder, check=True, capture_output=True)
+        make_certificate(folder)
         for name in ("", "new", "cur", "tmp"):
             (self.mail / name).mkdir()
             shutil.chown(self.mail / name, "nobody")

@@ -89,7 +89,7 @@ def test_a_label_that_is_taken_off_is_forgotten(tmp_path):
         for labels in (["Tax", "Water"], ["Water"]):
             document.owner.labels = labels
             store.documents.save(document)
-        assert [store.documents.select(Filter(label=label)).count() for label in ("tax", "water")] == [0, 1]
+        assert [store.documents.select(Filter.of(label=label)).count() for label in ("tax", "water")] == [0, 1]
 
 
 def test_paging_reaches_every_hit_once(tmp_path):

@@ -1,10 +1,12 @@
 """Jobs by the clock."""
 
+import hashlib
 import json
 from datetime import datetime, timedelta
 
 import pytest
 from support import paper
+from support.mail import message
 
 from scanward.daemon.config.settings import moment_of
 from scanward.daemon.system.schedule import is_owed
@@ -50,3 +52,36 @@ def test_what_was_due_while_the_machine_was_off_runs_at_the_start(home):
     assert list(home.archive.glob("trash/*")) == [annotated]
     home.run("reindex")
     assert home.start().add("new", paper.letter("new"))["id"] == 3
+
+
+def test_what_is_purged_goes_from_every_file_once_nothing_else_needs_it(home):
+    mail = message("Two", ("a.pdf", paper.letter("zyxqwv")), ("b.pdf", paper.digital(["Kept one"], ["Kept two"])))
+    home.configure(upkeep={"trash_days": 0}).start().add("two.eml", bytes(mail))
+    second = home.finished(2)
+    home.post("documents/2/split", before=[2])
+    stored = second["mails"][0]["original"]
+    assert f"stays in {stored} until document 2, 3 is purged" in home.run("delete", 1).stdout
+    assert {"file": second["files"]["original"], "documents": [2]} in home.api("documents/3", "DELETE")["kept"]
+    home.stop()
+    start_after_days_off(home)
+    assert len(list(home.archive.glob("originals/*"))) == 2
+    for trace in (b"zyxqwv", b"yxq"):
+        assert not [path for path in home.state.iterdir() if trace in path.read_bytes()]
+    assert home.start().api("documents/2", "DELETE")["kept"] == []
+    home.stop()
+    start_after_days_off(home)
+    assert not list(home.archive.glob("originals/*"))
+
+
+def test_a_stored_mail_that_no_document_names_joins_its_scans_or_goes_with_them(home):
+    scans = {word: paper.letter(word) for word in ("kept", "purged")}
+    home.configure(upkeep={"trash_days": 0}).start()
+    for word, scan in scans.items():
+        home.add(f"{word}.pdf", scan)
+    home.api("documents/2", "DELETE")
+    home.stop()
+    start_after_days_off(home)
+    for word, scan in scans.items():
+        content = bytes(message(f"Subject {word}", ("a.pdf", scan)))
+        (home.archive / f"originals/{hashlib.sha256(content).hexdigest()}.eml").write_bytes(content)
+    home.start().wait(lambda: home.search("subject kept") and len(list(home.archive.glob("originals/*.eml"))) == 1)

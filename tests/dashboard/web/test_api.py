@@ -2,11 +2,16 @@
 
 import http.client
 import json
+import os
+import subprocess
 import tomllib
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from support import paper
+from support import installed, paper
+
+from scanward.daemon.config.loading import load
+from scanward.daemon.system import password
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
@@ -93,3 +98,47 @@ def test_a_password_or_a_token_guards_all_but_health(home):
     assert status_with(Cookie=cookie.partition(";")[0]) == 200
     assert [home.request("POST", "/login", "password=guess", FORM).status for _ in range(6)] == [401] * 5 + [429]
     assert home.json("status")["running"]
+
+
+def asked_by_another_user(home, path, method="GET", body=""):
+    request = f"{method} {path} HTTP/1.0\r\nHost: localhost\r\nContent-Type: {FORM['Content-Type']}\r\n"
+    request += f"Content-Length: {len(body)}\r\n\r\n{body}"
+    command = ["bash", "-c", f"exec 3<>/dev/tcp/127.0.0.1/{home.port}; head -c {len(request)} >&3; cat <&3"]
+    answer = subprocess.check_output(command, input=request.encode(), user=60103, cwd="/", env={"PATH": os.defpath})
+    return int(answer.split()[1]), answer.decode()
+
+
+def test_without_a_password_only_the_daemons_own_user_gets_in(home):
+    installed.require_root()
+    home.start().add("a.pdf", paper.letter("apples"))
+    for method, path in (("GET", "/"), ("GET", "/api/v1/documents/1"), ("DELETE", "/api/v1/documents/1")):
+        status, answer = asked_by_another_user(home, path, method)
+        assert status == 401
+        assert "scanward password" in answer
+    assert asked_by_another_user(home, "/healthz")[0] == 200
+    assert not home.api("documents/1")["deleted"]
+    assert home.archive.stat().st_mode & 0o007 == 0
+
+
+def test_the_password_from_setup_lets_its_owner_in(home):
+    installed.require_root()
+    home.state.mkdir()
+    made = password.make(load(home.config))
+    assert "make a password" not in home.run("setup", "--dry-run").stdout
+    home.start()
+    assert asked_by_another_user(home, "/")[0] == 303
+    assert asked_by_another_user(home, "/login", "POST", "password=guess")[0] == 401
+    assert "Set-Cookie" in asked_by_another_user(home, "/login", "POST", f"password={made}")[1]
+
+
+def test_signing_out_ends_an_open_event_stream(home):
+    home.configure(web=tomllib.loads(home.run("password", input="open sesame\n").stdout)).start()
+    cookie = home.request("POST", "/login", "password=open+sesame", FORM).getheader("Set-Cookie").partition(";")[0]
+    connection = http.client.HTTPConnection("127.0.0.1", home.port, timeout=30)
+    connection.request("GET", "/api/v1/events", headers={"Cookie": cookie})
+    stream = connection.getresponse()
+    assert stream.readline() == b"event: status\n"
+    home.request("POST", "/logout", headers={"Cookie": cookie})
+    with pytest.raises((http.client.IncompleteRead, ConnectionError)):
+        stream.read()
+    connection.close()

@@ -167,3 +167,34 @@ def test_with_the_archive_absent_nothing_is_safe_and_a_download_says_why(page, h
     home.stop()
     assert "Keep the paper" in home.run("show", 1).stdout
     assert "Shred nothing" in home.run("list", "--keep", status=1).stderr
+
+
+def test_signing_out_clears_a_second_window(page, home):
+    home.start().add("a.pdf", paper.letter("apples"))
+    home.stop()
+    home.configure(web=tomllib.loads(home.run("password", input="open sesame\n").stdout)).start()
+    page.goto(f"http://127.0.0.1:{home.port}/")
+    page.get_by_label("Password").fill("open sesame")
+    page.keyboard.press("Enter")
+    expect(page.locator("#document-1")).to_be_visible()
+    other = page.context.new_page()
+    other.goto(f"http://127.0.0.1:{home.port}/documents/1")
+    expect(other.locator("main")).to_contain_text("apples")
+    page.get_by_role("button", name="Sign out").click()
+    expect(other.get_by_label("Password")).to_be_visible()
+
+
+def test_a_merge_follows_the_ticking_and_an_earlier_arrange_screen_is_refused(page, home):
+    home.start().add("1.pdf", paper.digital(["First"], ["Second"]))
+    for word in ("third", "fourth"):
+        home.add(f"{word}.pdf", paper.letter(word))
+    earlier = page.context.new_page()
+    earlier.goto(f"http://127.0.0.1:{home.port}/documents/1/arrange")
+    page.goto(f"http://127.0.0.1:{home.port}/")
+    for id in (1, 3, 2):
+        page.check(f'[data-select="{id}"]')
+    page.get_by_role("button", name="Merge").click()
+    page.wait_for_url("**/documents/1")
+    earlier.click("#save")
+    expect(earlier.locator("#notices")).to_contain_text("has changed")
+    assert [each["text"].split()[-1] for each in home.finished(1)["pages"]] == ["First", "Second", "fourth.", "third."]
