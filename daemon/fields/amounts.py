@@ -194,11 +194,13 @@ def _stated_signs(rows: list[Row]) -> Counter[str]:
 
 
 def _is_stated(sign: re.Match[str]) -> bool:
-    """A few letters are a currency beside an amount, after words such as "prices in", or as a code by itself."""
+    """A few letters are a currency beside an amount, in brackets, after "prices in", or as a code by itself."""
     if not sign[0].isalpha() or len(sign[0]) > _SHORT_SIGN:
         return True
     before, after = sign.string[: sign.start()], sign.string[sign.end() :]
     if has_amount(before[-2 * _SIGN_REACH :]) or has_amount(after[: 2 * _SIGN_REACH]):
+        return True
+    if before.endswith("(") and after.startswith(")"):
         return True
     before, after = words_of(before.rpartition(GAP)[2]), words_of(after.partition(GAP)[0])
     is_code = sign[0] == vocabulary.CURRENCIES[sign[0]]

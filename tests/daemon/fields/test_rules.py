@@ -170,6 +170,7 @@ def test_a_pages_number_may_stand_in_a_footer_with_more(tmp_path, line, expected
         (["Acme CAD Drawings", "Total 12.00"], None),
         (["ÉCOLE DU CŒUR", "AUDÉOUD", "Total 12.00"], None),
         (["All prices in CAD", "Total $12.00"], "CAD"),
+        (["Total $12.00", "We bill in Canadian dollars (CAD)."], "CAD"),
         (["Total $12.00 AUD"], "AUD"),
         (["Total C$12.00"], "CAD"),
         (["Total R$ 12,00"], "BRL"),
