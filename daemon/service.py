@@ -1,9 +1,7 @@
 """The daemon's life: the lock, the checks at its start, the loops, the schedule, systemd, and a clean stop."""
 
 import asyncio
-import gc
 import logging
-import signal
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
@@ -28,12 +26,10 @@ _SECONDS_TO_FINISH_FILING = 3
 _SECONDS_BETWEEN_LOOKS = 1
 
 
-async def serve(config: Config, interfaces: Callable[[Parts], AbstractAsyncContextManager[None]]) -> None:
-    """Run until SIGTERM or SIGINT. `interfaces` serves the API while it is entered."""
-    gc.freeze()  # the modules stay for good, and going through them is most of a collection's pause
-    stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+async def serve(
+    config: Config, interfaces: Callable[[Parts], AbstractAsyncContextManager[None]], stop: asyncio.Event
+) -> None:
+    """Run until `stop` is set. `interfaces` serves the API while it is entered."""
     had_archive = presence.had_archive(config)
     with state_lock(config.state):
         archive = _prepared_archive(config, had_archive)

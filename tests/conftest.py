@@ -1,11 +1,21 @@
 import os
 
 import pytest
+from support import in_process
 from support.home import Home
 from support.stand_in import StandIn
 
-# The tests start Python thousands of times, and most of a start would be spent compiling.
+# The tests start Python hundreds of times, and most of a start would be spent compiling.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_workers():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("scanward.daemon.parts.Pool", in_process.SharedPool)
+        patch.setenv("SCANWARD_DEBUG", "1")
+        yield
+    in_process.close_pools()
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """Reading files once under a progress bar, for `read`, `models compare` and `doctor`."""
 
-import asyncio
-import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -18,7 +16,6 @@ _REDRAW_SECONDS = 0.3
 @asynccontextmanager
 async def read_all(config: Config, paths: list[Path]) -> AsyncIterator[tuple[Parts, list[tuple[Path, Document]]]]:
     """Read files, and give each path with its document. A file that was split comes once for each part."""
-    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, signal.raise_signal, signal.SIGINT)
     async with temporary_parts(config) as parts:
         with progress_bar() as bar:
             task = bar.add_task("Opening", total=None)

@@ -1,19 +1,33 @@
 """The `scanward` command."""
 
 import gc
+import signal
 import sqlite3
-import sys
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from scanward.daemon.records.errors import ScanwardError, UsageError
 from scanward.dashboard.cli import change, control, doctor, importing, models, read, report, run, setup, upkeep
 from scanward.dashboard.cli.options import ConfigFile, use_for_subcommands
 from scanward.dashboard.cli.output import complain
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Turn an expected error into a message and an exit status."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (ScanwardError, OSError, sqlite3.Error) as error:
+            complain(str(error))
+            raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in (run, read, report, change, control, setup, doctor, upkeep):
     app.add_typer(module.commands)
 app.add_typer(models.commands, name="models")
@@ -36,10 +50,7 @@ def scanward(
 
 
 def main() -> None:
-    """Run a command, and turn an expected error into a message and an exit status."""
+    """Run the command that the arguments name."""
     gc.freeze()  # collecting the modules at the exit takes a quarter of a short command's time
-    try:
-        app(prog_name="scanward")
-    except (ScanwardError, OSError, sqlite3.Error) as error:
-        complain(str(error))
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that a command cleans up
+    app(prog_name="scanward")

@@ -1,7 +1,9 @@
 """The commands that keep running: the daemon and the TUI."""
 
 import asyncio
+import gc
 import logging
+import signal
 from typing import Annotated
 
 import typer
@@ -21,8 +23,15 @@ def run(
     from scanward.daemon.service import serve
     from scanward.dashboard.web.server import interfaces
 
+    async def until_a_signal() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        await serve(load(config), interfaces, stop)
+
     log_to_standard_error(logging.INFO, with_server=verbose)
-    asyncio.run(serve(load(config), interfaces))
+    gc.freeze()  # the modules stay for good, and going through them is most of a collection's pause
+    asyncio.run(until_a_signal())
 
 
 @commands.command()

@@ -81,6 +81,7 @@ def test_a_newer_database_is_refused(home):
 
 
 def test_a_restart_resumes_at_the_page(home, stand_in):
+    home.separate()
     server = stand_in(BILL, {"hold": True}, BILL)
     home.attach(server).start()
     id = home.upload("two.pdf", paper.scanned_pdf(paper.BILL, paper.BILL))
@@ -137,6 +138,7 @@ def test_outside_its_hours_the_model_waits_and_quick_reading_goes_on(home, stand
 
 
 def test_at_rest_there_are_no_children_and_the_main_process_holds_no_decoder(home):
+    home.separate()
     home.configure(ocr={"idle_seconds": 0.5}).start().add("bill.png", paper.scan(paper.BILL))
     assert home.request("GET", "/documents/1").status == 200
     daemon = psutil.Process(home.process.pid)

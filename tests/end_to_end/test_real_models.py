@@ -8,6 +8,7 @@ STRIP = paper.scan(paper.LETTER, size=(460, 100), dpi=200)
 
 
 def test_a_page_is_read_although_the_server_is_killed_in_the_middle_of_it(home):
+    home.separate()
     home.configure(ocr=installed.vision_model("granite-docling")).start().drop("letter.png", STRIP)
 
     def server_at_work():

@@ -104,7 +104,7 @@ def fault_run(home, files, kills, seed, seconds_up):
     """Archive and state lie on the disk that fills up. Returns how often the owner did what."""
     chance = random.Random(seed)
     contents, owner = [content_of(number, chance) for number in range(files)], Owner(home, chance)
-    home.configure(ocr=Program(home, [TEXT, TEXT, TEXT, {"die": True}]).settings, workers=2)
+    home.separate().configure(ocr=Program(home, [TEXT, TEXT, TEXT, {"die": True}]).settings, workers=2)
     with (
         mounted("-t", "tmpfs", "-o", "size=256m", "disk", home.root / "disk") as disk,
         ThreadPoolExecutor(4) as writers,

@@ -11,15 +11,17 @@ from urllib.parse import quote
 
 import psutil
 import tomli_w
+from support import in_process
 
 COMMAND = [sys.executable, "-P", "-m", "scanward.dashboard.cli"]
+PATIENCE_SECONDS = float(os.environ.get("SCANWARD_TEST_PATIENCE", 120))
 
 
-def wait_for(condition, seconds=120, explain=lambda: ""):
+def wait_for(condition, seconds=PATIENCE_SECONDS, explain=lambda: ""):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"waited {seconds} s in vain\n{explain()}"
-        time.sleep(0.05)
+        time.sleep(0.02)
     return result
 
 
@@ -31,12 +33,15 @@ def is_gone(pid):
 
 
 class Home:
+    """The daemon and the commands run in the test's process, unless it is `separate` or has another environment."""
+
     def __init__(self, root):
         self.root = root
         self.inbox, self.archive, self.state = root / "inbox", root / "archive", root / "state"
         self.config, self.log = root / "config.toml", root / "daemon.log"
         self.inbox.mkdir(parents=True, exist_ok=True)
         self.environment = os.environ | {"SCANWARD_CONFIG": str(self.config), "SCANWARD_DEBUG": "1"}
+        self._usual_environment = dict(self.environment)
         self.process = self.port = None
         self.expects_traceback = False
         self.settings = {
@@ -56,12 +61,25 @@ class Home:
         self.config.write_text(tomli_w.dumps(self.settings))
         return self
 
+    def separate(self):
+        """For a test of which a process is the subject."""
+        self._usual_environment = None
+        return self
+
+    @property
+    def _is_separate(self):
+        return self.environment != self._usual_environment
+
     def attach(self, server, **keys):
         return self.configure(ocr={"server": "llama.cpp", "model": "generic", "url": server.url} | keys)
 
     def run(self, *arguments, status=0, **options):
-        command = [*COMMAND, *map(str, arguments)]
-        result = subprocess.run(command, env=self.environment, cwd=self.root, capture_output=True, text=True, **options)
+        words = list(map(str, arguments))
+        if self._is_separate or words[:1] == ["run"]:
+            options |= {"env": self.environment, "cwd": self.root, "capture_output": True, "text": True}
+            result = subprocess.run([*COMMAND, *words], **options)
+        else:
+            result = in_process.run_command(words, self.config, self.root, **options)
         assert result.returncode == status, result.stdout + result.stderr
         return result
 
@@ -76,6 +94,9 @@ class Home:
         return {document["name"]: document for document in map(json.loads, lines)}
 
     def launch(self):
+        if not self._is_separate:
+            self.process = in_process.Daemon(self.config, self.log)
+            return
         with self.log.open("w") as log:
             self.process = subprocess.Popen([*COMMAND, "run"], env=self.environment, stdout=log, stderr=log)
 
@@ -91,7 +112,8 @@ class Home:
             try:
                 assert process.wait(10) == 0, self.log.read_text()
             finally:
-                process.kill()
+                if isinstance(process, subprocess.Popen):
+                    process.kill()
             assert self.expects_traceback or "Traceback" not in self.log.read_text(), self.log.read_text()
 
     def kill(self):
@@ -99,7 +121,7 @@ class Home:
         self.process.wait()
         self.process = None
 
-    def wait(self, condition, seconds=120):
+    def wait(self, condition, seconds=PATIENCE_SECONDS):
         def while_alive():
             assert self.process is None or self.process.poll() is None, self.log.read_text()
             return condition()
@@ -142,14 +164,14 @@ class Home:
     def search(self, query):
         return [(hit["document"], hit["page"]) for hit in self.api(f"search?q={quote(query)}")["hits"]]
 
-    def when(self, id, condition, seconds=120):
+    def when(self, id, condition, seconds=PATIENCE_SECONDS):
         def check():
             response = self.request("GET", f"/api/v1/documents/{id}")
             return response.status == 200 and condition(document := json.loads(response.data)) and document
 
         return self.wait(check, seconds)
 
-    def finished(self, id, seconds=120):
+    def finished(self, id, seconds=PATIENCE_SECONDS):
         """The document, once it is done or failed and its files say the same."""
         return self.when(id, lambda each: each["state"] in ("done", "failed") and self.is_filed(each), seconds)
 

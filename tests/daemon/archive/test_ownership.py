@@ -18,6 +18,7 @@ def move(home, document, stem, kinds=KINDS, how=shutil.move):
 
 @pytest.mark.parametrize("removed", ["scanward.db*", "scanward.db-wal"])
 def test_a_database_that_is_deleted_while_in_use_is_written_again(home, removed):
+    home.separate()
     home.start().add("a.pdf", paper.letter("apples"))
     for path in home.state.glob(removed):
         path.unlink()
@@ -40,6 +41,7 @@ def test_an_older_copy_of_the_database_undoes_nothing(home):
 
 
 def test_a_correction_outlives_the_database_before_it_is_filed(home):
+    home.separate()
     home.start().add("a.pdf", paper.letter("apples"))
     home.retype(1, "apples", "figs")
     home.kill()

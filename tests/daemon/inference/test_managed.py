@@ -20,6 +20,7 @@ def outcomes(document):
 
 
 def test_it_starts_with_a_key_and_explicit_flags_and_stops_when_idle(home):
+    home.separate()
     home.environment["LLAMA_ARG_CTX_SIZE"] = "7"
     program, id = started(home, [BILL], idle_seconds=1)
     assert outcomes(home.finished(id)) == ["accepted"]
@@ -53,6 +54,7 @@ def test_three_deaths_on_one_page_are_that_pages_fault(home):
 
 @pytest.mark.parametrize("ending", ["kill", "stop"])
 def test_nothing_outlives_the_daemon(home, ending):
+    home.separate()
     started(home, [{"text": "North", "hold": True}])
     home.wait(lambda: any(each["unchecked_text"] for each in home.api("status")["reading"]))
     children = psutil.Process(home.process.pid).children(recursive=True)

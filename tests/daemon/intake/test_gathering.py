@@ -11,6 +11,7 @@ def inbox(home, **keys):
 
 
 def test_two_passes_are_collated_across_a_restart_and_can_be_undone(home):
+    home.separate()
     inbox(home, duplex=True).start().drop("fronts.pdf", paper.digital(["one"], ["three"]))
     home.when(1, lambda each: each["waiting_for"] == "its backs")
     home.kill()

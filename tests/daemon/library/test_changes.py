@@ -53,6 +53,7 @@ def test_too_long_a_title_is_refused_and_not_cut(shared_daemon):
 
 
 def test_a_rename_that_is_killed_is_whole(home):
+    home.separate()
     home.start()
     for number in range(8):
         home.add(f"{number}.pdf", paper.digital(["Acme Tools Ltd", f"Invoice {number}"]))

@@ -131,7 +131,7 @@ def reindexed(home, folder):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SCANWARD_TEST_SEEDS", 2))))
 def test_nothing_is_lost(home, stand_in, tmp_path, seed):
-    home.attach(stand_in("\n\n".join(TWO_AMOUNTS)), ladder={"max_requests": 1}).configure(
+    home.separate().attach(stand_in("\n\n".join(TWO_AMOUNTS)), ladder={"max_requests": 1}).configure(
         filing={"split": True}
     ).start()
     home.add("bills.tif", paper.stack(twice_smudged(), twice_smudged("Northfield Water"), kind="TIFF"))

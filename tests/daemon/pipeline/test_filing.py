@@ -105,6 +105,7 @@ def test_a_part_whose_text_layer_fails_gets_its_own_pages_only(tmp_path):
 
 
 def test_a_command_that_hangs_is_shown_and_ends_with_the_daemon(home):
+    home.separate()
     home.configure(filing={"command": ["sh", "-c", "sleep 600 & wait"]}).start().add("a.pdf", paper.letter("apples"))
     home.wait(lambda: "sh is still running on a.pdf" in home.waiting_for())
     (sleeper,) = [each for each in psutil.Process(home.process.pid).children(recursive=True) if each.name() == "sleep"]

@@ -66,6 +66,7 @@ def test_the_system_unit_gets_its_writable_paths_from_the_config_and_verifies(ho
 
 
 def test_systemd_hears_of_readiness_status_life_and_the_stop(home):
+    home.separate()
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
         listener.bind(f"\0scanward-test-{os.getpid()}")
         listener.settimeout(60)
