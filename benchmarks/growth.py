@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import resource
 import subprocess
 import sys
@@ -15,17 +16,19 @@ import psutil
 import pymupdf
 from installation import Installation, scratch_installation, until
 
-from scanward.daemon.derive.changes import settlement
-from scanward.daemon.derive.view import draft_of, view_of
+from scanward.daemon.db.store import Store
+from scanward.daemon.export.text_layer import TextLayer
 from scanward.daemon.fields.describe import describe
-from scanward.daemon.layout.blocks import lay_out
-from scanward.daemon.layout.first_reading import read_page
-from scanward.daemon.layout.order import plain_blocks
-from scanward.daemon.library.learning import take_fields
-from scanward.daemon.records.document import Action, Arrival, Document, Fields, Filed, Files
-from scanward.daemon.records.geometry import corners
-from scanward.daemon.records.page import Edit, Evidence, Line, Original, Page, Reading, Source, Word
-from scanward.daemon.store import Store
+from scanward.daemon.model.document import Arrival, Change, Document, Fields, Filed, Files
+from scanward.daemon.model.geometry import corners
+from scanward.daemon.model.page import Evidence, Line, Original, Page, Reading, Source, Word
+from scanward.daemon.ocr.layout.blocks import lay_out
+from scanward.daemon.ocr.layout.first_reading import read_page
+from scanward.daemon.ocr.layout.order import plain_blocks
+from scanward.daemon.service.learning import take_fields
+from scanward.daemon.sources import sheets
+from scanward.daemon.text.edits import confirmation
+from scanward.daemon.text.view import draft_of, view_of
 
 COLUMNS = 8
 
@@ -84,8 +87,7 @@ def doubts(count: int) -> None:
     page = Page(1, Source("", 0), evidence, Reading(plain_blocks(evidence)))
     with timed():
         draft = draft_of(page)
-        changes = [settlement(draft, doubt, doubt.text, 0) for doubt in draft.doubts]
-        page.edits.append(Edit("approve", "", draft.fingerprint, changes))
+        page.edits.append(confirmation(draft, list(draft.doubts), 0))
         view_of(page)
 
 
@@ -99,14 +101,14 @@ def senders(count: int) -> None:
         with store.transaction():
             for id in range(1, count + 1):
                 known = document(id)
-                known.fields = Fields(sender=f"Firm {id}", source_keys=[f"web:{id}.example"])
-                known.owner.owner_set, known.owner.edited = ["sender"], "2026-01-02T00:00:00.000+00:00"
-                known.owner.history = [Action("details", known.owner.edited, fields={"sender": None})]
+                known.found = Fields(source_keys=[f"iban:{id}"])
+                known.owner.details, known.owner.edited = {"sender": f"Firm {id}"}, "2026-01-02T00:00:00.000+00:00"
+                known.owner.history = [Change("details", known.owner.edited, keys=["sender"])]
                 store.documents.save(known)
         with timed():
             for id in range(1, 101):
                 new = document(count + id)
-                take_fields(store, new, Fields(sender="Frim", source_keys=[f"web:{id}.example"]))
+                take_fields(store, new, Fields(sender="Frim", source_keys=[f"iban:{id}"]))
                 assert new.fields.sender == f"Firm {id}"
 
 
@@ -127,7 +129,53 @@ def imports(count: int) -> None:
             subprocess.run([*home.command, "import", "paperless", export], check=True, stdout=subprocess.DEVNULL)
 
 
+def edits(count: int) -> None:
+    """The last ten of so many corrections of one page of 500 words, and the size of its JSON file."""
+    with scratch_installation() as home, home.daemon() as daemon, pymupdf.open() as pdf:
+        pdf.new_page().insert_text((30, 30), [" ".join(f"w{row}x{at}" for at in range(10)) for row in range(50)])
+        path = f"documents/{home.upload('page.pdf', pdf.tobytes())}"
+        until(lambda: is_idle(home))
+
+        def correct(numbers: range) -> None:
+            for number in numbers:
+                words = home.json(f"{path}/pages/1")["text"].split(" ")
+                words[number * 7 % len(words)] += "e"
+                home.json(f"{path}/pages/1/text", "PUT", text=" ".join(words))
+
+        correct(range(count - 10))
+        with timed(daemon):
+            correct(range(count - 10, count))
+        print(f"  {len(home.request(f'/api/v1/{path}/files/json')) // 1000} kB")
+
+
+def same_words(count: int) -> None:
+    """Reading a digital page that holds one word so many times, and giving it a text layer."""
+    with tempfile.NamedTemporaryFile(suffix=".pdf") as file, pymupdf.open() as pdf:
+        side = math.isqrt(count)
+        pdf.new_page(width=30 * side + 40, height=12 * side + 40).insert_text(
+            (20, 20), ["0.00   " * side] * side, fontsize=8
+        )
+        pdf.save(file.name)
+        with timed():
+            lines = sheets.contents(Original(Path(file.name)), 0).lines
+            TextLayer().add(pdf[0], [Line(corners(word.box), [word]) for line in lines for word in line.words])
+
+
+def missing(count: int) -> None:
+    """Verifying and mending an archive of so many documents, of which half have lost their files."""
+    with scratch_installation() as home:
+        with home.daemon():
+            for number in range(count):
+                home.upload(f"{number}.pdf", pdf_of([f"Letter {number}"]))
+            until(lambda: is_idle(home))
+        for path in sorted(home.root.glob("archive/Undated/*"))[: 3 * (count // 2)]:
+            path.unlink()
+        with timed():
+            subprocess.run([*home.command, "verify", "--repair"], check=True, stdout=subprocess.DEVNULL)
+
+
 SIZES: dict[Callable[[int], None], int] = {merge: 50, table: 200, doubts: 200, senders: 2000, imports: 200}
+SIZES |= {edits: 10, same_words: 2000, missing: 100}
 
 if __name__ == "__main__":
     jobs = {job.__name__: job for job in SIZES}

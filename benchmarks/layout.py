@@ -6,11 +6,11 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
+from plain import plain_text
 from rapidfuzz import fuzz
 from replay import Replay, add_arguments
 
-from scanward.daemon.basics.markup import plain_text
-from scanward.daemon.vision import formats
+from scanward.daemon.ocr.model import formats
 
 _PLAIN_MARKS = str.maketrans("‘’“”–—−‑", "''\"\"----")
 _NEIGHBOURS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}

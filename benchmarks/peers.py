@@ -18,9 +18,9 @@ from corpus import pages_in, word_f1
 from installation import scratch_installation, until
 
 from scanward.daemon.config.profiles import Profile, all_profiles
-from scanward.daemon.records.page import Original
+from scanward.daemon.model.page import Original
+from scanward.daemon.ocr.model import formats
 from scanward.daemon.sources.sheets import load
-from scanward.daemon.vision import formats
 
 Reader = Callable[[list[Path]], list[str]]
 

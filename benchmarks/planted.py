@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpus import pages_in, truth_of, words
+from plain import plain_text
 from replay import Replay, add_arguments, merged
 
-from scanward.daemon.basics.markup import plain_text
-from scanward.daemon.records.page import Attempt, Original
-from scanward.daemon.records.view import PageView
-from scanward.daemon.vision.judge import assess_by_pixels
-from scanward.daemon.vision.trials import Trial
+from scanward.daemon.model.page import Attempt, Original
+from scanward.daemon.model.view import PageView
+from scanward.daemon.ocr.model.judge import assess_by_pixels
+from scanward.daemon.ocr.model.trials import Trial
 
 NUMBER = re.compile(r"(?<=[\s>])\d[\d.,]*\d(?=[\s<])")
 WORD_PAIR = re.compile(r"(?<= )([a-z]{3,}) ([a-z]{3,})(?= )")

@@ -15,19 +15,19 @@ import aiohttp
 
 from scanward.daemon.config.profiles import Profile, all_profiles
 from scanward.daemon.config.settings import Ocr
-from scanward.daemon.derive.view import view_of
 from scanward.daemon.inference.client import Answer, Request
 from scanward.daemon.inference.server import ModelServer
-from scanward.daemon.layout.blocks import lay_out
-from scanward.daemon.layout.first_reading import read_page
+from scanward.daemon.model.errors import RequestRefused
+from scanward.daemon.model.page import Original, Page, Source
+from scanward.daemon.model.view import PageView
+from scanward.daemon.ocr.layout.blocks import lay_out
+from scanward.daemon.ocr.layout.first_reading import read_page
+from scanward.daemon.ocr.model import checks
+from scanward.daemon.ocr.model.ladder import Ladder
+from scanward.daemon.ocr.model.trials import Step, Trial
+from scanward.daemon.ocr.model.verdict import conclude
 from scanward.daemon.pipeline.asking import Model, new_trials
-from scanward.daemon.records.errors import RequestRefused
-from scanward.daemon.records.page import Original, Page, Source
-from scanward.daemon.records.view import PageView
-from scanward.daemon.vision import checks
-from scanward.daemon.vision.ladder import Ladder
-from scanward.daemon.vision.trials import Step, Trial
-from scanward.daemon.vision.verdict import conclude
+from scanward.daemon.text.view import view_of
 from scanward.daemon.workers.pool import Pool
 
 

@@ -11,10 +11,10 @@ from urllib.parse import quote
 import corpus
 from installation import percentile_95, scratch_installation
 
-from scanward.daemon.records.document import Arrival, Document, Filed, Files, Progress
-from scanward.daemon.records.geometry import corners
-from scanward.daemon.records.page import Block, Evidence, Line, Page, Reading, Run, Source, Word
-from scanward.daemon.store import Store
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.document import Arrival, Document, Filed, Files, Progress
+from scanward.daemon.model.geometry import corners
+from scanward.daemon.model.page import Block, Evidence, Line, Page, Reading, Run, Source, Word
 
 BOX = 0.1234, 0.2345, 0.3456, 0.4567
 LISTS = "", "?state=failed", "?verdict=disputed", "?verdict=failed", "?label=tax", "?until=2006", "?trash=1"
@@ -50,7 +50,7 @@ def fill(database: Path, vocabulary: Vocabulary) -> None:
     with Store(database, write=True) as store, store.transaction():
         for id in range(1, 40_001):
             document = Document(id, Arrival(f"scan{id}", str(id), "2026-01-01"), Filed(Files("", "")))
-            document.standing.state, document.fields.date = "done", f"{2006 + id // 2000}-03-12"
+            document.status.state, document.found.date = "done", f"{2006 + id // 2000}-03-12"
             document.progress = Progress("done", page_count=2 + id % 2)
             document.owner.labels = ["tax"] if id % 50 == 0 else []
             store.documents.save(document)

@@ -10,8 +10,8 @@ from typing import IO, Any
 import aiohttp
 
 from scanward.daemon.basics.text import display_name, printable
-from scanward.daemon.records.errors import NotFound, ScanwardError, Stale, UsageError
-from scanward.dashboard.reports import Json
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import NotFound, ScanwardError, Stale, UsageError
 
 SOCKET = "scanward.sock"
 _CHUNK = 1 << 18

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Callable
 
 from scanward.daemon.basics.text import printable
+from scanward.daemon.export.public_json import Json
 from scanward.daemon.inference.managed import output_log
-from scanward.dashboard.reports import Json
 
 _SYSLOG_PRIORITIES = {logging.CRITICAL: 2, logging.ERROR: 3, logging.WARNING: 4}
 _SYSLOG_INFO = 6

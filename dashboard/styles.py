@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
+from scanward.daemon.export.public_json import Json
 from scanward.dashboard import wording
-from scanward.dashboard.reports import Json
 
 DOCUMENT_HEADINGS = ("Id", "Date", "Document", "Total", "Pages", "Standing")
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from scanward.daemon.basics.text import counted
-from scanward.dashboard.reports import Json
+from scanward.daemon.export.public_json import Json
 
 _VERDICTS = {
     None: "Not read yet.",
@@ -64,30 +64,12 @@ def details_of(document: Json) -> str:
 
 def notes_of(document: Json) -> list[str]:
     """What else the owner should know of a document."""
-    learnt = [(key, id) for key, id in document["learnt"].items() if key not in document["owner_set"]]
+    learnt = document["learnt"].items()
     return [
-        *document["notes"],
-        *document["disagreements"],
+        *(finding["text"] for finding in document["findings"] if finding["severity"] == "note"),
         *(f"{key.capitalize()}: learnt from your correction of document {id}." for key, id in learnt),
         *(f"{name}: {value}" for name, value in document["imported"].items()),
     ]
-
-
-def undo_of(document: Json) -> str | None:
-    """What an undo would take back."""
-    step = next((each for each in reversed(document["history"]) if each["page"] or not each["page_key"]), None)
-    if step is None:
-        return None
-    changed = [key.replace("_", " ") for key in step["fields"]]
-    if step["labels"] is not None:
-        changed.append("labels")
-    return {
-        "edit": f"the correction of page {step['page']}",
-        "turn": f"the turn of page {step['page']}",
-        "photo": f"the switch between plain and flat on page {step['page']}",
-        "details": f"the change of {', '.join(changed)}",
-        "arrangement": "the arrangement of pages",
-    }[step["kind"]]
 
 
 def upload_of(document: Json) -> str:

@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from support import in_process
@@ -7,13 +8,25 @@ from support.stand_in import StandIn
 
 # The tests start Python hundreds of times, and most of a start would be spent compiling.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+
+def pytest_xdist_auto_num_workers():
+    """A test often waits for its daemon, so one worker more than there are cores keeps them busy."""
+    return len(os.sched_getaffinity(0)) + 1
 
 
 @pytest.fixture(scope="session", autouse=True)
-def shared_workers():
+def shared_workers(tmp_path_factory, worker_id):
+    own_folder = tmp_path_factory.getbasetemp()
+    readings = (own_folder if worker_id == "master" else own_folder.parent) / "readings"
+    readings.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("scanward.daemon.parts.Pool", in_process.SharedPool)
+        patch.setattr("scanward.daemon.app.Pool", in_process.SharedPool)
+        patch.setattr("scanward.daemon.pipeline.stage._FIRST_WAIT_SECONDS", 0.05)
         patch.setenv("SCANWARD_DEBUG", "1")
+        patch.setenv("no_proxy", "127.0.0.1")
+        patch.setenv("SCANWARD_TEST_READINGS", str(readings))
         yield
     in_process.close_pools()
 

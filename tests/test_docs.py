@@ -14,8 +14,9 @@ from scanward.daemon.config import loading
 from scanward.daemon.config.dialects import DIALECTS
 from scanward.daemon.config.profiles import Profile, built_in
 from scanward.daemon.config.settings import Config
-from scanward.daemon.export.json_format import document_data
-from scanward.daemon.records.view import PageView
+from scanward.daemon.export.public_json import document_data, page_data
+from scanward.daemon.model.page import Source
+from scanward.daemon.model.view import PageView
 from scanward.dashboard.cli.main import app
 
 ROOT = Path(__file__).parents[1]
@@ -62,7 +63,7 @@ def test_the_command_reference_is_current():
     ("page", "names"),
     [
         ("models.md", [*built_in(), *DIALECTS, *Profile.model_fields.keys() - {"name"}]),
-        ("api.md", [*document_data(new_document()), *PageView.__dataclass_fields__]),
+        ("api.md", [*document_data(new_document()), *page_data(PageView(1, Source("", 0)))]),
     ],
 )
 def test_every_name_is_documented(page, names):

@@ -14,8 +14,8 @@ from scanward.daemon.archive.names import ORIGINALS
 from scanward.daemon.archive.presence import is_ahead_of, require_whole
 from scanward.daemon.basics.files import PRIVATE_FOLDER, identity_of, sync
 from scanward.daemon.config.settings import Config
-from scanward.daemon.records.errors import Damaged, ScanwardError, UsageError
-from scanward.daemon.store import Store
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.errors import Damaged, ScanwardError, UsageError
 
 DATABASE, CONFIG = "scanward.db", "config.toml"
 # Backups are ordered by the count in this file, since a name shows only what the clock said.

@@ -12,8 +12,8 @@ from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.moves import moved_documents
 from scanward.daemon.archive.ownership import name_for_copy, names_of
 from scanward.daemon.basics.files import sha256_of, write_text
-from scanward.daemon.records.document import Document
-from scanward.daemon.store import Store
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.document import Document
 
 # All backups share one copy of a file, so each copy is hashed again once in this many days.
 _DAYS_BETWEEN_CHECKS = 30
@@ -33,9 +33,9 @@ class Copier:
         self._target.create()
         for tombstone in self._source.tombstones.glob("*"):
             self._copy_as_it_is(str(tombstone.relative_to(self._source.root)))
-        originals = snapshot.holdings.every_original()
-        ours = {*originals.values(), *live.holdings.every_original().values()}
-        ours |= {name for stem in snapshot.holdings.every_stem() for name in names_of(stem)}
+        originals = snapshot.files.every_original()
+        ours = {*originals.values(), *live.files.every_original().values()}
+        ours |= {name for stem in snapshot.files.every_stem() for name in names_of(stem)}
         for name in (name for name in names if name not in ours):
             self._copy_as_it_is(name)
         for sha256, name in originals.items():
@@ -48,13 +48,13 @@ class Copier:
     def _copy_document(self, document: Document, snapshot: Store, live: Store, *, is_moved: bool) -> None:
         """One that is being changed gets its JSON from the snapshot, and is filed anew after a restore."""
         id, files = document.id, document.files
-        written = snapshot.holdings.written(id)
+        written = snapshot.files.written(id)
         names = [name for name in (files.pdf, files.markdown, files.json) if name]
         unsound = [name for name in names if not self._copy_sound(name, written)]
         is_still = live.documents.exists(id) and live.queue.is_filed(id) and live.documents.get(id) == document
-        is_settled = is_still and snapshot.queue.is_filed(id) and document.standing.state in ("done", "failed")
+        is_settled = is_still and snapshot.queue.is_filed(id) and document.status.state in ("done", "failed")
         for name in unsound:
-            if self._source.path(name).exists() and not _is_sound(self._source.path(name), live.holdings.written(id)):
+            if self._source.path(name).exists() and not _is_sound(self._source.path(name), live.files.written(id)):
                 self._copy_as_it_is(name, name_for_copy(self._target, name, files.stem))
             if is_settled and not is_moved:
                 self._report(name)
@@ -64,8 +64,8 @@ class Copier:
             json = self._target.path(files.json)
             json.parent.mkdir(parents=True, exist_ok=True)
             json.unlink(missing_ok=True)  # it may be a link into the last backup
-            write_text(json, snapshot.json_of(document))
-            snapshot.holdings.add_written(id, {"json": sha256_of(json)})
+            write_text(json, snapshot.archive_json(document))
+            snapshot.files.add_written(id, {"json": sha256_of(json)})
 
     def _report(self, name: str) -> None:
         is_kept = self._target.path(name).exists()

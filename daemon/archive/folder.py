@@ -11,8 +11,8 @@ from pathlib import Path
 from scanward.daemon.archive.names import ORIGINALS
 from scanward.daemon.basics import files
 from scanward.daemon.basics.files import SCRATCH_NAMES, Identity, identity_of
-from scanward.daemon.records.errors import BadFile, Unavailable
-from scanward.daemon.records.page import Original
+from scanward.daemon.model.errors import BadFile, Unavailable
+from scanward.daemon.model.page import Original
 
 OWN_FOLDER = ".scanward"
 _TOMBSTONE = re.compile("([0-9]{1,18})-([0-9a-f]{64})")

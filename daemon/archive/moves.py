@@ -12,8 +12,8 @@ from scanward.daemon.archive.names import ORIGINALS, TRASH, UNREAD
 from scanward.daemon.archive.ownership import KINDS
 from scanward.daemon.basics.files import sha256_of
 from scanward.daemon.basics.text import is_utf8
-from scanward.daemon.records.document import Document, Files, now
-from scanward.daemon.store import Store
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.document import Document, Files, now
 
 
 @dataclass(frozen=True)
@@ -80,11 +80,11 @@ def follow(document: Document, stem: str) -> None:
 
 async def follow_if_moved(archive: Archive, store: Store, document: Document) -> bool:
     """Whether the document's files had been moved. The caller holds its lock, and commits it."""
-    id, holdings = document.id, store.holdings
-    stems = [document.files.stem, *holdings.stems(id)]
-    if not (lost := await asyncio.to_thread(lost_files, archive, id, stems, holdings.written(id))):
+    id, files = document.id, store.files
+    stems = [document.files.stem, *files.stems(id)]
+    if not (lost := await asyncio.to_thread(lost_files, archive, id, stems, files.written(id))):
         return False
-    found = await asyncio.to_thread(find_moved, archive, [lost], holdings.every_stem())
+    found = await asyncio.to_thread(find_moved, archive, [lost], files.every_stem())
     if stem := found.get(id):
         follow(document, stem)
     return id in found
@@ -92,6 +92,6 @@ async def follow_if_moved(archive: Archive, store: Store, document: Document) ->
 
 def moved_documents(archive: Archive, store: Store) -> dict[int, str | None]:
     """Every document that has been moved, with its stem if that is certain."""
-    holdings = store.holdings
-    lost = [lost_files(archive, id, stems, holdings.written(id)) for id, stems in holdings.stems_by_document().items()]
-    return find_moved(archive, [each for each in lost if each], holdings.every_stem())
+    files = store.files
+    lost = [lost_files(archive, id, stems, files.written(id)) for id, stems in files.stems_by_document().items()]
+    return find_moved(archive, [each for each in lost if each], files.every_stem())

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import PurePosixPath
 
 from scanward.daemon.basics.text import one_line
-from scanward.daemon.records.document import Document
+from scanward.daemon.model.document import Document
 
 ORIGINALS, UNREAD, TRASH = "originals", "unread", "trash"
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.page import Original
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.page import Original
 
 
 @dataclass(frozen=True)

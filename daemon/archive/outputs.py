@@ -4,11 +4,12 @@ import shutil
 
 from scanward.daemon.archive.order import Order
 from scanward.daemon.basics.files import sha256_of, write_text
+from scanward.daemon.db.store import Store
 from scanward.daemon.export.markdown import markdown
 from scanward.daemon.export.searchable import can_be_archival, write_pdf
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import Unavailable
-from scanward.daemon.store import Store
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import Unavailable
+from scanward.daemon.model.findings import Finding
 
 _NOT_ARCHIVAL = "Its PDF is not PDF/A: its pages could not be made to conform, so they are filed as they are."
 
@@ -26,13 +27,13 @@ def write_outputs(order: Order) -> tuple[Document, dict[str, str]]:
         elif "pdf" in targets:
             originals = {sha256: order.originals[sha256] for sha256 in store.pages.hashes(document.id)}
             is_archival = order.is_archival and can_be_archival(originals, store.pages.views(document.id))
-            notes = [note for note in document.filed.notes if note != _NOT_ARCHIVAL]
-            document.filed.notes = notes + [_NOT_ARCHIVAL] * (order.is_archival and not is_archival)
+            falls_short = order.is_archival and not is_archival
+            document.set_findings("not_archival", [Finding("not_archival", _NOT_ARCHIVAL)] if falls_short else [])
             pages = store.pages.views(document.id)
             write_pdf(targets["pdf"], originals, document, pages, order.with_text, is_archival)
         checksums = {kind: sha256_of(path) for kind, path in targets.items() if kind != "json"}
         if checksums != document.filed.checksums:
             document.filed.checksums = checksums
             document.filed.revision += 1
-        write_text(targets["json"], store.json_of(document))
+        write_text(targets["json"], store.archive_json(document))
     return document, checksums | {"json": sha256_of(targets["json"])}

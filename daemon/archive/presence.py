@@ -5,23 +5,19 @@ from pathlib import Path
 
 from scanward.daemon.archive.folder import OWN_FOLDER, Archive
 from scanward.daemon.config.settings import Config
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import ScanwardError
-from scanward.daemon.store import Store
-from scanward.daemon.store.database import LOCK
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import ScanwardError
 
 _IN_USE = "archive-in-use"
 _RESTORING = "restoring"
 
 
 def had_archive(config: Config) -> bool:
-    """Whether this state folder has been used with the archive, so that its absence is no fresh start.
-
-    Ask before taking the state lock: a folder from the first release has only that file to show for it.
-    """
+    """Whether this state folder has been used with the archive, so that its absence is no fresh start."""
     with suppress(FileNotFoundError):
         return (config.state / _IN_USE).read_bytes() == bytes(config.archive)
-    return (config.state / LOCK).exists() and not config.database.exists()
+    return False
 
 
 def note_archive_in_use(config: Config) -> None:

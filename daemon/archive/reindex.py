@@ -15,19 +15,17 @@ from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.moves import follow
 from scanward.daemon.archive.ownership import COPY_MARK
 from scanward.daemon.archive.presence import forget_latest
-from scanward.daemon.basics.events import Events
 from scanward.daemon.basics.files import put_in_place
 from scanward.daemon.basics.text import display_name, is_utf8
 from scanward.daemon.config.settings import Config
-from scanward.daemon.export.json_format import is_too_new, parse_document, parse_page
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import Damaged, ScanwardError, TooNew
-from scanward.daemon.records.page import Page
-from scanward.daemon.store import Store
-from scanward.daemon.store.catalog import Catalog
-from scanward.daemon.store.database import remove_database
+from scanward.daemon.db.database import remove_database
+from scanward.daemon.db.store import Store
+from scanward.daemon.export.records import document_in, is_too_new, pages_in
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import Damaged, ScanwardError, TooNew
+from scanward.daemon.model.page import Page
 
-_UNREADABLE = (ValueError, KeyError, TypeError, IndexError, OSError)
+_UNREADABLE = (ValueError, AttributeError, KeyError, TypeError, IndexError, OSError)
 
 # A document's pages, and those set aside.
 _Pages = tuple[list[Page], list[Page]]
@@ -71,8 +69,11 @@ def reindex(config: Config) -> Outcome:
         old = _sound_store(config.database, stores)
         store = stores.enter_context(Store(fresh, write=True))
         with store.transaction():
+            if old:
+                store.take_over(old)
             outcome = index_archive(config, store, _versions_in(old, archive) if old else [])
-            store.take_over(old.rows_to_hand_over() if old else {})
+            if old:
+                store.take_over_deliveries(old)
     if config.database.exists():
         os.replace(config.database, config.database.with_suffix(".old"))
     remove_database(config.database)
@@ -88,10 +89,9 @@ def index_into_empty(config: Config) -> Outcome:
 
 def index_archive(config: Config, store: Store, known: list[_Version]) -> Outcome:
     archive, outcome = Archive(config.archive), Outcome()
-    catalog = Catalog(store, Events(), config.setup)
     gone = set()
     for id, sha256, deleted in archive.read_tombstones():
-        store.ledger.add_tombstone(id, sha256, deleted)
+        store.intake_log.add_tombstone(id, sha256, deleted)
         gone.add((id, sha256))
     documents: dict[tuple[int, str], list[_Version]] = {}
     for version in known + _versions_on_disk(archive, {each.document.files.json for each in known}, outcome):
@@ -104,9 +104,9 @@ def index_archive(config: Config, store: Store, known: list[_Version]) -> Outcom
         if store.documents.exists(id):
             clashing.append(versions)  # two archives were put together
         else:
-            _add(catalog, archive, id, versions, outcome)
+            _add(store, config, id, versions, outcome)
     for versions in clashing:
-        _add(catalog, archive, store.documents.next_id(), versions, outcome)
+        _add(store, config, store.documents.next_id(), versions, outcome)
     forget_latest(archive)
     return outcome
 
@@ -127,9 +127,9 @@ def _versions_in(old: Store, archive: Archive) -> list[_Version]:
     for document in old.documents.every():
         id = document.id
         is_filed = old.queue.is_filed(id)
-        is_unfinished = document.standing.state not in ("done", "failed") or old.queue.has_work(id, "later")
-        written = [(kind, sha256) for sha256, kind in old.holdings.written(id).items()]
-        stems = [] if is_filed else old.holdings.stems(id)
+        is_unfinished = document.status.state not in ("done", "failed") or old.queue.has_work(id, "later")
+        written = [(kind, sha256) for sha256, kind in old.files.written(id).items()]
+        stems = [] if is_filed else old.files.stems(id)
         if archive.path(document.files.original).exists() or archive.path(document.files.json).exists():
             versions.append(_Version(document, partial(pages, id), None, written, stems, is_unfinished or not is_filed))
     return versions
@@ -144,7 +144,7 @@ def _versions_on_disk(archive: Archive, known_names: set[str], outcome: Outcome)
             data = from_json(content)
             if isinstance(data, dict) and is_too_new(data):
                 raise TooNew(f"{name or path} was written by a newer Scanward. Upgrade Scanward.")
-            document = parse_document(data)
+            document = document_in(data)
         except _UNREADABLE:
             if name in known_names:
                 outcome.notes.append(f"{name} is damaged. It is written again from the old database.")
@@ -154,7 +154,7 @@ def _versions_on_disk(archive: Archive, known_names: set[str], outcome: Outcome)
                 )
             continue
         written = [*document.filed.checksums.items(), ("json", hashlib.sha256(content).hexdigest())]
-        pages = partial(_pages_in, path, document.files.original)
+        pages = partial(_pages_in, path)
         if name and not is_utf8(name):
             outcome.notes.append(f"{display_name(name)} has a name that is not UTF-8, and was left as it is.")
             name, written = None, []
@@ -162,14 +162,13 @@ def _versions_on_disk(archive: Archive, known_names: set[str], outcome: Outcome)
     return versions
 
 
-def _pages_in(path: Path, original: str) -> _Pages:
+def _pages_in(path: Path) -> _Pages:
     data = from_json(path.read_bytes())
-    pages = [parse_page(page, original) for page in data["pages"]]
-    return pages, [parse_page(page, original) for page in data.get("set_aside", [])]
+    return pages_in(data, "pages"), pages_in(data, "set_aside")
 
 
-def _add(catalog: Catalog, archive: Archive, id: int, versions: list[_Version], outcome: Outcome) -> None:
-    store = catalog.store
+def _add(store: Store, config: Config, id: int, versions: list[_Version], outcome: Outcome) -> None:
+    archive = Archive(config.archive)
     versions.sort(key=lambda version: version.rank, reverse=True)
     if not (read := _first_readable(versions, outcome)):
         return
@@ -180,18 +179,18 @@ def _add(catalog: Catalog, archive: Archive, id: int, versions: list[_Version], 
     is_moved = _take_place(document, on_disk)
     store.documents.save(document)
     store.pages.replace_all(document, *pages)
-    if document.standing.state == "done" and not best.is_ahead_of_files:
+    if document.status.state == "done" and not best.is_ahead_of_files:
         store.queue.keep_fields(id)
     for version in (each for each in versions if each is on_disk or each.name is None):
         for kind, sha256 in version.written:
-            store.holdings.add_written(id, {kind: sha256})
+            store.files.add_written(id, {kind: sha256})
         for stem in version.stems:
-            store.holdings.hold_stem(id, stem)
-    store.holdings.hold_stem(id, document.files.stem)
+            store.files.hold_stem(id, stem)
+    store.files.hold_stem(id, document.files.stem)
     files = document.files
     is_whole = all(archive.path(name).exists() for name in (files.pdf, files.markdown, files.json) if name)
     is_current = best is on_disk and is_whole and not is_moved and not is_renumbered
-    catalog.commit(document, refile=not is_current)
+    store.save_as_planned(document, config.setup, refile=not is_current)
     outcome.count += 1
     for copy in (each for each in versions if each.name and each is not on_disk):
         outcome.notes.append(f"{copy.name} is a copy of document {id}, and was left as it is.")

@@ -11,9 +11,9 @@ from scanward.daemon.archive.presence import forget_latest, note_archive_in_use,
 from scanward.daemon.archive.reindex import reindex
 from scanward.daemon.basics.files import PRIVATE_FOLDER, SCRATCH_NAMES, copy_into_place, put_in_place, sha256_of
 from scanward.daemon.config.settings import Config
-from scanward.daemon.records.errors import ScanwardError, UsageError
-from scanward.daemon.store import Store
-from scanward.daemon.store.database import remove_database
+from scanward.daemon.db.database import remove_database
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.errors import ScanwardError, UsageError
 
 _CHUNK = 1 << 20
 

@@ -12,13 +12,13 @@ from scanward.daemon.archive.ownership import names_of
 from scanward.daemon.archive.presence import is_ahead_of, require_whole
 from scanward.daemon.basics.files import sha256_of
 from scanward.daemon.config.settings import Config
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import Damaged, NotFound, ScanwardError
-from scanward.daemon.store import Store
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import Damaged, NotFound, ScanwardError
 
 
 @dataclass
-class Findings:
+class Report:
     """`moved` are files that the owner moved, and `documents` are those whose own files are missing or changed."""
 
     checked: int = 0
@@ -34,7 +34,7 @@ class Findings:
         return self.missing + self.changed + (["the database"] if self.database else [])
 
 
-def verify(config: Config) -> Findings:
+def verify(config: Config) -> Report:
     """Check the database and every file. Safe while the daemon runs: a document being filed is passed over."""
     require_whole(config)
     archive = Archive(config.archive)
@@ -43,37 +43,35 @@ def verify(config: Config) -> Findings:
             if not archive.is_present() and not store.documents.is_empty():
                 raise ScanwardError(archive.why_missing)
             if damage := store.connection.damage():
-                return Findings(database=f"is damaged: {damage}")
+                return Report(database=f"is damaged: {damage}")
             if store.documents.is_empty() and is_ahead_of(archive, store):
-                return Findings(database="knows none of the archive's documents")
+                return Report(database="knows none of the archive's documents")
             return _compared(archive, store)
     except (Damaged, sqlite3.DatabaseError, ValueError) as error:
-        return Findings(database=f"is damaged: {error.__cause__ or error}")
+        return Report(database=f"is damaged: {error.__cause__ or error}")
 
 
-def _compared(archive: Archive, store: Store) -> Findings:
-    findings, present = Findings(), set(archive.every_file())
-    for sha256, name in store.holdings.every_original().items():
+def _compared(archive: Archive, store: Store) -> Report:
+    report, present = Report(), set(archive.every_file())
+    for sha256, name in store.files.every_original().items():
         if (fault := _fault(archive, name, {sha256})) and store.documents.with_hash(sha256):
-            getattr(findings, fault).append(name)
-        findings.checked += 1
+            getattr(report, fault).append(name)
+        report.checked += 1
     moved = moved_documents(archive, store)
     for document in store.documents.every():
         faults = _faults_of(archive, store, document, moved.get(document.id))
         if not _is_unchanged(store, document):
             continue
-        findings.checked += len(faults)
+        report.checked += len(faults)
         for name, fault in faults.items():
             if fault:
-                getattr(findings, fault).append(name)
+                getattr(report, fault).append(name)
         if any(faults.values()):
-            findings.documents.append(document.id)
-    present -= set(store.holdings.every_original().values())
-    present -= {
-        name for stem in (*store.holdings.every_stem(), *filter(None, moved.values())) for name in names_of(stem)
-    }
-    findings.stray = sorted(name for name in present if archive.path(name).exists())
-    return findings
+            report.documents.append(document.id)
+    present -= set(store.files.every_original().values())
+    present -= {name for stem in (*store.files.every_stem(), *filter(None, moved.values())) for name in names_of(stem)}
+    report.stray = sorted(name for name in present if archive.path(name).exists())
+    return report
 
 
 def _is_unchanged(store: Store, document: Document) -> bool:
@@ -85,7 +83,7 @@ def _is_unchanged(store: Store, document: Document) -> bool:
 
 def _faults_of(archive: Archive, store: Store, document: Document, moved_to: str | None) -> dict[str, str | None]:
     """For each of a document's files: missing, changed, moved, or None."""
-    written, faults = store.holdings.written(document.id), {}
+    written, faults = store.files.written(document.id), {}
     here, there = document.files, files_at(document.files, moved_to or document.files.stem)
     for name, new_name in ((here.pdf, there.pdf), (here.markdown, there.markdown), (here.json, there.json)):
         if not name or not new_name:
@@ -95,7 +93,7 @@ def _faults_of(archive: Archive, store: Store, document: Document, moved_to: str
             name, fault = new_name, _fault(archive, new_name, written) or "moved"
         faults[name] = fault
     if faults.get(here.json) == "changed" and "json" not in written.values() and _is_of(archive, document):
-        faults[here.json] = None  # format 1 kept no hash of an unfinished document's JSON
+        faults[here.json] = None  # with no hash on record, its id is all there is to check
     return faults
 
 

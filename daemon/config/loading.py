@@ -16,7 +16,7 @@ from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.dialects import DEFAULT, DIALECTS, NO_SERVER
 from scanward.daemon.config.profiles import Profile, all_profiles
 from scanward.daemon.config.settings import Config, Server, Web
-from scanward.daemon.records.errors import ConfigError
+from scanward.daemon.model.errors import ConfigError
 
 SYSTEM_FILE = Path("/etc/scanward/config.toml")
 _SHORTEST_TOKEN = 16

@@ -21,7 +21,7 @@ from pydantic import (
 from scanward.daemon.config import dialects
 from scanward.daemon.config.name_template import DEFAULT_TEMPLATE, check_template
 from scanward.daemon.config.profiles import Profile, all_profiles, default_name
-from scanward.daemon.records.plan import Setup
+from scanward.daemon.model.plan import Setup
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 DateOrder = Literal["DMY", "MDY", "YMD"]

@@ -7,7 +7,7 @@ import pymupdf
 from PIL import ImageCms
 
 from scanward.daemon.export.text_layer import new_object
-from scanward.daemon.records.document import Document
+from scanward.daemon.model.document import Document
 
 # What the standard forbids in an image, or allows only under conditions that a scanner need not meet.
 _FORBIDDEN = re.compile(r"DeviceCMYK|DeviceN|Separation|LZWDecode|JPXDecode|/Interpolate true|/OPI|/Alternates|/PS\b")

@@ -8,7 +8,7 @@ import pymupdf
 from PIL import Image, TiffImagePlugin
 
 from scanward.daemon.export.text_layer import new_object
-from scanward.daemon.records.page import Original, Source
+from scanward.daemon.model.page import Original, Source
 from scanward.daemon.sources import images
 from scanward.daemon.sources.sheets import Sheet, frames_of, unturned
 

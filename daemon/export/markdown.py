@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 
 from scanward.daemon.basics.markup import escape
-from scanward.daemon.export.json_format import document_data
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.view import PageView
+from scanward.daemon.export.public_json import document_data
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.view import PageView
 
 _UNREAD = "(writing that could not be read)"
 _FRONT_MATTER = (

@@ -6,7 +6,7 @@ from xml.parsers.expat import ExpatError
 
 import pymupdf
 
-from scanward.daemon.records.document import Document
+from scanward.daemon.model.document import Document
 
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _NAMESPACES = {"dc": "http://purl.org/dc/elements/1.1/", "pdf": "http://ns.adobe.com/pdf/1.3/"}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pymupdf
 
 from scanward.daemon.basics.files import scratch_file
-from scanward.daemon.records.page import Original
+from scanward.daemon.model.page import Original
 from scanward.daemon.sources import pdfs, sheets
 
 

@@ -13,9 +13,9 @@ from scanward.daemon.export.image_pages import add_flattened_page, add_image_pag
 from scanward.daemon.export.metadata import set_metadata
 from scanward.daemon.export.protection import protect, protection_of
 from scanward.daemon.export.text_layer import TextLayer, new_object
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.page import Line, Original
-from scanward.daemon.records.view import PageView
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.page import Line, Original
+from scanward.daemon.model.view import PageView
 from scanward.daemon.sources import pdfs, sheets
 from scanward.daemon.sources.decoding import decoding
 
@@ -37,7 +37,7 @@ def write_pdf(
 
     If the document is the whole of one PDF, its forms, outline and attachments stay.
     """
-    omitted = set(document.standing.omitted_pages)
+    omitted = set(document.status.omitted_pages)
     kept = (page for page in pages if page.number not in omitted)
     layer = TextLayer() if with_text else None
     first = originals[document.arrival.sha256]
@@ -169,8 +169,7 @@ def _save(pdf: pymupdf.Document, target: Path) -> None:
 
 def _finish_pdf_page(sheet: pymupdf.Page, page: PageView, layer: TextLayer | None) -> None:
     """The page's own text stays the PDF's, unless it is unsound, or some of it is concealed or overruled."""
-    is_overruled = any(line.digital for each in page.corrections for line in each.lines.values())
-    own = [] if is_overruled or page.concealed_text else [line for line in page.lines if line.digital]
+    own = [] if page.overrules_own_text or page.concealed_text else [line for line in page.lines if line.digital]
     if layer and page.verdict and (not own or len(own) < len(page.lines)):
         sheet = _without_old_text(sheet, keep_visible=bool(own))
     _add_text(_turned(sheet, page), [line for line in page.lines if not (own and line.digital)], layer)

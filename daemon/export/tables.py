@@ -3,14 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from scanward.daemon.basics.text import letters_only, printable
-from scanward.daemon.records.view import PageView
+from scanward.daemon.basics.text import counted, letters_only, printable
+from scanward.daemon.model.errors import NotFound
+from scanward.daemon.model.view import PageView
 
 # Without it, Excel takes UTF-8 for the local code page.
 BYTE_ORDER_MARK = "\ufeff"
+_CSV_FIELDS = ("id", "date", "sender", "title", "kind", "total", "currency", "labels", "tags", "state", "name")
+_LATER_CSV_FIELDS = ("reference", "due_date", "iban")
 
 # Some spreadsheets split a row at semicolons too.
 _FORMULA_START = re.compile(r"(?:^|(?<=[;\t\n]))(?=[\s\"]*[=+\-@])")
@@ -62,3 +66,19 @@ def _harmless(cell: str) -> str:
 def csv_file(rows: Iterable[Iterable[str]]) -> str:
     """The text of a .csv file."""
     return BYTE_ORDER_MARK + "".join(map(csv_row, rows))
+
+
+def csv_of(found: Iterable[dict[str, Any]]) -> Iterator[str]:
+    """Documents' fields as lines of CSV."""
+    yield csv_row([*_CSV_FIELDS, "pdf", *_LATER_CSV_FIELDS])
+    for document in found:
+        values = [*map(document.get, _CSV_FIELDS), document["files"]["pdf"], *map(document.get, _LATER_CSV_FIELDS)]
+        yield csv_row(", ".join(value) if isinstance(value, list) else str(value or "") for value in values)
+
+
+def table_rows(found: dict[str, Any], number: int) -> list[list[str]]:
+    """The rows of one of the tables in the API's answer."""
+    if not 1 <= number <= len(found["tables"]):
+        raise NotFound(f"there is no table {number}: the document has {counted(len(found['tables']), 'table')}.")
+    rows: list[list[str]] = found["tables"][number - 1]["rows"]
+    return rows

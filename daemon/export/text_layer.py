@@ -1,14 +1,14 @@
-"""An invisible text layer: every character is one empty glyph, stretched over its word."""
+"""An invisible text layer: every character is one glyph of `text_layer.ttf`, stretched over its word."""
 
 import math
-import struct
+from importlib.resources import files
 from itertools import pairwise
 
 import pymupdf
 
 from scanward.daemon.basics.text import WORD, glue_between, join_words, runs_leftwards
-from scanward.daemon.records.geometry import between, stretch_of, turned_point
-from scanward.daemon.records.page import Line, Point
+from scanward.daemon.model.geometry import between, stretch_of, turned_point
+from scanward.daemon.model.page import Line, Point
 
 _FONT_NAME = "ScanwardText"
 # The glyph's width, as a share of the type's size.
@@ -27,27 +27,6 @@ endcmap CMapName currentdict /CMap defineresource pop end end"""
 # The most that a CMap allows in one group.
 _RANGES_A_GROUP = 100
 _SURROGATES = range(0xD800, 0xE000)
-
-
-def _font_file() -> bytes:
-    """A TrueType font whose glyph 1 is a box. Without an embedded font, some viewers lose text on turned pages."""
-    bounds = (0, -200, 500, 800)
-    box = struct.pack(">h4hHH4B4h4h", 1, *bounds, 3, 0, 1, 1, 1, 1, 0, 0, 500, 0, -200, 1000, 0, -1000) + b"\0\0"
-    tables = {
-        b"glyf": box,
-        b"head": struct.pack(">4I2H2q4h2H3h", 0x10000, 0x10000, 0, 0x5F0F3CF5, 3, 1000, 0, 0, *bounds, 0, 8, 2, 0, 0),
-        b"hhea": struct.pack(">I3hH11hH", 0x10000, 800, -200, 0, 500, 0, 0, 500, 1, *[0] * 7, 2),
-        b"hmtx": struct.pack(">4H", 500, 0, 500, 0),
-        b"loca": struct.pack(">3H", 0, 0, len(box) // 2),
-        b"maxp": struct.pack(">I14H", 0x10000, 2, 4, 1, 0, 0, 1, *[0] * 8),
-    }
-    directory, body = struct.pack(">I4H", 0x10000, len(tables), 64, 2, 32), b""
-    for tag, table in tables.items():
-        padded = table + bytes(-len(table) % 4)
-        checksum = sum(word for (word,) in struct.iter_unpack(">I", padded)) & 0xFFFFFFFF
-        directory += struct.pack(">4s3I", tag, checksum, 12 + 16 * len(tables) + len(body), len(table))
-        body += padded
-    return directory + body
 
 
 def new_object(pdf: pymupdf.Document, source: str, stream: bytes | None = None, *, compress: bool = True) -> int:
@@ -133,7 +112,8 @@ class TextLayer:
         return self._borrowed.get(char, 0xFFFD)
 
     def _create_font(self, pdf: pymupdf.Document) -> int:
-        font = _font_file()
+        # Without an embedded font, some viewers lose the text on turned pages.
+        font = files(__package__).joinpath("text_layer.ttf").read_bytes()
         file = new_object(pdf, f"<</Length1 {len(font)}>>", font)
         descriptor = new_object(
             pdf,

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from scanward.daemon.fields import vocabulary
 from scanward.daemon.fields.rows import GAP, Row, label_above, top_of, words_of
-from scanward.daemon.records.document import Citation
-from scanward.daemon.records.geometry import height_of, overlap_x
+from scanward.daemon.model.document import Citation
+from scanward.daemon.model.geometry import height_of, overlap_x
 
 _AMOUNT = re.compile(
     r"(?<![\d/])(?<!\d[.,])"

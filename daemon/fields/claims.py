@@ -13,10 +13,10 @@ from scanward.daemon.fields.dates import FoundDate
 from scanward.daemon.fields.findings import Findings, Found, cite
 from scanward.daemon.fields.identifiers import FoundIban
 from scanward.daemon.fields.vocabulary import KINDS
-from scanward.daemon.records.document import Citation, Fields
-from scanward.daemon.records.geometry import centre, contains
-from scanward.daemon.records.view import PageView
-from scanward.daemon.vision.formats import unwrap
+from scanward.daemon.model.document import Citation, Fields
+from scanward.daemon.model.geometry import centre, contains
+from scanward.daemon.model.view import PageView
+from scanward.daemon.ocr.model.formats import unwrap
 
 _CITED = ("sender", "date", "due_date", "total", "reference", "iban")
 _MAX_TAGS, _MAX_TAG_CHARACTERS = 5, 24

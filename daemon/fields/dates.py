@@ -9,7 +9,7 @@ from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields import vocabulary
 from scanward.daemon.fields.months import month_number
 from scanward.daemon.fields.rows import GAP, Row, label_above, label_before, words_of
-from scanward.daemon.records.document import Citation
+from scanward.daemon.model.document import Citation
 
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
 _MONTH = r"(?P<month>[^\W\d_]{3,14})\.?"

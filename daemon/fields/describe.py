@@ -12,13 +12,14 @@ from scanward.daemon.fields.own_data import compare_with_own_data
 from scanward.daemon.fields.rows import words_of
 from scanward.daemon.fields.sender import parties_of
 from scanward.daemon.fields.source import source_keys
-from scanward.daemon.records.document import CREDIT_NOTE, Fields
-from scanward.daemon.records.view import PageView
+from scanward.daemon.model.document import CREDIT_NOTE, Description, Fields
+from scanward.daemon.model.findings import Finding
+from scanward.daemon.model.view import PageView
 
 
 def describe(
     pages: list[PageView], order: DateOrder | None, claims: Fields | None = None, household: Household | None = None
-) -> Fields:
+) -> Description:
     """The fields by rules. The document's own data, and then the text model's `claims`, fill in what those miss."""
     household = household or Household()
     found = Findings(pages, order)
@@ -33,7 +34,7 @@ def describe(
     cite(fields, "total", total)
     cite(fields, "iban", next((each for each in found.ibans if not each.is_owners), None))
     fields.currency = currency_of(found.rows, total)
-    compare_with_own_data(fields, pages, found)
+    disagreements = compare_with_own_data(fields, pages, found)
     if claims:
         fill_from_claims(fields, claims, found, household.owner)
     text = "\n".join(row.text for row in found.rows)
@@ -42,9 +43,10 @@ def describe(
     if fields.kind == CREDIT_NOTE:
         _make_credit(fields)
     elif found.wrong_ibans and not fields.iban:
-        shown = found.wrong_ibans[0].evidence.text
-        fields.disagreements.append(f"The check digits of the IBAN {shown} are wrong, so it was not taken.")
-    return fields
+        place = found.wrong_ibans[0].evidence
+        text = f"The check digits of the IBAN {place.text} are wrong, so it was not taken."
+        disagreements.append(Finding("disagreement", text, place.page, place.box))
+    return Description(fields, disagreements)
 
 
 def _make_credit(fields: Fields) -> None:

@@ -9,8 +9,8 @@ from scanward.daemon.fields.amounts import find_amounts, parse_amount
 from scanward.daemon.fields.dates import find_dates
 from scanward.daemon.fields.identifiers import find_ibans
 from scanward.daemon.fields.rows import rows_of, words_of
-from scanward.daemon.records.document import Citation, Fields
-from scanward.daemon.records.view import PageView
+from scanward.daemon.model.document import Citation, Fields
+from scanward.daemon.model.view import PageView
 
 # A shorter text is on any page by chance.
 _LEAST_CHARACTERS = 3

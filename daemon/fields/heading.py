@@ -8,8 +8,8 @@ from scanward.daemon.fields import vocabulary
 from scanward.daemon.fields.amounts import has_amount
 from scanward.daemon.fields.rows import Row, top_of, words_of
 from scanward.daemon.fields.sheet import is_a_name
-from scanward.daemon.records.document import CREDIT_NOTE, Citation
-from scanward.daemon.records.geometry import height_of
+from scanward.daemon.model.document import CREDIT_NOTE, Citation
+from scanward.daemon.model.geometry import height_of
 
 _TRAILING_NUMBER = re.compile(r"(?:\s+(?:n[°º]|(?:no|nr|number|nummer)\b)|\s*[#:(]|\s+\S*\d).*", re.IGNORECASE)
 _LABEL_AND_NUMBER = re.compile(r":\s*\S*\d")

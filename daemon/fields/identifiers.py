@@ -7,8 +7,8 @@ from itertools import pairwise
 from scanward.daemon.basics.iban import compact, ibans_in
 from scanward.daemon.fields import vocabulary
 from scanward.daemon.fields.rows import Row, label_above, label_before, top_of, words_of
-from scanward.daemon.records.document import Citation
-from scanward.daemon.records.geometry import height_of
+from scanward.daemon.model.document import Citation
+from scanward.daemon.model.geometry import height_of
 
 _CODE = re.compile(r"(?<![\w/.,-])(?=[\w/.-]*\d)[A-Za-z\d](?:[\w/.-]*[A-Za-z\d])?(?: \d{3,6}\b(?![.,/-]\d))*")
 _NO_CODE = re.compile(r"\d{1,4}([./-])\d\d?\1\d{2,4}|\d+[.,]\d\d|\d\d?(?:st|nd|rd|th)")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from scanward.daemon.basics.text import fold
-from scanward.daemon.records.view import PageView
+from scanward.daemon.model.view import PageView
 
 _NUMBERING = re.compile(
     r"\b(?:page|seite|blatt|pagina|pag|blad|sida|side|strona|strana|sayfa|sivu|folio) *(\d{1,3}) +"

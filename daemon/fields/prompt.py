@@ -1,7 +1,7 @@
 """What the text model is asked."""
 
 from scanward.daemon.fields.vocabulary import KINDS
-from scanward.daemon.records.view import PageView
+from scanward.daemon.model.view import PageView
 
 MAX_TOKENS = 400
 _INSTRUCTION_TOKENS = 300

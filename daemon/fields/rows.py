@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from scanward.daemon.basics.text import fold, glue_between, runs_leftwards
-from scanward.daemon.layout import order
-from scanward.daemon.records.document import Citation
-from scanward.daemon.records.geometry import Level, height_of, line_text, overlap_x, rounded, union
-from scanward.daemon.records.page import Box, Evidence, Line, Word
-from scanward.daemon.records.view import PageView
+from scanward.daemon.model.document import Citation
+from scanward.daemon.model.geometry import Level, height_of, line_text, overlap_x, rounded, union
+from scanward.daemon.model.page import Box, Evidence, Line, Word
+from scanward.daemon.model.view import PageView
+from scanward.daemon.ocr.layout import order
 
 GAP = "\t"
 # In heights: words this far apart are in two pieces, and a label stands at most this far over its value.

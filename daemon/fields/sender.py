@@ -8,8 +8,8 @@ from scanward.daemon.fields import vocabulary
 from scanward.daemon.fields.rows import Row, top_of, words_of
 from scanward.daemon.fields.sheet import Sheet, has_legal_form, is_return_line
 from scanward.daemon.fields.source import domains_in
-from scanward.daemon.records.document import Citation
-from scanward.daemon.records.geometry import height_of
+from scanward.daemon.model.document import Citation
+from scanward.daemon.model.geometry import height_of
 
 # In line heights: a letterhead is this deep, and large type this high.
 _LETTERHEAD, _LARGE = 7, 1.25

@@ -6,8 +6,8 @@ from statistics import median
 
 from scanward.daemon.fields import vocabulary
 from scanward.daemon.fields.rows import Row, top_of, words_of
-from scanward.daemon.records.document import Citation
-from scanward.daemon.records.geometry import height_of
+from scanward.daemon.model.document import Citation
+from scanward.daemon.model.geometry import height_of
 
 _PARTS = re.compile(r" [-–] | ?[·•|] ?|, (?!Inc|Ltd|LLC|LLP|S\.A)| ?\(|: ?")
 _POSTCODE = re.compile(r"\b(?:\d{4,5} [A-ZÄÖÜÉ]\w|[A-Z]{2},? \d{5}\b|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b)")

@@ -4,7 +4,7 @@ from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.describe import describe
 from scanward.daemon.fields.page_numbers import numbering_of
 from scanward.daemon.fields.rows import top_of
-from scanward.daemon.records.view import PageView
+from scanward.daemon.model.view import PageView
 
 # A sender that is named lower on the page than this is a footer or a signature, which any page may have.
 _UPPER_HALF = 0.5
@@ -22,5 +22,5 @@ def _is_first(page: PageView, order: DateOrder | None) -> bool:
 
 
 def _has_a_letterhead(page: PageView, order: DateOrder | None) -> bool:
-    fields = describe([page], order)
+    fields = describe([page], order).fields
     return bool(fields.date and fields.sender) and top_of(fields.evidence["sender"].box) < _UPPER_HALF

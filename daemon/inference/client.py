@@ -14,7 +14,7 @@ from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.dialects import DIALECTS, Dialect
 from scanward.daemon.config.profiles import Profile
 from scanward.daemon.inference.faults import counts_max_tokens, error_for
-from scanward.daemon.records.errors import RequestRefused, ServerDied, ServerFault, Unavailable
+from scanward.daemon.model.errors import RequestRefused, ServerDied, ServerFault, Unavailable
 
 _PROBE_TIMEOUT = aiohttp.ClientTimeout(total=10)
 _STREAM_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10)

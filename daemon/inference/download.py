@@ -9,7 +9,7 @@ from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-def
 
 from scanward.daemon.basics.files import put_in_place, sha256_of
 from scanward.daemon.inference.remote import RemoteFile, partial_of
-from scanward.daemon.records.errors import Unavailable
+from scanward.daemon.model.errors import Unavailable
 
 
 def download(file: RemoteFile, target: Path, headers: dict[str, str]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from scanward.daemon.records.errors import RequestRefused, ScanwardError, ServerFault, Unavailable
+from scanward.daemon.model.errors import RequestRefused, ScanwardError, ServerFault, Unavailable
 
 _PERMANENT = re.compile(
     r"image input is not supported|failed to load image|invalid image|invalid_media|exceed_context_size"

@@ -10,7 +10,7 @@ from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from scanward.daemon.inference.download import download
 from scanward.daemon.inference.remote import RemoteFile
-from scanward.daemon.records.errors import Unavailable
+from scanward.daemon.model.errors import Unavailable
 
 _WITHOUT_QUANTIZATION = re.compile(r"(?!.*\b(?:i?q\d\w*)\b).*", re.IGNORECASE)
 

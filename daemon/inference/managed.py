@@ -15,7 +15,7 @@ from scanward.daemon.inference.client import Answer, Client, Request, Watcher
 from scanward.daemon.inference.process import ServerProcess, free_port
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.inference.weights import Weights
-from scanward.daemon.records.errors import Unavailable
+from scanward.daemon.model.errors import Unavailable
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import psutil
 
 from scanward.daemon.config.profiles import Profile, all_profiles
 from scanward.daemon.config.settings import Config
-from scanward.daemon.records.errors import Unavailable
+from scanward.daemon.model.errors import Unavailable
 
 MIB = 1024**2
 _SHARE_OF_MACHINE = 0.6

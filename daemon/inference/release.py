@@ -15,7 +15,7 @@ from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.settings import LlamaCpp
 from scanward.daemon.inference.download import download
 from scanward.daemon.inference.remote import RemoteFile
-from scanward.daemon.records.errors import Unavailable
+from scanward.daemon.model.errors import Unavailable
 
 _ARCHITECTURES = {"x86_64": "x64", "aarch64": "arm64"}
 _OTHERWISE = "Or install llama-server yourself, and put it on PATH."

@@ -13,7 +13,7 @@ from scanward.daemon.config.profiles import Profile, built_in
 from scanward.daemon.config.settings import Server
 from scanward.daemon.inference.client import Answer, Client, Patience, Request, Watcher, request_body
 from scanward.daemon.inference.memory import Plan
-from scanward.daemon.records.errors import ServerDied, ServerFault, Unavailable
+from scanward.daemon.model.errors import ServerDied, ServerFault, Unavailable
 
 # With less context than this, a page's image has to be made smaller.
 _CONTEXT_FOR_A_PAGE = 8192

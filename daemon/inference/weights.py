@@ -8,7 +8,7 @@ from scanward.daemon.basics.files import replace_text
 from scanward.daemon.config.profiles import Profile
 from scanward.daemon.config.settings import Config, Server
 from scanward.daemon.inference import jobs, memory, remote
-from scanward.daemon.records.errors import Unavailable
+from scanward.daemon.model.errors import Unavailable
 from scanward.daemon.workers.pool import Pool
 
 

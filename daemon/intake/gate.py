@@ -13,16 +13,15 @@ from typing import Literal
 
 from scanward.daemon.basics.files import identity_of
 from scanward.daemon.basics.limits import MAX_BYTES
-from scanward.daemon.basics.notices import Notices
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Inbox
+from scanward.daemon.db.intake_log import Signature
 from scanward.daemon.intake import take
 from scanward.daemon.intake.folders import lstat
 from scanward.daemon.intake.own_folders import OwnFolders
 from scanward.daemon.intake.removed import Removed
-from scanward.daemon.library.library import Library
-from scanward.daemon.records.errors import BadFile, Unavailable, blame_for
-from scanward.daemon.store.ledger import Signature
+from scanward.daemon.model.errors import BadFile, Unavailable, blame_for
+from scanward.daemon.service.core import Service
 
 log = logging.getLogger(__name__)
 
@@ -55,12 +54,12 @@ class Candidate:
 class Gate:
     """Takes each file of one inbox once it is quiet and complete."""
 
-    def __init__(self, inbox: Inbox, library: Library, notices: Notices, own_folders: OwnFolders) -> None:
+    def __init__(self, inbox: Inbox, service: Service, own_folders: OwnFolders) -> None:
         self.candidates: dict[Path, Candidate] = {}
         self.removed = Removed()
         self.is_remote = False
-        self._library, self._notices, self._own_folders = library, notices, own_folders
-        self._news = library.catalog.events.news
+        self._service, self._notices, self._own_folders = service, service.notices, own_folders
+        self._news = service.events.news
         self._inbox = inbox
         self._taken: dict[Path, Signature] = {}
         self._agenda: list[tuple[float, Path]] = []
@@ -87,7 +86,7 @@ class Gate:
         signature, known = Signature.of(found), self.candidates.get(path)
         if signature == (known.signature if known else self._taken.get(path)):
             return None
-        seen = self._library.store.ledger.seen_at(path) if self._inbox.mode == "keep" else None
+        seen = self._service.store.intake_log.seen_at(path) if self._inbox.mode == "keep" else None
         if seen and seen.signature == signature:
             self._taken[path] = signature
             return self._forget(path)
@@ -138,7 +137,7 @@ class Gate:
         with opened.file:
             await asyncio.to_thread(self._refuse_own, opened)
             if not candidate.is_stored:
-                await take.store(self._library, self._inbox, opened)
+                await take.store(self._service, self._inbox, opened)
                 candidate.is_stored = True
             if self._inbox.mode == "keep":
                 self._taken[path] = candidate.signature
@@ -159,8 +158,8 @@ class Gate:
         return self._forget(path)
 
     def _stored_as(self, path: Path) -> Path | None:
-        seen = self._library.store.ledger.seen_at(path)
-        return seen and self._library.archive.path(seen.original)
+        seen = self._service.store.intake_log.seen_at(path)
+        return seen and self._service.archive.path(seen.original)
 
     def _refuse_own(self, opened: take.Opened) -> None:
         if self._own_folders.holds(opened.path, self._inbox.path):

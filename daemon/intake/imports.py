@@ -9,11 +9,11 @@ from pydantic import BaseModel, ConfigDict
 from scanward.daemon.basics.text import display_name, one_line, printable
 from scanward.daemon.intake.accept import Drop
 from scanward.daemon.intake.mail import accept_whole
-from scanward.daemon.library import details
-from scanward.daemon.library.learning import unique
-from scanward.daemon.library.library import Library, next_time
-from scanward.daemon.records.document import Action, Document
-from scanward.daemon.records.errors import BadFile
+from scanward.daemon.model.document import Change, Document
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.service import details
+from scanward.daemon.service.core import Service
+from scanward.daemon.service.learning import unique
 
 _MAX_TEXT = 200_000
 _MAX_NAME_CHARACTERS = 255
@@ -34,7 +34,7 @@ class About(BaseModel):
     checksum: str
 
 
-async def import_file(library: Library, scratch: Path, about: About) -> tuple[str, list[int]]:
+async def import_file(service: Service, scratch: Path, about: About) -> tuple[str, list[int]]:
     """Returns "imported", "present" or "deleted", and the documents' ids. A second time changes nothing."""
     values = {key: details.checked(key, value) for key, value in about.details.items() if key in _DETAILS}
     is_intact = await asyncio.to_thread(_has_checksum, scratch, about.checksum)
@@ -42,11 +42,11 @@ async def import_file(library: Library, scratch: Path, about: About) -> tuple[st
         raise BadFile("does not match its checksum in the manifest. Export again.")
     name = display_name(about.name)[:_MAX_NAME_CHARACTERS] or "import"
     drop = Drop(name, is_new=lambda _: False, is_backlog=True)
-    documents = await accept_whole(library, scratch, drop)
+    documents = await accept_whole(service, scratch, drop)
     fresh = [each.id for each in documents if not each.arrival.is_imported]
     for id in fresh:
-        async with library.editing(id) as document:
-            _take_over(library, document, about, values)
+        async with service.editing(id) as document:
+            _take_over(service, document, about, values)
     if not documents:
         return "deleted", []
     outcome = "imported" if fresh else "present"
@@ -60,16 +60,16 @@ def _has_checksum(path: Path, checksum: str) -> bool:
         return hashlib.file_digest(file, _HASHES[len(checksum)]).hexdigest() == checksum.lower()
 
 
-def _take_over(library: Library, document: Document, about: About, values: details.Details) -> None:
+def _take_over(service: Service, document: Document, about: About, values: details.Details) -> None:
     """What the owner has set here already stays."""
     arrival = document.arrival
     arrival.is_imported = True
     arrival.imported = {one_line(name): printable(value) for name, value in about.imported.items()}
-    arrival.imported_text = "" if document.standing.state == "done" else printable(about.text[:_MAX_TEXT])
-    new = {key: value for key, value in values.items() if key not in document.owner.owner_set}
+    arrival.imported_text = "" if document.status.state == "done" else printable(about.text[:_MAX_TEXT])
+    new = {key: value for key, value in values.items() if key not in document.owner.details}
     if "labels" in values:
         new["labels"] = unique(document.owner.labels + values["labels"])
+    change = Change("details")
+    details.change_details(service.store, document, new, change)
     if new:
-        action = Action("details", next_time(document))
-        details.change_details(library.store, document, new, action)
-        document.owner.history.append(action)
+        service.remember(document, change)

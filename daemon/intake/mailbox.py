@@ -1,23 +1,22 @@
 """An IMAP folder as an inbox. It is opened read-only, so no mail is deleted or marked."""
 
 import asyncio
-import base64
-import imaplib
 import logging
-import re
 import ssl
 from contextlib import suppress
 
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
+
 from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.limits import MAX_MAIL_BYTES
-from scanward.daemon.basics.notices import Notices
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.settings import Mailbox
 from scanward.daemon.intake.accept import Drop, write_copy
 from scanward.daemon.intake.kinds import MAIL
 from scanward.daemon.intake.mail import accept_any
-from scanward.daemon.library.library import Library
-from scanward.daemon.records.errors import BadFile, Unavailable, blame_for, is_bug
+from scanward.daemon.model.errors import BadFile, Unavailable, blame_for, is_bug
+from scanward.daemon.service.core import Service
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +28,11 @@ _STARTTLS_PORT = 143
 class MailboxWatcher:
     """`problem` says why the folder cannot be read now, and `refused` why single messages were not taken."""
 
-    def __init__(self, settings: Mailbox, library: Library, notices: Notices) -> None:
+    def __init__(self, settings: Mailbox, service: Service) -> None:
         self.name = f"{settings.user} at {settings.host}, {settings.folder}"
         self.problem: str | None = None
         self.refused: dict[int, str] = {}
-        self._settings, self._library, self._notices = settings, library, notices
+        self._settings, self._service, self._notices = settings, service, service.notices
         self._validity = 0
         # Messages that the server would not give, and those that were taken while an earlier one is missing.
         self._withheld: set[int] = set()
@@ -48,7 +47,7 @@ class MailboxWatcher:
                 self._set_problem(None)
                 pause = 0
             except Exception as error:
-                is_ours = is_bug(error) and not isinstance(error, (imaplib.IMAP4.error, UnicodeError))
+                is_ours = is_bug(error) and not isinstance(error, (IMAPClientError, UnicodeError))
                 if is_ours and blame_for(error) != self.problem:
                     log.exception("the mailbox %s failed", self.name)
                 self._set_problem(blame_for(error) if is_ours else str(error))
@@ -63,7 +62,7 @@ class MailboxWatcher:
         if problem != self.problem:
             log.warning("the mailbox %s %s", self.name, f"waits: {problem}" if problem else "answers again")
             self.problem = problem
-            self._library.catalog.events.news.fire()
+            self._service.events.news.fire()
 
     async def _look(self) -> None:
         """After a change of UIDVALIDITY all messages are fetched again, and known by their content."""
@@ -71,7 +70,7 @@ class MailboxWatcher:
         try:
             if validity != self._validity:
                 self._validity, self._taken, self._withheld = validity, set(), set()
-            last = self._library.store.ledger.last_message(self.name, validity)
+            last = self._service.store.intake_log.last_message(self.name, validity)
             uids = await asyncio.to_thread(_uids_after, server, last)
             # A server may hang up on a message that it cannot give, so such a one is asked for last.
             for uid in sorted(set(uids) - self._taken, key=lambda uid: (uid in self._withheld, uid)):
@@ -81,14 +80,14 @@ class MailboxWatcher:
             with suppress(OSError):
                 server.shutdown()
 
-    async def _fetch_and_take(self, server: imaplib.IMAP4, uid: int) -> None:
+    async def _fetch_and_take(self, server: IMAPClient, uid: int) -> None:
         try:
             content = await asyncio.to_thread(_fetch, server, uid)
-        except (imaplib.IMAP4.error, OSError) as error:
+        except (IMAPClientError, OSError) as error:
             if uid not in self._withheld:
                 self._withheld.add(uid)
                 self._refuse(uid, f"cannot be fetched, and is tried again: {one_line(str(error))}")
-            if isinstance(error, (imaplib.IMAP4.abort, OSError)):
+            if isinstance(error, (IMAPClientAbortError, OSError)):
                 raise
             return
         self.refused.pop(uid, None)
@@ -104,64 +103,53 @@ class MailboxWatcher:
         """The mark never passes a message that is still to be fetched."""
         while uids and uids[0] in self._taken:
             self._taken.remove(uids[0])
-            self._library.store.ledger.set_last_message(self.name, self._validity, uids.pop(0))
+            self._service.store.intake_log.set_last_message(self.name, self._validity, uids.pop(0))
 
     def _refuse(self, uid: int, reason: str) -> None:
         log.warning("message %d of %s %s", uid, self.name, reason)
         self.refused[uid] = reason
         self._notices.failed(f"Message {uid} of {self.name} {reason}")
 
-    def _connect(self) -> tuple[imaplib.IMAP4, int]:
+    def _connect(self) -> tuple[IMAPClient, int]:
         settings, context = self._settings, ssl.create_default_context(cafile=self._settings.ca_file)
         password = settings.password_file.read_text(encoding="utf-8-sig").strip("\r\n")
-        server: imaplib.IMAP4
-        if settings.starttls or settings.port == _STARTTLS_PORT:
-            server = imaplib.IMAP4(settings.host, settings.port, timeout=_TIMEOUT_SECONDS)
+        starts_plain = settings.starttls or settings.port == _STARTTLS_PORT
+        server = IMAPClient(
+            settings.host, settings.port, ssl=not starts_plain, ssl_context=context, timeout=_TIMEOUT_SECONDS
+        )
+        if starts_plain:
             server.starttls(context)
-        else:
-            server = imaplib.IMAP4_SSL(settings.host, settings.port, ssl_context=context, timeout=_TIMEOUT_SECONDS)
         if password.isascii() and settings.user.isascii():
             server.login(settings.user, password)
         else:
-            server.authenticate("PLAIN", lambda _: f"\0{settings.user}\0{password}".encode())
-        if server.select(_quoted(settings.folder), readonly=True)[0] != "OK":
-            raise Unavailable(f"there is no folder {settings.folder}. Correct `folder` under [[mailbox]].")
-        return server, int(server.response("UIDVALIDITY")[1][0] or 0)
+            server.plain_login(settings.user, password)
+        try:
+            return server, server.select_folder(settings.folder, readonly=True).get(b"UIDVALIDITY", 0)
+        except IMAPClientError as error:
+            raise Unavailable(
+                f"{settings.folder} cannot be opened ({error}). Check `folder` under [[mailbox]]."
+            ) from error
 
     async def _take(self, content: bytes, uid: int) -> None:
-        archive = self._library.archive
+        archive = self._service.archive
         await archive.require()
         with scratch_file(archive.scratch) as scratch:
             sha256 = await asyncio.to_thread(write_copy, [content], scratch)
             is_stored = archive.path(archive.original_name(sha256, MAIL)).exists()
             drop = Drop(f"message {uid}.eml", list(self._settings.labels), is_new=lambda _: False)
-            if not (is_stored and self._library.store.documents.with_hash(sha256)):
-                await accept_any(self._library, scratch, sha256, MAIL, drop)
+            if not (is_stored and self._service.store.documents.with_hash(sha256)):
+                await accept_any(self._service, scratch, sha256, MAIL, drop)
 
 
-def _uids_after(server: imaplib.IMAP4, last: int) -> list[int]:
+def _uids_after(server: IMAPClient, last: int) -> list[int]:
     """A range that ends in * always holds the newest message, even one that was taken already."""
-    status, lines = server.uid("SEARCH", f"UID {last + 1}:*")
-    if status != "OK":
-        raise Unavailable(f"the server refused to list its messages: {lines[0]!r}")
-    found = lines[0] or b""
-    return sorted(uid for uid in map(int, found.split()) if uid > last)
+    return sorted(uid for uid in server.search(["UID", f"{last + 1}:*"]) if uid > last)
 
 
-def _fetch(server: imaplib.IMAP4, uid: int) -> bytes:
+def _fetch(server: IMAPClient, uid: int) -> bytes:
     """One byte more than the limit is asked for, which then refuses it."""
-    status, parts = server.uid("FETCH", str(uid), f"(BODY.PEEK[]<0.{MAX_MAIL_BYTES + 1}>)")
-    content: bytes | None = next((part[1] for part in parts if isinstance(part, tuple)), None)
-    if status != "OK" or not content:
-        raise imaplib.IMAP4.error("the server did not give it.")
+    parts = server.fetch([uid], [f"BODY.PEEK[]<0.{MAX_MAIL_BYTES + 1}>"]).get(uid, {})
+    content: bytes | None = parts.get(b"BODY[]<0>") or parts.get(b"BODY[]")
+    if not content:
+        raise IMAPClientError("the server did not give it.")
     return content
-
-
-def _quoted(folder: str) -> str:
-    """A folder's name in IMAP's own UTF-7."""
-
-    def encoded(run: re.Match[str]) -> str:
-        return "&" + base64.b64encode(run[0].encode("utf-16-be"), b"+,").decode().rstrip("=") + "-"
-
-    plain = re.sub(r"[^ -~]+", encoded, folder.replace("&", "&-"))
-    return '"' + plain.replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from scanward.daemon.records.errors import BadFile, UsageError
+from scanward.daemon.model.errors import BadFile, UsageError
 
 MANIFEST = "manifest.json"
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scanward.daemon.basics.files import put_in_place, scratch_file
+from scanward.daemon.db.intake_log import Signature
 from scanward.daemon.intake.accept import write_copy
 from scanward.daemon.intake.take import Opened, chunks_of, free_name
-from scanward.daemon.store.ledger import Signature
 
 # Holding more files for longer catches slower writers, and costs descriptors and disk space.
 _HOLD_SECONDS = 3600

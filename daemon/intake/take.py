@@ -19,14 +19,14 @@ from typing import BinaryIO
 from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Inbox
+from scanward.daemon.db.intake_log import Seen, Signature
 from scanward.daemon.intake.accept import Drop, checked_kind, write_copy
 from scanward.daemon.intake.folders import LEAVING_PREFIX
 from scanward.daemon.intake.kinds import HEAD_BYTES, MAIL, is_complete, kind_of
 from scanward.daemon.intake.mail import accept_any
-from scanward.daemon.library.library import Library
-from scanward.daemon.records.document import Gather
-from scanward.daemon.records.errors import BadFile
-from scanward.daemon.store.ledger import Seen, Signature
+from scanward.daemon.model.document import Gather
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.service.core import Service
 
 _CHUNK = 1 << 20
 _PHOTO_KINDS = ("jpg", "heic", "avif", "webp", "png")
@@ -85,13 +85,13 @@ def chunks_of(file: BinaryIO, start: int = 0) -> Iterator[bytes]:
     return iter(partial(file.read, _CHUNK), b"")
 
 
-async def store(library: Library, inbox: Inbox, opened: Opened) -> None:
+async def store(service: Service, inbox: Inbox, opened: Opened) -> None:
     """Copy a file into the archive, and accept it."""
-    earlier = library.store.ledger.seen_at(opened.path)
-    await library.archive.require()
+    earlier = service.store.intake_log.seen_at(opened.path)
+    await service.archive.require()
     await asyncio.to_thread(_refuse_an_export, inbox, opened.path)
-    with scratch_file(library.archive.scratch) as scratch:
-        earlier_original = library.archive.path(earlier.original) if earlier else None
+    with scratch_file(service.archive.scratch) as scratch:
+        earlier_original = service.archive.path(earlier.original) if earlier else None
         kind, sha256 = await asyncio.to_thread(_copy, opened, scratch, earlier_original)
         drop = Drop(
             display_name(opened.path.name),
@@ -100,8 +100,8 @@ async def store(library: Library, inbox: Inbox, opened: Opened) -> None:
             is_new=partial(_is_new_drop, inbox, opened.signature, earlier),
             gather=_gather(inbox, opened.path, kind),
         )
-        await accept_any(library, scratch, sha256, kind, drop)
-    library.store.ledger.remember(opened.path, Seen(opened.signature, library.archive.original_name(sha256, kind)))
+        await accept_any(service, scratch, sha256, kind, drop)
+    service.store.intake_log.remember(opened.path, Seen(opened.signature, service.archive.original_name(sha256, kind)))
 
 
 def _gather(inbox: Inbox, path: Path, kind: str) -> Gather | None:

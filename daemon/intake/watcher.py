@@ -13,14 +13,13 @@ from watchdog.observers.api import BaseObserver
 
 from scanward.daemon.basics.events import Signal
 from scanward.daemon.basics.files import PRIVATE_FOLDER
-from scanward.daemon.basics.notices import Notices
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Inbox
 from scanward.daemon.intake import folders
 from scanward.daemon.intake.gate import Gate
 from scanward.daemon.intake.own_folders import OwnFolders
-from scanward.daemon.library.library import Library
-from scanward.daemon.records.errors import blame_for, is_bug
+from scanward.daemon.model.errors import blame_for, is_bug
+from scanward.daemon.service.core import Service
 
 log = logging.getLogger(__name__)
 
@@ -41,13 +40,13 @@ _CHANGES: list[type[fs.FileSystemEvent]] = [
 class Watcher(fs.FileSystemEventHandler):
     """Tells its gate of every file in one inbox. `method` says how it learns of them."""
 
-    def __init__(self, inbox: Inbox, library: Library, notices: Notices, own_folders: OwnFolders) -> None:
+    def __init__(self, inbox: Inbox, service: Service, own_folders: OwnFolders) -> None:
         self.inbox = inbox
-        self.gate = Gate(inbox, library, notices, own_folders)
+        self.gate = Gate(inbox, service, own_folders)
         self.method = "starting"
         self.unreadable: dict[Path, str] = {}
         self._heartbeat = time.monotonic()
-        self._news, self._own_folders = library.catalog.events.news, own_folders
+        self._news, self._own_folders = service.events.news, own_folders
         self._loop = asyncio.get_running_loop()
         self._wake = Signal()
         self._hints: set[Path] = set()

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scanward.daemon.basics.events import Signal
-from scanward.daemon.pipeline.glass import Glass
-from scanward.daemon.records.document import Document
-from scanward.daemon.store.queue import PageJob
+from scanward.daemon.db.queue import PageJob
+from scanward.daemon.model.document import Document
+from scanward.daemon.pipeline.streaks import StreakWatch
 
 _PAGES_REMEMBERED = 5000
 
@@ -43,7 +43,7 @@ class Activity:
         self.in_hand: list[PageInHand] = []
         self.finished: deque[FinishedPage] = deque(maxlen=_PAGES_REMEMBERED)
         self.outcomes: Counter[str] = Counter()
-        self.glass = Glass()
+        self.streaks = StreakWatch()
         self._news = news
 
     @contextmanager

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from scanward.daemon.config.profiles import Profile
 from scanward.daemon.inference.client import Answer, Request
+from scanward.daemon.model.errors import BadFile, RequestRefused
+from scanward.daemon.model.geometry import bounds, rounded
+from scanward.daemon.model.page import Attempt, Original, Page
+from scanward.daemon.ocr.model import checks
+from scanward.daemon.ocr.model.ladder import Ladder, next_step
+from scanward.daemon.ocr.model.trials import Step, Supported, Trial
 from scanward.daemon.pipeline import jobs
-from scanward.daemon.records.errors import BadFile, RequestRefused
-from scanward.daemon.records.geometry import bounds, rounded
-from scanward.daemon.records.page import Attempt, Original, Page
-from scanward.daemon.vision import checks
-from scanward.daemon.vision.ladder import Ladder, next_step
-from scanward.daemon.vision.trials import Step, Supported, Trial
 from scanward.daemon.workers.pool import Pool
 
 

@@ -9,15 +9,15 @@ from abc import abstractmethod
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.names import variants
 from scanward.daemon.basics.files import PRIVATE_FOLDER, put_in_place
-from scanward.daemon.basics.notices import Notices
+from scanward.daemon.db.queue import DeliveryJob
+from scanward.daemon.export.public_json import document_data
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import Unavailable
 from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import Unavailable
-from scanward.daemon.store.catalog import Catalog
-from scanward.daemon.store.queue import DeliveryJob
+from scanward.daemon.service import showing
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.tethered import Tethered
 
 log = logging.getLogger(__name__)
@@ -32,10 +32,9 @@ class Delivery(Stage[DeliveryJob]):
 
     kind: str
 
-    def __init__(self, catalog: Catalog, notices: Notices, archive: Archive) -> None:
-        super().__init__(catalog, notices)
+    def __init__(self, service: Service) -> None:
+        super().__init__(service)
         self.name = f"the {self.kind} after filing"
-        self.archive = archive
 
     def claim(self) -> DeliveryJob | None:
         return self.store.queue.next_delivery(self.kind)
@@ -58,12 +57,12 @@ class Copying(Delivery):
 
     kind = "copy"
 
-    def __init__(self, catalog: Catalog, notices: Notices, archive: Archive, folder: Path) -> None:
-        super().__init__(catalog, notices, archive)
+    def __init__(self, service: Service, folder: Path) -> None:
+        super().__init__(service)
         self._folder = folder
 
     async def deliver(self, id: int) -> bool:
-        async with self.catalog.locked(id):
+        async with self.service.locked(id):
             if not self.store.queue.is_filed(id):
                 return False
             document = self.store.documents.get(id)
@@ -94,8 +93,8 @@ class Commanding(Delivery):
 
     kind = "command"
 
-    def __init__(self, catalog: Catalog, notices: Notices, archive: Archive, command: list[str]) -> None:
-        super().__init__(catalog, notices, archive)
+    def __init__(self, service: Service, command: list[str]) -> None:
+        super().__init__(service)
         self._command = command
         self._slow_on: str | None = None
 
@@ -107,7 +106,7 @@ class Commanding(Delivery):
         if not shutil.which(str(self.archive.root / program) if "/" in program else program):
             raise Unavailable(f"cannot run {program}: it is missing or no program. Check `command` under [filing].")
         with TemporaryFile("w+", encoding="utf-8", dir=self.archive.scratch) as data:
-            data.writelines(self.store.json_of(document))
+            data.writelines(showing.with_pages(self.service, document_data(document)))
             data.seek(0)
             process = await Tethered.start(self._command, stdin=data.fileno(), cwd=self.archive.root)
         try:
@@ -127,5 +126,5 @@ class Commanding(Delivery):
         if (status := await process.wait(_SLOW_COMMAND_SECONDS)) is not None:
             return status
         self._slow_on = document.name
-        self.catalog.events.news.fire()
+        self.service.events.news.fire()
         return await process.wait(_COMMAND_SECONDS - _SLOW_COMMAND_SECONDS)

@@ -3,17 +3,16 @@
 import logging
 from collections import Counter
 
-from scanward.daemon.basics.notices import Notices
 from scanward.daemon.config.settings import DateOrder
+from scanward.daemon.db.store import Store
 from scanward.daemon.fields import prompt
 from scanward.daemon.inference.client import Request
 from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.model.errors import BadFile, RequestRefused, ServerFault
+from scanward.daemon.model.view import PageView
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.model_stage import ModelStage, SharedMemory
-from scanward.daemon.records.errors import BadFile, RequestRefused, ServerFault
-from scanward.daemon.records.view import PageView
-from scanward.daemon.store import Store
-from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -36,14 +35,13 @@ class Describing(ModelStage[int]):
 
     def __init__(
         self,
-        catalog: Catalog,
-        notices: Notices,
+        service: Service,
         memory: SharedMemory,
         server: ModelServer,
         pool: Pool,
         date_order: DateOrder | None,
     ) -> None:
-        super().__init__(catalog, notices, memory, server)
+        super().__init__(service, memory, server)
         self._pool, self._date_order = pool, date_order
         self._faults: Counter[int] = Counter()
 
@@ -67,7 +65,7 @@ class Describing(ModelStage[int]):
             log.warning("document %d keeps the fields that rules found: %s", id, error)
             claims = None
         del self._faults[id]
-        async with self.catalog.changing(id) as document:
+        async with self.service.changing(id) as document:
             pages_now = telling_pages(self.store, id)
             is_of_same_pages = [page.source for page in pages] == [page.source for page in pages_now]
             if self.store.queue.task_of(id) == "describe" and is_of_same_pages:

@@ -8,14 +8,14 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from scanward.daemon.archive import names, ownership
-from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.order import Order
 from scanward.daemon.basics.files import scratch_file, sha256_of
 from scanward.daemon.basics.limits import PAGE_SECONDS
+from scanward.daemon.model.document import FORMAT, Document, Files
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.findings import Finding
 from scanward.daemon.pipeline import jobs
-from scanward.daemon.records.document import FORMAT, Document, Files
-from scanward.daemon.records.errors import BadFile
-from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -30,10 +30,9 @@ _ALMOST_FULL_BYTES = 64 * 1024**2
 class FileWriter:
     """The caller holds the document's lock, and commits it afterwards."""
 
-    def __init__(self, catalog: Catalog, archive: Archive, pool: Pool, template: str, is_archival: bool) -> None:
-        self._catalog, self._store = catalog, catalog.store
-        self._is_archival = is_archival
-        self._archive, self._pool, self._template = archive, pool, template
+    def __init__(self, service: Service, pool: Pool) -> None:
+        self._service, self._store, self._archive, self._pool = service, service.store, service.archive, pool
+        self._template, self._is_archival = service.config.filing.name, service.config.pdf.archival
 
     def is_disk_full(self) -> bool:
         """Whether the archive's own disk is full, and not just one that is mounted in it."""
@@ -48,7 +47,7 @@ class FileWriter:
         found = await self._inventory(document, stem)
         await self._set_aside(document, found, stem)
         last_pdf = next((self._archive.path(name) for name in found.ours if name.endswith(".pdf")), None)
-        if self._catalog.standing_once_filed(document).state == "done":
+        if self._service.status_once_filed(document).state == "done":
             _settle(document)
         if not has_text:
             return await self._write(document, stem, found, None, kinds=("json",))
@@ -70,26 +69,26 @@ class FileWriter:
             wanted = names.stem_for(document, self._template)
         else:
             wanted = names.unread_stem(document.id, document.name)
-        holdings, options = self._store.holdings, names.variants(wanted, document.id)
-        held = {stem.casefold() for stem in holdings.stems(document.id)}
+        files, options = self._store.files, names.variants(wanted, document.id)
+        held = {stem.casefold() for stem in files.stems(document.id)}
         if own := next((stem for stem in options if stem.casefold() in held), None):
             return own
         for stem in options:
-            if holdings.holder_of(stem) is None and not await asyncio.to_thread(
+            if files.holder_of(stem) is None and not await asyncio.to_thread(
                 ownership.is_occupied, self._archive, stem
             ):
                 return stem
         raise FileExistsError(errno.EEXIST, "every variant of the name is taken", wanted)
 
     async def _inventory(self, document: Document, stem: str) -> ownership.Inventory:
-        holdings, id = self._store.holdings, document.id
-        stems = list(dict.fromkeys([stem, *holdings.stems(id)]))
-        if holdings.holder_of(document.files.stem) == id and document.files.stem not in stems:
+        files, id = self._store.files, document.id
+        stems = list(dict.fromkeys([stem, *files.stems(id)]))
+        if files.holder_of(document.files.stem) == id and document.files.stem not in stems:
             stems.append(document.files.stem)  # it differs in letter case
-        holdings.hold_stem(id, stem)
-        written = holdings.written(id)
+        files.hold_stem(id, stem)
+        written = files.written(id)
         if "json" not in written.values():
-            # Format 1 kept no hash of an unfinished document's JSON.
+            # With no hash on record, the JSON at the document's own place counts as Scanward's.
             with suppress(FileNotFoundError):
                 written[await asyncio.to_thread(sha256_of, self._archive.path(document.files.json))] = "json"
         return await asyncio.to_thread(ownership.inventory, self._archive, stems, written)
@@ -99,10 +98,10 @@ class FileWriter:
         for name in found.owners:
             copy = await asyncio.to_thread(ownership.name_for_copy, self._archive, name, stem)
             note = f"{Path(name).name} had been changed outside Scanward. That version is kept as {copy}."
-            if note not in document.filed.notes:
+            if all(note != each.text for each in document.findings):
                 log.warning("%s", note)
-                document.filed.notes.append(note)
-                self._catalog.commit(document, refile=False)
+                document.add_findings([Finding("copy_kept", note)])
+                self._service.commit(document, refile=False)
             await asyncio.to_thread(ownership.set_aside, self._archive, found, name, copy)
 
     async def _write(
@@ -114,19 +113,20 @@ class FileWriter:
         ready_pdf: Path | None = None,
         kinds: tuple[str, ...] = ownership.KINDS,
     ) -> tuple[Document, dict[str, str]]:
-        archive, holdings = self._archive, self._store.holdings
+        archive, files = self._archive, self._store.files
         paths = {kind: f"{stem}.{kind}" for kind in kinds}
         document.filed.files = Files(document.files.original, paths["json"], paths.get("pdf"), paths.get("md"))
-        document.filed.format, document.filed.pdf_problem = FORMAT, problem
-        document.standing = self._catalog.standing_once_filed(document)
-        originals = {sha256: archive.openable(name) for sha256, name in holdings.originals(document.id).items()}
+        document.filed.format = FORMAT
+        document.set_findings("pdf_problem", [Finding("pdf_problem", problem)] if problem else [])
+        document.status = self._service.status_once_filed(document)
+        originals = {sha256: archive.openable(name) for sha256, name in files.originals(document.id).items()}
         with ExitStack() as scratches:
             targets = {kind: scratches.enter_context(scratch_file(archive.scratch)) for kind in kinds}
             database = self._store.connection.path
             order = Order(database, document, originals, targets, problem is None, ready_pdf, self._is_archival)
             seconds = PAGE_SECONDS + _SECONDS_A_PAGE * document.progress.page_count
             document, hashes = await self._pool.run(jobs.write_outputs, order, seconds=seconds)
-            holdings.add_written(document.id, hashes)
+            files.add_written(document.id, hashes)
             new = {paths[kind]: scratch for kind, scratch in targets.items()}
             await asyncio.to_thread(ownership.replace_files, archive, found, new)
         return document, hashes

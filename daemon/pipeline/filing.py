@@ -5,20 +5,17 @@ import logging
 import time
 from contextlib import suppress
 
-from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.moves import follow_if_moved
 from scanward.daemon.archive.ownership import FilesChanged
 from scanward.daemon.archive.presence import note_latest
-from scanward.daemon.basics.notices import Notices
 from scanward.daemon.basics.text import counted
-from scanward.daemon.config.settings import Config
+from scanward.daemon.db.queue import FilingJob
+from scanward.daemon.model.document import Document, State
+from scanward.daemon.model.errors import blame_for
+from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline.file_writer import FileWriter
 from scanward.daemon.pipeline.stage import Stage, Wait
-from scanward.daemon.records.document import Document, State
-from scanward.daemon.records.errors import blame_for
-from scanward.daemon.records.plan import has_text
-from scanward.daemon.store.catalog import Catalog
-from scanward.daemon.store.queue import FilingJob
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -32,10 +29,10 @@ class Filing(Stage[FilingJob]):
 
     name = "filing"
 
-    def __init__(self, catalog: Catalog, notices: Notices, archive: Archive, pool: Pool, config: Config) -> None:
-        super().__init__(catalog, notices)
-        self._archive, self._deliveries = archive, config.filing.deliveries
-        self._writer = FileWriter(catalog, archive, pool, config.filing.name, config.pdf.archival)
+    def __init__(self, service: Service, pool: Pool) -> None:
+        super().__init__(service)
+        self._deliveries = service.config.filing.deliveries
+        self._writer = FileWriter(service, pool)
         self.waits: dict[int, Wait] = {}
 
     def claim(self) -> FilingJob | None:
@@ -70,16 +67,16 @@ class Filing(Stage[FilingJob]):
             wait.until = 0
 
     async def work(self, job: FilingJob) -> None:
-        await self._archive.require()
+        await self.archive.require()
         self.store.connection.keep_in_place()
         try:
-            async with self.catalog.locked(job.document):
+            async with self.service.locked(job.document):
                 if self.store.queue.is_ready_to_file(job.document):
                     await self._file(job)
         except FilesChanged:
             return
         except OSError as error:
-            await self._archive.require()
+            await self.archive.require()
             if error.errno in (errno.ENOSPC, errno.EDQUOT) and self._writer.is_disk_full():
                 raise
             self._hold(job.document, f"{error.strerror or error}: {error.filename2 or error.filename}")
@@ -98,11 +95,11 @@ class Filing(Stage[FilingJob]):
 
     async def _file(self, job: FilingJob) -> None:
         document = self.store.documents.get(job.document)
-        state_before = document.standing.state
-        if await follow_if_moved(self._archive, self.store, document):
-            self.store.holdings.hold_stem(document.id, document.files.stem)
-            self.catalog.commit(document, refile=False)
-        if self.catalog.standing_once_filed(document).state == "done":
+        state_before = document.status.state
+        if await follow_if_moved(self.archive, self.store, document):
+            self.store.files.hold_stem(document.id, document.files.stem)
+            self.service.commit(document, refile=False)
+        if self.service.status_once_filed(document).state == "done":
             document.arrival.imported_text = ""
         is_read = has_text(self.store.pages.by_status(document.id))
         document, hashes = await self._writer.write(document, has_text=is_read)
@@ -112,29 +109,29 @@ class Filing(Stage[FilingJob]):
     def _commit(self, job: FilingJob, document: Document, hashes: dict[str, str]) -> None:
         store = self.store
         with store.transaction():
-            store.holdings.release_other_stems(document.id, document.files.stem)
-            store.holdings.set_written(document.id, hashes)
+            store.files.release_other_stems(document.id, document.files.stem)
+            store.files.set_written(document.id, hashes)
             store.queue.mark_filed(job)
             if store.queue.is_filed(document.id):
-                self.catalog.commit_filed(document)
+                self.service.commit(document, refile=False, is_filed=True)
             else:
-                self.catalog.commit(document, refile=False)
-            if document.standing.state == "done" and not document.owner.deleted:
+                self.service.commit(document, refile=False)
+            if document.status.state == "done" and not document.owner.deleted:
                 for kind in self._deliveries:
                     store.queue.add_delivery(document.id, kind, document.filed.revision)
         self.notices.recovered(f"filing document {document.id}")
         with suppress(OSError):
-            self._archive.pending_json(document.id).unlink(missing_ok=True)
-            note_latest(self._archive, document)
+            self.archive.pending_json(document.id).unlink(missing_ok=True)
+            note_latest(self.archive, document)
 
     def _tell(self, document: Document, state_before: State) -> None:
-        state = document.standing.state
+        state = document.status.state
         if state == state_before or document.owner.deleted:
             return
         if state == "done":
             pages = counted(document.progress.page_count, "page")
             log.info("%s is done: %s, %s", document.name, pages, document.files.pdf)
-            self.notices.done(document.heading, needs_review=bool(document.standing.shred_blockers))
+            self.notices.done(document.heading, needs_review=bool(document.status.shred_blockers))
         elif state == "failed":
-            log.error("%s failed: %s", document.name, document.standing.error)
-            self.notices.failed(f"{document.name}: {document.standing.error}")
+            log.error("%s failed: %s", document.name, document.status.error)
+            self.notices.failed(f"{document.name}: {document.status.error}")

@@ -2,21 +2,21 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from scanward.daemon.basics.notices import Notices
-from scanward.daemon.config.settings import Config
+from scanward.daemon.db.queue import FieldsJob
 from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.page_numbers import missing_pages
-from scanward.daemon.library.learning import take_fields
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.findings import Finding
+from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.describing import telling_pages
 from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import BadFile
-from scanward.daemon.records.plan import has_text
-from scanward.daemon.store.catalog import Catalog
-from scanward.daemon.store.queue import FieldsJob
+from scanward.daemon.service.core import Service
+from scanward.daemon.service.learning import take_fields
 from scanward.daemon.workers.pool import Pool
 
 
@@ -25,9 +25,9 @@ class FindingFields(Stage[FieldsJob]):
 
     name = "finding fields"
 
-    def __init__(self, catalog: Catalog, notices: Notices, pool: Pool, config: Config) -> None:
-        super().__init__(catalog, notices)
-        self._pool, self._date_order, self._household = pool, date_order(config), Household.of(config)
+    def __init__(self, service: Service, pool: Pool) -> None:
+        super().__init__(service)
+        self._pool, self._date_order, self._household = pool, date_order(service.config), Household.of(service.config)
 
     def claim(self) -> FieldsJob | None:
         return self.store.queue.next_for_fields()
@@ -37,7 +37,7 @@ class FindingFields(Stage[FieldsJob]):
 
     async def work(self, job: FieldsJob) -> None:
         store = self.store
-        async with self.catalog.locked(job.document):
+        async with self.service.locked(job.document):
             if not store.documents.exists(job.document):
                 return
             document = store.documents.get(job.document)
@@ -46,16 +46,18 @@ class FindingFields(Stage[FieldsJob]):
             with store.transaction():
                 store.pages.refresh_title(document)
                 store.queue.mark_fields_found(job)
-                self.catalog.commit(document, refile=False)
+                self.service.commit(document, refile=False)
 
     async def _find(self, document: Document) -> None:
         store, household = self.store, self._household
         pages, claims = telling_pages(store, document.id), document.progress.claims
         written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
+        describe = partial(self._pool.run, jobs.describe, pages, self._date_order, claims)
         with suppress(BadFile):
-            found = await self._pool.run(jobs.describe, pages, self._date_order, claims, household)
-            if found.sender and store.sources.is_addressee(found.sender):
-                household = replace(household, owner=[*household.owner, found.sender])
-                found = await self._pool.run(jobs.describe, pages, self._date_order, claims, household)
+            found, disagreements = await describe(household)
+            if found.sender and store.names.is_addressee(found.sender):
+                found, disagreements = await describe(replace(household, owner=[*household.owner, found.sender]))
             take_fields(store, document, found)
-        document.fields.cautions = list(filter(None, [missing_pages(pages, written - len(pages))]))
+            document.set_findings("disagreement", disagreements)
+        missing = missing_pages(pages, written - len(pages))
+        document.set_findings("missing_page", [Finding("missing_page", missing)] if missing else [])

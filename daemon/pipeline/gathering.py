@@ -3,13 +3,12 @@
 import time
 from contextlib import suppress
 
-from scanward.daemon.basics.notices import Notices
-from scanward.daemon.library import gathering
-from scanward.daemon.library.library import Library
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import BadFile
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import BadFile
+from scanward.daemon.service import gathering
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 _SHORTEST_PAUSE_SECONDS = 0.2
@@ -23,16 +22,16 @@ class Gathering(Stage[tuple[int, ...]]):
 
     name = "gathering"
 
-    def __init__(self, library: Library, notices: Notices, pool: Pool) -> None:
-        super().__init__(library.catalog, notices)
-        self._library, self._pool = library, pool
+    def __init__(self, service: Service, pool: Pool) -> None:
+        super().__init__(service)
+        self._pool = pool
         self._started = time.time()
         self._next_due: float | None = None
 
     def claim(self) -> tuple[int, ...] | None:
         self._next_due = None
         ids = self.store.queue.with_task("gather")
-        if not ids or self.active or self.store.ledger.paused or self._is_more_to_open():
+        if not ids or self.active or self.store.queue.paused or self._is_more_to_open():
             return None
         waiting = [self.store.documents.get(id) for id in ids]
         while waiting:
@@ -63,9 +62,9 @@ class Gathering(Stage[tuple[int, ...]]):
             times = {each.id: await self._taken_at(each) for each in documents}
             if all(times.values()):
                 ids.sort(key=lambda id: times[id] or "")
-        await gathering.put_together(self._library, ids)
+        await gathering.put_together(self.service, ids)
 
     async def _taken_at(self, document: Document) -> str | None:
         with suppress(BadFile):
-            return await self._pool.run(jobs.taken_at, await self._library.archive.original(document.files.original))
+            return await self._pool.run(jobs.taken_at, await self.service.archive.original(document.files.original))
         return None

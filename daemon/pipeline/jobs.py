@@ -9,26 +9,26 @@ if TYPE_CHECKING:
     from scanward.daemon.fields.claims import claims_in as claims_in
     from scanward.daemon.fields.describe import describe as describe
     from scanward.daemon.fields.splits import first_pages as first_pages
-    from scanward.daemon.layout.blocks import lay_out as lay_out
-    from scanward.daemon.layout.first_reading import read_page as read_page
+    from scanward.daemon.ocr.layout.blocks import lay_out as lay_out
+    from scanward.daemon.ocr.layout.first_reading import read_page as read_page
+    from scanward.daemon.ocr.model.judge import assess_by_pixels as assess_by_pixels
+    from scanward.daemon.ocr.model.picture import picture as picture
+    from scanward.daemon.ocr.model.verdict import conclude as conclude
     from scanward.daemon.sources.preview import preview as preview
     from scanward.daemon.sources.sheets import extends as extends
     from scanward.daemon.sources.sheets import survey as survey
     from scanward.daemon.sources.sheets import taken_at as taken_at
-    from scanward.daemon.vision.judge import assess_by_pixels as assess_by_pixels
-    from scanward.daemon.vision.picture import picture as picture
-    from scanward.daemon.vision.verdict import conclude as conclude
 else:
     write_outputs = Job("archive.outputs", "write_outputs")
     claims_in = Job("fields.claims", "claims_in")
     describe = Job("fields.describe", "describe")
-    lay_out = Job("layout.blocks", "lay_out")
-    read_page = Job("layout.first_reading", "read_page")
+    lay_out = Job("ocr.layout.blocks", "lay_out")
+    read_page = Job("ocr.layout.first_reading", "read_page")
     preview = Job("sources.preview", "preview")
     extends = Job("sources.sheets", "extends")
     survey = Job("sources.sheets", "survey")
     taken_at = Job("sources.sheets", "taken_at")
     first_pages = Job("fields.splits", "first_pages")
-    assess_by_pixels = Job("vision.judge", "assess_by_pixels")
-    picture = Job("vision.picture", "picture")
-    conclude = Job("vision.verdict", "conclude")
+    assess_by_pixels = Job("ocr.model.judge", "assess_by_pixels")
+    picture = Job("ocr.model.picture", "picture")
+    conclude = Job("ocr.model.verdict", "conclude")

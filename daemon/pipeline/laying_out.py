@@ -2,12 +2,12 @@
 
 import logging
 
+from scanward.daemon.db.queue import PageJob
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.page import Original, Page
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.page_stage import PageStage
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import BadFile
-from scanward.daemon.records.page import Original, Page
-from scanward.daemon.store.queue import PageJob
 
 log = logging.getLogger(__name__)
 
@@ -33,4 +33,4 @@ class LayingOut(PageStage):
             log.warning("page %d of %s keeps its plain paragraphs: it %s", job.number, document.name, result)
         self.store.pages.save(document, page)
         is_last = self.store.queue.work_counts(document.id)["layout"] == 1
-        self.catalog.commit(document, refile=is_last)
+        self.service.commit(document, refile=is_last)

@@ -7,30 +7,28 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
-from scanward.daemon.archive.folder import Archive
-from scanward.daemon.basics.notices import Notices
 from scanward.daemon.config.settings import Ocr, hours_of
+from scanward.daemon.db.queue import PageJob
 from scanward.daemon.inference.client import Answer, Request
 from scanward.daemon.inference.server import ModelServer
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import BadFile, RequestRefused, ServerDied, ServerFault
+from scanward.daemon.model.page import Page, Reading, Reason
+from scanward.daemon.ocr.model import checks
+from scanward.daemon.ocr.model.ladder import Ladder, has_passed
+from scanward.daemon.ocr.model.trials import Step, Trial
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.activity import Activity, PageInHand
 from scanward.daemon.pipeline.asking import Model, new_trials
 from scanward.daemon.pipeline.model_stage import ModelStage, SharedMemory
 from scanward.daemon.pipeline.slots import Slots
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import BadFile, RequestRefused, ServerDied, ServerFault
-from scanward.daemon.records.page import Page, Reading, Reason
-from scanward.daemon.store.catalog import Catalog
-from scanward.daemon.store.queue import PageJob
-from scanward.daemon.vision import checks
-from scanward.daemon.vision.ladder import Ladder, has_passed
-from scanward.daemon.vision.trials import Step, Trial
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
 
 # A page is to blame after three deaths of the server, or eight errors from one that lives on.
-_STRIKES_TO_BLAME, _STRIKES_FOR_DEATH, _STRIKES_FOR_FAULT = 24, 8, 3
+_POINTS_TO_BLAME, _POINTS_FOR_DEATH, _POINTS_FOR_FAULT = 24, 8, 3
 # Writing a long document's files after every page would take time that grows with its square.
 _REFILE_SECONDS_A_PAGE = 2
 # An answer that agrees this well with the quick reading gives up its slot before it is checked.
@@ -50,21 +48,19 @@ class ModelReading(ModelStage[PageJob]):
 
     def __init__(
         self,
-        catalog: Catalog,
-        notices: Notices,
+        service: Service,
         memory: SharedMemory,
         server: ModelServer,
-        archive: Archive,
         pool: Pool,
         activity: Activity,
         settings: Ocr,
     ) -> None:
-        super().__init__(catalog, notices, memory, server)
-        self._archive, self._pool, self._activity, self._hours = archive, pool, activity, settings.hours
+        super().__init__(service, memory, server)
+        self._pool, self._activity, self._hours = pool, activity, settings.hours
         is_fallback = server is memory.host.fallback
         self.name = "the fallback model" if is_fallback else "the model"
-        self._ladder = Ladder.of(settings, server.profile, catalog.setup.has_fallback, is_fallback)
-        self._slots = Slots(server, catalog.events.work)
+        self._ladder = Ladder.of(settings, server.profile, service.setup.has_fallback, is_fallback)
+        self._slots = Slots(server, service.events.work)
         self._last_filed_id = 0
         self._last_filed_at = 0.0
 
@@ -87,7 +83,7 @@ class ModelReading(ModelStage[PageJob]):
     def next_job(self) -> PageJob | None:
         queue, busy = self.store.queue, [job.id for job in self.active]
         shares_cores = self.server.is_managed and not (self.server.plan and self.server.plan.gpu)
-        are_cores_busy = queue.next_page("quick") or queue.next_page("layout")
+        are_cores_busy = queue.next_with_task("open") or queue.next_page("quick") or queue.next_page("layout")
         if not self._is_in_hours() or (shares_cores and are_cores_busy):
             return None
         if self._ladder.is_fallback:
@@ -109,13 +105,13 @@ class ModelReading(ModelStage[PageJob]):
 
     async def _trials(self, job: PageJob, page: Page, in_hand: PageInHand) -> list[Trial]:
         """Each is saved as it ends, so that a restart goes on from there."""
-        trials, original = self.store.queue.trials(job), self._archive.openable(page.source.original)
+        trials, original = self.store.queue.trials(job), self.archive.openable(page.source.original)
         async with AsyncExitStack() as slot:
             model = Model(self.server.name, self.server.profile, self.server.context, partial(self._ask, in_hand, slot))
             async for trial in new_trials(page, original, trials, self._ladder, model, self._pool):
                 attempt = trial.attempt
                 if attempt.outcome == "error":
-                    await self._archive.require()
+                    await self.archive.require()
                 self.recovered()
                 self._activity.outcomes[attempt.outcome] += 1
                 ending = attempt.detail or attempt.outcome
@@ -157,7 +153,7 @@ class ModelReading(ModelStage[PageJob]):
                 store.queue.save_trials(job, [])
                 self._activity.count_page("model")
             store.pages.save(document, page)
-            self.catalog.commit(document, refile=self._is_time_to_refile(document))
+            self.service.commit(document, refile=self._is_time_to_refile(document))
 
     def _is_time_to_refile(self, document: Document) -> bool:
         is_last = sum(self.store.queue.work_counts(document.id).values()) == 1
@@ -175,17 +171,17 @@ class ModelReading(ModelStage[PageJob]):
 
         def watch(text: str) -> bool:
             in_hand.text = text
-            self.catalog.events.news.fire()
+            self.service.events.news.fire()
             return is_looping(text)
 
         if not in_hand.has_slot:
             # A page that was there when the server died goes alone, so that no other page shares its blame.
-            await slot.enter_async_context(self._slots.held_by(in_hand, alone=job.strikes >= _STRIKES_FOR_DEATH))
+            await slot.enter_async_context(self._slots.held_by(in_hand, alone=job.fault_points >= _POINTS_FOR_DEATH))
         try:
             answer = await self.server.ask(request, watch)
         except ServerFault as error:
-            strikes = _STRIKES_FOR_DEATH if isinstance(error, ServerDied) else _STRIKES_FOR_FAULT
-            if self.store.queue.add_strikes(job, strikes) >= _STRIKES_TO_BLAME:
+            fault_points = _POINTS_FOR_DEATH if isinstance(error, ServerDied) else _POINTS_FOR_FAULT
+            if self.store.queue.add_fault_points(job, fault_points) >= _POINTS_TO_BLAME:
                 raise RequestRefused(f"{error}, time after time on this page") from error
             raise
         if answer.finish == "stop" and checks.agreement(answer.text, expected) >= _UNLIKELY_TO_BE_RETRIED:

@@ -6,12 +6,11 @@ from abc import abstractmethod
 from contextlib import nullcontext
 from typing import Any
 
-from scanward.daemon.basics.notices import Notices
 from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.managed import ManagedServer
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.pipeline.stage import Job, Stage
-from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.service.core import Service
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +27,8 @@ class SharedMemory:
 class ModelStage(Stage[Job]):
     """Has its server loaded before each job."""
 
-    def __init__(self, catalog: Catalog, notices: Notices, memory: SharedMemory, server: ModelServer) -> None:
-        super().__init__(catalog, notices)
+    def __init__(self, service: Service, memory: SharedMemory, server: ModelServer) -> None:
+        super().__init__(service)
         self.server = server
         self._memory = memory
         self._users = 0
@@ -45,7 +44,7 @@ class ModelStage(Stage[Job]):
         """Do a job, now that the server is ready."""
 
     def claim(self) -> Job | None:
-        if self.store.ledger.paused or self._must_restart or (self._is_prepared and not self._has_turn()):
+        if self.store.queue.paused or self._must_restart or (self._is_prepared and not self._has_turn()):
             return None
         return self.next_job()
 

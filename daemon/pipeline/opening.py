@@ -4,17 +4,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from scanward.daemon.archive.folder import Archive
 from scanward.daemon.basics.limits import PAGE_SECONDS
-from scanward.daemon.basics.notices import Notices
-from scanward.daemon.library import stacks
-from scanward.daemon.library.library import Library
+from scanward.daemon.model.document import Document, now
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.findings import Finding
+from scanward.daemon.model.page import Original, Page, Source
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.records.document import Document, now
-from scanward.daemon.records.errors import BadFile
-from scanward.daemon.records.page import Original, Page, Source
-from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.service import stacks
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 _SECONDS_TO_COMPARE_A_PAGE = 2
@@ -25,12 +23,12 @@ class Opening(Stage[int]):
 
     name = "opening"
 
-    def __init__(self, catalog: Catalog, notices: Notices, archive: Archive, pool: Pool) -> None:
-        super().__init__(catalog, notices)
-        self._archive, self._pool = archive, pool
+    def __init__(self, service: Service, pool: Pool) -> None:
+        super().__init__(service)
+        self._pool = pool
 
     def claim(self) -> int | None:
-        return None if self.store.ledger.paused else self.store.queue.next_with_task("open")
+        return None if self.store.queue.paused else self.store.queue.next_with_task("open")
 
     def document_of(self, job: int) -> int:
         return job
@@ -38,27 +36,28 @@ class Opening(Stage[int]):
     async def work(self, id: int) -> None:
         document = self.store.documents.get(id)
         try:
-            original = await self._archive.original(document.files.original)
+            original = await self.archive.original(document.files.original)
             count, warnings = await self._pool.run(jobs.survey, original)
         except BadFile as error:
-            await self._archive.require()
-            async with self.catalog.changing(id) as document:
+            await self.archive.require()
+            async with self.service.changing(id) as document:
                 document.progress.opening, document.progress.opening_error = "given_up", str(error)
             return
         shorter = await self._shorter_version(document, original, count)
-        async with self.catalog.locked(id, shorter or id):
+        async with self.service.locked(id, shorter or id):
             with self.store.transaction():
                 if self.store.queue.task_of(id) == "open":
                     self._add_pages(self.store.documents.get(id), count, warnings, shorter)
 
     def _add_pages(self, document: Document, count: int, warnings: list[str], shorter: int | None) -> None:
         document.progress.opening, document.progress.page_count = "done", count
-        document.arrival.warnings = document.arrival.warnings or warnings
+        if not document.findings_with("damaged_file"):
+            document.add_findings(Finding("damaged_file", text) for text in warnings)
         inherited = self._inherit(document, self.store.documents.get(shorter)) if shorter else 0
         for index in range(inherited, count):
             page = Page(index + 1, Source.of(document.files.original, index), wanted="reading")
             self.store.pages.save(document, page)
-        self.catalog.commit(document, refile=False)
+        self.service.commit(document, refile=False)
 
     async def _shorter_version(self, document: Document, original: Original, count: int) -> int | None:
         """The document of the file that lay at this path before, if this file begins with all its pages."""
@@ -67,7 +66,7 @@ class Opening(Stage[int]):
         if not name or len(earlier) != 1 or not 0 < earlier[0].progress.page_count < count:
             return None
         with suppress(BadFile):
-            shorter = await self._archive.original(name)
+            shorter = await self.archive.original(name)
             seconds = PAGE_SECONDS + _SECONDS_TO_COMPARE_A_PAGE * count
             if await self._pool.run(jobs.extends, original, shorter, seconds=seconds):
                 return earlier[0].id
@@ -79,13 +78,12 @@ class Opening(Stage[int]):
         if shorter.owner.deleted or shorter.progress.separators or is_arranged:
             return 0
         sha256, owner = document.arrival.sha256, document.owner
-        for key in set(shorter.owner.owner_set) - {*owner.owner_set, "labels"}:
-            setattr(document.fields, key, getattr(shorter.fields, key))
-        owner.owner_set = sorted({*owner.owner_set, *shorter.owner.owner_set})
+        owner.details = shorter.owner.details | owner.details
+        owner.has_set_labels |= shorter.owner.has_set_labels
         owner.labels = list(dict.fromkeys([*shorter.owner.labels, *owner.labels]))
-        document.arrival.take_in(replace(shorter.arrival, warnings=[]))
+        document.take_in(shorter)
         for mail in document.arrival.mails:
-            self.store.holdings.hold_original(document.id, mail.original)
+            self.store.files.hold_original(document.id, mail.original)
         owner.history[:0] = [
             replace(action, page_key=action.page_key and (sha256, action.page_key[1]))
             for action in shorter.owner.history
@@ -94,7 +92,7 @@ class Opening(Stage[int]):
             page.source = replace(page.source, sha256=sha256, original=document.files.original)
             self.store.pages.save(document, page)
         shorter.owner.deleted = now()
-        self.catalog.commit(shorter)
+        self.service.commit(shorter)
         return shorter.progress.page_count
 
 
@@ -103,9 +101,8 @@ class Splitting(Stage[int]):
 
     name = "splitting"
 
-    def __init__(self, library: Library, notices: Notices) -> None:
-        super().__init__(library.catalog, notices)
-        self._library = library
+    def __init__(self, service: Service) -> None:
+        super().__init__(service)
 
     def claim(self) -> int | None:
         return self.store.queue.next_with_task("split")
@@ -114,4 +111,4 @@ class Splitting(Stage[int]):
         return job
 
     async def work(self, id: int) -> None:
-        await stacks.split_at_separators(self._library, id)
+        await stacks.split_at_separators(self.service, id)

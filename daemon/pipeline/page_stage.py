@@ -2,16 +2,14 @@
 
 from abc import abstractmethod
 
-from scanward.daemon.archive.folder import Archive
-from scanward.daemon.basics.notices import Notices
+from scanward.daemon.db.queue import PageJob
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.page import Original, Page
+from scanward.daemon.model.plan import PageWork
 from scanward.daemon.pipeline.activity import Activity
 from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import BadFile
-from scanward.daemon.records.page import Original, Page
-from scanward.daemon.records.plan import PageWork
-from scanward.daemon.store.catalog import Catalog
-from scanward.daemon.store.queue import PageJob
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 
@@ -20,10 +18,9 @@ class PageStage(Stage[PageJob]):
 
     page_work: PageWork
 
-    def __init__(self, catalog: Catalog, notices: Notices, archive: Archive, pool: Pool, activity: Activity) -> None:
-        super().__init__(catalog, notices)
+    def __init__(self, service: Service, pool: Pool, activity: Activity) -> None:
+        super().__init__(service)
         self.pool, self.activity = pool, activity
-        self._archive = archive
 
     @abstractmethod
     async def process(self, original: Original, page: Page) -> Page:
@@ -37,7 +34,7 @@ class PageStage(Stage[PageJob]):
         return self.pool.size
 
     def claim(self) -> PageJob | None:
-        if self.store.ledger.paused:
+        if self.store.queue.paused:
             return None
         return self.store.queue.next_page(self.page_work, [job.id for job in self.active])
 
@@ -52,9 +49,9 @@ class PageStage(Stage[PageJob]):
         result: Page | BadFile
         with self.activity.reading(job, store.documents.get(job.document), "quick"):
             try:
-                result = await self.process(await self._archive.original(page.source.original), page)
+                result = await self.process(await self.archive.original(page.source.original), page)
             except BadFile as error:
-                await self._archive.require()
+                await self.archive.require()
                 result = error
         if store.queue.is_current(job):
             with store.transaction():

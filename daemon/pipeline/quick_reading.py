@@ -2,19 +2,16 @@
 
 import logging
 
-from scanward.daemon.archive.folder import Archive
-from scanward.daemon.basics.notices import Notices
-from scanward.daemon.config.settings import Config
+from scanward.daemon.db.queue import PageJob
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.moving import carried_over
+from scanward.daemon.model.page import Original, Page, Reason
+from scanward.daemon.ocr.model.ladder import is_doubtful
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.activity import Activity
 from scanward.daemon.pipeline.page_stage import PageStage
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import BadFile
-from scanward.daemon.records.flattening import carried_over
-from scanward.daemon.records.page import Original, Page, Reason
-from scanward.daemon.store.catalog import Catalog
-from scanward.daemon.store.queue import PageJob
-from scanward.daemon.vision.ladder import is_doubtful
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -26,13 +23,11 @@ class QuickReading(PageStage):
     name = "quick reading"
     page_work = "quick"
 
-    def __init__(
-        self, catalog: Catalog, notices: Notices, archive: Archive, pool: Pool, activity: Activity, config: Config
-    ) -> None:
-        super().__init__(catalog, notices, archive, pool, activity)
-        self._separator_codes = tuple(config.filing.separator_codes) if config.filing.split else ()
-        self._languages = tuple(config.ocr.languages)
-        self._asks_model_always = config.ocr.when == "always"
+    def __init__(self, service: Service, pool: Pool, activity: Activity) -> None:
+        super().__init__(service, pool, activity)
+        self._separator_codes = tuple(service.config.filing.separator_codes) if service.config.filing.split else ()
+        self._languages = tuple(service.config.ocr.languages)
+        self._asks_model_always = service.config.ocr.when == "always"
 
     async def process(self, original: Original, page: Page) -> Page:
         return await self.pool.run(jobs.read_page, original, page.source, self._separator_codes, self._languages)
@@ -49,13 +44,13 @@ class QuickReading(PageStage):
         self.store.queue.save_trials(job, [])
         waiting = self.store.queue.work_counts(document.id)
         is_last = waiting["quick"] == 1 and not waiting["layout"] and not page.wanted
-        self.catalog.commit(document, refile=is_last)
+        self.service.commit(document, refile=is_last)
         self.activity.count_page("quick")
 
     def _take_over(self, page: Page, result: Page) -> None:
         if result.evidence.kind == "scan" and not page.is_read:
-            self.activity.glass.see(result.evidence.streaks)
-        page.edits = carried_over(page.edits, page.source.flattening, result.source.flattening)
+            self.activity.streaks.see(result.evidence.streaks)
+        page.edits = carried_over(page.edits, page.source, result.source)
         page.source, page.evidence, page.reading = result.source, result.evidence, result.reading
         page.error, page.reason = None, self._reason(result)
         page.wanted = "layout" if len(page.evidence.lines) > 1 else None
@@ -65,6 +60,6 @@ class QuickReading(PageStage):
             return None
         if not page.evidence.lines:
             return "not_doubtful"
-        if not self.catalog.setup.has_model:
+        if not self.service.setup.has_model:
             return "no_model"
         return "pending" if self._asks_model_always or is_doubtful(page.evidence) else "not_doubtful"

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
-from scanward.daemon.basics.notices import Notices
-from scanward.daemon.records.errors import blame_for, is_bug
-from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.model.errors import blame_for, is_bug
+from scanward.daemon.service.core import Service
 
 log = logging.getLogger(__name__)
 
@@ -42,10 +41,9 @@ class Stage(ABC, Generic[Job]):
 
     name: str
 
-    def __init__(self, catalog: Catalog, notices: Notices) -> None:
-        self.catalog = catalog
-        self.store = catalog.store
-        self.notices = notices
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.store, self.archive, self.notices = service.store, service.archive, service.notices
         self.active: dict[Job, asyncio.Task[None]] = {}
         self.wait: Wait | None = None
 
@@ -95,7 +93,7 @@ class Stage(ABC, Generic[Job]):
 
     async def run(self) -> None:
         """Work until cancelled."""
-        work = self.catalog.events.work
+        work = self.service.events.work
         async with asyncio.TaskGroup() as tasks:
             while True:
                 seen = work.version
@@ -112,7 +110,7 @@ class Stage(ABC, Generic[Job]):
 
     def _release(self, job: Job, _: object) -> None:
         del self.active[job]
-        self.catalog.events.changed()
+        self.service.events.changed()
 
     async def _attempt(self, job: Job) -> None:
         try:
@@ -133,7 +131,7 @@ class Stage(ABC, Generic[Job]):
     async def blame(self, id: int, bug: Exception) -> None:
         """A bug holds up the document that met it, and no other."""
         log.error("%s met an internal error on document %d", self.name, id, exc_info=bug)
-        async with self.catalog.changing(id) as document:
+        async with self.service.changing(id) as document:
             document.progress.fault = blame_for(bug)
         self.notices.failed(f"{document.name}: {document.progress.fault}")
 

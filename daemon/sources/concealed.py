@@ -8,8 +8,8 @@ import numpy as np
 import pymupdf
 from numpy.typing import NDArray
 
-from scanward.daemon.records.geometry import centre, covered_share, grown, height_of, width_of
-from scanward.daemon.records.page import Box
+from scanward.daemon.model.geometry import centre, covered_share, grown, height_of, width_of
+from scanward.daemon.model.page import Box
 
 # MuPDF's own dictionaries for a span and for a character.
 Raw = dict[str, Any]

@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scanward.daemon.records.errors import BadFile, ScanwardError
+from scanward.daemon.model.errors import BadFile, ScanwardError
 
 _DECODERS = ("PIL", "pillow_heif", "pymupdf")
 _MAX_DETAIL = 200

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from scanward.daemon.records.page import Flattening
+from scanward.daemon.model.page import Flattening
 
 # The light is estimated on an image this wide. What is darker than its surroundings over this many pixels is shade.
 _LIGHT_WIDTH, _LEAST_SHADE = 400, 33

@@ -11,7 +11,7 @@ import pillow_heif
 from PIL import ExifTags, Image
 
 from scanward.daemon.basics.limits import MAX_PAGES, MAX_PIXELS
-from scanward.daemon.records.errors import BadFile
+from scanward.daemon.model.errors import BadFile
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # `frame` refuses large pages itself, in words the owner can act on

@@ -14,7 +14,7 @@ import nh3
 
 from scanward.daemon.basics.limits import MAX_ATTACHMENTS, MAX_MAIL_BYTES, MAX_MAIL_DEPTH
 from scanward.daemon.basics.text import display_name, one_line
-from scanward.daemon.records.errors import BadFile
+from scanward.daemon.model.errors import BadFile
 
 _MAX_NAME = 200
 _SHOWN_HEADERS = ("From", "To", "Date", "Subject")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pymupdf
 
 from scanward.daemon.basics.limits import MAX_PAGES
-from scanward.daemon.records.errors import BadFile
+from scanward.daemon.model.errors import BadFile
 from scanward.daemon.sources import mail
 
 # In points.

@@ -9,7 +9,8 @@ from typing import Any
 import pymupdf
 
 from scanward.daemon.basics.text import TICKED, UNTICKED, WORD, printable, runs_leftwards
-from scanward.daemon.records.geometry import (
+from scanward.daemon.model.geometry import (
+    BoxIndex,
     bounds,
     box_along,
     centre,
@@ -23,7 +24,7 @@ from scanward.daemon.records.geometry import (
     union,
     width_of,
 )
-from scanward.daemon.records.page import Box, Line, Point, Quad, Word
+from scanward.daemon.model.page import Box, Line, Point, Quad, Word
 
 _TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_WHITESPACE
 _FILLED_OR_STROKED = 16 | 32
@@ -77,11 +78,11 @@ def raw_lines(page: pymupdf.Page) -> list[dict[str, Any]]:
 def lines_of(page: pymupdf.Page, raws: list[dict[str, Any]], *, is_hidden: bool = False) -> list[Line]:
     """The visible text of MuPDF's lines, or all of it, placed on the page as it is displayed."""
     lines, display = [], _Display(page)
-    printed: dict[str, list[Box]] = {}
+    printed = BoxIndex[_Char]()
     for raw in raws:
         spans = raw["spans"] if is_hidden else painted_spans(raw)
         words = _words([char for span in spans for char in _chars(span)])
-        words = [word for word in words if _is_first_print(word, printed)]
+        words = [word for word in words if _is_first_print(word, display.box(word.box), printed)]
         if words:
             placed = [Word(printable(word.text) or "\ufffd", display.box(word.box)) for word in words]
             lines.append(Line(display.quad(union(word.box for word in words), raw["dir"]), placed, digital=True))
@@ -192,10 +193,9 @@ def _from_the_right(words: list[_Char]) -> list[_Char]:
     return [word for are_latin, group in groups for word in (reversed(list(group)) if are_latin else group)]
 
 
-def _is_first_print(word: _Char, printed: dict[str, list[Box]]) -> bool:
+def _is_first_print(word: _Char, place: Box, printed: BoxIndex[_Char]) -> bool:
     """Whether no copy of a word lies under it yet. If so, it is noted in `printed`."""
-    earlier = printed.setdefault(word.text, [])
-    if any(covered_share(word.box, box) > _OVERPRINTED for box in earlier):
+    if any(each.text == word.text and covered_share(word.box, each.box) > _OVERPRINTED for each in printed.near(place)):
         return False
-    earlier.append(word.box)
+    printed.add(place, word)
     return True

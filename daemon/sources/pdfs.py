@@ -8,9 +8,9 @@ from typing import Any
 import pymupdf
 from PIL import Image
 
-from scanward.daemon.records.errors import BadFile
-from scanward.daemon.records.geometry import centre, contains
-from scanward.daemon.records.page import Box, Line, Original
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.geometry import centre, contains
+from scanward.daemon.model.page import Box, Line, Original
 from scanward.daemon.sources import concealed, pdf_text
 from scanward.daemon.sources.mail_pages import printed_mail
 

@@ -2,7 +2,7 @@
 
 import io
 
-from scanward.daemon.records.page import Box, Original, Source
+from scanward.daemon.model.page import Box, Original, Source
 from scanward.daemon.sources.sheets import upright
 
 _QUALITY = 80

@@ -8,8 +8,8 @@ from pathlib import Path
 from PIL import ExifTags, Image
 
 from scanward.daemon.basics.limits import MAX_PAGES, READING_PIXELS
-from scanward.daemon.records.errors import BadFile
-from scanward.daemon.records.page import Original, Source
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.page import Original, Source
 from scanward.daemon.sources import images, pdfs
 from scanward.daemon.sources.decoding import decoding
 

@@ -14,13 +14,13 @@ from scanward.daemon.archive.folder import Archive
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.config.loading import api_token
 from scanward.daemon.config.settings import Config
+from scanward.daemon.db.store import Store
 from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.intake.folders import mounts_of, needs_polling
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import ScanwardError
+from scanward.daemon.model.view import PageView
 from scanward.daemon.pipeline.stages import Pipeline
-from scanward.daemon.records.document import Document
-from scanward.daemon.records.errors import ScanwardError
-from scanward.daemon.records.view import PageView
-from scanward.daemon.store import Store
 
 SAMPLE_LINES = (
     "Northfield Water Ltd",
@@ -53,7 +53,7 @@ _ALMOST_FULL = 100 * 1024**2
 
 
 @dataclass(frozen=True)
-class Finding:
+class Check:
     """One line of `doctor`'s report."""
 
     level: Literal["ok", "warning", "problem"]
@@ -61,15 +61,15 @@ class Finding:
     fix: str | None = None
 
 
-def of_machine(config: Config) -> Iterator[Finding]:
+def of_machine(config: Config) -> Iterator[Check]:
     """Check the config, the folders, the disks and the database."""
-    yield Finding("ok", f"The config {config.file} is valid." if config.file else "No config file; the defaults apply.")
+    yield Check("ok", f"The config {config.file} is valid." if config.file else "No config file; the defaults apply.")
     if date_order(config) is None:
-        yield Finding("warning", "A date like 03/09/2026 is left unknown.", "Set `date_order` under [describe].")
+        yield Check("warning", "A date like 03/09/2026 is left unknown.", "Set `date_order` under [describe].")
     for inbox in config.inbox:
         yield _folder("inbox", inbox.path, is_written=inbox.mode == "move")
         if needs_polling(mounts_of(inbox.path)):
-            yield Finding("ok", f"The inbox {inbox.path} is on a network or FUSE mount, so it is polled.")
+            yield Check("ok", f"The inbox {inbox.path} is on a network or FUSE mount, so it is polled.")
     outputs = {"archive": config.archive, "state": config.state}
     extras = {"copy folder": config.filing.copy_to, "backup folder": config.upkeep.backup_to}
     for role, path in (outputs | extras).items():
@@ -77,21 +77,21 @@ def of_machine(config: Config) -> Iterator[Finding]:
             yield _folder(role, path, is_written=True)
             yield from _space(role, path)
     if needs_polling(mounts_of(config.state)):
-        yield Finding(
+        yield Check(
             "problem", "The state is on a network mount, where SQLite is unsafe.", "Put `state` on a local disk."
         )
     if config.filing.command and not shutil.which(config.filing.command[0]):
-        yield Finding("problem", f"{config.filing.command[0]} cannot be run.", "Correct `command` under [filing].")
+        yield Check("problem", f"{config.filing.command[0]} cannot be run.", "Correct `command` under [filing].")
     yield from _languages(config.ocr.languages)
     for number, url in enumerate(config.notify.urls, 1):
         from apprise import Apprise  # too large to load with every command
 
         if not Apprise().add(url):
-            yield Finding("problem", f"Entry {number} of `urls` is no apprise URL.", "Write it like ntfy://host/topic.")
+            yield Check("problem", f"Entry {number} of `urls` is no apprise URL.", "Write it like ntfy://host/topic.")
     try:
         api_token(config.web)
     except ScanwardError as error:
-        yield Finding("problem", "The API token cannot be used.", str(error))
+        yield Check("problem", "The API token cannot be used.", str(error))
     yield from _database(config)
 
 
@@ -99,50 +99,50 @@ def _nearest(path: Path) -> Path:
     return next(each for each in (path, *path.parents) if os.path.exists(each))
 
 
-def _folder(role: str, path: Path, *, is_written: bool) -> Finding:
+def _folder(role: str, path: Path, *, is_written: bool) -> Check:
     nearest, user = _nearest(path), f"user {os.geteuid()}"
     if not nearest.is_dir():
-        return Finding("problem", f"The {role} {path} cannot be a folder: {nearest} is a file.", "Choose another path.")
+        return Check("problem", f"The {role} {path} cannot be a folder: {nearest} is a file.", "Choose another path.")
     if not os.access(nearest, os.R_OK | os.X_OK | (os.W_OK if is_written or nearest != path else 0)):
         fix = f"Give {user} access to {nearest}, or run `sudo scanward doctor` if a system unit runs Scanward."
-        return Finding("problem", f"The {role} {path} cannot be {'written' if is_written else 'read'}.", fix)
-    return Finding("ok", f"The {role} {path} {'is usable' if nearest == path else 'will be created'}.")
+        return Check("problem", f"The {role} {path} cannot be {'written' if is_written else 'read'}.", fix)
+    return Check("ok", f"The {role} {path} {'is usable' if nearest == path else 'will be created'}.")
 
 
-def _space(role: str, path: Path) -> Iterator[Finding]:
+def _space(role: str, path: Path) -> Iterator[Check]:
     if (free := shutil.disk_usage(_nearest(path)).free) < _LITTLE_SPACE:
         text = f"The {role}'s disk has only {free // 1024**2} MiB free."
-        yield Finding("problem" if free < _ALMOST_FULL else "warning", text, "Make room; work waits when it is full.")
+        yield Check("problem" if free < _ALMOST_FULL else "warning", text, "Make room; work waits when it is full.")
 
 
-def _database(config: Config) -> Iterator[Finding]:
+def _database(config: Config) -> Iterator[Check]:
     try:
         with Store(config.database) as store:
             if not store.documents.is_empty() and not Archive(config.archive).is_present():
-                yield Finding("problem", "The archive is missing.", "Mount it, or run `scanward restore`.")
+                yield Check("problem", "The archive is missing.", "Mount it, or run `scanward restore`.")
             if store.connection.damage():
-                yield Finding("problem", "The database is damaged.", "Stop the daemon and run `scanward reindex`.")
+                yield Check("problem", "The database is damaged.", "Stop the daemon and run `scanward reindex`.")
     except ScanwardError as error:
-        yield Finding("problem", "The database cannot be used.", str(error))
+        yield Check("problem", "The database cannot be used.", str(error))
 
 
-def of_sample(pipeline: Pipeline, document: Document, page: PageView | None, started: float) -> Iterator[Finding]:
+def of_sample(pipeline: Pipeline, document: Document, page: PageView | None, started: float) -> Iterator[Check]:
     """Check how the sample page was read."""
     if page is None or _percent_right(page) < _READ_RIGHT_PERCENT:
-        reason = document.standing.error or document.standing.waiting_for or "it was misread"
+        reason = document.status.error or document.status.waiting_for or "it was misread"
         fix = "Reinstall Scanward."
-        yield Finding("problem", f"The quick reader failed on the sample page: {reason}", fix)
+        yield Check("problem", f"The quick reader failed on the sample page: {reason}", fix)
         return
     seconds = pipeline.activity.finished[0].moment - started
-    yield Finding("ok", f"The quick reader takes {seconds:.1f} seconds a page, its start included.")
+    yield Check("ok", f"The quick reader takes {seconds:.1f} seconds a page, its start included.")
     for note in pipeline.host.notes:
         text, _, fix = note.rpartition(". ")
-        yield Finding("warning", f"{text}.", fix)
+        yield Check("warning", f"{text}.", fix)
     for reason in pipeline.waiting_for():
-        yield Finding("problem", f"Work waits for {reason}", "Check that the server runs, and its keys in the config.")
+        yield Check("problem", f"Work waits for {reason}", "Check that the server runs, and its keys in the config.")
     for server in pipeline.host.by_role.values():
         if server.plan:
-            yield Finding("ok", f"{server.name} uses {server.plan}.")
+            yield Check("ok", f"{server.name} uses {server.plan}.")
     if page.attempts:
         yield _model_finding(page)
 
@@ -151,28 +151,28 @@ def _percent_right(page: PageView) -> float:
     return fuzz.ratio(letters_only(page.quick_text), letters_only("".join(SAMPLE_LINES)))
 
 
-def of_pace(config: Config, page: PageView | None) -> Iterator[Finding]:
+def of_pace(config: Config, page: PageView | None) -> Iterator[Check]:
     """Advise sparing a model that is slow on this machine."""
     seconds = sum(attempt.seconds for attempt in page.attempts) if page else 0
     if seconds > _SLOW_PAGE_SECONDS and config.ocr.when == "always":
         fix = 'Set `when = "doubtful"` under [ocr], so that it reads only what the quick reader is unsure of.'
-        yield Finding("warning", "A full page will take the model minutes here.", fix)
+        yield Check("warning", "A full page will take the model minutes here.", fix)
 
 
-def _model_finding(page: PageView) -> Finding:
+def _model_finding(page: PageView) -> Check:
     name, last = page.attempts[0].model, page.attempts[-1]
     fix = "Use a vision model with its `projector`, and the `model` profile that suits it."
     if last.outcome == "error":
-        return Finding("problem", f"{name} cannot see images, or refused the page: {last.detail}", fix)
+        return Check("problem", f"{name} cannot see images, or refused the page: {last.detail}", fix)
     if max(attempt.agreement for attempt in page.attempts) < _SAW_THE_PAGE:
-        return Finding("problem", f"{name} cannot see images: nothing that it wrote is on the sample page.", fix)
+        return Check("problem", f"{name} cannot see images: nothing that it wrote is on the sample page.", fix)
     if page.reason == "model_rejected":
         fix = "Try another model; `scanward models compare` shows which suits your scans."
-        return Finding("warning", f"No answer of {name} passed the checks: the last {last.detail}.", fix)
-    return Finding("ok", f"{name} takes {sum(attempt.seconds for attempt in page.attempts):.1f} seconds a page.")
+        return Check("warning", f"No answer of {name} passed the checks: the last {last.detail}.", fix)
+    return Check("ok", f"{name} takes {sum(attempt.seconds for attempt in page.attempts):.1f} seconds a page.")
 
 
-def _languages(wanted: list[str]) -> Iterator[Finding]:
+def _languages(wanted: list[str]) -> Iterator[Check]:
     installed = []
     if wanted and shutil.which("tesseract"):
         installed = subprocess.run(
@@ -181,4 +181,4 @@ def _languages(wanted: list[str]) -> Iterator[Finding]:
     missing = [language for language in wanted if language not in installed]
     for language in missing:
         package = f"tesseract-ocr-{language.lower().replace('_', '-').replace('/', '-')}"
-        yield Finding("problem", f"Tesseract cannot read `{language}` here.", f"Install it: apt install {package}")
+        yield Check("problem", f"Tesseract cannot read `{language}` here.", f"Install it: apt install {package}")

@@ -23,7 +23,7 @@ from scanward.daemon.config import loading
 from scanward.daemon.config.dialects import DEFAULT, DIALECTS
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.date_order import locale_date_order
-from scanward.daemon.records.errors import ScanwardError
+from scanward.daemon.model.errors import ScanwardError
 from scanward.daemon.system import password
 from scanward.daemon.system.unit import unit_text, writable_paths
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from scanward.daemon.basics.notices import LISTED, Notices
 from scanward.daemon.basics.text import counted
 from scanward.daemon.config.settings import Notify
-from scanward.daemon.records.errors import Bug, ScanwardError
+from scanward.daemon.model.errors import Bug, ScanwardError
 from scanward.daemon.workers.jobs import Job
 from scanward.daemon.workers.pool import Pool
 

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from scanward.daemon.basics.text import counted, one_line
 from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.pipeline.stages import Pipeline
-from scanward.daemon.store.catalog import Catalog
+from scanward.daemon.service.core import Service
 
 _FEEDS_A_TIMEOUT = 3
 
@@ -20,17 +20,17 @@ def _send(message: str) -> None:
         channel.sendto(message.encode(), "\0" + address[1:] if address.startswith("@") else address)
 
 
-def _status_line(catalog: Catalog, pipeline: Pipeline) -> str:
-    counts = catalog.store.queue.work_counts()
+def _status_line(service: Service, pipeline: Pipeline) -> str:
+    counts = service.store.queue.work_counts()
     waiting = sum(counts.values()) - counts["later"]
     line = f"{counted(waiting, 'page')} to read" if waiting else "Idle"
     return "; waiting for ".join([line, *map(one_line, pipeline.waiting_for()[:1])])
 
 
-async def _report_status(catalog: Catalog, pipeline: Pipeline) -> None:
-    news, said = catalog.events.news, ""
+async def _report_status(service: Service, pipeline: Pipeline) -> None:
+    news, said = service.events.news, ""
     while True:
-        seen, line = news.version, _status_line(catalog, pipeline)
+        seen, line = news.version, _status_line(service, pipeline)
         if line != said:
             _send(f"STATUS={line}")
             said = line
@@ -48,13 +48,13 @@ async def _feed_watchdog(watchers: list[Watcher]) -> None:
 
 
 @asynccontextmanager
-async def reporting(catalog: Catalog, pipeline: Pipeline, watchers: list[Watcher]) -> AsyncIterator[None]:
+async def reporting(service: Service, pipeline: Pipeline, watchers: list[Watcher]) -> AsyncIterator[None]:
     """Keep systemd informed, if it started this process."""
     if not os.environ.get("NOTIFY_SOCKET"):
         yield
         return
     _send("READY=1")
-    tasks = [asyncio.create_task(_report_status(catalog, pipeline)), asyncio.create_task(_feed_watchdog(watchers))]
+    tasks = [asyncio.create_task(_report_status(service, pipeline)), asyncio.create_task(_feed_watchdog(watchers))]
     try:
         yield
     finally:

@@ -5,18 +5,19 @@ import json
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.combining import OrTrigger
 from apscheduler.triggers.cron import CronTrigger
+from apscheduler.triggers.interval import IntervalTrigger
 
 from scanward.daemon.archive import backup, verify
 from scanward.daemon.basics.files import replace_text
-from scanward.daemon.basics.notices import Notices
-from scanward.daemon.config.settings import Config, Moment, hours_of, moment_of
-from scanward.daemon.library import repair, trash
-from scanward.daemon.library.library import Library
-from scanward.daemon.records.errors import ScanwardError, blame_for, is_bug
+from scanward.daemon.config.settings import Moment, hours_of, moment_of
+from scanward.daemon.model.errors import ScanwardError, blame_for, is_bug
+from scanward.daemon.service import repair, trash
+from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -27,24 +28,22 @@ _LOOK_MINUTES = 10
 _MAX_CLOCK_CHANGE = timedelta(days=1)
 
 
-def last_due(moment: Moment, now: datetime) -> datetime:
-    """When a job was last due, by the wall clock. An hour that a clock change repeats gives the same answer twice."""
-    due = datetime.combine(now.date(), moment.time)
-    while due > now or moment.weekday not in (None, due.weekday()):
-        due -= timedelta(days=1)
-    return due
+def _trigger(moment: Moment, timezone: tzinfo | None = None) -> CronTrigger:
+    return CronTrigger(day_of_week=moment.weekday, hour=moment.time.hour, minute=moment.time.minute, timezone=timezone)
 
 
 def is_owed(moment: Moment, last_run: datetime, now: datetime) -> bool:
-    """Whether a job has been due since the time that it last ran for."""
-    return last_due(moment, now) > last_run or last_run > now + _MAX_CLOCK_CHANGE
+    """Whether a job has been due since it last ran. Wall-clock times are taken as UTC, in which no hour comes twice."""
+    due: datetime = _trigger(moment, UTC).get_next_fire_time(None, last_run.replace(tzinfo=UTC) + timedelta(seconds=1))
+    return due <= now.replace(tzinfo=UTC) or last_run > now + _MAX_CLOCK_CHANGE
 
 
 class Upkeep:
     """Each job runs once for each time that it is due, and late if the machine was off then."""
 
-    def __init__(self, config: Config, library: Library, notices: Notices, pool: Pool) -> None:
-        self._config, self._library, self._notices, self._pool = config, library, notices, pool
+    def __init__(self, service: Service, pool: Pool) -> None:
+        config = service.config
+        self._config, self._service, self._notices, self._pool = config, service, service.notices, pool
         settings = config.upkeep
         self._jobs: dict[str, tuple[Moment, Callable[[], Awaitable[None]]]] = {
             "Verification": (moment_of(settings.verify_at), self._verify),
@@ -57,33 +56,29 @@ class Upkeep:
         with suppress(OSError, ValueError):
             recorded = json.loads(self._record.read_bytes())
             self._last_runs = {name: datetime.fromisoformat(time) for name, time in recorded.items()}
-        self._wake = asyncio.Event()
+        self._running = asyncio.Lock()
 
     @asynccontextmanager
     async def scheduled(self) -> AsyncIterator[None]:
         """Run the jobs while this is entered."""
-        scheduler = AsyncIOScheduler(job_defaults={"misfire_grace_time": None, "coalesce": True})
+        scheduler = AsyncIOScheduler(job_defaults={"misfire_grace_time": None, "coalesce": True, "max_instances": 2})
         hours = hours_of(self._config.ocr.hours) if self._config.ocr.hours else ()
-        for time in (*hours, *(moment.time for moment, _ in self._jobs.values())):
-            scheduler.add_job(self._look, CronTrigger(hour=time.hour, minute=time.minute, second=1))
-        scheduler.add_job(self._look, "interval", minutes=_LOOK_MINUTES)
+        moments = [*(Moment(time, None) for time in hours), *(moment for moment, _ in self._jobs.values())]
+        trigger = OrTrigger([IntervalTrigger(minutes=_LOOK_MINUTES), *map(_trigger, moments)])
+        scheduler.add_job(self._look, trigger, next_run_time=datetime.now())
         scheduler.start()
-        task = asyncio.create_task(self._run())
         try:
             yield
         finally:
-            task.cancel()
             scheduler.shutdown(wait=False)
+            await asyncio.sleep(0)  # the scheduler cancels its job in the loop's next turn
 
     async def _look(self) -> None:
-        self._wake.set()
-        self._library.catalog.events.work.fire()
-
-    async def _run(self) -> None:
-        while True:
-            self._wake.clear()
-            await self.run_what_is_owed(datetime.now())
-            await self._wake.wait()
+        self._service.events.work.fire()
+        if not self._running.locked():
+            with suppress(asyncio.CancelledError):
+                async with self._running:
+                    await self.run_what_is_owed(datetime.now())
 
     async def run_what_is_owed(self, now: datetime) -> None:
         """A job that has never run is first due after now. One that a stop cuts short is still owed."""
@@ -102,7 +97,7 @@ class Upkeep:
 
     async def _guarded(self, name: str, job: Callable[[], Awaitable[None]]) -> None:
         try:
-            self._library.store.connection.keep_in_place()
+            self._service.store.connection.keep_in_place()
             await job()
         except Exception as error:
             problem = blame_for(error) if is_bug(error) else str(error)
@@ -110,7 +105,7 @@ class Upkeep:
             self._notices.failed(f"{name}: {problem}")
 
     async def _empty_trash(self) -> None:
-        await trash.empty(self._library, self._config.upkeep.trash_days)
+        await trash.empty(self._service, self._config.upkeep.trash_days)
 
     async def _back_up(self) -> None:
         destination, record = self._config.upkeep.backup_to, self._config.state / "backed-up-to"
@@ -126,9 +121,9 @@ class Upkeep:
             raise ScanwardError(result.problems[0])
 
     async def _verify(self) -> None:
-        await repair.follow_moves(self._library)
-        findings = await self._pool.run(verify.verify, self._config, seconds=None)
-        if damage := findings.damage:
+        await repair.follow_moves(self._service)
+        report = await self._pool.run(verify.verify, self._config, seconds=None)
+        if damage := report.damage:
             raise ScanwardError(
                 f"{len(damage)} files are missing or changed, such as {damage[0]}. Run `scanward verify`."
             )

@@ -2,7 +2,7 @@
 
 import apprise
 
-from scanward.daemon.records.errors import Unavailable
+from scanward.daemon.model.errors import Unavailable
 
 
 def send(urls: list[str], title: str, body: str) -> None:

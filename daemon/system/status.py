@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from scanward.daemon.basics.text import display_name, one_line
-from scanward.daemon.config.settings import Config
+from scanward.daemon.db.filters import Filter
+from scanward.daemon.db.store import Store
 from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.programs import missing_programs
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.intake.gate import Candidate
 from scanward.daemon.intake.mailbox import MailboxWatcher
 from scanward.daemon.intake.watcher import Watcher
+from scanward.daemon.ocr.model import formats
 from scanward.daemon.pipeline.activity import Activity, PageInHand
 from scanward.daemon.pipeline.stages import Pipeline
-from scanward.daemon.store import Store
-from scanward.daemon.store.filters import Filter
-from scanward.daemon.vision import formats
+from scanward.daemon.service.core import Service
 
-Status = dict[str, Any]
+Json = dict[str, Any]
 
 _QUEUE_ROWS = 50
 _SETTLING_ROWS = 100
@@ -32,11 +32,12 @@ _LIVE_CHARACTERS, _LIVE_RAW_CHARACTERS = 3000, 12_000
 _PAUSE_SECONDS = {"quick": 30, "model": 600}
 
 
-def stored_status(config: Config, store: Store) -> Status:
+def stored_status(service: Service) -> Json:
     """What can be said with the daemon down."""
+    config, store = service.config, service.store
     return {
         "running": False,
-        "paused": store.ledger.paused,
+        "paused": store.queue.paused,
         "archive": display_name(config.archive),
         "documents": store.documents.counts(),
         "files_to_open": store.queue.count_with_task("open"),
@@ -44,7 +45,7 @@ def stored_status(config: Config, store: Store) -> Status:
         "doubts": store.pages.doubt_count(),
         "queue": [_queue_row(store, id) for id in store.queue.waiting_documents(_QUEUE_ROWS)],
         "failed": [
-            {"id": each.id, "name": each.name, "error": each.standing.error}
+            {"id": each.id, "name": each.name, "error": each.status.error}
             for each in store.documents.select(Filter.of(state="failed")).documents(_QUEUE_ROWS)
         ],
         "waiting_for": [],
@@ -62,11 +63,9 @@ def stored_status(config: Config, store: Store) -> Status:
     }
 
 
-def live_status(
-    config: Config, store: Store, pipeline: Pipeline, watchers: list[Watcher], mailboxes: list[MailboxWatcher]
-) -> Status:
+def live_status(service: Service, pipeline: Pipeline, watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Json:
     """What a running daemon says of itself."""
-    status = stored_status(config, store)
+    status = stored_status(service)
     for row, watcher in zip(status["inboxes"], watchers, strict=True):
         row["method"] = watcher.method
     status |= _files(watchers, mailboxes) | _pace(pipeline, status["pages_waiting"])
@@ -75,24 +74,24 @@ def live_status(
         "waiting_for": pipeline.waiting_for(),
         "reading": [_reading(page, pipeline.host) for page in pipeline.activity.in_hand],
         "servers": [_server(role, server) for role, server in pipeline.host.by_role.items()],
-        "notes": pipeline.host.notes + pipeline.activity.glass.notes,
+        "notes": pipeline.host.notes + pipeline.activity.streaks.notes,
     }
 
 
-def _queue_row(store: Store, id: int) -> Status:
+def _queue_row(store: Store, id: int) -> Json:
     document, waiting = store.documents.get(id), store.queue.work_counts(id)
     pages = document.progress.page_count
     return {
         "id": id,
         "name": document.name,
-        "state": document.standing.state,
+        "state": document.status.state,
         "pages": pages,
         "searchable": pages - waiting["quick"],
         "finished": pages - sum(waiting.values()),
     }
 
 
-def _files(watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Status:
+def _files(watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Json:
     def candidates() -> Iterator[tuple[Path, Candidate]]:
         """A list of a whole backlog would set off the garbage collector at every request."""
         return chain.from_iterable(watcher.gate.candidates.items() for watcher in watchers)
@@ -116,7 +115,7 @@ def _files(watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Status:
     return {"files": files, "files_settling": count - len(stuck)}
 
 
-def _reading(page: PageInHand, host: Host) -> Status:
+def _reading(page: PageInHand, host: Host) -> Json:
     text = ""
     if page.text:
         kind = next(server.profile.format for server in host.by_role.values() if server.name == page.reader)
@@ -131,7 +130,7 @@ def _reading(page: PageInHand, host: Host) -> Status:
     }
 
 
-def _server(role: str, server: ModelServer) -> Status:
+def _server(role: str, server: ModelServer) -> Json:
     return {
         "role": role,
         "model": server.name,
@@ -167,7 +166,7 @@ def _history(activity: Activity) -> list[int]:
     return history
 
 
-def _pace(pipeline: Pipeline, waiting: dict[str, int]) -> Status:
+def _pace(pipeline: Pipeline, waiting: dict[str, int]) -> Json:
     activity = pipeline.activity
     left = {"quick": waiting["quick"], "model": sum(waiting.values()) if pipeline.host.ocr else 0}
     paces = {stage: _seconds_a_page(activity, stage) for stage, count in left.items() if count}

@@ -13,7 +13,7 @@ import sys
 import traceback
 
 from scanward.daemon.basics.limits import CHILD_MEMORY_BYTES
-from scanward.daemon.records.errors import BadFile, Bug, ScanwardError, Unavailable
+from scanward.daemon.model.errors import BadFile, Bug, ScanwardError, Unavailable
 
 HEADER = struct.Struct("!Q")
 _PR_SET_PDEATHSIG = 1

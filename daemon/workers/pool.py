@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, TypeVarTuple
 
 from scanward.daemon.basics.limits import PAGE_SECONDS
-from scanward.daemon.records.errors import BadFile
+from scanward.daemon.model.errors import BadFile
 from scanward.daemon.workers.child import HEADER, framed
 
 Arguments = TypeVarTuple("Arguments")

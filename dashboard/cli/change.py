@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from scanward.daemon.basics.text import counted
-from scanward.daemon.records.errors import ScanwardError, UsageError
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.dashboard import wording
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain, print_json, say
 from scanward.dashboard.client import Client, DaemonDown
-from scanward.dashboard.reports import Json
 
 commands = typer.Typer()
 

@@ -8,16 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
 
-from scanward.daemon.archive.folder import Archive
-from scanward.daemon.basics.markup import plain_text
 from scanward.daemon.basics.text import WORD, fold, has_digit
 from scanward.daemon.config.dialects import NO_SERVER
 from scanward.daemon.config.settings import Config, Filing, Ocr
-from scanward.daemon.records.errors import ScanwardError, UsageError
-from scanward.daemon.records.view import PageView
-from scanward.daemon.store import Store
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import ScanwardError, UsageError
+from scanward.daemon.model.view import PageView
+from scanward.daemon.service import questions, showing
+from scanward.daemon.service.core import Service
+from scanward.daemon.text.view import view_of
 from scanward.dashboard.cli.batch import read_all
-from scanward.dashboard.reports import Json
 
 # Each file to read, with its text if the owner has vouched for that.
 Scans = dict[Path, str | None]
@@ -30,17 +30,17 @@ def corrected_pages(config: Config, limit: int) -> Iterator[Scans]:
     """The latest scans that the owner has corrected or approved, each as an image of its own."""
     from scanward.daemon.sources import sheets
 
-    archive, scans = Archive(config.archive, config.pdf.passwords), Scans()
+    scans = Scans()
     with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
-        with Store(config.database) as store:
-            for id, number in store.pages.vouched_for():
-                page = store.pages.get(id, number)
+        with Service.for_questions(config) as service:
+            for id, number in questions.vouched_for(service):
+                page = showing.layers(service, id, number)
                 if page.evidence.kind == "scan":
                     path = Path(folder, f"document {id}, page {number}.png")
-                    image = sheets.upright(archive.openable(page.source.original), page.source)
+                    image = sheets.upright(service.archive.openable(page.source.original), page.source)
                     dpi = _POINTS_AN_INCH * image.width / page.evidence.width
                     image.save(path, compress_level=1, dpi=(dpi, dpi))
-                    scans[path] = store.pages.view(id, number).plain
+                    scans[path] = view_of(page).plain
                 if len(scans) == limit:
                     break
         if not scans:
@@ -70,21 +70,26 @@ def trial(name: str, config: Config, ocr: Ocr, scans: Scans) -> Json:
 
 
 async def _read(config: Config, files: list[Path]) -> list[tuple[Path, PageView]]:
-    async with read_all(config, files) as (parts, results):
-        read = [(path, page) for path, document in results for page in parts.store.pages.views(document.id)]
-        reasons = parts.pipeline.waiting_for()
+    async with read_all(config, files) as (daemon, results):
+        read = [(path, page) for path, document in results for page in _pages(daemon.service, document.id)]
+        reasons = daemon.pipeline.waiting_for()
         if not any(page.attempts for _, page in read):
-            reasons += [*parts.host.notes, "no page needed the model."]
+            reasons += [*daemon.host.notes, "no page needed the model."]
     if reasons:
         raise ScanwardError(reasons[0])
     return read
+
+
+def _pages(service: Service, id: int) -> list[PageView]:
+    """A file that could not be taken has the id 0."""
+    return list(showing.pages(service, id)) if id else []
 
 
 def _scores(known: list[tuple[str, PageView]]) -> Json:
     missed = sum((_words(truth) - _words(page.plain) for truth, page in known), Counter[str]())
     return {
         "word_f1": round(fmean(_f1(truth, page.plain) for truth, page in known), 1),
-        "without_model": round(fmean(_f1(truth, plain_text(page.quick_text)) for truth, page in known), 1),
+        "without_model": round(fmean(_f1(truth, page.quick_text) for truth, page in known), 1),
         "numbers_missed": sum(count for word, count in missed.items() if has_digit(word)),
     }
 

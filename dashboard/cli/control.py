@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from scanward.daemon.basics.text import counted
+from scanward.daemon.export.public_json import Json
 from scanward.dashboard.cli.options import ConfigFile, load
 from scanward.dashboard.cli.output import say
 from scanward.dashboard.client import Client
-from scanward.dashboard.reports import Json
 
 commands = typer.Typer()
 

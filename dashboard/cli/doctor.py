@@ -16,9 +16,10 @@ from scanward.daemon.config.dialects import DIALECTS
 from scanward.daemon.config.settings import Config
 from scanward.daemon.inference.managed import output_log
 from scanward.daemon.inference.programs import cards_for_reading, is_managed
-from scanward.daemon.records.errors import ConfigError, ScanwardError
+from scanward.daemon.model.errors import ConfigError, ScanwardError
+from scanward.daemon.service import showing
 from scanward.daemon.system import checkup, server_checks
-from scanward.daemon.system.checkup import Finding
+from scanward.daemon.system.checkup import Check
 from scanward.dashboard.cli.batch import read_all
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load
 from scanward.dashboard.cli.output import print_json, say
@@ -36,7 +37,7 @@ def doctor(as_json: AsJson = False, config: ConfigFile = None) -> None:
         settings = load(config)
     except ConfigError as error:
         if as_json:
-            print_json({"findings": [asdict(Finding("problem", str(error), "Correct the config."))]})
+            print_json({"findings": [asdict(Check("problem", str(error), "Correct the config."))]})
         raise
     become_owner(settings)
     logging.getLogger().addHandler(logging.NullHandler())
@@ -51,13 +52,13 @@ def doctor(as_json: AsJson = False, config: ConfigFile = None) -> None:
         raise typer.Exit(1)
 
 
-def _print_finding(finding: Finding) -> None:
+def _print_finding(finding: Check) -> None:
     say(Text.assemble((f"{finding.level:9}", _COLOURS[finding.level]), printable(finding.text)))
     if finding.fix:
         say(f"{'':9}{finding.fix}")
 
 
-def _findings(config: Config) -> Iterator[Finding]:
+def _findings(config: Config) -> Iterator[Check]:
     yield from checkup.of_machine(config)
     yield from server_checks.of_cards([card.name for card in cards_for_reading(config)], _cards_of_daemon(config))
     yield from asyncio.run(_read_sample(config))
@@ -79,7 +80,7 @@ class _Lines(logging.Handler):
         self.lines.append(record.getMessage())
 
 
-async def _read_sample(config: Config) -> list[Finding]:
+async def _read_sample(config: Config) -> list[Check]:
     from scanward.daemon.system.sample import write_sample
 
     output_log.setLevel(logging.INFO)
@@ -91,12 +92,12 @@ async def _read_sample(config: Config) -> list[Finding]:
         path = Path(folder, "sample.png")
         write_sample(path)
         started = time.time()
-        async with read_all(config.model_copy(update={"ocr": ocr}), [path]) as (parts, results):
+        async with read_all(config.model_copy(update={"ocr": ocr}), [path]) as (daemon, results):
             [(_, document)] = results
-            page = next(parts.store.pages.views(document.id), None)
+            page = next(showing.pages(daemon.service, document.id), None)
             return [
-                *checkup.of_sample(parts.pipeline, document, page, started),
-                *server_checks.of_device(output.lines, parts.host.ocr.plan if parts.host.ocr else None),
+                *checkup.of_sample(daemon.pipeline, document, page, started),
+                *server_checks.of_device(output.lines, daemon.host.ocr.plan if daemon.host.ocr else None),
                 *server_checks.of_build(output.lines, Path("/proc/cpuinfo").read_text()),
                 *checkup.of_pace(config, page),
             ]

@@ -11,7 +11,7 @@ import typer
 from scanward.daemon.intake.accept import checked_kind
 from scanward.daemon.intake.kinds import HEAD_BYTES
 from scanward.daemon.intake.paperless import Entry, Export
-from scanward.daemon.records.errors import ScanwardError
+from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import print_json, progress_bar, say
 from scanward.dashboard.client import Client, DaemonDown

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from scanward.daemon.records.errors import ScanwardError, UsageError
+from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.dashboard.cli import change, control, doctor, importing, models, read, report, run, setup, upkeep
 from scanward.dashboard.cli.options import ConfigFile, use_for_subcommands
 from scanward.dashboard.cli.output import complain

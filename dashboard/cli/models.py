@@ -14,7 +14,7 @@ from scanward.daemon.config.profiles import all_profiles
 from scanward.daemon.config.settings import Config, Server
 from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.weights import Weights
-from scanward.daemon.records.errors import ScanwardError, UsageError
+from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.dashboard.cli.compare import corrected_pages, trial
 from scanward.dashboard.cli.fetching import Yes, fetch_weights, offer_program
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load, use_for_subcommands

@@ -14,15 +14,17 @@ from typing import Annotated
 
 import typer
 
+from scanward.daemon.app import Daemon
 from scanward.daemon.archive.names import safe
 from scanward.daemon.archive.ownership import names_of
 from scanward.daemon.basics.files import copy_into_place, replace_text
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Config
 from scanward.daemon.export.markdown import markdown
-from scanward.daemon.parts import Parts
-from scanward.daemon.records.document import Document, Files
-from scanward.daemon.records.errors import UsageError
+from scanward.daemon.export.public_json import document_data
+from scanward.daemon.model.document import Document, Files
+from scanward.daemon.model.errors import UsageError
+from scanward.daemon.service import showing
 from scanward.dashboard.cli.batch import read_all
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain
@@ -53,20 +55,22 @@ async def _read(config: Config, paths: list[Path], out: Path | None, as_json: bo
     """Print the files, and return whether all were read without a problem."""
     is_whole = True
     taken: set[str] = set()
-    async with read_all(config, paths) as (parts, results):
+    async with read_all(config, paths) as (daemon, results):
         for path, stored in results:
             document = deepcopy(stored)
             document.arrival.name = display_name(path.name)
             document.filed.files = Files(display_name(path), "")
             if out:
                 stem = _free_stem(path, stored, out, taken)
-                document.filed.files = _copied(parts, stored, path, out, stem)
-                replace_text(out / document.files.json, parts.store.json_of(document), out)
+                document.filed.files = _copied(daemon, stored, path, out, stem)
+                replace_text(
+                    out / document.files.json, showing.with_pages(daemon.service, document_data(document)), out
+                )
             if as_json:
-                sys.stdout.writelines(parts.store.json_of(document))
+                sys.stdout.writelines(showing.with_pages(daemon.service, document_data(document)))
             elif stored.files.markdown:
-                sys.stdout.writelines(markdown(document, parts.store.pages.views(document.id)))
-            for problem in _problems(parts, document):
+                sys.stdout.writelines(markdown(document, showing.pages(daemon.service, document.id)))
+            for problem in _problems(daemon, document):
                 complain(f"{document.name}: {problem}")
                 is_whole = False
     return is_whole
@@ -87,22 +91,22 @@ def _is_free(stem: Path, document: Document) -> bool:
     return not any(map(os.path.lexists, names_of(str(stem))))
 
 
-def _copied(parts: Parts, document: Document, path: Path, out: Path, stem: str) -> Files:
+def _copied(daemon: Daemon, document: Document, path: Path, out: Path, stem: str) -> Files:
     files = document.files
     names = {source: stem + Path(source).suffix for source in (files.pdf, files.markdown) if source}
     for source, name in names.items():
-        copy_into_place(parts.archive.path(source), out / name)
+        copy_into_place(daemon.service.archive.path(source), out / name)
     original = display_name(os.path.relpath(path, out))
     return Files(original, f"{stem}.json", names.get(files.pdf or ""), names.get(files.markdown or ""))
 
 
-def _problems(parts: Parts, document: Document) -> Iterator[str]:
-    if document.standing.state == "failed":
-        yield str(document.standing.error)
-    elif document.standing.state != "done":
-        yield f"is not finished, for want of {document.standing.waiting_for}"
+def _problems(daemon: Daemon, document: Document) -> Iterator[str]:
+    if document.status.state == "failed":
+        yield str(document.status.error)
+    elif document.status.state != "done":
+        yield f"is not finished, for want of {document.status.waiting_for}"
     else:
-        for page in parts.store.pages.views(document.id):
+        for page in showing.pages(daemon.service, document.id):
             if page.verdict == "failed":
                 yield f"page {page.number} {page.error}"
             elif page.attempts and page.attempts[-1].outcome == "error" and page.reason == "model_rejected":

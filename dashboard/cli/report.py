@@ -9,14 +9,14 @@ import typer
 from rich.text import Text
 
 from scanward.daemon.basics.text import counted, printable
-from scanward.daemon.export.tables import csv_file
-from scanward.daemon.library.listing import SORTS, STATES, VERDICTS
-from scanward.daemon.records.errors import UsageError
-from scanward.dashboard import reports, styles, wording
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.export.tables import csv_file, csv_of, table_rows
+from scanward.daemon.model.errors import UsageError
+from scanward.daemon.service.listing import SORTS, STATES, VERDICTS
+from scanward.dashboard import styles, wording
 from scanward.dashboard.cli import source
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain, print_json, print_table, say
-from scanward.dashboard.reports import Json
 
 commands = typer.Typer()
 
@@ -97,7 +97,7 @@ def list_documents(
     if as_json:
         print_json({"documents": list(found)})
     elif as_csv:
-        sys.stdout.writelines(reports.csv_of(found))
+        sys.stdout.writelines(csv_of(found))
     elif listed := list(found):
         print_table(styles.DOCUMENT_HEADINGS, map(styles.document_row, listed))
         if keep:
@@ -118,7 +118,7 @@ def tables(
     """Print a document's tables as CSV, with an empty line between two."""
     found = source.tables(load(config), id)
     numbers = [number] if number else [table["number"] for table in found["tables"]]
-    chosen = {each: reports.table_rows(found, each) for each in numbers}
+    chosen = {each: table_rows(found, each) for each in numbers}
     if as_json:
         print_json({"tables": [found["tables"][each - 1] for each in chosen]})
     elif not chosen:

@@ -20,7 +20,7 @@ def run(
     config: ConfigFile = None,
 ) -> None:
     """Run the daemon: watch the inboxes, read, file, and serve the web view."""
-    from scanward.daemon.service import serve
+    from scanward.daemon.app import serve
     from scanward.dashboard.web.server import interfaces
 
     async def until_a_signal() -> None:

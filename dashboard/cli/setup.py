@@ -9,7 +9,7 @@ import typer
 
 from scanward.daemon.basics.text import capitalized
 from scanward.daemon.config.settings import DateOrder
-from scanward.daemon.records.errors import ScanwardError, UsageError
+from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.dashboard.cli.fetching import Yes, offer_program
 from scanward.dashboard.cli.options import ConfigFile, become_owner
 from scanward.dashboard.cli.output import complain, say

@@ -14,13 +14,14 @@ from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.reindex import reindex as rebuild
 from scanward.daemon.archive.restore import mend_originals
 from scanward.daemon.archive.restore import restore as put_back
-from scanward.daemon.archive.verify import Findings
+from scanward.daemon.archive.verify import Report
 from scanward.daemon.archive.verify import verify as compare
 from scanward.daemon.basics.text import counted, display_name
 from scanward.daemon.config.settings import Config
-from scanward.daemon.records.errors import UsageError
-from scanward.daemon.store import Store
-from scanward.daemon.store.database import state_lock
+from scanward.daemon.model.errors import UsageError
+from scanward.daemon.service import questions, showing
+from scanward.daemon.service.core import Service
+from scanward.daemon.system.state_lock import state_lock
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load
 from scanward.dashboard.cli.output import complain, print_json, progress_bar, say
 from scanward.dashboard.client import Client, DaemonDown
@@ -89,34 +90,34 @@ def verify(
 ) -> None:
     """Check the database and every file's hash, and report missing, changed, moved and stray files."""
     settings = load(config)
-    findings = compare(settings)
+    report = compare(settings)
     repaired = []
-    if repair and (findings.damage or findings.moved):
+    if repair and (report.damage or report.moved):
         become_owner(settings)
-        was_damaged = _repair(settings, findings, source or settings.upkeep.backup_to)
-        findings = compare(settings)
-        repaired = [name for name in was_damaged if name not in findings.damage]
+        was_damaged = _repair(settings, report, source or settings.upkeep.backup_to)
+        report = compare(settings)
+        repaired = [name for name in was_damaged if name not in report.damage]
     if as_json:
-        print_json(asdict(findings) | {"repaired": repaired})
+        print_json(asdict(report) | {"repaired": repaired})
     else:
-        _print_findings(findings, repaired, was_repairing=repair)
-    if findings.damage:
+        _print_report(report, repaired, was_repairing=repair)
+    if report.damage:
         raise typer.Exit(1)
 
 
-def _repair(config: Config, findings: Findings, source: Path | None) -> list[str]:
+def _repair(config: Config, report: Report, source: Path | None) -> list[str]:
     """Mend what can be mended, and return what was damaged. A running daemon writes the files itself."""
-    damage = findings.damage
-    if findings.database:
+    damage = report.damage
+    if report.database:
         with state_lock(config.state):
             rebuild(config)
-        findings = compare(config)
+        report = compare(config)
     if source:
-        mend_originals(Archive(config.archive), findings.damage, source.absolute())
-    with Store(config.database) as store:
-        ids = findings.documents + [each.id for each in store.documents.every() if each.filed.pdf_problem]
-    _refile(config, ids)
-    return list(dict.fromkeys(damage + findings.damage))
+        mend_originals(Archive(config.archive), report.damage, source.absolute())
+    with Service.for_questions(config) as service:
+        without_pdf = [each.id for each in questions.every_document(service) if each.findings_with("pdf_problem")]
+    _refile(config, report.documents + without_pdf)
+    return list(dict.fromkeys(damage + report.damage))
 
 
 def _refile(config: Config, ids: list[int]) -> None:
@@ -127,18 +128,18 @@ def _refile(config: Config, ids: list[int]) -> None:
             asyncio.run(once.refile(config, ids))
 
 
-def _print_findings(findings: Findings, repaired: list[str], *, was_repairing: bool) -> None:
-    lists = {"mended": repaired} | {kind: getattr(findings, kind) for kind in ("missing", "changed", "moved", "stray")}
+def _print_report(report: Report, repaired: list[str], *, was_repairing: bool) -> None:
+    lists = {"mended": repaired} | {kind: getattr(report, kind) for kind in ("missing", "changed", "moved", "stray")}
     for kind, names in lists.items():
         for name in names:
             say(f"{kind:8}{display_name(name)}")
-    if findings.database:
-        say(f"The database {findings.database}. Stop the daemon, and run `scanward verify --repair`.")
+    if report.database:
+        say(f"The database {report.database}. Stop the daemon, and run `scanward verify --repair`.")
         return
-    say(f"Checked {counted(findings.checked, 'file')}: {len(findings.damage) or 'none'} missing or changed.")
-    if findings.damage and was_repairing:
+    say(f"Checked {counted(report.checked, 'file')}: {len(report.damage) or 'none'} missing or changed.")
+    if report.damage and was_repairing:
         say("Drop a scan again to mend its original, or name a backup that has it with --from.")
-    elif findings.damage:
+    elif report.damage:
         say("`scanward verify --repair` writes them again, and keeps a changed file beside the new one.")
 
 
@@ -150,13 +151,13 @@ def refile(
     """Write documents' PDF, Markdown and JSON again, as this release writes them. Nothing is read again."""
     settings = load(config)
     become_owner(settings)
-    with Store(settings.database) as store:
-        ids = [each.id for each in (map(store.documents.get, ids) if ids else store.documents.every())]
+    with Service.for_questions(settings) as service:
+        ids = [each.id for each in (map(service.document, ids) if ids else questions.every_document(service))]
     with progress_bar() as bar:
         for start in bar.track(range(0, len(ids), _REFILED_AT_ONCE), description="Writing"):
             _refile(settings, ids[start : start + _REFILED_AT_ONCE])
-    with Store(settings.database) as store:
-        waiting = [id for id in ids if not store.queue.is_filed(id)]
+    with Service.for_questions(settings) as service:
+        waiting = [id for id in ids if not showing.is_filed(service, id)]
     say(f"Wrote the files of {counted(len(ids) - len(waiting), 'document')}.")
     _fail_on([f"document {id} could not be filed. See `scanward status`." for id in waiting])
 

@@ -13,10 +13,10 @@ from textual.app import App, SuspendNotSupported
 from textual.binding import Binding
 
 from scanward.daemon.basics.text import counted
-from scanward.daemon.records.errors import ScanwardError, UsageError
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.forms import ArrangeForm, DetailsForm
 
 FILE_KEYS = [

@@ -13,10 +13,10 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static, TabbedContent, TabPane
 
 from scanward.daemon.basics.text import capitalized
-from scanward.daemon.records.errors import ScanwardError
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.document import DocumentScreen
 from scanward.dashboard.tui.forms import KeysScreen
 from scanward.dashboard.tui.lists import DocumentsPane, SearchPane

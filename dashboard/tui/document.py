@@ -13,10 +13,10 @@ from textual.widgets import Footer, Markdown, Static
 
 from scanward.daemon.basics.markup import PARSER
 from scanward.daemon.basics.text import counted
-from scanward.daemon.records.errors import ScanwardError
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.actions import FILE_KEYS, edit_text, perform
 from scanward.dashboard.tui.pane import attempt
 from scanward.dashboard.tui.picture import Picture, decoded
@@ -51,7 +51,7 @@ def _heading(document: Json, same_source: list[int]) -> Text:
     if same_source:
         others = counted(len(same_source), "other document")
         lines.append(Text(f"A gives its sender to {others} from its source.", "cyan"))
-    if step := wording.undo_of(document):
+    if step := document["undo"]:
         lines.append(Text(f"u undoes {step}.", "dim"))
     return Text("\n").join(lines)
 

@@ -12,10 +12,10 @@ from textual.screen import ModalScreen
 from textual.suggester import Suggester
 from textual.widgets import Footer, Input, Label, OptionList, Static
 
-from scanward.daemon.records.errors import ScanwardError
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.reports import Json
 
 _OF_ONE = ("title", "sender", "date", "kind", "total", "currency", "reference", "due_date", "iban", "labels")
 _OF_SEVERAL = ("sender", "kind", "date", "currency", "add_labels", "remove_labels")

@@ -10,10 +10,10 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable, Input, OptionList, Select, Static
 
 from scanward.daemon.basics.text import counted
-from scanward.daemon.library.listing import SORTS, STATES, VERDICTS
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.service.listing import SORTS, STATES, VERDICTS
 from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.actions import FILE_KEYS
 from scanward.dashboard.tui.pane import DocumentTable, Opened, Pane, attempt
 

@@ -6,9 +6,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import RichLog
 
+from scanward.daemon.export.public_json import Json
 from scanward.dashboard import styles
 from scanward.dashboard.client import Client
-from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.pane import Pane
 
 _KEPT_LINES = 2000

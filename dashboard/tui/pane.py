@@ -12,9 +12,9 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import DataTable
 
-from scanward.daemon.records.errors import ScanwardError
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard.client import Client, DaemonDown
-from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.actions import perform
 
 Result = TypeVar("Result")

@@ -9,9 +9,9 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Sparkline, Static
 
 from scanward.daemon.basics.text import counted
+from scanward.daemon.export.public_json import Json
 from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.pane import DocumentTable, Pane
 
 _BAR_CELLS = 16

@@ -10,10 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Center
 from textual.widgets import Input, OptionList, Static
 
-from scanward.daemon.records.geometry import rounded
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.geometry import rounded
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.reports import Json
 from scanward.dashboard.tui.actions import perform
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
 from scanward.dashboard.tui.picture import Picture, decoded

@@ -6,8 +6,8 @@ import nh3
 from markupsafe import Markup
 
 from scanward.daemon.basics.markup import PARSER
-from scanward.daemon.derive.draft import Placed
-from scanward.dashboard.reports import Json
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.text.draft import Placed
 
 # These are not characters, so no stored text holds them.
 _OPEN, _CLOSE = "\ufffe", "\uffff"

@@ -10,13 +10,14 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from scanward.daemon.app import Daemon
 from scanward.daemon.basics.text import display_name
-from scanward.daemon.parts import Parts
-from scanward.daemon.records.errors import BadFile, NotFound, ScanwardError, Stale, UsageError
+from scanward.daemon.model.errors import BadFile, NotFound, ScanwardError, Stale, UsageError
+from scanward.dashboard.api import documents, files, metrics, pages, stream, uploads
+from scanward.dashboard.api.request import DAEMON, TAIL, refuse_unknown_parameters
 from scanward.dashboard.client import SOCKET, socket_path
 from scanward.dashboard.logs import Tail
-from scanward.dashboard.web import access, api, files, metrics, page_api, stream, uploads, views
-from scanward.dashboard.web.request import PARTS, TAIL, refuse_unknown_parameters
+from scanward.dashboard.web import access, views
 
 log = logging.getLogger(__name__)
 
@@ -57,13 +58,13 @@ async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
         response.headers.setdefault(name, value)
 
 
-def application(parts: Parts, tail: Tail, guard: access.Guard | None) -> web.Application:
+def application(daemon: Daemon, tail: Tail, guard: access.Guard | None) -> web.Application:
     """Every route, behind a guard or not."""
     guards = [guard.check] if guard else []
     app = web.Application(middlewares=[_errors, *guards, refuse_unknown_parameters])
-    app[PARTS], app[TAIL] = parts, tail
+    app[DAEMON], app[TAIL] = daemon, tail
     app.on_response_prepare.append(_add_headers)
-    for module in (uploads, files, api, page_api, stream, metrics, views):
+    for module in (uploads, files, documents, pages, stream, metrics, views):
         app.add_routes(module.routes)
     if guard:
         app.add_routes(guard.routes)
@@ -71,13 +72,13 @@ def application(parts: Parts, tail: Tail, guard: access.Guard | None) -> web.App
 
 
 @asynccontextmanager
-async def interfaces(parts: Parts) -> AsyncIterator[None]:
+async def interfaces(daemon: Daemon) -> AsyncIterator[None]:
     """Serve the web address and the socket while this is entered."""
-    config, loop = parts.config, asyncio.get_running_loop()
-    tail = Tail(lambda: loop.call_soon_threadsafe(parts.events.news.fire))
+    config, loop = daemon.config, asyncio.get_running_loop()
+    tail = Tail(lambda: loop.call_soon_threadsafe(daemon.service.events.news.fire))
     logging.getLogger("scanward").addHandler(tail)
-    public = _runner(application(parts, tail, access.Guard(config)))
-    private = _runner(application(parts, tail, None))
+    public = _runner(application(daemon, tail, access.Guard(config)))
+    private = _runner(application(daemon, tail, None))
     try:
         await asyncio.gather(public.setup(), private.setup())
         await _listen(public, config.web.host, config.web.port)

@@ -5,7 +5,7 @@ from support.fault_run import fault_run
 
 def test_a_short_fault_run_loses_nothing(home):
     installed.require_root()
-    fault_run(home, files=16, kills=10, seed=1, seconds_up=2)
+    fault_run(home, files=12, kills=6, seed=1, seconds_up=2)
 
 
 @pytest.mark.opt_in

@@ -45,7 +45,7 @@ def test_its_corrections_and_doubts_go_on_as_layers(home):
     home.post("resume")
     home.post("documents/2/reread")
     document = home.finished(2)
-    assert (document["format"], document["title"], document["warnings"]) == (2, "The wall", [])
+    assert (document["format"], document["title"], document["warnings"]) == (3, "The wall", [])
     assert "orchard wall" in document["pages"][0]["text"]
     for _ in range(2):
         home.post("documents/2/undo")
@@ -65,7 +65,7 @@ def test_a_backup_is_restored(home):
 KILLED_AT_A_STATEMENT = """
 import itertools, os, sqlite3, sys
 from pathlib import Path
-from scanward.daemon.store import Store
+from scanward.daemon.db.store import Store
 
 connect, count = sqlite3.connect, itertools.count()
 

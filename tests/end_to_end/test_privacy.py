@@ -8,7 +8,7 @@ from support import installed, paper
 from support.home import COMMAND
 
 WRITING = re.compile(
-    r'^\d+ +(?:openat\(\w+, "([^"]+)", [^)]*O_(?:CREAT|WRONLY|RDWR)|mkdir(?:at)?\((?:\w+, )?"([^"]+)")', re.M
+    r'^\d+ +(?:openat\(\w+, "([^"]+)", [^)\n]*O_(?:CREAT|WRONLY|RDWR)|mkdir(?:at)?\((?:\w+, )?"([^"]+)")', re.M
 )
 OWN_OR_HARMLESS = re.compile(r"/dev/(null|shm/sem|tty)|/proc/|.*/__pycache__")
 

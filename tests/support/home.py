@@ -32,6 +32,13 @@ def is_gone(pid):
         return True
 
 
+def public_part(stored):
+    def public(data):
+        return {key: value for key, value in data.items() if key != "record"}
+
+    return public(stored) | {key: list(map(public, stored[key])) for key in ("pages", "set_aside") if key in stored}
+
+
 class Home:
     """The daemon and the commands run in the test's process, unless it is `separate` or has another environment."""
 
@@ -177,9 +184,13 @@ class Home:
 
     def is_filed(self, document):
         try:
-            return json.loads((self.archive / document["files"]["json"]).read_bytes()) == document
+            return public_part(self.stored(document)) == document
         except (FileNotFoundError, json.JSONDecodeError):
             return False
+
+    def stored(self, document):
+        """A document's JSON file, with its private records."""
+        return json.loads((self.archive / document["files"]["json"]).read_bytes())
 
     def page(self, id, number=1):
         return self.api(f"documents/{id}/pages/{number}")

@@ -3,16 +3,19 @@
 import asyncio
 import logging
 import os
+import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
 from contextvars import ContextVar
 from subprocess import CompletedProcess
 
+from support.reading import keep, place_of_result
 from typer.testing import CliRunner
 
+from scanward.daemon.app import serve
 from scanward.daemon.config import loading
-from scanward.daemon.service import serve
+from scanward.daemon.pipeline import jobs
 from scanward.daemon.workers.pool import Pool
 from scanward.dashboard.cli.main import app
 from scanward.dashboard.web.server import interfaces
@@ -40,8 +43,14 @@ class SharedPool:
         self.size = size
 
     async def run(self, job, *arguments, **options):
-        is_reading = getattr(job, "module", "").startswith(("layout", "vision"))
-        return await asyncio.wrap_future(on_loop((_READERS if is_reading else _OTHERS).run(job, *arguments, **options)))
+        place = place_of_result(job.name, *arguments) if job in (jobs.read_page, jobs.lay_out) else None
+        if place and place.exists():
+            return pickle.loads(place.read_bytes())
+        pool = _READERS if getattr(job, "module", "").startswith("ocr.") else _OTHERS
+        result = await asyncio.wrap_future(on_loop(pool.run(job, *arguments, **options)))
+        if place:
+            keep(place, result)
+        return result
 
     async def close(self):
         pass

@@ -1,16 +1,39 @@
-"""Reading a page in this process."""
+"""Reading a page with the real readers. A page that many tests use is read once in a run."""
 
-from scanward.daemon.derive.view import view_of
-from scanward.daemon.layout.blocks import lay_out
-from scanward.daemon.layout.first_reading import read_page
-from scanward.daemon.records.page import Original, Source
+import hashlib
+import os
+import pickle
+from pathlib import Path
+
+from scanward.daemon.model.page import Original, Source
+from scanward.daemon.ocr.layout.blocks import lay_out
+from scanward.daemon.ocr.layout.first_reading import read_page
+from scanward.daemon.text.view import view_of
+
+
+def place_of_result(name, original, *arguments):
+    """Where this run keeps a reading of these very bytes, or None if the file cannot be read."""
+    try:
+        content = original.path.read_bytes()
+    except OSError:
+        return None
+    key = hashlib.sha256(content + repr((name, original.path.suffix, original.passwords, arguments)).encode())
+    return Path(os.environ["SCANWARD_TEST_READINGS"], key.hexdigest())
+
+
+def keep(place, result):
+    (scratch := place.with_suffix(f".{os.getpid()}")).write_bytes(pickle.dumps(result))
+    scratch.rename(place)
 
 
 def laid_out(folder, content, **options):
     path = folder / f"{abs(hash(content))}.{'pdf' if content.startswith(b'%PDF') else 'png'}"
     path.write_bytes(content)
-    page = read_page(Original(path), Source("", 0), **options)
-    return lay_out(Original(path), page) if page.evidence.lines else page
+    place = place_of_result("laid out", Original(path), options)
+    if not place.exists():
+        page = read_page(Original(path), Source("", 0), **options)
+        keep(place, lay_out(Original(path), page) if page.evidence.lines else page)
+    return pickle.loads(place.read_bytes())
 
 
 def view(folder, content, **options):

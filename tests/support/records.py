@@ -1,9 +1,9 @@
 """Records made by hand, for tests of what is derived from them."""
 
-from scanward.daemon.layout.order import plain_blocks
-from scanward.daemon.records.document import Arrival, Document, Filed, Files
-from scanward.daemon.records.geometry import corners, spread_words
-from scanward.daemon.records.page import Evidence, Line, Page, Reading, Source
+from scanward.daemon.model.document import Arrival, Document, Filed, Files
+from scanward.daemon.model.geometry import corners, spread_words
+from scanward.daemon.model.page import Evidence, Line, Page, Reading, Source
+from scanward.daemon.ocr.layout.order import plain_blocks
 
 
 def new_document(id=1, name="scan"):
@@ -24,11 +24,17 @@ def page_with(*texts):
     return page_of(lines)
 
 
+# What releases 0.1 and 0.2 wrote without promising it, and what only repeated another field.
+NOT_PROMISED = """history edited accepted_warnings keep_blanks keep_whole stack may_extend opening opening_error
+claims fault naming name_is_final pdf_problem cautions source_keys gather is_imported is_backlog imported_text
+layers corrections legible"""
+
+
 def assert_holds(current, stored):
     """A later release may add fields."""
     if isinstance(stored, dict):
-        for key, value in stored.items():
-            assert_holds(current[key], value)
+        for key in stored.keys() - NOT_PROMISED.split():
+            assert_holds(current[key], stored[key])
     elif isinstance(stored, list):
         for pair in zip(current, stored, strict=True):
             assert_holds(*pair)

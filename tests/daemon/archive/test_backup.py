@@ -7,8 +7,8 @@ import pytest
 from support import paper
 from support.home import Home
 
-from scanward.daemon.records.errors import ScanwardError
-from scanward.daemon.store import Store
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.errors import ScanwardError
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ from support.disputes import add_dispute
 from support.home import Home
 
 from scanward import migrations
-from scanward.daemon.store import Store, database
+from scanward.daemon.db import database
+from scanward.daemon.db.store import Store
 
 
 def test_reindex_gives_back_every_document_as_it_was(home, stand_in):

@@ -1,7 +1,7 @@
 import pytest
 
 from scanward.daemon.config import loading
-from scanward.daemon.records.errors import ConfigError
+from scanward.daemon.model.errors import ConfigError
 
 
 def loaded(tmp_path, content):

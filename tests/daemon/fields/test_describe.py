@@ -11,12 +11,12 @@ from support.records import new_document, page_of
 
 from scanward.daemon.archive.names import stem_for
 from scanward.daemon.config.name_template import DEFAULT_TEMPLATE
-from scanward.daemon.derive.view import view_of
 from scanward.daemon.fields.claims import claims_in
 from scanward.daemon.fields.describe import describe
-from scanward.daemon.records.document import Fields
-from scanward.daemon.records.page import Original
+from scanward.daemon.model.document import Fields
+from scanward.daemon.model.page import Original
 from scanward.daemon.sources import sheets
+from scanward.daemon.text.view import view_of
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def pages(tmp_path):
     ],
 )
 def test_dates(pages, lines, order, date):
-    assert describe(pages(lines), order).date == date
+    assert describe(pages(lines), order).fields.date == date
 
 
 @pytest.mark.parametrize(
@@ -60,12 +60,12 @@ def test_dates(pages, lines, order, date):
     ],
 )
 def test_totals(pages, lines, total, currency):
-    fields = describe(pages(lines), None)
+    fields = describe(pages(lines), None).fields
     assert (fields.total, fields.currency) == (total, currency)
 
 
 def describe_by_model(pages, order, answer):
-    return describe(pages, order, claims_in(answer, pages, order))
+    return describe(pages, order, claims_in(answer, pages, order)).fields
 
 
 def test_what_a_model_claims_is_kept_only_if_it_is_on_the_page(pages):
@@ -76,7 +76,7 @@ def test_what_a_model_claims_is_kept_only_if_it_is_on_the_page(pages):
     assert set(fields.evidence) == {"sender", "date", "total"}
     claims = {"sender": "Acme", "date": "2026-03-13", "total": "1e9999999999999999", "summary": "Water took 999"}
     for answer in (json.dumps(claims), "no JSON", '{"total": [1], "tags": 3, "title": {"a"'):
-        assert describe_by_model(page, None, answer) == describe(page, None)
+        assert describe_by_model(page, None, answer) == describe(page, None).fields
 
 
 @pytest.mark.parametrize(("title", "is_kept"), [("Water Meter Reading", True), ("Water Meter Acme", False)])
@@ -91,7 +91,7 @@ def test_any_text_is_described_without_error_and_from_the_page(pages):
     for _ in range(150):
         lines = ["".join(chance.choices(pieces, k=12)) for _ in range(3)]
         lines.insert(chance.randrange(4), chance.choice(["Invoice date: 12 March 2026", "Amount due 56.12"]))
-        cited = describe(pages(lines), "DMY").evidence.values()
+        cited = describe(pages(lines), "DMY").fields.evidence.values()
         assert cited
         for evidence in cited:
             assert evidence.text.replace(" ", "") in "".join(lines).replace(" ", "")
@@ -103,9 +103,7 @@ def test_any_title_gives_a_name_that_is_safe_on_a_share():
     for _ in range(1000):
         title, sender = ("".join(chance.choices(pieces, k=chance.randrange(5))) for _ in range(2))
         for template in (DEFAULT_TEMPLATE, "{sender}/{title}"):
-            parts = PurePosixPath(
-                stem_for(replace(document, fields=Fields(title=title, sender=sender)), template)
-            ).parts
+            parts = PurePosixPath(stem_for(replace(document, found=Fields(title=title, sender=sender)), template)).parts
             assert parts[:-1] != ("originals",)
             for part in parts:
                 assert part == part.strip(" .") != "CON"

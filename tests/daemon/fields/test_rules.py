@@ -31,7 +31,7 @@ def page(folder, lines):
 
 @pytest.fixture
 def fields(tmp_path):
-    return lambda lines, **options: describe([page(tmp_path, lines)], None, **options)
+    return lambda lines, **options: describe([page(tmp_path, lines)], None, **options).fields
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_raised_cents_and_a_struck_out_price(tmp_path, is_scan):
         pdf[0].insert_text((120, 100), "$278", fontsize=22)
         pdf[0].insert_text((169.5, 93), "35", fontsize=12)
         content = paper.scanned(pdf.tobytes()) if is_scan else pdf.tobytes()
-    assert describe([view(tmp_path, content)], None).total == "278.35"
+    assert describe([view(tmp_path, content)], None).fields.total == "278.35"
 
 
 @pytest.mark.parametrize(
@@ -86,21 +86,21 @@ WINDOW = ["Harrow Joinery Ltd", "8 Mill Road", "Tarnwick TW4 2QD"]
 @pytest.mark.parametrize(
     "lines",
     [
-        ["Quayside Glass", *[""] * 8, *WINDOW, "", "Invoice 12"],
-        ["Bill to:", *WINDOW, "", "Invoice 12", "", "Kind regards", "Quayside Glass"],
-        [*[""] * 8, "Quayside Glass · Kai 3 · 20457 Hamburg", *WINDOW, "", "Invoice 12"],
-        [(50, 60, "To: Harrow Joinery Ltd"), (330, 60, "From: Quayside Glass"), (50, 120, "Invoice 12")],
+        ["Quayside StreakWatch", *[""] * 8, *WINDOW, "", "Invoice 12"],
+        ["Bill to:", *WINDOW, "", "Invoice 12", "", "Kind regards", "Quayside StreakWatch"],
+        [*[""] * 8, "Quayside StreakWatch · Kai 3 · 20457 Hamburg", *WINDOW, "", "Invoice 12"],
+        [(50, 60, "To: Harrow Joinery Ltd"), (330, 60, "From: Quayside StreakWatch"), (50, 120, "Invoice 12")],
     ],
     ids=["letterhead", "signature", "return line", "labels"],
 )
 def test_the_sender_is_not_the_addressee(fields, lines):
-    assert fields(lines).sender == "Quayside Glass"
+    assert fields(lines).sender == "Quayside StreakWatch"
 
 
 def test_the_owner_is_never_the_sender(fields):
-    lines = [*WINDOW, "", "Invoice 12", *[""] * 20, "Quayside Glass Ltd", "www.quaysideglass.example"]
+    lines = [*WINDOW, "", "Invoice 12", *[""] * 20, "Quayside StreakWatch Ltd", "www.quaysideglass.example"]
     for owner in ("harrow joinery", "8 Mill Road"):
-        assert fields(lines, household=Household([owner])).sender == "Quayside Glass Ltd"
+        assert fields(lines, household=Household([owner])).sender == "Quayside StreakWatch Ltd"
 
 
 def test_reference_due_date_and_iban_have_evidence(fields):
@@ -129,8 +129,8 @@ def test_a_payment_code_is_compared_with_the_page(tmp_path, amount, warns):
     )
     picture = paper.image([*paper.BILL, f"IBAN {IBAN}"], size=(420, 200))
     picture.paste(Image.fromarray(memoryview(code.to_image(scale=4)).obj), (640, 40))
-    found = describe([view(tmp_path, paper.encoded(picture))], None)
-    assert (found.total, found.currency, bool(found.disagreements)) == ("184.62", "EUR", warns)
+    found, disagreements = describe([view(tmp_path, paper.encoded(picture))], None)
+    assert (found.total, found.currency, bool(disagreements)) == ("184.62", "EUR", warns)
 
 
 def test_an_embedded_invoice_is_used_where_the_page_agrees(tmp_path):
@@ -138,9 +138,11 @@ def test_an_embedded_invoice_is_used_where_the_page_agrees(tmp_path):
         <r:GrandTotalAmount>90.00</r:GrandTotalAmount></r:Invoice>"""
     with pymupdf.open("pdf", paper.digital([*paper.BILL[:2], "Concerning X-77", paper.BILL[4]])) as pdf:
         pdf.embfile_add("factur-x.xml", xml)
-        found = describe([view(tmp_path, pdf.tobytes())], None)
+        found, disagreements = describe([view(tmp_path, pdf.tobytes())], None)
     assert (found.reference, found.total) == ("X-77", "184.62")
-    assert found.disagreements == ["Its embedded invoice gives the amount 90.00, but the page says 184.62."]
+    assert [each.text for each in disagreements] == [
+        "Its embedded invoice gives the amount 90.00, but the page says 184.62."
+    ]
 
 
 def test_payment_may_be_due_years_ahead_but_the_document_is_not_from_then(fields):
@@ -180,11 +182,11 @@ def test_a_currency_is_a_word_of_its_own_that_the_page_states(fields, lines, cur
     assert fields(lines).currency == currency
 
 
-def test_an_iban_with_wrong_check_digits_is_named_and_not_taken(fields):
+def test_an_iban_with_wrong_check_digits_is_named_and_not_taken(tmp_path):
     wrong = IBAN.replace("0130", "0180")
-    found = fields(["Invoice", "Total 12.00", f"IBAN {wrong}"])
+    found, (disagreement,) = describe([page(tmp_path, ["Invoice", "Total 12.00", f"IBAN {wrong}"])], None)
     assert found.iban is None
-    assert wrong in found.disagreements[0]
+    assert wrong in disagreement.text
 
 
 OTHER_IBAN = "GB29 NWBK 6016 1331 9268 19"
@@ -219,5 +221,5 @@ def test_an_embedded_credit_note_is_one_whatever_its_heading(tmp_path):
     with pymupdf.open("pdf", paper.digital(paper.BILL)) as pdf:
         xml = b"<Invoice><ExchangedDocument><TypeCode>381</TypeCode></ExchangedDocument></Invoice>"
         pdf.embfile_add("factur-x.xml", xml)
-        found = describe([view(tmp_path, pdf.tobytes())], None)
+        found = describe([view(tmp_path, pdf.tobytes())], None).fields
     assert (found.kind, found.total) == ("credit note", "-184.62")

@@ -7,7 +7,7 @@ from scanward.daemon.config.profiles import Profile, all_profiles
 from scanward.daemon.config.settings import Server
 from scanward.daemon.inference.client import Request
 from scanward.daemon.inference.server import ModelServer
-from scanward.daemon.records.errors import RequestRefused, ServerFault, Unavailable
+from scanward.daemon.model.errors import RequestRefused, ServerFault, Unavailable
 
 PORTABLE = {"model", "messages", "stream", "temperature", "top_p", "seed", "max_tokens"}
 SAMPLERS = {"top_k", "min_p", "presence_penalty", "chat_template_kwargs"}

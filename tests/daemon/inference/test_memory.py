@@ -7,7 +7,7 @@ from scanward.daemon.config.settings import Config
 from scanward.daemon.inference import memory
 from scanward.daemon.inference.gguf_facts import facts_of
 from scanward.daemon.inference.memory import MIB, Facts
-from scanward.daemon.records.errors import Unavailable
+from scanward.daemon.model.errors import Unavailable
 
 PROFILE = Config().profile("glm-ocr")
 GLM_OCR = Facts(weights=(950 + 484) * 10**6, kv_bytes_a_token=64 * 1024, trained_context=131072)

@@ -11,11 +11,11 @@ from support import installed, paper
 from support.mounts import mounted
 
 from scanward.daemon.basics.limits import MAX_BYTES
+from scanward.daemon.db.intake_log import Signature
 from scanward.daemon.intake import folders
 from scanward.daemon.intake.kinds import is_complete, kind_of
 from scanward.daemon.intake.removed import Removed
 from scanward.daemon.intake.take import open_quiet, remove
-from scanward.daemon.store.ledger import Signature
 
 
 def letter(*words):

@@ -76,7 +76,7 @@ class FaultyImap(socketserver.StreamRequestHandler):
         self.wfile.write(b"* OK Ready\r\n")
         for line in self.rfile:
             tag, *words = line.decode().split()
-            fault, reply = self.server.fault, b"* CAPABILITY IMAP4rev1\r\n* OK [UIDVALIDITY 1]\r\n"
+            fault, reply = self.server.fault, b"* CAPABILITY IMAP4rev1\r\n* OK [UIDVALIDITY 1] Valid\r\n"
             if words[:3] == ["UID", "FETCH", "2"] and fault == "hang up":
                 return
             if (words[1:2] == ["SEARCH"] and fault == "search") or (words[1:3] == ["FETCH", "2"] and fault):
@@ -86,7 +86,7 @@ class FaultyImap(socketserver.StreamRequestHandler):
                 reply = b"* SEARCH 1 2 3\r\n"
             elif words[1:2] == ["FETCH"]:
                 content = bytes(message(f"Number {words[2]}"))
-                reply = b"* 1 FETCH (BODY[]<0> {%d}\r\n%s)\r\n" % (len(content), content)
+                reply = b"* 1 FETCH (UID %s BODY[]<0> {%d}\r\n%s)\r\n" % (words[2].encode(), len(content), content)
             self.wfile.write(reply + f"{tag} OK Done\r\n".encode())
 
 
@@ -101,7 +101,7 @@ def test_a_refused_search_or_a_message_that_cannot_be_fetched_stops_nothing_else
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         mailbox = {"host": "127.0.0.1", "port": server.server_address[1], "user": "me", "password_file": "password"}
         home.configure(mailbox=[mailbox | {"ca_file": "cert", "poll_seconds": 0.1}]).start()
-        home.wait(lambda: "refused to list" in home.file_state("INBOX")[1])
+        home.wait(lambda: "Server error" in home.file_state("INBOX")[1])
         server.fault = fault
         home.wait(lambda: len(home.documents()) == 2)
         assert any("cannot be fetched" in each["reason"] for each in home.api("status")["files"])
@@ -200,3 +200,22 @@ def test_a_mailbox_gives_each_message_once_and_keeps_it(home, dovecot):
     home.start().wait(lambda: len(home.documents()) == 2)
     assert home.api("documents/1")["deleted"]
     wait_for(lambda: len([*dovecot.mail.glob("new/*"), *dovecot.mail.glob("cur/*")]) == 3, 5)
+
+
+def test_a_folder_may_have_any_letters_in_its_name(home, dovecot):
+    (home.root / "password").write_text("secret")
+    dovecot.mail /= ".Beh&APY-rde &- Co"
+    for name in ("", "new", "cur", "tmp"):
+        (dovecot.mail / name).mkdir()
+        shutil.chown(dovecot.mail / name, "nobody")
+    dovecot.deliver("1", message("First"))
+    dovecot.start()
+    mailbox = {
+        "host": "127.0.0.1",
+        "port": dovecot.port,
+        "user": "me",
+        "password_file": "password",
+        "poll_seconds": 0.1,
+    }
+    home.configure(mailbox=[mailbox | {"ca_file": str(dovecot.folder / "cert"), "folder": "Behörde & Co"}])
+    assert home.start().finished(1)["title"] == "First"

@@ -15,9 +15,9 @@ from support.home import is_gone, wait_for
 from support.mounts import mounted
 from support.records import new_document
 
-from scanward.daemon.derive.view import view_of
 from scanward.daemon.export.searchable import write_pdf
-from scanward.daemon.records.page import Original, Page, Source
+from scanward.daemon.model.page import Original, Page, Source
+from scanward.daemon.text.view import view_of
 
 RECORD_INPUT = [sys.executable, "-c", "import sys; open(sys.argv[1], 'a').write(sys.stdin.read())"]
 
@@ -138,7 +138,9 @@ module.{name} = faulty
 """
 
 
-@pytest.mark.parametrize(("module", "name"), [("layout.first_reading", "read_page"), ("fields.describe", "describe")])
+@pytest.mark.parametrize(
+    ("module", "name"), [("ocr.layout.first_reading", "read_page"), ("fields.describe", "describe")]
+)
 def test_a_bug_is_shown_as_scanwards_and_holds_up_one_document(home, module, name):
     planted = BUG.format(module=module, name=name, cure=home.root / "cured")
     is_worker = "b'workers.child' in open('/proc/self/cmdline', 'rb').read()"

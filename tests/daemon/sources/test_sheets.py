@@ -132,6 +132,7 @@ def ink_box(page):
 def test_it_reads_as_a_clean_scan_does_and_the_pdf_holds_the_text_once(result, name):
     assert words(result[name]) == TEXT
     with pymupdf.open(result[name]["pdf"]) as pdf:
+        pdf.authenticate("sesame")
         assert " ".join(pdf[0].get_text().split()) == TEXT
         assert pdf[0].rect.width > 2 * pdf[0].rect.height
 
@@ -140,11 +141,13 @@ def test_it_reads_as_a_clean_scan_does_and_the_pdf_holds_the_text_once(result, n
 def test_a_hit_lies_on_its_word_in_mupdf_and_poppler(result, name):
     expected = pymupdf.open("pdf", paper.digital(paper.BILL))[0].search_for("4471093825")[0] / 420
     with pymupdf.open(result[name]["pdf"]) as pdf:
+        pdf.authenticate("sesame")
         page = pdf[0]
         scale = page.rect.width
         in_mupdf = page.search_for("4471093825")[0] * page.rotation_matrix
         assert ink_box(page).crop(tuple(in_mupdf * 2)).getbbox()
-    boxes = subprocess.check_output([installed.program("pdftotext"), "-bbox", result[name]["pdf"], "-"], text=True)
+    command = [installed.program("pdftotext"), "-upw", "sesame", "-bbox", result[name]["pdf"], "-"]
+    boxes = subprocess.check_output(command, text=True)
     line = next(line for line in boxes.splitlines() if ">4471093825<" in line)
     for found in (in_mupdf, pymupdf.Rect(*map(float, re.findall(r'"([\d.]+)"', line)))):
         assert tuple(found / scale) == pytest.approx(tuple(expected), abs=0.015)

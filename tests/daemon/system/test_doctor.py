@@ -8,8 +8,8 @@ from support.stand_in import Program
 
 from scanward.daemon.config.settings import Config
 from scanward.daemon.inference.memory import Plan
-from scanward.daemon.records.page import Attempt, Source
-from scanward.daemon.records.view import PageView
+from scanward.daemon.model.page import Attempt, Source
+from scanward.daemon.model.view import PageView
 from scanward.daemon.system import checkup, server_checks
 
 SAMPLE = "\n\n".join(checkup.SAMPLE_LINES)

@@ -20,7 +20,6 @@ def messages(home):
 
     with HTTPServer(("127.0.0.1", 0), Receiver) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        home.environment["no_proxy"] = "127.0.0.1"
         home.configure(notify={"urls": [f"json://127.0.0.1:{server.server_port}"], "quiet_seconds": 0.5})
         yield received
         server.shutdown()

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from scanward.daemon.records.errors import BadFile, Bug
+from scanward.daemon.model.errors import BadFile, Bug
 from scanward.daemon.workers.pool import Pool
 
 

@@ -27,7 +27,7 @@ def test_uploads_paging_downloads_and_metrics(home):
     assert home.request("POST", "/api/v1/documents", body + b"--x--\r\n", multipart).status == 201
     assert home.finished(1)["name"] == "a.pdf"
     assert [each["id"] for each in home.api("documents?limit=1")["documents"]] == [2]
-    assert [each["id"] for each in home.api("documents?before=2")["documents"]] == [1]
+    assert [each["id"] for each in home.api("documents?offset=1")["documents"]] == [1]
     assert home.request("GET", "/api/v1/documents/1/files/original").data == content
     assert home.request("GET", "/api/v1/documents/1/pages/1/image").data.startswith(b"\xff\xd8")
     assert home.request("POST", "/api/v1/documents", b"words").status == 415

@@ -5,17 +5,24 @@ import tomllib
 import pytest
 from playwright.sync_api import expect
 from support import paper
-from support.browser import browser_page
+from support.browser import chromium
 from support.disputes import HOSTILE_LINES, HOSTILE_NAME, TWO_AMOUNTS, add_dispute, twice_smudged
 
 expect.set_options(timeout=90_000)
 
 
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
 @pytest.fixture
-def page():
+def page(browser):
     """Fails on any dialog, script error, broken content policy, or request to another host."""
-    with browser_page(viewport={"width": 390, "height": 800}) as page:
-        faults = []
+    with browser.new_context(viewport={"width": 390, "height": 800}) as context:
+        context.set_default_timeout(90_000)
+        page, faults = context.new_page(), []
         page.on("dialog", lambda dialog: faults.append(dialog.message))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))

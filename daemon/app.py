@@ -1,0 +1,168 @@
+"""The daemon: what it is made of, the checks at its start, its loops, and a clean stop."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any
+
+from scanward.daemon.archive import presence
+from scanward.daemon.archive.folder import Archive
+from scanward.daemon.archive.reindex import Outcome, index_into_empty, reindex
+from scanward.daemon.config.settings import Config
+from scanward.daemon.db.store import Store
+from scanward.daemon.inference.host import Host
+from scanward.daemon.intake.mail import adopt_loose_mails
+from scanward.daemon.intake.mailbox import MailboxWatcher
+from scanward.daemon.intake.own_folders import OwnFolders
+from scanward.daemon.intake.watcher import Watcher
+from scanward.daemon.model.errors import ScanwardError
+from scanward.daemon.pipeline.stage import Stage
+from scanward.daemon.pipeline.stages import Pipeline
+from scanward.daemon.service import repair
+from scanward.daemon.service.core import Service
+from scanward.daemon.system import notify, notify_socket
+from scanward.daemon.system.schedule import Upkeep
+from scanward.daemon.system.state_lock import state_lock
+from scanward.daemon.system.status import Json, live_status
+from scanward.daemon.workers.pool import Pool
+
+log = logging.getLogger(__name__)
+
+_SECONDS_TO_FINISH_FILING = 3
+_SECONDS_BETWEEN_LOOKS = 1
+# One for opening while the other writes a long PDF.
+_FILE_WORKERS = 2
+
+
+class Daemon:
+    """All that runs. `scanward run` and `scanward read` both build one."""
+
+    def __init__(self, config: Config, store: Store, archive: Archive) -> None:
+        self.config, self.service = config, Service(config, store, archive)
+        self.host = Host(config, self.service.events.changed)
+        idle = config.ocr.idle_seconds
+        self.reader_pool, self.file_pool = Pool(config.workers, idle), Pool(_FILE_WORKERS, idle)
+        self.preview_pool, self.upkeep_pool = Pool(1, idle), Pool(1, idle)
+        self.pipeline = Pipeline(self.service, self.host, self.reader_pool, self.file_pool)
+        own_folders = OwnFolders(config)
+        self.watchers = [Watcher(inbox, self.service, own_folders) for inbox in config.inbox]
+        self.mailboxes = [MailboxWatcher(mailbox, self.service) for mailbox in config.mailbox]
+
+    def status(self) -> Json:
+        """How the daemon and the queue stand at this moment."""
+        return live_status(self.service, self.pipeline, self.watchers, self.mailboxes)
+
+    def is_busy(self) -> bool:
+        """Whether any file is arriving or any document is unfinished."""
+        has_arrivals = any(watcher.gate.has_arrivals for watcher in self.watchers)
+        return has_arrivals or bool(self.service.store.queue.waiting_documents(1))
+
+    def try_now(self) -> None:
+        """End every wait, and look into the inboxes again."""
+        self.pipeline.try_now()
+        for watcher in self.watchers:
+            watcher.look_again()
+
+    async def close(self) -> None:
+        pools = self.reader_pool, self.file_pool, self.preview_pool, self.upkeep_pool
+        await asyncio.gather(self.host.close(), *(pool.close() for pool in pools))
+
+
+@asynccontextmanager
+async def running(config: Config, store: Store, archive: Archive) -> AsyncIterator[Daemon]:
+    """If any loop dies, so does the whole: a daemon that looks alive but reads nothing is the worse failure."""
+    daemon = Daemon(config, store, archive)
+    try:
+        daemon.pipeline.plan_anew()
+        async with asyncio.TaskGroup() as group:
+            loops = [watcher.run() for watcher in daemon.watchers] + [mailbox.run() for mailbox in daemon.mailboxes]
+            loops += [
+                daemon.pipeline.run(),
+                notify.run(config.notify, daemon.service.notices, daemon.file_pool, daemon.is_busy),
+            ]
+            tasks = [group.create_task(loop) for loop in loops]
+            yield daemon
+            for task in tasks:
+                task.cancel()
+    except ExceptionGroup as errors:
+        raise _first(errors) from None
+    finally:
+        await daemon.close()
+
+
+def _first(error: Exception) -> Exception:
+    return _first(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error
+
+
+async def serve(
+    config: Config, interfaces: Callable[[Daemon], AbstractAsyncContextManager[None]], stop: asyncio.Event
+) -> None:
+    """Run until `stop` is set. `interfaces` serves the API while it is entered."""
+    with state_lock(config.state):
+        archive = _prepared_archive(config)
+        with Store(config.database, write=True) as store:
+            async with running(config, store, archive) as daemon:
+                upkeep = Upkeep(daemon.service, daemon.upkeep_pool)
+                systemd = notify_socket.reporting(daemon.service, daemon.pipeline, daemon.watchers)
+                async with interfaces(daemon), _catching_up(daemon), upkeep.scheduled(), systemd:
+                    await stop.wait()
+                    log.info("stopping")
+                # A correction or a delivery that is under way is worth a moment's wait.
+                last: list[Stage[Any]] = [daemon.pipeline.filing, *daemon.pipeline.deliveries]
+                await daemon.pipeline.until(lambda: not any(each.active for each in last), _SECONDS_TO_FINISH_FILING)
+            store.connection.keep_in_place()
+
+
+def _prepared_archive(config: Config) -> Archive:
+    presence.require_whole(config)
+    archive = Archive(config.archive, config.pdf.passwords)
+    with Store(config.database, write=True) as store:
+        is_empty = store.documents.is_empty()
+        is_behind = archive.is_present() and presence.is_ahead_of(archive, store)
+    if is_behind:
+        log.warning("the archive holds more than the database, so the index is rebuilt")
+        _report(reindex(config))
+    elif is_empty and not presence.had_archive(config):
+        try:
+            archive.create()
+        except OSError as error:
+            raise ScanwardError(f"cannot create the archive {config.archive}: {error.strerror}.") from error
+    if archive.is_present():
+        presence.note_archive_in_use(config)
+        archive.clear_scratch()
+    else:
+        log.warning("%s Work waits until then.", archive.why_missing)
+        archive.is_being_indexed = is_empty
+    return archive
+
+
+def _report(outcome: Outcome) -> None:
+    for line in outcome.problems + outcome.notes:
+        log.warning("%s", line)
+
+
+@asynccontextmanager
+async def _catching_up(daemon: Daemon) -> AsyncIterator[None]:
+    task = asyncio.create_task(_catch_up(daemon))
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+async def _catch_up(daemon: Daemon) -> None:
+    """Once the archive is there, learn what happened in it while the daemon was down."""
+    archive = daemon.service.archive
+    while not await asyncio.to_thread(archive.is_present):
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+    try:
+        if archive.is_being_indexed:
+            _report(await asyncio.to_thread(index_into_empty, daemon.config))
+            archive.is_being_indexed = False
+            daemon.pipeline.plan_anew()
+            daemon.try_now()
+        await repair.follow_moves(daemon.service)
+        await adopt_loose_mails(daemon.service)
+    except (ScanwardError, OSError) as error:
+        log.error("the archive could not be looked through: %s", error)

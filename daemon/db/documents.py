@@ -1,0 +1,148 @@
+"""The documents' own records."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from decimal import Decimal
+from typing import NamedTuple
+
+from scanward.daemon.basics.text import letters_only
+from scanward.daemon.db.database import LISTED, Connection
+from scanward.daemon.db.filters import ORDERS, Filter
+from scanward.daemon.db.names import Names
+from scanward.daemon.db.search import Search
+from scanward.daemon.export.records import document_record, parse_document
+from scanward.daemon.model.document import CREDIT_NOTE, Document
+from scanward.daemon.model.errors import NotFound
+
+_LARGEST_ID = 2**63 - 1
+# In cents, a larger total would come too near the end of SQLite's integers.
+_LARGEST_TOTAL = 1e16
+# A reminder repeats a bill, a quote or an order is no bill yet, and a payslip is income.
+_KINDS_NOT_SUMMED = ["reminder", "quote", "order", "payslip"]
+
+
+class Sums(NamedTuple):
+    """Totals by their currency, where "" stands for none, and the number of documents in them."""
+
+    by_currency: dict[str, str]
+    counted: int
+
+
+class Selection:
+    """The documents that pass a filter, and are among `ids` if there are any, in an order."""
+
+    def __init__(
+        self, db: Connection, get: Callable[[int], Document], wanted: Filter, ids: list[int] | None, sort: str | None
+    ) -> None:
+        self._db, self._get, self._order = db, get, ORDERS[sort or "received"]
+        self._where, self._values = wanted.on_documents()
+        self._names_a_kind = bool(wanted.values("kind"))
+        if ids is not None:
+            self._where += f" AND d.id IN {LISTED}"
+            self._values.append(json.dumps(ids))
+
+    def ids(self, limit: int = -1, offset: int = 0) -> list[int]:
+        sql = f"SELECT id FROM documents d WHERE {self._where} ORDER BY {self._order} LIMIT ? OFFSET ?"
+        return self._db.column(sql, *self._values, limit, offset)
+
+    def documents(self, limit: int, offset: int = 0) -> list[Document]:
+        return [self._get(id) for id in self.ids(limit, offset)]
+
+    def count(self) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM documents d WHERE {self._where}", *self._values))
+
+    def sums(self) -> Sums:
+        """What the documents add up to. A kind that is asked for by name counts, whichever it is."""
+        left_out = [] if self._names_a_kind else _KINDS_NOT_SUMMED
+        sql = f"""SELECT coalesce(currency, ''), total(iif(k.key IS ?, -abs(cents), cents)), count(*)
+            FROM documents d LEFT JOIN kinds k ON k.id = kind_id
+            WHERE cents IS NOT NULL AND coalesce(k.key, '') NOT IN {LISTED} AND {self._where} GROUP BY 1 ORDER BY 1"""
+        rows = self._db.run(sql, CREDIT_NOTE, json.dumps(left_out), *self._values).fetchall()
+        by_currency = {currency: f"{Decimal(round(cents)) / 100:.2f}" for currency, cents, _ in rows}
+        return Sums(by_currency, counted=sum(count for _, _, count in rows))
+
+
+class Documents:
+    """Documents by id. Changes go through `Service.commit`, which ends in `save`."""
+
+    def __init__(self, connection: Connection, search: Search, names: Names) -> None:
+        self._db, self._search, self._names = connection, search, names
+
+    def next_id(self) -> int:
+        """An id that no document has ever had."""
+        latest = self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'documents'") or 0
+        latest_deleted = self._db.value("SELECT max(id) FROM tombstones") or 0
+        return int(max(latest, latest_deleted)) + 1
+
+    def save(self, document: Document) -> None:
+        """Write a document's record, and all that it is found by."""
+        tables, id = self._db.tables, document.id
+        with self._db.transaction():
+            tables.table("documents").upsert(_columns(document) | self._names.ids_for(document), pk="id")
+            self._db.run("REPLACE INTO document_records VALUES (?, ?)", id, document_record(document))
+            self._search.index_title(document)
+            self._names.index(document)
+
+    def get(self, id: int) -> Document:
+        """A document, in the trash or not."""
+        record = abs(id) < _LARGEST_ID and self._db.value("SELECT record FROM document_records WHERE document = ?", id)
+        if not record:
+            raise NotFound(f"there is no document {id}. `scanward list` shows them.")
+        return parse_document(record)
+
+    def exists(self, id: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM documents WHERE id = ?", id))
+
+    def remove(self, id: int) -> None:
+        """Forget a document and its pages for good."""
+        self._db.run("DELETE FROM documents WHERE id = ?", id)
+        self._names.forget_unused()
+
+    def with_hash(self, sha256: str) -> list[Document]:
+        """The documents that have pages of an original, oldest first."""
+        ids = self._db.column("SELECT document FROM originals WHERE sha256 = ? ORDER BY document", sha256)
+        return [self.get(id) for id in ids]
+
+    def select(self, wanted: Filter, ids: list[int] | None = None, sort: str | None = None) -> Selection:
+        """The documents that pass a filter, newest first unless they are sorted."""
+        return Selection(self._db, self.get, wanted, ids, sort)
+
+    def every(self) -> Iterator[Document]:
+        """All documents, the trash included, oldest first."""
+        for id in self._db.column("SELECT id FROM documents ORDER BY id"):
+            with suppress(NotFound):  # the trash was emptied meanwhile
+                yield self.get(id)
+
+    def deleted_before(self, time: str) -> list[int]:
+        """The ids of what has been in the trash since then."""
+        return self._db.column("SELECT id FROM documents WHERE deleted <= ?", time)
+
+    def is_empty(self) -> bool:
+        return not self._db.value("SELECT 1 FROM documents LIMIT 1")
+
+    def counts(self) -> dict[str, int]:
+        """How many documents are in each state, without the trash."""
+        rows = self._db.run("SELECT state, count(*) FROM documents WHERE deleted IS NULL GROUP BY state")
+        return dict.fromkeys(("queued", "reading", "done", "failed"), 0) | dict(rows.fetchall())
+
+
+def _columns(document: Document) -> dict[str, object]:
+    fields = document.fields
+    return {
+        "id": document.id,
+        "state": document.status.state,
+        "day": fields.date or document.arrival.received[:10],
+        "deleted": document.owner.deleted,
+        "received": document.arrival.received,
+        "keep": bool(document.status.shred_blockers),
+        "sender_letters": letters_only(fields.sender or ""),
+        "cents": _cents(fields.total),
+        "currency": fields.currency,
+    }
+
+
+def _cents(total: str | None) -> int | None:
+    if total and abs(float(total)) < _LARGEST_TOTAL:
+        return round(float(total) * 100)
+    return None

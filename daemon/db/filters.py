@@ -1,0 +1,75 @@
+"""Which documents are wanted, and in what order, as SQL on `documents d`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from scanward.daemon.basics.text import letters_only
+from scanward.daemon.db.names import KEYS
+
+# Each is from the largest or latest down, but senders are from A to Z.
+ORDERS = {
+    "received": "d.id DESC",
+    "date": "d.day DESC, d.id DESC",
+    "sender": "(SELECT key FROM senders WHERE id = d.sender_id) NULLS LAST, d.day DESC, d.id DESC",
+    "total": "d.cents DESC NULLS LAST, d.id DESC",
+}
+
+
+# Each filter's condition, and the form that its value is compared in.
+_CONDITIONS: dict[str, tuple[str, Callable[[str], str]]] = {
+    "state": ("d.state = ?", str),
+    "verdict": ("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)", str),
+    "label": ("d.id IN (SELECT document FROM document_labels JOIN labels ON id = label WHERE key = ?)", KEYS["labels"]),
+    "since": ("d.day >= ?", str),
+    "until": ("d.day <= ? || '~'", str),  # ~ sorts last, so that "2026" takes in the whole year
+    "sender": ("instr(d.sender_letters, ?)", lambda part: letters_only(part) or part),
+    "sender_is": ("d.sender_id = (SELECT id FROM senders WHERE key = ?)", KEYS["senders"]),
+    "kind": ("d.kind_id = (SELECT id FROM kinds WHERE key = ?)", KEYS["kinds"]),
+    "arrived": ("d.received >= ?", str),
+}
+FILTERS = tuple(_CONDITIONS)
+
+Condition = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Filter:
+    """All `conditions` apply. Each is one of `FILTERS` with its value.
+
+    Dates are a document's own, or else the day it came, and may be cut short. `arrived` is a time in UTC.
+    """
+
+    conditions: tuple[Condition, ...] = ()
+    keep: bool = False
+    trash: bool = False
+
+    @classmethod
+    def of(cls, **conditions: str) -> "Filter":
+        """As in `Filter.of(state="failed")`."""
+        return cls(tuple(conditions.items()))
+
+    def narrowed(self, conditions: Iterable[Condition]) -> "Filter":
+        """This filter with more conditions."""
+        return replace(self, conditions=(*self.conditions, *conditions))
+
+    def values(self, name: str) -> list[str]:
+        """All that was given for one filter."""
+        return [value for key, value in self.conditions if key == name]
+
+    def on_documents(self) -> tuple[str, list[str]]:
+        """A condition on `documents d`, with its values. A verdict may be that of any of its pages."""
+        return self._sql(_CONDITIONS)
+
+    def on_pages(self) -> tuple[str, list[str]]:
+        """A condition on `pages p` and their `documents d`, with its values."""
+        return self._sql(_CONDITIONS | {"verdict": ("p.verdict = ?", str)})
+
+    def _sql(self, known: dict[str, tuple[str, Callable[[str], str]]]) -> tuple[str, list[str]]:
+        clauses, values = ["d.deleted IS NOT NULL" if self.trash else "d.deleted IS NULL"], []
+        if self.keep:
+            clauses.append("d.keep")
+        for name, value in self.conditions:
+            clause, compared = known[name]
+            clauses.append(clause)
+            values.append(compared(value))
+        return " AND ".join(clauses), values

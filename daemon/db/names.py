@@ -1,0 +1,114 @@
+"""Senders, labels and kinds, each a row with an id; and the keys by which a document's source is known."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from scanward.daemon.basics.names import sender_key
+from scanward.daemon.db.database import Connection
+from scanward.daemon.model.document import Document
+
+Group = Literal["senders", "labels", "kinds"]
+
+# Spellings with the same key are one row.
+KEYS: dict[Group, Callable[[str], str]] = {
+    "senders": lambda name: sender_key(name) or name,
+    "labels": str.casefold,
+    "kinds": str.lower,
+}
+# The documents `d` that have the row `n`.
+_USERS: dict[Group, str] = {
+    "senders": "documents d WHERE d.sender_id = n.id",
+    "labels": "document_labels CROSS JOIN documents d ON d.id = document WHERE label = n.id",
+    "kinds": "documents d WHERE d.kind_id = n.id",
+}
+# A name is the owner's if this many senders have written to it.
+_SENDERS_OF_AN_OWNER = 3
+# Only the latest corrections of a source are learnt from, since each is a document to load.
+_LESSONS_A_KEY = 5
+_TELLING_KINDS = ("iban", "number", "head")
+
+
+class Name(NamedTuple):
+    """A sender, label or kind, with its number of documents outside the trash."""
+
+    id: int
+    name: str
+    documents: int
+
+
+class Names:
+    """A row keeps its id through a rename and a reindex."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._db = connection
+
+    def ids_for(self, document: Document) -> dict[str, int | None]:
+        """The rows of a document's sender and kind, by the column that holds each."""
+        sender, kind = document.fields.sender, document.fields.kind
+        return {
+            "sender_id": self._row("senders", sender, document.id) if sender else None,
+            "kind_id": self._row("kinds", kind, document.id) if kind else None,
+        }
+
+    def index(self, document: Document) -> None:
+        """Note a document's labels, and its source's keys with when its owner last set its sender."""
+        id = document.id
+        self._db.run("DELETE FROM document_labels WHERE document = ?", id)
+        for label in document.owner.labels:
+            self._db.run("INSERT OR IGNORE INTO document_labels VALUES (?, ?)", self._row("labels", label, id), id)
+        self._db.run("DELETE FROM source_keys WHERE document = ?", id)
+        taught = document.owner.time_of_setting("sender")
+        for key in () if document.owner.deleted else document.found.source_keys:
+            self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?)", key, id, taught)
+
+    def _row(self, group: Group, name: str, document: int) -> int:
+        key, spelling = KEYS[group](name), self.spelling_of(group, name, document)
+        id = self._db.value(f"UPDATE {group} SET name = ? WHERE key = ? RETURNING id", spelling, key)
+        return int(id or self._db.value(f"INSERT INTO {group} (key, name) VALUES (?, ?) RETURNING id", key, name))
+
+    def spelling_of(self, group: Group, name: str, other_than: int) -> str:
+        """A name as the other documents have it."""
+        is_used = f"EXISTS (SELECT 1 FROM {_USERS[group]} AND deleted IS NULL AND d.id != ?)"
+        sql = f"SELECT name FROM {group} n WHERE key = ? AND {is_used}"
+        return str(self._db.value(sql, KEYS[group](name), other_than) or name)
+
+    def rename(self, group: Group, old: str, new: str) -> None:
+        """Give a row another name. If a row has that already, it gets this spelling."""
+        old_key, new_key = KEYS[group](old), KEYS[group](new)
+        self._db.run(f"UPDATE OR IGNORE {group} SET key = ? WHERE key = ?", new_key, old_key)
+        self._db.run(f"UPDATE {group} SET name = ? WHERE key = ?", new, new_key)
+
+    def in_use(self, group: Group) -> list[Name]:
+        """The names that documents outside the trash have, the commonest first."""
+        count = f"(SELECT count(*) FROM {_USERS[group]} AND deleted IS NULL)"
+        rows = self._db.run(f"SELECT id, name, {count} FROM {group} n ORDER BY 3 DESC, name")
+        return [Name(*row) for row in rows if row[-1]]
+
+    def forget_unused(self) -> None:
+        """A purged document's names go with it."""
+        for group, users in _USERS.items():
+            self._db.run(f"DELETE FROM {group} AS n WHERE NOT EXISTS (SELECT 1 FROM {users})")
+
+    def teachers(self, keys: list[str]) -> list[int]:
+        """The documents with any of these keys whose sender the owner has set, latest first."""
+        sql = "SELECT taught, document FROM source_keys WHERE key = ? AND taught NOTNULL ORDER BY taught DESC LIMIT ?"
+        found = {row for key in _telling(keys) for row in self._db.run(sql, key, _LESSONS_A_KEY).fetchall()}
+        return [id for _, id in sorted(found, reverse=True)]
+
+    def with_keys(self, keys: list[str]) -> list[int]:
+        """The documents with any of these keys, oldest first."""
+        sql = "SELECT document FROM source_keys WHERE key = ?"
+        return sorted({id for key in _telling(keys) for id in self._db.column(sql, key)})
+
+    def is_addressee(self, name: str) -> bool:
+        """Whether a name recurs as the addressee under many senders."""
+        senders = self._db.column(
+            """SELECT DISTINCT sender_id FROM source_keys CROSS JOIN documents ON id = document
+            WHERE key = ? AND sender_id IS NOT NULL LIMIT ?""",
+            *(f"to:{sender_key(name)}", _SENDERS_OF_AN_OWNER),
+        )
+        return len(senders) >= _SENDERS_OF_AN_OWNER
+
+
+def _telling(keys: list[str]) -> list[str]:
+    return [key for key in keys if key.partition(":")[0] in _TELLING_KINDS]

@@ -1,0 +1,166 @@
+"""Pages, each saved as it finishes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from scanward.daemon.db.archive_files import ArchiveFiles
+from scanward.daemon.db.database import Connection
+from scanward.daemon.db.queue import STATUS_COLUMNS, Queue
+from scanward.daemon.db.search import Search
+from scanward.daemon.export.records import page_record, parse_page
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import NotFound
+from scanward.daemon.model.page import Page, Verdict
+from scanward.daemon.model.plan import PagesByStatus, PageStatus
+from scanward.daemon.model.view import PageView
+from scanward.daemon.text.harm import harm_of
+from scanward.daemon.text.view import view_of
+
+_LARGEST_NUMBER = 2**31
+
+
+class Summary(NamedTuple):
+    """What a list of pages shows of each."""
+
+    number: int
+    verdict: Verdict | None
+    approved: bool
+    doubts: int
+
+
+class Pages:
+    """A page's record and all that it is found by are saved together, so they cannot disagree."""
+
+    def __init__(self, connection: Connection, search: Search, files: ArchiveFiles, queue: Queue) -> None:
+        self._db = connection
+        self._search = search
+        self._files = files
+        self._queue = queue
+
+    def save(self, document: Document, page: Page) -> None:
+        """Write a page and index it. The caller then commits the document, which queues its work."""
+        view = view_of(page)
+        is_approved = any(edit.kind == "approve" for edit in page.edits)
+        harm = max((harm_of(view, doubt) for doubt in view.doubts), default=0)
+        with self._db.transaction():
+            id = self._db.value(
+                """INSERT INTO pages (document, number, rank)
+                VALUES (?1, ?2, (SELECT rank FROM documents WHERE id = ?1))
+                ON CONFLICT DO UPDATE SET number = ?2 RETURNING id""",
+                *(document.id, page.number),
+            )
+            status: dict[str, object] = {
+                "verdict": view.verdict,
+                "reason": page.reason,
+                "wanted": page.wanted,
+                "error": page.error,
+            }
+            status |= {"concerns": " ".join(view.concerns), "doubts": len(view.doubts), "harm": harm}
+            status |= {"approved": is_approved, "separator": view.separator, "audited": view.ink_checked}
+            self._db.tables.table("pages").update(id, status)
+            if view.plain != self._db.value("SELECT plain FROM page_records WHERE page = ?", id):
+                self._queue.request_fields(document.id)
+            self._db.run(
+                """INSERT INTO page_records (page, plain, record) VALUES (?1, ?2, ?3)
+                ON CONFLICT DO UPDATE SET plain = ?2, record = ?3""",
+                *(id, view.plain, page_record(page)),
+            )
+            self._files.hold_original(document.id, page.source.original)
+            self._search.index(id, document, view)
+
+    def replace_all(self, document: Document, pages: list[Page], set_aside: list[Page]) -> None:
+        """Give a document these pages, numbered anew. Work in hand on its earlier ones is void."""
+        self._db.run("DELETE FROM pages WHERE document = ?", document.id)
+        self._db.run("DELETE FROM pages_set_aside WHERE document = ?", document.id)
+        self._files.release_originals(document.id)
+        for original in (document.files.original, *(mail.original for mail in document.arrival.mails)):
+            self._files.hold_original(document.id, original)
+        for number, page in enumerate(pages, 1):
+            self.save(document, replace(page, number=number))
+        for page in set_aside:
+            self._db.run("INSERT INTO pages_set_aside VALUES (?, ?)", document.id, page_record(page))
+            self._files.hold_original(document.id, page.source.original)
+
+    def get(self, document: int, number: int) -> Page:
+        """A page's layers."""
+        sql = "SELECT record FROM pages JOIN page_records ON page = id WHERE document = ? AND number = ?"
+        record = abs(number) < _LARGEST_NUMBER and self._db.value(sql, document, number)
+        if not record:
+            raise NotFound(f"document {document} has no page {number}.")
+        return parse_page(record)
+
+    def view(self, document: int, number: int) -> PageView:
+        """A page as it is seen."""
+        return view_of(self.get(document, number))
+
+    def of(self, document: int) -> Iterator[Page]:
+        """A document's pages, in order and one at a time."""
+        numbers = self._db.column("SELECT number FROM pages WHERE document = ? ORDER BY number", document)
+        return (self.get(document, number) for number in numbers)
+
+    def views(self, document: int) -> Iterator[PageView]:
+        return map(view_of, self.of(document))
+
+    def set_aside(self, document: int) -> list[Page]:
+        """The pages that were taken out of a document."""
+        sql = "SELECT record FROM pages_set_aside WHERE document = ? ORDER BY rowid"
+        return list(map(parse_page, self._db.column(sql, document)))
+
+    def hashes(self, document: int) -> list[str]:
+        """The originals of a document's pages, without those of pages that were set aside."""
+        sql = """SELECT DISTINCT json_extract(record, '$.source.sha256')
+            FROM pages JOIN page_records ON page = id WHERE document = ? ORDER BY number"""
+        return self._db.column(sql, document)
+
+    def count(self, document: int) -> int:
+        return int(self._db.value("SELECT count(*) FROM pages WHERE document = ?", document))
+
+    def by_status(self, document: int) -> PagesByStatus:
+        """What `plan` needs to know of a document's pages."""
+        sql = f"SELECT group_concat(number), {STATUS_COLUMNS} FROM pages WHERE document = ? GROUP BY {STATUS_COLUMNS}"
+        rows = self._db.run(sql, document)
+        return {PageStatus(*status): sorted(map(int, numbers.split(","))) for numbers, *status in rows}
+
+    def summaries(self, document: int) -> list[Summary]:
+        sql = f"SELECT {', '.join(Summary._fields)} FROM pages WHERE document = ? ORDER BY number"
+        return [Summary(*row) for row in self._db.run(sql, document)]
+
+    def refresh_title(self, document: Document) -> None:
+        """Index a document's name and fields again. They go with its first page."""
+        if id := self._db.value("SELECT id FROM pages WHERE document = ? AND number = 1", document.id):
+            self._search.index(id, document, self.view(document.id, 1))
+
+    def in_doubt(self, limit: int) -> list[tuple[int, int]]:
+        """The document and number of pages with doubts, worst first."""
+        return self._db.run(
+            """SELECT document, number FROM pages p CROSS JOIN documents d ON d.id = document
+            WHERE doubts > 0 AND deleted IS NULL ORDER BY harm DESC, document DESC, number LIMIT ?""",
+            limit,
+        ).fetchall()
+
+    def vouched_for(self) -> list[tuple[int, int]]:
+        """The document and number of pages that the owner corrected or approved, and left no doubt on. Latest first."""
+        return self._db.run(
+            """SELECT document, number FROM pages p CROSS JOIN documents d ON d.id = document
+            WHERE verdict = 'corrected' AND doubts = 0 AND deleted IS NULL ORDER BY document DESC, number"""
+        ).fetchall()
+
+    def doubt_count(self) -> int:
+        """How many doubts wait for review, without the trash."""
+        everywhere = self._db.value("SELECT total(doubts) FROM pages WHERE doubts > 0")
+        in_trash = self._db.value(
+            "SELECT total(doubts) FROM documents d CROSS JOIN pages ON document = d.id WHERE deleted IS NOT NULL"
+        )
+        return int(everywhere - in_trash)
+
+    def verdict_counts(self) -> dict[str, int]:
+        rows = self._db.run("SELECT verdict, count(*) FROM pages WHERE verdict IS NOT NULL GROUP BY verdict")
+        return dict(rows.fetchall())
+
+    def documents_to_retry(self) -> list[int]:
+        """Those that failed, or have a page that did or that the model could not read."""
+        return self._db.column(
+            """SELECT id FROM documents d WHERE deleted IS NULL AND (state = 'failed' OR EXISTS
+            (SELECT 1 FROM pages WHERE document = d.id AND (verdict = 'failed' OR reason = 'model_rejected')))"""
+        )

@@ -1,0 +1,68 @@
+"""The database, by subject."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from scanward.daemon.db.archive_files import ArchiveFiles
+from scanward.daemon.db.database import Connection
+from scanward.daemon.db.documents import Documents
+from scanward.daemon.db.intake_log import IntakeLog
+from scanward.daemon.db.names import Names
+from scanward.daemon.db.pages import Pages
+from scanward.daemon.db.queue import Queue
+from scanward.daemon.db.search import Search
+from scanward.daemon.export.records import archive_json
+from scanward.daemon.model.document import FORMAT, Document
+from scanward.daemon.model.plan import Setup, plan
+
+_NOT_IN_THE_ARCHIVE = ("senders", "labels", "kinds", "inbox_files", "flags", "mailboxes")
+
+
+class Store:
+    """One connection, with all the SQL that is run on it."""
+
+    def __init__(self, path: Path, *, write: bool = False) -> None:
+        self.connection = Connection(path, write=write)
+        self.transaction = self.connection.transaction
+        self.files = ArchiveFiles(self.connection)
+        self.search = Search(self.connection)
+        self.names = Names(self.connection)
+        self.documents = Documents(self.connection, self.search, self.names)
+        self.queue = Queue(self.connection)
+        self.pages = Pages(self.connection, self.search, self.files, self.queue)
+        self.intake_log = IntakeLog(self.connection)
+
+    def save_as_planned(self, document: Document, setup: Setup, *, refile: bool, is_filed: bool = False) -> None:
+        """Save a document with the status and the work that `plan` gives it."""
+        with self.transaction():
+            planned = plan(document, self.pages.by_status(document.id), setup, is_filed=is_filed)
+            document.status = planned.status
+            refile = refile or planned.awaits_files
+            if refile:
+                document.filed.format = FORMAT
+            self.documents.save(document)
+            self.queue.apply(document, planned)
+            if refile:
+                self.queue.request_filing(document.id)
+
+    def archive_json(self, document: Document) -> Iterator[str]:
+        """A document's JSON file, in pieces."""
+        return archive_json(document, self.pages.of(document.id), self.pages.set_aside(document.id))
+
+    def take_over(self, old: "Store") -> None:
+        """Copy into a new database what it cannot learn from the archive, such as the ids of names."""
+        for table in _NOT_IN_THE_ARCHIVE:
+            self.connection.tables.table(table).insert_all(old.connection.tables.table(table).rows)
+
+    def take_over_deliveries(self, old: "Store") -> None:
+        """Copy what was delivered, for the documents that are here."""
+        rows = old.connection.tables.table("deliveries").rows
+        known = (row for row in rows if self.documents.exists(row["document"]))
+        self.connection.tables.table("deliveries").insert_all(known)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.tables.close()

@@ -1,0 +1,90 @@
+"""Documents and pages as the JSON that docs/api.md describes. Nothing is read back from it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from scanward.daemon.model.document import Change, Document
+from scanward.daemon.model.view import PageView
+
+Json = dict[str, Any]
+
+_PAGE = TypeAdapter(PageView)
+_FIELDS = ("title", "date", "sender", "kind", "total", "currency", "reference", "due_date", "iban", "summary", "tags")
+
+
+def document_data(document: Document) -> Json:
+    """A document without its pages."""
+    arrival, fields, owner, filed = document.arrival, document.fields, document.owner, document.filed
+    return {
+        "format": filed.format,
+        "id": document.id,
+        "version": document.version,
+        "name": arrival.name,
+        "other_names": arrival.other_names,
+        "sha256": arrival.sha256,
+        "received": arrival.received,
+        "imported": arrival.imported,
+        "mails": [asdict(mail) for mail in arrival.mails],
+        **{key: getattr(fields, key) for key in _FIELDS},
+        "evidence": {key: asdict(place) for key, place in fields.evidence.items()},
+        "described_by": document.progress.described_by,
+        "learnt": {key: id for key, id in fields.learnt.items() if key not in owner.details},
+        "labels": owner.labels,
+        "automatic_labels": [] if owner.has_set_labels else fields.automatic_labels,
+        "owner_set": sorted([*owner.details, *(["labels"] if owner.has_set_labels else [])]),
+        "undo": owner.last_change and describe_change(owner.last_change),
+        "deleted": owner.deleted,
+        "absorbed_by": owner.absorbed_by,
+        **asdict(document.status),
+        **_findings(document),
+        "page_count": document.progress.page_count,
+        "separators": document.progress.separators,
+        "files": asdict(filed.files),
+        "checksums": filed.checksums,
+        "revision": filed.revision,
+    }
+
+
+def _findings(document: Document) -> Json:
+    return {
+        "findings": [
+            {"code": each.code, "severity": each.severity, "text": each.text, "page": each.page, "box": each.box}
+            for each in document.findings
+        ],
+        "warnings": [each.text for each in document.findings],
+        "notes": [each.text for each in document.findings_with("copy_kept", "not_archival")],
+        "disagreements": [each.text for each in document.findings_with("disagreement")],
+    }
+
+
+def describe_change(change: Change) -> str:
+    """A step of the history in a few words."""
+    changed = [key.replace("_", " ") for key in change.keys] + ([] if change.labels is None else ["labels"])
+    return {
+        "edit": f"the correction of page {change.page}",
+        "turn": f"the turn of page {change.page}",
+        "photo": f"the switch between plain and flat on page {change.page}",
+        "details": f"the change of {', '.join(changed)}",
+        "arrangement": "the arrangement of pages",
+    }[change.kind]
+
+
+def page_data(page: PageView) -> Json:
+    """One page."""
+    data: Json = _PAGE.dump_python(page, mode="json")
+    return data
+
+
+def whole_json(document: Json, pages: Iterable[Json], set_aside: Iterable[Json]) -> Iterator[str]:
+    """A document with its pages on one line, in pieces, so that its length costs no memory."""
+    yield to_json(document).decode().removesuffix("}")
+    for key, each in (("pages", pages), ("set_aside", set_aside)):
+        yield f',"{key}":['
+        for at, page in enumerate(each):
+            yield ("," if at else "") + to_json(page).decode()
+        yield "]"
+    yield "}\n"

@@ -1,0 +1,78 @@
+"""The private records of documents and pages, as the database holds them and the archive's JSON files carry them."""
+
+from collections.abc import Iterable, Iterator
+
+from pydantic import TypeAdapter
+
+from scanward.daemon.export.public_json import Json, document_data, page_data, whole_json
+from scanward.daemon.model.document import FORMAT, Document
+from scanward.daemon.model.page import Page
+from scanward.daemon.text.view import view_of
+from scanward.migrations import documents as older_documents
+from scanward.migrations import pages as older_pages
+
+_DOCUMENT, _PAGE = TypeAdapter(Document), TypeAdapter(Page)
+_RECORD = "record"
+
+
+def document_record(document: Document) -> str:
+    """All that is known of a document, without its pages."""
+    return _DOCUMENT.dump_json(document).decode()
+
+
+def parse_document(record: str) -> Document:
+    """The inverse of `document_record`."""
+    return _DOCUMENT.validate_json(record)
+
+
+def page_record(page: Page) -> str:
+    """A page's three layers."""
+    return _PAGE.dump_json(page, exclude_defaults=True).decode()
+
+
+def parse_page(record: str) -> Page:
+    """The inverse of `page_record`."""
+    return _PAGE.validate_json(record)
+
+
+def archive_json(document: Document, pages: Iterable[Page], set_aside: Iterable[Page]) -> Iterator[str]:
+    """A document's file in the archive: the public JSON, in which the document and each page have their record."""
+    data = document_data(document) | {"format": FORMAT, _RECORD: _DOCUMENT.dump_python(document, mode="json")}
+    return whole_json(data, map(_with_record, pages), map(_with_record, set_aside))
+
+
+def _with_record(page: Page) -> Json:
+    """The lines are most of a page, so one of the evidence is null where the public one is the same."""
+    view, record = view_of(page), _PAGE.dump_python(page, mode="json", exclude_defaults=True)
+    for index, line in enumerate(page.evidence.lines):
+        if line == view.lines[index]:
+            record["evidence"]["lines"][index] = None
+    return page_data(view) | {_RECORD: record}
+
+
+def is_too_new(data: Json) -> bool:
+    """Whether this is a document's file that a later release wrote."""
+    return "sha256" in data and isinstance(data.get("format"), int) and data["format"] > FORMAT
+
+
+def document_in(data: Json) -> Document:
+    """The document in one of the archive's JSON files, whichever release wrote it."""
+    if _RECORD in data:
+        return _DOCUMENT.validate_python(data[_RECORD])
+    return _DOCUMENT.validate_python(older_documents.document_record(data, [page["source"] for page in data["pages"]]))
+
+
+def pages_in(data: Json, key: str) -> list[Page]:
+    """The `pages` or the `set_aside` of such a file."""
+    if _RECORD in data:
+        records = list(map(_record_in, data[key]))
+    else:
+        records = [older_pages.page_record(page, data["files"]["original"]) for page in data.get(key, [])]
+    return list(map(_PAGE.validate_python, records))
+
+
+def _record_in(page: Json) -> Json:
+    record: Json = page[_RECORD]
+    lines = record.get("evidence", {}).get("lines", [])
+    lines[:] = [line or page["lines"][index] for index, line in enumerate(lines)]
+    return record

@@ -1,0 +1,288 @@
+"""A document, without its pages: those are handled one at a time, so that length costs no memory.
+
+Its fields are grouped by who writes them.
+"""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+from scanward.daemon.model.findings import SEVERITIES, Code, Finding
+from scanward.daemon.model.page import Box, PageKey
+
+FORMAT = 3
+
+CREDIT_NOTE = "credit note"
+
+State = Literal["queued", "reading", "done", "failed"]
+
+
+def now() -> str:
+    """The time in the form that records hold it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+@dataclass(frozen=True, slots=True)
+class Mail:
+    """The e-mail that a scan was attached to. `attachments` names its other attachments that are no documents."""
+
+    original: str
+    sender: str
+    subject: str
+    date: str
+    text: str
+    attachments: list[str]
+
+
+@dataclass(slots=True)
+class Arrival:
+    """What intake knows. `may_extend` is the original that last lay at the same path in the inbox."""
+
+    name: str
+    sha256: str
+    received: str
+    other_names: list[str] = field(default_factory=list)
+    may_extend: str | None = None
+    # What another program knew of it, such as its notes, and that program's text until there is our own.
+    imported: dict[str, str] = field(default_factory=dict)
+    imported_text: str = ""
+    is_imported: bool = False
+    is_backlog: bool = False
+    mails: list[Mail] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """Where a field's value stands."""
+
+    page: int
+    box: Box
+    text: str
+
+
+@dataclass(slots=True)
+class Fields:
+    """What a document is about, such as its sender and its total."""
+
+    title: str | None = None
+    date: str | None = None
+    sender: str | None = None
+    kind: str | None = None
+    total: str | None = None
+    currency: str | None = None
+    summary: str | None = None
+    tags: list[str] = field(default_factory=list)
+    evidence: dict[str, Citation] = field(default_factory=dict)
+    reference: str | None = None
+    due_date: str | None = None
+    iban: str | None = None
+    # What its source is known by, such as "web:example.org"; see `fields/source.py`.
+    source_keys: list[str] = field(default_factory=list)
+    # The document that a learnt sender is from, and the labels that a rule gave.
+    learnt: dict[str, int] = field(default_factory=dict)
+    automatic_labels: list[str] = field(default_factory=list)
+
+
+class Description(NamedTuple):
+    """The fields that some pages give, and where those pages contradict themselves."""
+
+    fields: Fields
+    disagreements: list[Finding]
+
+
+@dataclass(slots=True)
+class Change:
+    """One step of the owner's history: what was done, when, `by` whom, and what it takes to undo it.
+
+    An edit, a turn, or a switch between a photo plain and flat names its page.
+    The rest is as it was before, and None or empty for what the step left alone:
+    `details` has those of the changed `keys` that the owner had set already,
+    and `page_lists` the pages of each document that an arrangement touched.
+    """
+
+    kind: Literal["edit", "turn", "photo", "details", "arrangement"]
+    time: str = ""
+    by: str | None = None
+    page: int | None = None
+    page_key: PageKey | None = None
+    turn: int = 0
+    keys: list[str] = field(default_factory=list)
+    details: dict[str, str | None] = field(default_factory=dict)
+    labels: list[str] | None = None
+    had_set_labels: bool = False
+    page_lists: dict[int, list[PageKey]] = field(default_factory=dict)
+    separators: list[int] = field(default_factory=list)
+    imported: dict[str, str] | None = None
+    mails: list[Mail] | None = None
+
+
+@dataclass(slots=True)
+class OwnerChanges:
+    """What the owner decided. `absorbed_by` is the document that has this one's pages, while this is in the trash."""
+
+    labels: list[str] = field(default_factory=list)
+    has_set_labels: bool = False
+    details: dict[str, str | None] = field(default_factory=dict)
+    history: list[Change] = field(default_factory=list)
+    keep_blanks: bool = False
+    deleted: str | None = None
+    absorbed_by: int | None = None
+    edited: str = ""
+
+    @property
+    def last_change(self) -> Change | None:
+        """What an undo would take back. A step on a page that is set aside waits until the page is back."""
+        return next((each for each in reversed(self.history) if each.page or not each.page_key), None)
+
+    def time_of_setting(self, key: str) -> str | None:
+        """When the owner last set a field: None if they have not, and "" if the history does not say."""
+        if key not in self.details:
+            return None
+        return max((change.time for change in self.history if key in change.keys), default="")
+
+
+@dataclass(frozen=True, slots=True)
+class Gather:
+    """A document waits this long for other files of its `group`, such as its inbox folder, to be joined with."""
+
+    kind: Literal["duplex", "photos", "upload"]
+    group: str
+    seconds: float
+
+
+@dataclass(slots=True)
+class Progress:
+    """What the pipeline has done, which `plan` reads.
+
+    `claims` are the text model's fields, which are checked against the pages again whenever those change.
+    `fault` is an error of Scanward's own, which holds up this document until it is retried.
+    """
+
+    opening: Literal["due", "done", "given_up"] = "due"
+    opening_error: str | None = None
+    page_count: int = 0
+    gather: Gather | None = None
+    stack: Literal["unchecked", "checked", "joined"] = "unchecked"
+    separators: list[int] = field(default_factory=list)
+    described_by: str | None = None
+    claims: Fields | None = None
+    fault: str | None = None
+
+
+@dataclass(slots=True)
+class Status:
+    """How a document stands. Only `plan` decides it."""
+
+    state: State = "queued"
+    error: str | None = None
+    waiting_for: str | None = None
+    shred_blockers: list[str] = field(default_factory=lambda: ["It has not been read yet."])
+    omitted_pages: list[int] = field(default_factory=list)
+    ink_checked: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Files:
+    """Paths from the archive's root. `original` is that of the first page."""
+
+    original: str
+    json: str
+    pdf: str | None = None
+    markdown: str | None = None
+
+    @property
+    def stem(self) -> str:
+        return self.json.removesuffix(".json")
+
+
+@dataclass(slots=True)
+class Filed:
+    """What filing last wrote. Names follow the fields until the document is done, and again after an edit."""
+
+    files: Files
+    format: int = FORMAT
+    revision: int = 0
+    checksums: dict[str, str] = field(default_factory=dict)
+    naming: Literal["follows_fields", "settled", "by_hand"] = "follows_fields"
+
+
+@dataclass(slots=True)
+class Document:
+    """A list of pages that belong together, and all that is known of them as a whole.
+
+    `found` are the fields as Scanward found them. They stay beneath whatever the owner sets.
+    """
+
+    id: int
+    arrival: Arrival
+    filed: Filed
+    found: Fields = field(default_factory=Fields)
+    owner: OwnerChanges = field(default_factory=OwnerChanges)
+    progress: Progress = field(default_factory=Progress)
+    status: Status = field(default_factory=Status)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def fields(self) -> Fields:
+        """The fields as they count, to read only: what the owner set, and otherwise what was found."""
+        details: dict[str, Any] = self.owner.details
+        evidence = {key: place for key, place in self.found.evidence.items() if key not in details}
+        return replace(self.found, evidence=evidence, **details) if details else self.found
+
+    @property
+    def name(self) -> str:
+        """The name of the file that it came in."""
+        return self.arrival.name
+
+    @property
+    def files(self) -> Files:
+        return self.filed.files
+
+    @property
+    def heading(self) -> str:
+        """What to call it in a list."""
+        return " - ".join(filter(None, (self.fields.sender, self.fields.title))) or self.name
+
+    @property
+    def about(self) -> str:
+        """All that it is found by, apart from its pages."""
+        fields = self.fields
+        known = [self.name, fields.title, fields.sender, *fields.tags, *self.arrival.imported.values()]
+        mails = [f"{mail.sender} {mail.subject} {mail.text}" for mail in self.arrival.mails]
+        return " ".join(filter(None, [*known, fields.reference, *mails]))
+
+    @property
+    def version(self) -> int:
+        """What a change may say that it was based on. It differs after each change of the owner's."""
+        return zlib.crc32(repr((self.owner.edited, self.owner.labels)).encode())
+
+    @property
+    def age(self) -> tuple[str, int]:
+        """What orders two records of one document: the later one compares as greater."""
+        return self.owner.edited, self.filed.revision
+
+    def findings_with(self, *codes: Code) -> list[Finding]:
+        """The findings that have one of these codes."""
+        return [finding for finding in self.findings if finding.code in codes]
+
+    def add_findings(self, findings: Iterable[Finding]) -> None:
+        """Add those that the document does not have yet."""
+        by_text = {finding.text: finding for finding in self.findings}
+        for finding in findings:
+            by_text.setdefault(finding.text, replace(finding, is_accepted=False))
+        self.findings = sorted(by_text.values(), key=lambda finding: list(SEVERITIES).index(finding.code))
+
+    def set_findings(self, code: Code, findings: list[Finding]) -> None:
+        """Replace the findings with one code. One that is found again stays as the owner left it."""
+        texts = {finding.text for finding in findings}
+        self.findings = [each for each in self.findings if each.code != code or each.text in texts]
+        self.add_findings(findings)
+
+    def take_in(self, other: "Document") -> None:
+        """Keep the notes and mails that came with another document, whose pages this one now has."""
+        self.arrival.mails += [mail for mail in other.arrival.mails if mail not in self.arrival.mails]
+        for name, text in other.arrival.imported.items():
+            own = self.arrival.imported.get(name, "")
+            self.arrival.imported[name] = own if f"\n{text}\n" in f"\n{own}\n" else f"{own}\n{text}".strip()

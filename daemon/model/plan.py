@@ -1,0 +1,143 @@
+"""The one place that decides what work a document needs, and how it stands."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from scanward.daemon.model.document import Document, State, Status
+from scanward.daemon.model.page import Reason, Verdict, Wanted
+from scanward.daemon.model.shredding import page_blockers
+
+# What a page waits for. "later" is the model too, for pages that were read without one; their document is done.
+PageWork = Literal["quick", "layout", "model", "fallback", "later"]
+# What a document waits for as a whole.
+Task = Literal["open", "gather", "split", "describe"]
+
+_CANCELLED = "was cancelled before it had been read. Retry it to go on."
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the config and the machine allow."""
+
+    has_model: bool = False
+    has_fallback: bool = False
+    has_text_model: bool = False
+    splits: bool = False
+    omits_blanks: bool = False
+
+
+class PageStatus(NamedTuple):
+    """All that a plan needs to know of a page. `concerns` are its open ones, with a space between them."""
+
+    verdict: Verdict | None
+    reason: Reason | None
+    wanted: Wanted | None
+    error: str | None
+    concerns: str
+    has_doubts: bool
+    approved: bool
+    separator: bool
+    ink_checked: bool
+
+
+# The numbers of a document's pages, by their status. A long document has only a few.
+PagesByStatus = dict[PageStatus, list[int]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`awaits_files` means that all is done but writing the files."""
+
+    page_work: dict[PageStatus, PageWork | None]
+    task: Task | None
+    status: Status
+    awaits_files: bool
+
+
+def plan(document: Document, pages: PagesByStatus, setup: Setup, *, is_filed: bool) -> Plan:
+    """The work that is due, and the document's status. It is done or failed only once its files say so."""
+    page_work = {page: _page_work(page, setup) for page in pages}
+    task = _task(document, page_work, setup)
+    has_work = task is not None or any(work not in (None, "later") for work in page_work.values())
+    state: State = "queued" if document.progress.opening == "due" else "reading"
+    error = None
+    awaits_files = False
+    if document.progress.fault:
+        state, error = "failed", document.progress.fault
+    elif not has_work:
+        failure = _error(document, pages)
+        final: State = "failed" if failure else "done"
+        awaits_files = not is_filed and document.status.state != final
+        if not awaits_files:
+            state, error = final, failure
+    if document.progress.fault or document.owner.deleted:
+        page_work, task = dict.fromkeys(pages), None
+    blockers = _shred_blockers(document, pages, state, error)
+    status = Status(state, error, shred_blockers=blockers, omitted_pages=_omitted_pages(document, pages, setup))
+    status.ink_checked = bool(pages) and all(page.ink_checked for page in pages)
+    return Plan(page_work, task, status, awaits_files)
+
+
+def has_text(pages: Collection[PageStatus]) -> bool:
+    """Whether any page has been read, so that there is something to file."""
+    return any(page.verdict not in (None, "failed") for page in pages)
+
+
+def _page_work(page: PageStatus, setup: Setup) -> PageWork | None:
+    if page.wanted == "reading":
+        return "quick"
+    if page.wanted == "layout":
+        return "layout"
+    if page.reason == "pending" and setup.has_model:
+        return "fallback" if page.wanted == "fallback" and setup.has_fallback else "model"
+    return "later" if page.reason in ("pending", "no_model") else None
+
+
+def _task(document: Document, page_work: dict[PageStatus, PageWork | None], setup: Setup) -> Task | None:
+    progress, work = document.progress, set(page_work.values())
+    if progress.opening == "due":
+        return "open"
+    if progress.gather:
+        return "gather"
+    if work & {"quick", "layout"}:
+        return None
+    if setup.splits and progress.stack == "unchecked" and any(page.separator for page in page_work):
+        return "split"
+    is_read = not work & {"model", "fallback"} and all(page.verdict for page in page_work)
+    has_words = any(page.verdict not in ("blank", "failed") for page in page_work)
+    is_undescribed = progress.described_by is None and document.status.state != "done"
+    return "describe" if setup.has_text_model and is_read and has_words and is_undescribed else None
+
+
+def _error(document: Document, pages: PagesByStatus) -> str | None:
+    if not pages or not all(page.verdict for page in pages):
+        return document.progress.opening_error or _CANCELLED
+    if not has_text(pages):
+        return min(pages, key=lambda page: pages[page][0]).error
+    return None
+
+
+def _omitted_pages(document: Document, pages: PagesByStatus, setup: Setup) -> list[int]:
+    if not setup.omits_blanks or document.owner.keep_blanks or all(page.verdict == "blank" for page in pages):
+        return []
+    return sorted(number for page, numbers in pages.items() if page.verdict == "blank" for number in numbers)
+
+
+def _shred_blockers(document: Document, pages: PagesByStatus, state: State, error: str | None) -> list[str]:
+    if state == "failed":
+        return [f"It failed: {error}"]
+    if state != "done":
+        return ["It is still being read." if pages else "It has not been read yet."]
+    numbers_with: dict[str, list[int]] = {}
+    for page, numbers in pages.items():
+        for concern in page.concerns.split():
+            numbers_with.setdefault(concern, []).extend(numbers)
+        if page.has_doubts:
+            numbers_with.setdefault("doubts", []).extend(numbers)
+    blockers = page_blockers(numbers_with)
+    if all(page.verdict == "blank" for page in pages):
+        blockers.append("Every page is blank. Was the paper the right way up?")
+    is_approved = all(page.approved for page in pages)
+    standing = [each for each in document.findings if not (each.is_accepted and is_approved)]
+    return blockers + [each.text for each in standing if each.severity == "blocker"]

@@ -1,0 +1,158 @@
+"""A page's evidence: its own text if that is sound, and what the quick reader finds for the rest."""
+
+from dataclasses import replace
+
+import numpy as np
+import zxingcpp
+from rapidfuzz import fuzz
+
+from scanward.daemon.basics.text import has_digit, letters_only
+from scanward.daemon.model.geometry import line_size, line_text, narrowed_to, turned_line
+from scanward.daemon.model.moving import turn_page
+from scanward.daemon.model.page import Evidence, Line, Original, Page, Source
+from scanward.daemon.ocr.quick import ink
+from scanward.daemon.ocr.quick.amount_marks import with_amount_marks
+from scanward.daemon.ocr.quick.audit import audit
+from scanward.daemon.ocr.quick.ctc import decode
+from scanward.daemon.ocr.quick.forms import with_form_boxes
+from scanward.daemon.ocr.quick.ink import Pixels
+from scanward.daemon.ocr.quick.networks import crop, recognise
+from scanward.daemon.ocr.quick.own_data import embedded_invoice, payment_codes
+from scanward.daemon.ocr.quick.page_image import PageImage
+from scanward.daemon.ocr.quick.photos.flattening import flattening_of
+from scanward.daemon.ocr.quick.scan import corners_in, prepare, scan
+from scanward.daemon.sources import pdfs, sheets
+from scanward.daemon.sources.images import Origin
+
+# A PDF's own text is tested on the first words of its longest lines. One that reads this much alike bears it out.
+_LINES_TESTED, _WORDS_TESTED = 3, 5
+_ALIKE_PERCENT = 50
+# Only a reading this sure speaks against the PDF, since a wrong verdict throws exact text away.
+_SURE_OF_ANOTHER_TEXT = 0.97
+_SQUEEZE_FOR_TEST = 0.8
+# Less sure text in a PDF's pictures is mostly ornament.
+_SURE_IN_ARTWORK = 0.8
+# Up to this many words in pictures are a logo, and leave a page digital.
+_LOGO_WORDS = 4
+# In a photo, these are the table showing beside the sheet.
+_OF_A_SCANNER = ("streak", "folded")
+# A page is illegible if more than this share of its lines' length is less sure than this.
+_LEGIBLE_CONFIDENCE, _MOST_POOR_SHARE = 0.85, 0.25
+
+
+def recognise_page(
+    original: Original, source: Source, separator_codes: tuple[str, ...], languages: tuple[str, ...]
+) -> Page:
+    """A page with its evidence and its turn. A turn that the owner set stands."""
+    origin = sheets.origin_of(original)
+    source, sheet = _flat_sheet(original, source, origin)
+    fixed = source.rotation if source.rotation_set_by_owner else None
+    evidence = Evidence(None, round(sheet.width, 2), round(sheet.height, 2), is_audited=True)
+    page = Page(0, replace(source, rotation=0), evidence)
+    contents = sheets.contents(original, source.index)
+    evidence.has_concealed_text = contents.has_concealed_text
+    pixels = np.asarray(sheet.image)
+    if _is_sound(evidence, pixels, contents.lines):
+        _take_own_text(evidence, pixels, contents, languages)
+        turn_page(page, fixed or 0)
+    else:
+        _read_scan(page, pixels, fixed, contents.hidden_lines, languages)
+        if origin == "camera" and evidence.kind == "blank":  # nobody takes a photo of a blank back
+            evidence.kind, evidence.concerns = "scan", ["no_text"]
+    evidence.own_data = payment_codes(pixels, evidence.lines)
+    if source.index == 0:
+        evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
+    evidence.is_separator = bool(separator_codes) and _is_separator(pixels, evidence, separator_codes)
+    return page
+
+
+def _flat_sheet(original: Original, source: Source, origin: Origin) -> tuple[Source, sheets.Sheet]:
+    sheet, flattening = sheets.load(original, source.index), None
+    if origin != "scanner" and not source.keep_plain:
+        flattening = flattening_of(np.asarray(sheet.image), is_from_a_camera=origin == "camera")
+    source = replace(source, flattening=flattening)
+    return source, sheets.unturned(original, source) if flattening else sheet
+
+
+def _take_own_text(page: Evidence, pixels: Pixels, contents: pdfs.Contents, languages: tuple[str, ...]) -> None:
+    drawn = _text_in_artwork(pixels, contents.lines) if contents.has_artwork else []
+    image = PageImage(*prepare(pixels), page.width)
+    page.lines = with_form_boxes(image, contents.lines + drawn, is_digital=True)
+    page.kind = "digital" if _is_at_most_a_logo([line for line in page.lines if not line.digital]) else "scan"
+    if contents.is_a_scan:
+        if drawn:
+            page.kind = "scan"
+        audit(image, page, [], languages)
+    else:
+        page.lines = with_amount_marks(image, page.lines)
+
+
+def _read_scan(page: Page, pixels: Pixels, turn: int | None, layer: list[Line], languages: tuple[str, ...]) -> None:
+    evidence, scale = page.evidence, pixels.shape[1] / page.evidence.width
+    if ink.is_dotted((ink.darkness(pixels) > 255 * ink.FAINT / 2).astype(np.uint8), scale):
+        pixels = ink.thickened(pixels, scale)
+    found = scan(_turned(pixels, turn or 0), may_turn=turn is None)
+    turn_page(page, turn or found.rotation)
+    evidence.kind = "scan" if found.has_ink else "blank"
+    if found.has_ink:
+        image = PageImage(*prepare(_turned(pixels, page.source.rotation), found.contrast), evidence.width)
+        evidence.lines = with_form_boxes(image, found.lines, is_digital=False)
+        audit(image, evidence, [turned_line(line, page.source.rotation) for line in layer], languages)
+        if page.source.flattening:
+            evidence.concerns = [each for each in evidence.concerns if each not in _OF_A_SCANNER]
+            evidence.streaks = []
+        if not _is_legible(evidence):
+            evidence.concerns.append("illegible")
+
+
+def _turned(pixels: Pixels, degrees: int) -> Pixels:
+    return np.ascontiguousarray(np.rot90(pixels, -degrees // 90))
+
+
+def _is_sound(page: Evidence, pixels: Pixels, lines: list[Line]) -> bool:
+    """A PDF's text is unsound if its longest lines clearly show other words than they claim to."""
+    if not lines or pdfs.is_garbled(lines):
+        return False
+    contradicted = 0
+    for line in map(_start_of, sorted(lines, key=lambda line: -len(line_text(line)))[:_LINES_TESTED]):
+        seen = decode(recognise(crop(pixels, corners_in(pixels, line.quad)), _SQUEEZE_FOR_TEST))
+        shown = letters_only("".join(word.text for word in seen.words))
+        if fuzz.ratio(shown, letters_only(line_text(line))) > _ALIKE_PERCENT:
+            return True
+        length, height = line_size(page, line.quad)
+        if seen.confidence > _SURE_OF_ANOTHER_TEXT and seen.length > length / height:
+            contradicted += 1
+    return contradicted < min(2, len(lines))
+
+
+def _start_of(line: Line) -> Line:
+    return line if len(line.words) <= _WORDS_TESTED else narrowed_to(line, line.words[:_WORDS_TESTED])
+
+
+def _text_in_artwork(pixels: Pixels, digital: list[Line]) -> list[Line]:
+    rest = pixels.copy()
+    height, width = rest.shape[:2]
+    for left, top, right, bottom in (word.box for line in digital for word in line.words):
+        rest[int(top * height) : int(bottom * height) + 2, max(0, int(left * width) - 2) : int(right * width) + 3] = 255
+    lines = scan(rest, may_turn=False).lines
+    return [line for line in lines if line.confidence > _SURE_IN_ARTWORK and len(line_text(line)) > 1]
+
+
+def _is_at_most_a_logo(lines: list[Line]) -> bool:
+    words = [word.text for line in lines for word in line.words]
+    return len(words) <= _LOGO_WORDS and not any(map(has_digit, words))
+
+
+def _is_legible(page: Evidence) -> bool:
+    total = sum(line_size(page, line.quad)[0] for line in page.lines)
+    poor = sum(line_size(page, line.quad)[0] for line in page.lines if line.confidence < _LEGIBLE_CONFIDENCE)
+    return poor <= _MOST_POOR_SHARE * total
+
+
+def _is_separator(pixels: Pixels, page: Evidence, codes: tuple[str, ...]) -> bool:
+    wanted = {letters_only(code) for code in codes}
+    lines = {letters_only(line_text(line)) for line in page.lines if len(line_text(line)) > 1}
+    # A true patch code is four bars that no barcode library reads, so its caption stands in for it.
+    if lines and lines <= wanted:
+        return True
+    return any(letters_only(code.text) in wanted for code in zxingcpp.read_barcodes(pixels))

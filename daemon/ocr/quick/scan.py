@@ -1,0 +1,152 @@
+"""Finding and reading the lines of a page image, and which way up it is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scanward.daemon.model.geometry import box_along
+from scanward.daemon.model.page import Line, Quad, Word
+from scanward.daemon.ocr.quick import ink
+from scanward.daemon.ocr.quick.ctc import Decoded, decode
+from scanward.daemon.ocr.quick.ink import Pixels
+from scanward.daemon.ocr.quick.line_reader import LineReader
+from scanward.daemon.ocr.quick.networks import crop, detect, extent, recognise
+
+# A line's confidence: above doubt, enough for faint and blurred print, and enough to have words at all.
+_SURE_LINE, _SURE_THOUGH_BLURRED, _LEGIBLE = 0.95, 0.8, 0.6
+# A page of less contrast is darkened, which darkens its noise too.
+_NEEDS_STRENGTHENING = 0.2
+# A box that is this much longer one way tells which way its line runs.
+_OBLONG = 1.5
+# A page's turn is told from the starts of its longest lines.
+_SAMPLE_LINES, _SAMPLE_LENGTH, _SAMPLE_SQUEEZE = 6, 10, 0.8
+# How far one way of reading must lead another: by so many sure characters, and by this factor.
+_CLEAR_TURN, _TO_TURN_A_PAGE, _TO_BE_MIRRORED = (20, 1.5), (2, 1.25), (1, 1.15)
+# A line of up to this many characters, such as 808, may read as well in a mirror.
+_SYMMETRIC_BY_CHANCE = 3
+# In sure characters.
+_TO_TURN_A_LINE = 0.5
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The lines of an image, and the clockwise turn under which they were read. `contrast` is that of its ink."""
+
+    lines: list[Line]
+    rotation: int
+    contrast: float
+
+    @property
+    def has_ink(self) -> bool:
+        return bool(self.lines) or self.contrast >= ink.FAINT
+
+
+def prepare(pixels: Pixels, contrast: float | None = None) -> tuple[Pixels, float]:
+    """The pixels that the networks see, and the contrast of the page's ink, which is measured unless it is given."""
+    contrast = ink.peak_contrast(pixels) if contrast is None else contrast
+    is_faint = 0 < contrast < _NEEDS_STRENGTHENING
+    if is_faint:
+        pixels = ink.strengthen(pixels, contrast)
+    return pixels, contrast
+
+
+def corners_in(pixels: Pixels, quad: Quad) -> Pixels:
+    """A line's corners in pixels."""
+    return np.array(quad, dtype=np.float32) * np.array(pixels.shape[1::-1], dtype=np.float32)
+
+
+def scan(raw: Pixels, *, may_turn: bool) -> Scan:
+    """Find and read every line of a page image."""
+    pixels, contrast = prepare(raw)
+    if contrast == 0:
+        return Scan([], 0, contrast)
+    found = detect(pixels)
+    rotation = _rotation(pixels, found) if may_turn else 0
+    if rotation:
+        raw, pixels = (np.ascontiguousarray(np.rot90(each, -rotation // 90)) for each in (raw, pixels))
+        found = detect(pixels)
+    reader = LineReader()
+    read = [_read(pixels, box, reader) for box in found]
+    kept = [each for each in read if not _shows_through(raw, pixels, *each)]
+    if len(kept) < len(read):
+        kept = [each for each in kept if not _may_show_through_too(raw, pixels, *each)]
+    lines = [as_line(pixels, *each) for each in kept]
+    return Scan(lines, rotation if lines else 0, contrast)
+
+
+def as_line(pixels: Pixels, corners: Pixels, decoded: Decoded) -> Line:
+    """A decoded line with its words' boxes, as shares of the page."""
+    height, width = pixels.shape[:2]
+    points = [(round(float(x) / width, 4), round(float(y) / height, 4)) for x, y in corners]
+    quad = points[0], points[1], points[2], points[3]
+    words = [
+        Word(word.text, box_along(quad, word.first, word.last), round(word.confidence, 2)) for word in decoded.words
+    ]
+    return Line(quad, words if decoded.confidence >= _LEGIBLE else [], round(decoded.confidence, 2))
+
+
+def _is_tall(corners: Pixels) -> bool:
+    length, height = extent(corners)
+    return height > _OBLONG * length
+
+
+def _read(pixels: Pixels, box: Pixels, reader: LineReader) -> tuple[Pixels, Decoded]:
+    """A tall box may be a lone letter, or a line that runs down or up."""
+    best_corners, best = box, reader(crop(pixels, box))
+    if _is_tall(box):
+        for quarter_turns in (1, 3):
+            corners = np.roll(box, -quarter_turns, axis=0)
+            decoded = reader(crop(pixels, corners))
+            if _sure_characters(decoded) > _sure_characters(best) + _TO_TURN_A_LINE:
+                best_corners, best = corners, decoded
+    return best_corners, best
+
+
+def _sure_characters(decoded: Decoded) -> float:
+    return decoded.length * max(0.0, 2 * decoded.confidence - 1) ** 2
+
+
+def _beats(score: float, other: float, lead: tuple[float, float]) -> bool:
+    characters, factor = lead
+    return score > characters + factor * other
+
+
+def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
+    """The clockwise turn under which the longest lines read best."""
+    tall = [box for box in found if _is_tall(box)]
+    wide = [box for box in found if extent(box)[0] > _OBLONG * extent(box)[1]]
+    sideways = sum(extent(box)[1] for box in tall) > sum(extent(box)[0] for box in wide)
+    sample = sorted(tall if sideways else wide, key=lambda box: -max(extent(box)))[:_SAMPLE_LINES]
+    turns = (90, 270) if sideways else (0, 180)
+    scores = dict.fromkeys(turns, 0.0)
+    for box in sample:
+        for turn in turns:
+            line = crop(pixels, np.roll(box, turn // 90, axis=0))
+            start = line[:, : _SAMPLE_LENGTH * line.shape[0]]
+            scores[turn] += _sure_characters(decode(recognise(start, _SAMPLE_SQUEEZE, is_rough=True)))
+        if _beats(max(scores.values()), min(scores.values()), _CLEAR_TURN):
+            break
+    best = max(turns, key=scores.__getitem__)
+    return best if _beats(scores[best], scores.get(0, 0), _TO_TURN_A_PAGE) else 0
+
+
+def _shows_through(raw: Pixels, pixels: Pixels, corners: Pixels, decoded: Decoded) -> bool:
+    """Print from the back of the sheet is faint and reads better in a mirror, or is too blurred to read."""
+    if decoded.confidence >= _SURE_LINE and decoded.length > _SYMMETRIC_BY_CHANCE:
+        return False
+    raw_line = crop(raw, corners)
+    if ink.line_contrast(raw_line) >= ink.FAINT:
+        return False
+    if _beats(_sure_in_a_mirror(crop(pixels, corners)), _sure_characters(decoded), _TO_BE_MIRRORED):
+        return True
+    return decoded.confidence < _SURE_THOUGH_BLURRED and not ink.is_sharp(raw_line)
+
+
+def _may_show_through_too(raw: Pixels, pixels: Pixels, corners: Pixels, decoded: Decoded) -> bool:
+    """Where some print is known to show through, any lead of the mirror settles it for another faint line."""
+    is_faint = decoded.length > _SYMMETRIC_BY_CHANCE and ink.line_contrast(crop(raw, corners)) < ink.FAINT
+    return is_faint and _sure_in_a_mirror(crop(pixels, corners)) > _sure_characters(decoded)
+
+
+def _sure_in_a_mirror(line: Pixels) -> float:
+    return max(_sure_characters(decode(recognise(np.flip(line, axis).copy()))) for axis in (0, 1))

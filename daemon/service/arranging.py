@@ -1,0 +1,141 @@
+"""Splitting, merging and reordering documents. No page is read again, and each takes its corrections along."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from itertools import chain, pairwise
+
+from scanward.daemon.model.document import Change, Document, Mail
+from scanward.daemon.model.errors import UsageError
+from scanward.daemon.model.findings import OF_ARRIVAL
+from scanward.daemon.model.page import PageKey
+from scanward.daemon.service.core import Service, next_time, require_alive
+from scanward.daemon.service.details import change_details
+from scanward.daemon.service.learning import unique
+from scanward.daemon.service.page_lists import PageLists
+
+Lists = dict[int, list[PageKey]]
+
+
+@asynccontextmanager
+async def arranging(service: Service, ids: list[int]) -> AsyncIterator[tuple[PageLists, Lists]]:
+    """Yields some documents' pages and an empty `Lists`, which the body fills in without awaiting.
+
+    Afterwards each document in it is given its list.
+    """
+    async with service.locked(*ids):
+        lists: Lists = {}
+        with service.store.transaction():
+            pages = PageLists(service, [service.document(id) for id in ids])
+            yield pages, lists
+            changed = pages.give(lists) if lists else []
+        await service.secure(changed)
+
+
+def record(service: Service, pages: PageLists, lists: Lists) -> None:
+    """Let the first document undo the arrangement. It gains the labels and details of those that it absorbs."""
+    first = pages.documents[next(iter(lists))]
+    time = max(next_time(document) for document in pages.documents.values())
+    change = Change("arrangement", time, page_lists={id: pages.keys(id) for id in lists})
+    change.separators = first.progress.separators
+    change.labels = first.owner.labels
+    absorbed = [pages.documents[id] for id, keys in lists.items() if not keys]
+    _absorb(service, first, absorbed, change)
+    service.remember(first, change)
+    first.owner.edited = time
+    if first.progress.stack == "unchecked":
+        first.progress.stack = "checked"
+
+
+def _absorb(service: Service, first: Document, absorbed: list[Document], change: Change) -> None:
+    """Where several have a detail that the owner set, the earliest in the list wins."""
+    gained = {key: value for each in reversed(absorbed) for key, value in each.owner.details.items()}
+    new = {key: value for key, value in gained.items() if key not in first.owner.details}
+    change_details(service.store, first, new, change)
+    first.owner.labels = unique([label for each in (first, *absorbed) for label in each.owner.labels])
+    if absorbed:
+        change.imported, change.mails = dict(first.arrival.imported), list(first.arrival.mails)
+    for document in absorbed:
+        first.take_in(document)
+        first.add_findings(document.findings_with(*OF_ARRIVAL))
+
+
+async def split(service: Service, id: int, before: list[int]) -> list[int]:
+    """Start a new document before each of these pages. Returns the parts' ids; the first keeps its own."""
+    async with arranging(service, [id]) as (pages, lists):
+        keys = _keys_of(pages, id)
+        if not before or not all(1 < number <= len(keys) for number in before):
+            raise UsageError(f"`before` should name pages from 2 to {len(keys)}, the last of document {id}.")
+        for start, end in pairwise([1, *sorted(set(before)), len(keys) + 1]):
+            part_id = pages.new_document(pages.documents[id]) if lists else id
+            lists[part_id] = keys[start - 1 : end - 1]
+        record(service, pages, lists)
+    return list(lists)
+
+
+async def merge(service: Service, ids: list[int], *, is_duplex: bool = False) -> int:
+    """Put documents together in the first. With `is_duplex`, the second holds the backs, last first."""
+    if len(set(ids)) != len(ids) or len(ids) < 2 or (is_duplex and len(ids) > 2):
+        raise UsageError("name two different documents to collate, or two or more to merge.")
+    async with arranging(service, ids) as (pages, lists):
+        parts = [_keys_of(pages, id) for id in ids]
+        keys = collated(*parts) if is_duplex else list(chain(*parts))
+        if len(set(keys)) < len(keys):
+            raise UsageError("these documents hold some of the same pages. Remove those from one of them first.")
+        lists |= {id: [] for id in ids}
+        lists[ids[0]] = keys
+        record(service, pages, lists)
+        if is_duplex:
+            pages.documents[ids[0]].set_findings("not_collated", [])
+    return ids[0]
+
+
+async def reorder(service: Service, id: int, numbers: list[int]) -> None:
+    """Keep these pages, in this order. The others are set aside, and an undo brings them back."""
+    async with arranging(service, [id]) as (pages, lists):
+        keys = _keys_of(pages, id)
+        if not numbers or len(set(numbers)) < len(numbers) or not all(1 <= each <= len(keys) for each in numbers):
+            raise UsageError(f"`pages` should name one or more of the pages 1 to {len(keys)}, each once.")
+        if numbers != list(range(1, len(keys) + 1)):
+            lists[id] = [keys[number - 1] for number in numbers]
+            record(service, pages, lists)
+
+
+def put_back(pages: PageLists, document: Document, change: Change) -> Lists:
+    """The lists that undo an arrangement. Pages that have since been deleted or moved on stay where they are."""
+    lists: Lists = {}
+    wanted = {key for keys in change.page_lists.values() for key in keys}
+    for id, keys in change.page_lists.items():
+        other = pages.documents.get(id)
+        at_hand = [key for key in keys if key in pages.pages]
+        if id == document.id or (at_hand and other and other.owner.absorbed_by == document.id):
+            lists[id] = at_hand
+        elif at_hand:
+            lists[pages.new_document(document)] = at_hand
+        elif not keys and other and not other.owner.deleted:
+            lists[id] = [key for key in pages.keys(id) if key not in wanted]
+    for id in lists:
+        pages.documents[id].progress.separators = change.separators if lists[id] else []
+    if change.imported is not None and change.mails is not None:
+        _give_back_notes(pages, document, change.imported, change.mails)
+    return lists
+
+
+def _give_back_notes(pages: PageLists, document: Document, imported: dict[str, str], own_mails: list[Mail]) -> None:
+    """What came with the absorbed documents goes with them. A mail that has come since stays."""
+    theirs = [mail for each in pages.documents.values() if each is not document for mail in each.arrival.mails]
+    document.arrival.mails = [mail for mail in document.arrival.mails if mail in own_mails or mail not in theirs]
+    document.arrival.imported = imported
+
+
+def _keys_of(pages: PageLists, id: int) -> list[PageKey]:
+    require_alive(pages.documents[id])
+    if not (keys := pages.keys(id)):
+        raise UsageError(f"document {id} has no pages yet. Wait until it has been opened.")
+    return keys
+
+
+def collated(fronts: list[PageKey], backs: list[PageKey]) -> list[PageKey]:
+    """Each front with its back. The backs were scanned last first."""
+    if len(fronts) != len(backs):
+        raise UsageError(f"there are {len(fronts)} fronts and {len(backs)} backs. Scan the missing side, or merge.")
+    return list(chain(*zip(fronts, reversed(backs), strict=True)))

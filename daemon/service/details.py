@@ -1,0 +1,170 @@
+"""The details of a document that its owner sets. What they set is never overwritten."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from scanward.daemon.basics.iban import compact, is_iban
+from scanward.daemon.basics.text import one_line
+from scanward.daemon.db.filters import Filter
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.document import Change, Document
+from scanward.daemon.model.errors import NotFound, UsageError
+from scanward.daemon.service.core import Service, let_name_follow
+from scanward.daemon.service.learning import is_same_source, unique
+
+# Each is a text or None, but `labels` is a list.
+Details = dict[str, Any]
+
+# A folder's name, which becomes a label, may be this long.
+_MAX_FIELD_CHARACTERS = 255
+_MAX_LABELS = 50
+_TYPED_AMOUNT = re.compile(r"([-+]?)(\d{1,3}(?:[,.' ]\d{3})+(?=[.,])|\d{1,15})(?:[.,](\d\d?))?", re.ASCII)
+
+
+async def set_details(
+    service: Service, ids: list[int], given: Details, add: Sequence[str] = (), remove: Sequence[str] = ()
+) -> None:
+    """Set fields of some documents, and add and remove labels. None or an empty text clears a field."""
+    values = {key: checked(key, value) for key, value in given.items()}
+    async with service.editing_all(ids) as documents:
+        for document in documents:
+            if add or remove:
+                labels = values.get("labels", document.owner.labels)
+                set_as_owner(service, document, values | {"labels": _relabelled(labels, add, remove)})
+            else:
+                set_as_owner(service, document, values)
+
+
+def _relabelled(labels: list[str], add: Sequence[str], remove: Sequence[str]) -> Any:
+    gone = {one_line(label).casefold() for label in remove}
+    return checked("labels", [*(label for label in labels if label.casefold() not in gone), *add])
+
+
+def set_as_owner(service: Service, document: Document, values: Details) -> None:
+    """Set those details that differ, as one step of the history, within a change that is under way."""
+    if changed := {key: value for key, value in values.items() if value != _detail_of(document, key)}:
+        change = Change("details")
+        change_details(service.store, document, changed, change)
+        service.remember(document, change)
+
+
+def same_source(service: Service, id: int) -> list[int]:
+    """The other documents from a document's source that lack the sender that the owner set for it."""
+    store, teacher = service.store, service.document(id)
+    if "sender" not in teacher.owner.details:
+        return []
+    keys, sender = teacher.fields.source_keys, teacher.fields.sender
+    others = map(store.documents.get, store.names.with_keys(keys))
+    return [
+        each.id for each in others if each.fields.sender != sender and is_same_source(keys, each.fields.source_keys)
+    ]
+
+
+async def apply_to_source(service: Service, id: int) -> list[int]:
+    """Give the sender that the owner set for a document to the others from its source. Returns their ids."""
+    ids = same_source(service, id)
+    await set_details(service, ids, {"sender": service.document(id).fields.sender})
+    return ids
+
+
+async def rename(service: Service, what: str, old: str, new: str) -> list[int]:
+    """Rename a sender or a label everywhere. If the new name is in use, the two are merged."""
+    wanted = Filter.of(sender_is=old) if what == "sender" else Filter.of(label=old)
+    ids = sorted(service.store.documents.select(wanted).ids())
+    if not ids:
+        raise NotFound(f"no document has the {what} {old}.")
+    if not (new := _within_limit(what, new)):
+        raise UsageError("the new name is empty.")
+    async with service.editing_all(ids) as documents:
+        service.store.names.rename("senders" if what == "sender" else "labels", old, new)
+        for document in documents:
+            if what == "sender":
+                set_as_owner(service, document, {"sender": new})
+            else:
+                set_as_owner(service, document, {"labels": _relabelled(document.owner.labels, [new], [old])})
+    return ids
+
+
+async def keep_blanks(service: Service, id: int) -> None:
+    """Keep a document's blank pages in its PDF, whatever the config says."""
+    async with service.editing(id, in_trash_too=True) as document:
+        document.owner.keep_blanks = True
+
+
+def _detail_of(document: Document, key: str) -> Any:
+    return document.owner.labels if key == "labels" else getattr(document.fields, key)
+
+
+def change_details(store: Store, document: Document, values: Details, change: Change) -> None:
+    """Set details as the owner's, and note in `change` how they were."""
+    owner = document.owner
+    change.keys = [key for key in values if key != "labels"]
+    change.details = {key: owner.details[key] for key in change.keys if key in owner.details}
+    change.had_set_labels = owner.has_set_labels
+    owner.details |= {key: values[key] for key in change.keys}
+    if "labels" in values:
+        change.labels, owner.labels, owner.has_set_labels = owner.labels, values["labels"], True
+    let_name_follow(document)
+    store.pages.refresh_title(document)
+
+
+def restore_details(store: Store, document: Document, change: Change) -> None:
+    """Undo what `change_details` did."""
+    owner = document.owner
+    owner.details = {key: value for key, value in owner.details.items() if key not in change.keys} | change.details
+    if change.labels is not None:
+        owner.labels, owner.has_set_labels = change.labels, change.had_set_labels
+    let_name_follow(document)
+    store.pages.refresh_title(document)
+
+
+def checked(key: str, value: Any) -> Any:
+    """A detail as it is stored, from how it was typed."""
+    if key == "labels":
+        labels = unique([_within_limit("label", label) for label in value or [] if one_line(label)])
+        if len(labels) > _MAX_LABELS:
+            raise UsageError(f"a document may have {_MAX_LABELS} labels at most.")
+        return labels
+    text = _within_limit(key, "" if value is None else str(value))
+    return _CHECKS.get(key, str)(text) if text else None
+
+
+def _within_limit(key: str, typed: str) -> str:
+    text = one_line(typed)
+    if len(text) > _MAX_FIELD_CHARACTERS:
+        raise UsageError(f"a {key} may have {_MAX_FIELD_CHARACTERS} characters, and this has {len(text)}. Shorten it.")
+    return text
+
+
+def _date(text: str) -> str:
+    try:
+        return datetime.date.fromisoformat(text).isoformat()
+    except ValueError:
+        raise UsageError("a date should look like 2026-03-12.") from None
+
+
+def _total(text: str) -> str:
+    if not (match := _TYPED_AMOUNT.fullmatch(text.replace("−", "-"))):
+        raise UsageError("a total should look like 1234.50, with its currency in a field of its own.")
+    sign, grouped, fraction = match.groups(default="0")
+    whole = re.sub("[^0-9]", "", grouped)
+    amount = Decimal(f"{sign}{whole}.{fraction}")
+    return f"{amount:.2f}"
+
+
+def _currency(text: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", text):
+        raise UsageError("a currency is three letters, such as EUR.")
+    return text.upper()
+
+
+def _iban(text: str) -> str:
+    if not is_iban(text):
+        raise UsageError("that is no IBAN: its length or its check digits are wrong. Compare it with the paper.")
+    return compact(text)
+
+
+_CHECKS = {"date": _date, "due_date": _date, "total": _total, "currency": _currency, "iban": _iban, "kind": str.lower}

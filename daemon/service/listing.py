@@ -1,0 +1,112 @@
+"""What a list or a search is asked for. What is not understood is refused, so that no answer is a wider one."""
+
+import datetime
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import get_args
+
+from scanward.daemon.basics.text import one_line
+from scanward.daemon.config.loading import suggestion
+from scanward.daemon.db.filters import FILTERS, ORDERS, Filter
+from scanward.daemon.db.query import day_of
+from scanward.daemon.model.document import State
+from scanward.daemon.model.errors import UsageError
+from scanward.daemon.model.page import Verdict
+
+# Names with their values, as a query string has them. A name may be repeated.
+Parameters = Iterable[tuple[str, str]]
+
+MAX_LIMIT = 1000
+STATES, VERDICTS, SORTS = get_args(State), get_args(Verdict), tuple(ORDERS)
+PARAMETERS = (*FILTERS, "keep", "trash", "q", "sort", "limit", "offset")
+_CHOICES = {"state": STATES, "verdict": VERDICTS, "sort": SORTS}
+_FLAGS = {"1": True, "true": True, "0": False, "false": False}
+# In digits. A longer number may not fit SQLite's integers.
+_LONGEST_NUMBER = 18
+_MAX_PARAMETERS = 100
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which documents are wanted, in what order, and which stretch of them."""
+
+    words: str
+    filter: Filter
+    sort: str | None
+    limit: int | None
+    offset: int
+
+    @classmethod
+    def parse(cls, parameters: Parameters) -> "Listing":
+        """A parameter with an empty value is one that a form left blank."""
+        given = [(name, one_line(value)) for name, value in parameters]
+        require_known([name for name, _ in given], PARAMETERS)
+        given = [(name, _checked(name, value)) for name, value in given if value]
+        conditions = tuple((name, value) for name, value in given if name in FILTERS)
+        limit = single(given, "limit")
+        return cls(
+            words=" ".join(value for name, value in given if name == "q"),
+            filter=Filter(conditions, keep=flag(given, "keep"), trash=flag(given, "trash")),
+            sort=single(given, "sort"),
+            limit=None if limit is None else min(number(given, "limit"), MAX_LIMIT),
+            offset=number(given, "offset"),
+        )
+
+
+def require_known(names: Collection[str], known: Collection[str]) -> None:
+    """Refuse a parameter that means nothing here."""
+    if len(names) > _MAX_PARAMETERS:
+        raise UsageError(f"a request may have {_MAX_PARAMETERS} parameters at most.")
+    for name in names:
+        if name not in known:
+            advice = suggestion(name, known) if known else "This takes none."
+            raise UsageError(f"there is no parameter `{one_line(name)}`. {advice}")
+
+
+def single(parameters: Parameters, name: str) -> str | None:
+    """The value of a parameter that can have only one."""
+    values = {value for key, value in parameters if key == name and value}
+    if len(values) > 1:
+        raise UsageError(f"`{name}` can have only one value.")
+    return next(iter(values), None)
+
+
+def number(parameters: Parameters, name: str, default: int = 0) -> int:
+    """A parameter as a whole number."""
+    value = single(parameters, name) or str(default)
+    if not (value.isascii() and value.isdigit() and len(value) <= _LONGEST_NUMBER):
+        raise UsageError(f"`{name}` should be a whole number.")
+    return int(value)
+
+
+def flag(parameters: Parameters, name: str) -> bool:
+    """A parameter as yes or no."""
+    value = (single(parameters, name) or "0").lower()
+    if value not in _FLAGS:
+        raise UsageError(f"`{name}` should be 1 or 0.")
+    return _FLAGS[value]
+
+
+def _checked(name: str, value: str) -> str:
+    if name in _CHOICES and value not in _CHOICES[name]:
+        raise UsageError(f"`{name}` should be one of: {', '.join(_CHOICES[name])}.")
+    if name in ("since", "until"):
+        return _day(name, value)
+    return _start_in_utc(_day(name, value)) if name == "arrived" else value
+
+
+def _day(name: str, given: str) -> str:
+    day = day_of(datetime.date.today().isoformat() if given == "today" else given)
+    if not day:
+        raise UsageError(f"`{name}` should look like 2026, 2026-03 or 2026-03-12.")
+    return day
+
+
+def _start_in_utc(day: str) -> str:
+    """When a local day, month or year began."""
+    first_day = f"{day}-01-01"[: len("2026-01-01")]
+    try:
+        start = datetime.datetime.fromisoformat(first_day).astimezone(datetime.UTC)
+        return start.isoformat()[: len("2026-01-01T00:00:00")]
+    except (ValueError, OverflowError):
+        raise UsageError(f"there is no day {day}.") from None

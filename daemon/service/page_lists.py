@@ -1,0 +1,80 @@
+"""The one operation behind splitting, merging, collating and reordering: giving documents new lists of pages."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+from scanward.daemon.archive.names import unread_stem
+from scanward.daemon.model.document import Change, Document, Filed, Files, OwnerChanges, Progress, Status, now
+from scanward.daemon.model.findings import OF_ARRIVAL
+from scanward.daemon.model.page import Page, PageKey
+from scanward.daemon.service.core import Service, let_name_follow
+
+
+class PageLists:
+    """Some documents' pages and histories, within one transaction. Only those outside the trash give pages."""
+
+    def __init__(self, service: Service, documents: list[Document]) -> None:
+        self._service = service
+        self.documents = {document.id: document for document in documents}
+        self._kept = {id: list(service.store.pages.of(id)) for id in self.documents}
+        self._aside = {id: service.store.pages.set_aside(id) for id in self.documents}
+        alive = [document for document in documents if not document.owner.deleted]
+        held = [page for lists in (self._aside, self._kept) for each in alive for page in lists[each.id]]
+        # An undeleted document can hold a page that another has too. The corrected one of the two counts.
+        self.pages = {page.key: page for page in sorted(held, key=lambda page: bool(page.edits))}
+        self._changes = [change for each in alive for change in each.owner.history if change.page_key]
+
+    def keys(self, id: int) -> list[PageKey]:
+        """The pages that a document has now."""
+        return [page.key for page in self._kept[id]]
+
+    def new_document(self, like: Document) -> int:
+        """Add an empty document that came in the same file, and return its id."""
+        id = self._service.store.documents.next_id()
+        files = Files(like.files.original, f"{unread_stem(id, like.name)}.json")
+        document = Document(id, deepcopy(like.arrival), Filed(files))
+        document.owner = OwnerChanges(list(like.owner.labels), keep_blanks=like.owner.keep_blanks)
+        document.add_findings(like.findings_with(*OF_ARRIVAL))
+        document.progress = Progress("done", stack="checked")
+        self._service.store.documents.save(document)
+        self.documents[id], self._kept[id], self._aside[id] = document, [], []
+        return id
+
+    def give(self, lists: dict[int, list[PageKey]]) -> list[int]:
+        """Give each document its list, and commit it. Returns their ids, those that grew first.
+
+        A page takes its history along. One that is in no list is set aside where it was.
+        A document with an empty list goes to the trash as it stands.
+        """
+        listed = {key for keys in lists.values() for key in keys}
+        heir = next(id for id, keys in lists.items() if keys)
+        for id, keys in lists.items():
+            document = self.documents[id]
+            if keys:
+                aside = [page for page in self._aside[id] + self._kept[id] if page.key not in listed]
+                self._fill(document, [self.pages[key] for key in keys], aside)
+            else:
+                document.owner.deleted, document.owner.absorbed_by = now(), heir
+                document.progress.separators = []
+            self._service.commit_edit(document)
+        return sorted(lists, key=lambda id: len(self._kept[id]) - len(lists[id]))
+
+    def _fill(self, document: Document, pages: list[Page], aside: list[Page]) -> None:
+        first = pages[0].source
+        document.arrival.sha256 = first.sha256
+        document.filed.files = replace(document.files, original=first.original)
+        document.owner.deleted = document.owner.absorbed_by = None
+        document.owner.history = self._history(document, pages, aside)
+        progress = document.progress
+        progress.page_count = len(pages)
+        progress.described_by = progress.claims = progress.gather = None
+        document.status = Status()  # what `plan` said of other pages does not hold
+        let_name_follow(document)
+        self._service.store.pages.replace_all(document, pages, aside)
+
+    def _history(self, document: Document, pages: list[Page], aside: list[Page]) -> list[Change]:
+        numbers: dict[PageKey | None, int | None] = {page.key: None for page in aside}
+        numbers |= {page.key: number for number, page in enumerate(pages, 1)}
+        of_pages = [replace(each, page=numbers[each.page_key]) for each in self._changes if each.page_key in numbers]
+        own = [change for change in document.owner.history if not change.page_key]
+        return sorted(own + of_pages, key=lambda change: change.time)

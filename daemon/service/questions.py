@@ -1,0 +1,141 @@
+"""Questions about many documents: lists, search, names and doubts. The answers are the API's JSON."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from difflib import get_close_matches
+
+from scanward.daemon.basics.text import capitalized
+from scanward.daemon.db.documents import Selection
+from scanward.daemon.db.matching import Match
+from scanward.daemon.db.names import KEYS
+from scanward.daemon.export.public_json import Json, document_data
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import Unavailable
+from scanward.daemon.service.core import Service
+from scanward.daemon.service.listing import VERDICTS, Listing
+from scanward.daemon.text.harm import harm_of
+
+_DEFAULT_DOCUMENTS, _DEFAULT_HITS, _DEFAULT_DOUBTS = 50, 20, 20
+
+
+async def as_they_stand(service: Service, documents: Iterable[Document]) -> list[Json]:
+    """Documents, each with what it waits for. While the archive is absent, no paper is safe to shred."""
+    is_absent = await _is_archive_absent(service)  # first, so that the documents are as fresh as what is read next
+    answers = [document_data(each) | {"waiting_for": service.waiting_for(each)} for each in documents]
+    if is_absent:
+        return [each | {"shred_blockers": [capitalized(service.archive.why_missing)]} for each in answers]
+    return answers
+
+
+async def _is_archive_absent(service: Service) -> bool:
+    return service.config.database.exists() and not await asyncio.to_thread(service.archive.is_present)
+
+
+def match_of(service: Service, listing: Listing) -> Match:
+    """What some words and filters find. Questions that share one look the words up once."""
+    return service.store.search.match(listing.words, listing.filter)
+
+
+def _selection(service: Service, listing: Listing, match: Match) -> Selection:
+    return service.store.documents.select(match.wanted, match.documents(), listing.sort)
+
+
+def _limit(listing: Listing, default: int) -> int:
+    return default if listing.limit is None else listing.limit
+
+
+async def documents(service: Service, listing: Listing, match: Match | None = None) -> Json:
+    """A stretch of the list of documents, with the count and the sums of the whole."""
+    if listing.filter.keep and await _is_archive_absent(service):
+        raise Unavailable(f"{service.archive.why_missing} Shred nothing until then.")
+    match = match or match_of(service, listing)
+    chosen = _selection(service, listing, match)
+    found = chosen.documents(_limit(listing, _DEFAULT_DOCUMENTS), listing.offset)
+    count, sums = chosen.count(), chosen.sums()
+    return {
+        "documents": await as_they_stand(service, found),
+        "count": count,
+        "sums": sums.by_currency,
+        "uncounted": count - sums.counted,
+        "hint": None if count else _hint(service, match),
+    }
+
+
+def every_listed(service: Service, listing: Listing) -> Iterator[Json]:
+    """All that a listing asks for, one at a time."""
+    ids = _selection(service, listing, match_of(service, listing)).ids(_limit(listing, -1), listing.offset)
+    return (document_data(service.document(id)) for id in ids)
+
+
+def search(service: Service, listing: Listing, match: Match | None = None) -> Json:
+    """The hits for a query."""
+    match = match or match_of(service, listing)
+    found = service.store.search.hits(match, _limit(listing, _DEFAULT_HITS), listing.offset, listing.sort)
+    return asdict(found) | {"offset": listing.offset, "hint": None if found.count else _hint(service, match)}
+
+
+def _hint(service: Service, match: Match) -> str | None:
+    """Why a search may have found nothing."""
+    if match.query.mistake or not match.wanted.conditions:
+        return match.query.mistake
+    in_use = names(service)
+    known = {key: [each["name"].casefold() for each in in_use[f"{key}s"]] for key in ("label", "kind")}
+    known["verdict"] = list(VERDICTS)
+    for key, value in match.wanted.conditions:
+        if key in known and value.casefold() not in known[key]:
+            close = get_close_matches(value.casefold(), known[key], n=1)
+            suggestion = f" Did you mean {close[0]}?" if close else ""
+            return f"No document has the {key} {value.casefold()}.{suggestion}"
+    return None
+
+
+def names(service: Service) -> Json:
+    """The senders, labels and kinds in use, each with its id and its number of documents."""
+    return {
+        group: [{"id": id, "name": name, "count": count} for id, name, count in service.store.names.in_use(group)]
+        for group in KEYS
+    }
+
+
+def review(service: Service, listing: Listing) -> Json:
+    """The open doubts, worst first."""
+    offset, end = listing.offset, listing.offset + _limit(listing, _DEFAULT_DOUBTS)
+    # The worst N doubts all lie on the worst N pages, so no more pages need be read.
+    doubts = [doubt for id, number in service.store.pages.in_doubt(end) for doubt in _doubts(service, id, number)]
+    doubts.sort(key=lambda doubt: (-doubt["harm"], -doubt["document"], doubt["page"], doubt["start"]))
+    return {"doubts": doubts[offset:end], "count": doubt_count(service)}
+
+
+def doubt_count(service: Service) -> int:
+    """How many doubts wait for review."""
+    return service.store.pages.doubt_count()
+
+
+def _doubts(service: Service, id: int, number: int) -> Iterator[Json]:
+    page, title = service.store.pages.view(id, number), service.document(id).heading
+    for doubt in page.doubts:
+        place = {"document": id, "title": title, "page": number, "version": page.version}
+        yield place | {"harm": harm_of(page, doubt), **asdict(doubt)}
+
+
+def counts(service: Service) -> Json:
+    """Documents by state, pages by verdict and by the work that they wait for, and the doubts."""
+    store = service.store
+    pages = {"pages": store.pages.verdict_counts(), "pages_waiting": store.queue.work_counts()}
+    return pages | {"documents": store.documents.counts(), "doubts": doubt_count(service), "paused": store.queue.paused}
+
+
+def next_id(service: Service) -> int:
+    """Every document with a lower id is here already."""
+    return service.store.documents.next_id()
+
+
+def every_document(service: Service) -> Iterator[Document]:
+    """All documents, the trash included, oldest first."""
+    return service.store.documents.every()
+
+
+def vouched_for(service: Service) -> list[tuple[int, int]]:
+    """The document and number of the pages that the owner corrected or approved, and left no doubt on."""
+    return service.store.pages.vouched_for()

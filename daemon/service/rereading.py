@@ -1,0 +1,81 @@
+"""Asking for a document to be read again, sooner, or no further."""
+
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.errors import UsageError
+from scanward.daemon.model.page import Page
+from scanward.daemon.service.core import Service
+
+
+def want_reading(store: Store, document: Document, page: Page) -> None:
+    """Have a page read from the start. The owner's edits are laid over the new reading."""
+    page.wanted = "reading"
+    store.pages.save(document, page)
+    store.queue.void(document.id, page.number)
+    document.progress.described_by = document.progress.fault = None
+
+
+async def reread(service: Service, id: int, numbers: list[int] | None = None) -> None:
+    """Read some pages again, or all."""
+    async with service.editing(id) as document:
+        _read_again(service.store, document, numbers)
+
+
+async def retry(service: Service, id: int) -> None:
+    """Read again what failed, or everything if nothing did. After a fault of Scanward's, go on from there."""
+    async with service.editing(id) as document:
+        failed = [
+            number
+            for page, numbers in service.store.pages.by_status(id).items()
+            if page.verdict in (None, "failed") or page.reason in ("model_rejected", "cancelled")
+            for number in numbers
+        ]
+        _read_again(service.store, document, failed if failed or document.progress.fault else None)
+
+
+def _read_again(store: Store, document: Document, numbers: list[int] | None) -> None:
+    progress = document.progress
+    progress.fault = None
+    store.queue.request_fields(document.id)
+    if not progress.page_count:
+        progress.opening, progress.opening_error = "due", None
+    for number in range(1, progress.page_count + 1) if numbers is None else numbers:
+        want_reading(store, document, store.pages.get(document.id, number))
+
+
+async def retry_all(service: Service) -> list[int]:
+    """Retry every document that needs it. Returns their ids."""
+    ids = service.store.pages.documents_to_retry()
+    for id in ids:
+        await retry(service, id)
+    return ids
+
+
+def set_paused(service: Service, is_paused: bool) -> None:
+    """Stop reading after the pages in hand, or go on."""
+    service.store.queue.set_paused(is_paused)
+
+
+async def cancel(service: Service, id: int) -> None:
+    """Stop reading. What has been read is kept."""
+    async with service.editing(id, in_trash_too=True) as document:
+        progress = document.progress
+        if document.status.state not in ("queued", "reading"):
+            raise UsageError(f"document {id} is not in the queue.")
+        if progress.opening == "due":
+            progress.opening = "given_up"
+        progress.gather = None
+        progress.described_by = progress.described_by or "rules"
+        for page in service.store.pages.of(id):
+            is_unfinished = not page.is_read or page.reason in ("pending", "no_model")
+            if page.wanted or is_unfinished:
+                page.wanted = None
+                if is_unfinished:
+                    page.reason = "cancelled"
+                service.store.pages.save(document, page)
+
+
+async def move_to_front(service: Service, id: int) -> None:
+    """Read this document next."""
+    service.store.queue.move_to_front(service.document(id).id)
+    service.events.changed(id)

@@ -1,0 +1,86 @@
+"""Questions about one document: its JSON, its pages, its tables and its files."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from scanward.daemon.db.pages import Summary
+from scanward.daemon.db.query import Query
+from scanward.daemon.export.public_json import Json, document_data, page_data, whole_json
+from scanward.daemon.export.tables import tables_of
+from scanward.daemon.model.page import Page
+from scanward.daemon.model.view import PageView
+from scanward.daemon.service.core import Service
+from scanward.daemon.service.questions import as_they_stand
+from scanward.daemon.text.draft import Placed
+from scanward.daemon.text.view import draft_of, view_of
+
+
+async def document(service: Service, id: int) -> Json:
+    """A document as it stands, without its pages."""
+    (answer,) = await as_they_stand(service, map(service.document, [id]))
+    return answer
+
+
+def with_pages(service: Service, data: Json) -> Iterator[str]:
+    """A document's JSON with its pages, in pieces."""
+    set_aside = map(view_of, service.store.pages.set_aside(data["id"]))
+    return whole_json(data, map(page_data, service.store.pages.views(data["id"])), map(page_data, set_aside))
+
+
+def layers(service: Service, id: int, number: int) -> Page:
+    """All that is stored of a page."""
+    return service.store.pages.get(service.document(id).id, number)
+
+
+def page(service: Service, id: int, number: int) -> Json:
+    """A page as it is seen."""
+    return page_data(view_of(layers(service, id, number)))
+
+
+def pages(service: Service, id: int) -> Iterator[PageView]:
+    """A document's pages, one at a time."""
+    return service.store.pages.views(service.document(id).id)
+
+
+def page_summaries(service: Service, id: int) -> list[Summary]:
+    """What a list of a document's pages shows."""
+    return service.store.pages.summaries(service.document(id).id)
+
+
+def words(service: Service, id: int, number: int, searched: str) -> tuple[list[Placed], set[int]]:
+    """A page's words with their spans in its text, and the indexes of those that a search touches."""
+    placed = [each for each in draft_of(layers(service, id, number)).placed if each.token.written]
+    return placed, set(Query.parse(searched).place_in([each.token.word.text for each in placed]))
+
+
+def tables(service: Service, id: int) -> Json:
+    """A document's tables."""
+    return {"tables": [asdict(table) for table in tables_of(pages(service, id))]}
+
+
+def other_parts(service: Service, id: int) -> list[Json]:
+    """The other documents that have pages of the same files, or came in the same mail."""
+    ids = {other for each in shared_files(service, id) for other in each["documents"]}
+    return [document_data(service.document(other)) for other in sorted(ids)]
+
+
+def shared_files(service: Service, id: int) -> list[Json]:
+    """The originals that hold a document and would outlast it, each with the other documents that need it."""
+    store = service.store
+    needed = {
+        name: [each.id for each in store.documents.with_hash(sha256) if each.id != id and not each.owner.deleted]
+        for sha256, name in store.files.originals(service.document(id).id).items()
+    }
+    return [{"file": name, "documents": ids} for name, ids in needed.items() if ids]
+
+
+def file(service: Service, id: int, kind: str) -> Path | None:
+    """A document's pdf, markdown, json or original, if that is at its place."""
+    name = getattr(service.document(id).files, kind)
+    return service.archive.path(name) if name and service.archive.path(name).exists() else None
+
+
+def is_filed(service: Service, id: int) -> bool:
+    """Whether no change waits to reach a document's files."""
+    return service.store.queue.is_filed(id)

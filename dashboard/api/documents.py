@@ -1,0 +1,275 @@
+"""The API's routes for the daemon and for documents. docs/api.md lists them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+
+from aiohttp import web
+from pydantic import Field
+
+from scanward.daemon.export.public_json import Json, describe_change
+from scanward.daemon.fields.date_order import date_order
+from scanward.daemon.inference.programs import cards_for_reading
+from scanward.daemon.model.errors import UsageError
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.service import arranging, details, questions, repair, rereading, showing, stacks, trash, undo
+from scanward.daemon.service.core import Service
+from scanward.daemon.service.listing import PARAMETERS, single
+from scanward.daemon.text.view import view_of
+from scanward.dashboard.api.request import (
+    DOCUMENT_PATH,
+    Body,
+    Change,
+    ChangeOfMany,
+    body_of,
+    daemon_of,
+    id_of,
+    listing_of,
+    optional_body,
+    service_of,
+    takes,
+)
+
+routes = web.RouteTableDef()
+
+_PAGES_AT_ONCE = 20
+_ACTIONS: dict[str, Callable[[Service, int], Awaitable[int | None]]] = {
+    "retry": rereading.retry,
+    "reread": rereading.reread,
+    "cancel": rereading.cancel,
+    "front": rereading.move_to_front,
+    "undelete": trash.undelete,
+    "join": stacks.join,
+    "keep-blanks": details.keep_blanks,
+}
+
+
+class _Details(Body):
+    title: str | None = None
+    date: str | None = None
+    sender: str | None = None
+    kind: str | None = None
+    total: str | float | None = None
+    currency: str | None = None
+    reference: str | None = None
+    due_date: str | None = None
+    iban: str | None = None
+    labels: list[str] | None = None
+
+
+class _DetailsOfOne(_Details, Change):
+    pass
+
+
+class _DetailsOfMany(_Details, ChangeOfMany):
+    add_labels: list[str] = Field(default_factory=list)
+    remove_labels: list[str] = Field(default_factory=list)
+
+
+class _Renaming(Body):
+    old: str
+    new: str
+
+
+class _Ids(Body):
+    ids: list[int]
+
+
+class _Merge(ChangeOfMany):
+    duplex: bool = False
+
+
+class _Split(Change):
+    before: list[int]
+
+
+class _Order(Change):
+    pages: list[int]
+
+
+@routes.get("/healthz")
+async def health(request: web.Request) -> web.Response:
+    if not all(watcher.is_alive for watcher in daemon_of(request).watchers):
+        raise web.HTTPServiceUnavailable(text="an inbox has stopped answering.")
+    return web.json_response({"ok": True})
+
+
+@routes.get("/api/v1/status")
+async def status(request: web.Request) -> web.Response:
+    return web.json_response(daemon_of(request).status())
+
+
+@routes.get("/api/v1/devices")
+async def devices(request: web.Request) -> web.Response:
+    cards = await asyncio.to_thread(cards_for_reading, daemon_of(request).config)
+    return web.json_response({"gpus": [asdict(card) for card in cards]})
+
+
+@routes.post("/api/v1/{action:pause|resume}")
+async def pause(request: web.Request) -> web.Response:
+    rereading.set_paused(service_of(request), request.match_info["action"] == "pause")
+    daemon_of(request).try_now()
+    return web.json_response(daemon_of(request).status())
+
+
+@routes.post("/api/v1/retry")
+async def retry_everything(request: web.Request) -> web.Response:
+    ids = await rereading.retry_all(service_of(request))
+    daemon_of(request).try_now()
+    return web.json_response({"retried": ids})
+
+
+@routes.post("/api/v1/refile")
+async def refile(request: web.Request) -> web.Response:
+    ids = (await body_of(request, _Ids)).ids
+    await repair.refile(service_of(request), ids)
+    daemon_of(request).try_now()
+    await daemon_of(request).pipeline.until_filed(ids)
+    return web.json_response({"refiled": ids})
+
+
+@routes.get("/api/v1/search")
+@takes(*PARAMETERS)
+async def search(request: web.Request) -> web.Response:
+    return web.json_response(questions.search(service_of(request), listing_of(request)))
+
+
+@routes.get("/api/v1/review")
+@takes("limit", "offset")
+async def review(request: web.Request) -> web.Response:
+    return web.json_response(questions.review(service_of(request), listing_of(request)))
+
+
+@routes.get("/api/v1/documents")
+@takes(*PARAMETERS)
+async def documents(request: web.Request) -> web.Response:
+    return web.json_response(await questions.documents(service_of(request), listing_of(request)))
+
+
+@routes.patch("/api/v1/documents")
+async def set_details_of_many(request: web.Request) -> web.Response:
+    body = await body_of(request, _DetailsOfMany)
+    given = body.model_dump(exclude_unset=True, include=set(_Details.model_fields))
+    await details.set_details(service_of(request, body.based_on), body.ids, given, body.add_labels, body.remove_labels)
+    return web.json_response({"documents": await _documents(request, body.ids)})
+
+
+@routes.get("/api/v1/{group:senders|labels|kinds|names}")
+async def names(request: web.Request) -> web.Response:
+    found, group = questions.names(service_of(request)), request.match_info["group"]
+    return web.json_response(found if group == "names" else {group: found[group]})
+
+
+@routes.post("/api/v1/{what:sender|label}s/rename")
+async def rename(request: web.Request) -> web.Response:
+    body = await body_of(request, _Renaming)
+    ids = await details.rename(service_of(request), request.match_info["what"], body.old, body.new)
+    return web.json_response({"ids": ids})
+
+
+@routes.get(DOCUMENT_PATH + "/same-source")
+async def same_source(request: web.Request) -> web.Response:
+    return web.json_response({"ids": details.same_source(service_of(request), id_of(request))})
+
+
+@routes.post(DOCUMENT_PATH + "/same-source")
+async def apply_to_source(request: web.Request) -> web.Response:
+    service = service_of(request, (await optional_body(request, Change)).based_on)
+    return web.json_response({"ids": await details.apply_to_source(service, id_of(request))})
+
+
+@routes.post("/api/v1/documents/merge")
+async def merge(request: web.Request) -> web.Response:
+    body = await body_of(request, _Merge)
+    service = service_of(request, body.based_on)
+    return await _summary(request, await arranging.merge(service, body.ids, is_duplex=body.duplex))
+
+
+@routes.get(DOCUMENT_PATH)
+@takes("pages")
+async def document(request: web.Request) -> web.Response:
+    found = await showing.document(service_of(request), id_of(request))
+    if pages := single(request.query.items(), "pages"):
+        if pages != "none":
+            raise UsageError("`pages` can only be `none`.")
+        return web.json_response(found)
+    return web.json_response(text="".join(showing.with_pages(service_of(request), found)))
+
+
+@routes.patch(DOCUMENT_PATH)
+async def set_details(request: web.Request) -> web.Response:
+    body = await body_of(request, _DetailsOfOne)
+    given = body.model_dump(exclude_unset=True, exclude={"based_on"})
+    await details.set_details(service_of(request, body.based_on), [id_of(request)], given)
+    return await _summary(request)
+
+
+@routes.delete(DOCUMENT_PATH)
+async def delete(request: web.Request) -> web.Response:
+    id, body = id_of(request), await optional_body(request, Change)
+    await trash.delete(service_of(request, body.based_on), id)
+    return await _summary(request, more={"kept": showing.shared_files(service_of(request), id)})
+
+
+@routes.post(DOCUMENT_PATH + f"/{{action:{'|'.join(_ACTIONS)}}}")
+async def act(request: web.Request) -> web.Response:
+    service = service_of(request, (await optional_body(request, Change)).based_on)
+    other_id = await _ACTIONS[request.match_info["action"]](service, id_of(request))
+    daemon_of(request).try_now()
+    return await _summary(request, other_id)
+
+
+@routes.post(DOCUMENT_PATH + "/undo")
+async def take_back(request: web.Request) -> web.Response:
+    service = service_of(request, (await optional_body(request, Change)).based_on)
+    undone = await undo.undo(service, id_of(request))
+    return await _summary(request, more={"undone": describe_change(undone)})
+
+
+@routes.post(DOCUMENT_PATH + "/split")
+async def split(request: web.Request) -> web.Response:
+    body = await body_of(request, _Split)
+    ids = await arranging.split(service_of(request, body.based_on), id_of(request), body.before)
+    found = await _documents(request, ids)
+    return web.json_response(found[0] | {"ids": ids, "documents": found})
+
+
+@routes.get(DOCUMENT_PATH + "/split")
+async def propose_splits(request: web.Request) -> web.Response:
+    daemon, id = daemon_of(request), id_of(request)
+    with_text = [
+        page.number for page in showing.page_summaries(daemon.service, id) if page.verdict not in (None, "blank")
+    ]
+    numbers = with_text[1:]  # the first starts a document anyway
+    starts = []
+    for at in range(0, len(numbers), _PAGES_AT_ONCE):
+        pages = [view_of(showing.layers(daemon.service, id, number)) for number in numbers[at : at + _PAGES_AT_ONCE]]
+        starts += await daemon.preview_pool.run(jobs.first_pages, pages, date_order(daemon.config))
+    return web.json_response({"before": starts})
+
+
+@routes.get(DOCUMENT_PATH + "/parts")
+async def other_parts(request: web.Request) -> web.Response:
+    return web.json_response({"documents": showing.other_parts(service_of(request), id_of(request))})
+
+
+@routes.put(DOCUMENT_PATH + "/order")
+async def reorder(request: web.Request) -> web.Response:
+    body = await body_of(request, _Order)
+    await arranging.reorder(service_of(request, body.based_on), id_of(request), body.pages)
+    return await _summary(request)
+
+
+@routes.get(DOCUMENT_PATH + "/tables")
+async def tables(request: web.Request) -> web.Response:
+    return web.json_response(showing.tables(service_of(request), id_of(request)))
+
+
+async def _documents(request: web.Request, ids: list[int]) -> list[Json]:
+    service = service_of(request)
+    return await questions.as_they_stand(service, map(service.document, ids))
+
+
+async def _summary(request: web.Request, id: int | None = None, more: Json | None = None) -> web.Response:
+    """Answer with a document without its pages: the one with this id, or else the one that the path names."""
+    return web.json_response(await showing.document(service_of(request), id or id_of(request)) | (more or {}))

@@ -1,0 +1,139 @@
+"""Files that go out: downloads and page images."""
+
+import asyncio
+import hashlib
+import io
+import zipfile
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import quote
+
+from aiohttp import web
+
+from scanward.daemon.archive.names import safe
+from scanward.daemon.basics.limits import READING_PIXELS
+from scanward.daemon.export.tables import BYTE_ORDER_MARK, csv_file, csv_of, table_rows
+from scanward.daemon.model.errors import NotFound, UsageError
+from scanward.daemon.model.page import Box
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.service import questions, repair, showing
+from scanward.daemon.service.listing import PARAMETERS
+from scanward.dashboard.api.request import (
+    DOCUMENT_PATH,
+    PAGE_PATH,
+    daemon_of,
+    id_of,
+    listing_of,
+    place_of,
+    service_of,
+    takes,
+)
+
+routes = web.RouteTableDef()
+
+_PIXELS = {"thumbnail": 60_000, "page": 2_500_000, "full": READING_PIXELS}
+
+
+@routes.get(DOCUMENT_PATH + "/files/{kind:pdf|markdown|json|original}")
+async def download(request: web.Request) -> web.StreamResponse:
+    document, kind = service_of(request).document(id_of(request)), request.match_info["kind"]
+    path = await _path_of(request, kind)
+    shown = safe(PurePosixPath(document.name).stem) + path.suffix if kind == "original" else path.name
+    return web.FileResponse(path, headers=_saved_as(shown))
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, '')}"}
+
+
+@routes.get(DOCUMENT_PATH + "/tables/{number:[0-9]{1,9}}.csv")
+async def table(request: web.Request) -> web.Response:
+    document, number = service_of(request).document(id_of(request)), int(request.match_info["number"])
+    rows = table_rows(showing.tables(service_of(request), document.id), number)
+    name = f"{PurePosixPath(document.files.json).stem} table {number}.csv"
+    return web.Response(text=csv_file(rows), content_type="text/csv", headers=_saved_as(name))
+
+
+async def _path_of(request: web.Request, kind: str) -> Path:
+    """Where one of a document's files is. One that was moved by hand is followed."""
+    service, id = service_of(request), id_of(request)
+    if showing.file(service, id, kind) is None:
+        await service.archive.require()
+        if await repair.follow_move(service, id):
+            await daemon_of(request).pipeline.until_filed([id])
+    if path := showing.file(service, id, kind):
+        return path
+    raise NotFound(f"document {id} has no {kind} file now.")
+
+
+@routes.get(PAGE_PATH + "/image")
+@takes("size", "box", "turn", "flat")  # the last two only make a browser load a changed page again
+async def image(request: web.Request) -> web.Response:
+    daemon, box = daemon_of(request), _box(request.query.get("box"))
+    source = showing.layers(service_of(request), *place_of(request)).source
+    size = request.query.get("size", "full" if box else "page")
+    if size not in _PIXELS:
+        raise UsageError(f"`size` should be one of: {', '.join(_PIXELS)}.")
+    tag = f'"{hashlib.sha256(repr(source).encode()).hexdigest()[:24]}"'
+    headers = {"ETag": tag, "Cache-Control": "private, no-cache"}
+    if request.headers.get("If-None-Match") == tag:
+        return web.Response(status=304, headers=headers)
+    original = await daemon.service.archive.original(source.original)
+    data = await daemon.preview_pool.run(jobs.preview, original, source, _PIXELS[size], box)
+    return web.Response(body=data, content_type="image/jpeg", headers=headers)
+
+
+def _box(given: str | None) -> Box | None:
+    if given is None:
+        return None
+    try:
+        left, top, right, bottom = map(float, given.split(","))
+        if 0 <= left <= right <= 1 and 0 <= top <= bottom <= 1:
+            return left, top, right, bottom
+    except ValueError:
+        pass
+    raise UsageError("`box` should be left,top,right,bottom, each from 0 to 1.")
+
+
+@routes.get("/api/v1/documents.csv")
+@takes(*PARAMETERS)
+async def list_as_csv(request: web.Request) -> web.Response:
+    found = questions.every_listed(service_of(request), listing_of(request))
+    text = BYTE_ORDER_MARK + "".join(csv_of(found))
+    return web.Response(text=text, content_type="text/csv", headers=_saved_as("documents.csv"))
+
+
+@routes.get("/api/v1/documents.zip")
+@takes(*PARAMETERS)
+async def list_as_zip(request: web.Request) -> web.StreamResponse:
+    """Sent a file at a time, so that it costs no more memory than the largest."""
+    daemon = daemon_of(request)
+    await daemon.service.archive.require()
+    names = [each["files"]["pdf"] for each in questions.every_listed(service_of(request), listing_of(request))]
+    response = web.StreamResponse(headers=_saved_as("documents.zip") | {"Content-Type": "application/zip"})
+    await response.prepare(request)
+    pending = _Pending()
+    with zipfile.ZipFile(pending, "w", strict_timestamps=False) as archive:
+        for name in filter(None, names):
+            try:
+                await asyncio.to_thread(archive.write, daemon.service.archive.path(name), name)
+            except FileNotFoundError:
+                archive.writestr(f"{name} is missing.txt", "Run `scanward verify --repair`.")
+            await response.write(pending.taken())
+    await response.write(pending.taken())
+    return response
+
+
+class _Pending(io.RawIOBase):
+    """What has been written and not yet sent."""
+
+    def __init__(self) -> None:
+        self._chunks: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self._chunks.append(bytes(data))
+        return len(data)
+
+    def taken(self) -> bytes:
+        data, self._chunks = b"".join(self._chunks), []
+        return data

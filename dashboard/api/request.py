@@ -1,0 +1,105 @@
+"""What a handler takes from its request."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from scanward.daemon.app import Daemon
+from scanward.daemon.model.errors import UsageError
+from scanward.daemon.service.core import Service
+from scanward.daemon.service.listing import Listing, require_known
+from scanward.dashboard.logs import Tail
+
+DAEMON = web.AppKey("daemon", Daemon)
+# The key of a request under which a guard says who has signed in.
+USER = web.RequestKey("user", str)
+TAIL = web.AppKey("tail", Tail)
+_PARAMETERS: dict[Handler, tuple[str, ...]] = {}
+
+DOCUMENT_PATH = "/api/v1/documents/{id:[0-9]{1,30}}"
+PAGE_PATH = DOCUMENT_PATH + "/pages/{number:[0-9]{1,30}}"
+
+
+class Body(BaseModel):
+    """A request's JSON, in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Change(Body):
+    """`based_on` is the version of the document that the sender saw."""
+
+    based_on: int | None = None
+
+
+class ChangeOfMany(Body):
+    """`based_on` has the versions that the sender saw, by id."""
+
+    ids: list[int]
+    based_on: dict[int, int] = Field(default_factory=dict)
+
+
+Shape = TypeVar("Shape", bound=Body)
+
+
+def takes(*names: str) -> Callable[[Handler], Handler]:
+    """Name the query parameters of one of the API's routes. Any other is refused."""
+
+    def note(handler: Handler) -> Handler:
+        _PARAMETERS[handler] = names
+        return handler
+
+    return note
+
+
+@web.middleware
+async def refuse_unknown_parameters(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """A filter that was ignored would widen the answer."""
+    if request.path.startswith("/api/") and not request.match_info.http_exception:
+        require_known(list(request.query), _PARAMETERS.get(request.match_info.handler, ()))
+    return await handler(request)
+
+
+def listing_of(request: web.Request) -> Listing:
+    """What the query string asks for."""
+    return Listing.parse(request.query.items())
+
+
+def daemon_of(request: web.Request) -> Daemon:
+    """The running daemon."""
+    return request.app[DAEMON]
+
+
+def id_of(request: web.Request) -> int:
+    """The id of the document that the path names."""
+    return int(request.match_info["id"])
+
+
+def place_of(request: web.Request) -> tuple[int, int]:
+    """A document's id and a page's number."""
+    return id_of(request), int(request.match_info["number"])
+
+
+async def body_of(request: web.Request, shape: type[Shape]) -> Shape:
+    """The request's JSON, checked against a shape."""
+    try:
+        return shape.model_validate_json(await request.read())
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "the body"
+        raise UsageError(f"{place}: {problem['msg']}") from error
+
+
+async def optional_body(request: web.Request, shape: type[Shape]) -> Shape:
+    """For a change that needs no body, and ignores one that names no version."""
+    return await body_of(request, shape) if b'"based_on' in await request.read() else shape()
+
+
+def service_of(request: web.Request, based_on: int | dict[int, int] | None = None) -> Service:
+    """The service, for whoever asks. A single version is that of the document that the path names."""
+    if isinstance(based_on, int):
+        based_on = {id_of(request): based_on}
+    return daemon_of(request).service.asked_by(request.get(USER), based_on or {})
