@@ -86,21 +86,21 @@ WINDOW = ["Harrow Joinery Ltd", "8 Mill Road", "Tarnwick TW4 2QD"]
 @pytest.mark.parametrize(
     "lines",
     [
-        ["Quayside StreakWatch", *[""] * 8, *WINDOW, "", "Invoice 12"],
-        ["Bill to:", *WINDOW, "", "Invoice 12", "", "Kind regards", "Quayside StreakWatch"],
-        [*[""] * 8, "Quayside StreakWatch · Kai 3 · 20457 Hamburg", *WINDOW, "", "Invoice 12"],
-        [(50, 60, "To: Harrow Joinery Ltd"), (330, 60, "From: Quayside StreakWatch"), (50, 120, "Invoice 12")],
+        ["Quayside Glass", *[""] * 8, *WINDOW, "", "Invoice 12"],
+        ["Bill to:", *WINDOW, "", "Invoice 12", "", "Kind regards", "Quayside Glass"],
+        [*[""] * 8, "Quayside Glass · Kai 3 · 20457 Hamburg", *WINDOW, "", "Invoice 12"],
+        [(50, 60, "To: Harrow Joinery Ltd"), (330, 60, "From: Quayside Glass"), (50, 120, "Invoice 12")],
     ],
     ids=["letterhead", "signature", "return line", "labels"],
 )
 def test_the_sender_is_not_the_addressee(fields, lines):
-    assert fields(lines).sender == "Quayside StreakWatch"
+    assert fields(lines).sender == "Quayside Glass"
 
 
 def test_the_owner_is_never_the_sender(fields):
-    lines = [*WINDOW, "", "Invoice 12", *[""] * 20, "Quayside StreakWatch Ltd", "www.quaysideglass.example"]
+    lines = [*WINDOW, "", "Invoice 12", *[""] * 20, "Quayside Glass Ltd", "www.quaysideglass.example"]
     for owner in ("harrow joinery", "8 Mill Road"):
-        assert fields(lines, household=Household([owner])).sender == "Quayside StreakWatch Ltd"
+        assert fields(lines, household=Household([owner])).sender == "Quayside Glass Ltd"
 
 
 def test_reference_due_date_and_iban_have_evidence(fields):

@@ -20,7 +20,7 @@ def test_only_a_sender_is_learnt_and_it_is_offered_and_survives_a_reindex(home):
     assert (third["sender"], third["kind"], third["labels"]) == ("Northfield Water", "invoice", ["Meters"])
     assert third["learnt"] == {"sender": 2}
     assert "learnt from your correction of document 2" in home.run("show", 3).stdout
-    assert home.add("4.pdf", bill(4, "Quayside StreakWatch Ltd", "www.quayside.example"))["learnt"] == {}
+    assert home.add("4.pdf", bill(4, "Quayside Glass Ltd", "www.quayside.example"))["learnt"] == {}
     assert home.finished(1)["sender"] == "NW Billing Ltd"
     assert home.post("documents/2/same-source")["ids"] == [1]
     assert home.finished(1)["sender"] == "Northfield Water"
