@@ -58,8 +58,28 @@ def details_of(document: Json) -> str:
     """A document's lesser fields on one line."""
     due = document["due_date"] and f"due {document['due_date']}"
     reference = document["reference"] and f"ref. {document['reference']}"
-    details = document["date"], document["kind"], total_of(document), due, reference, document["iban"], document["name"]
+    to = document["addressee"] and f"to {document['addressee']}"
+    details = (
+        document["date"],
+        document["kind"],
+        total_of(document),
+        due,
+        reference,
+        document["iban"],
+        to,
+        document["name"],
+    )
     return " · ".join(filter(None, (*details, *document["labels"], *document["tags"])))
+
+
+def name_of_field(key: str) -> str:
+    """A field's name in a sentence."""
+    return "IBAN" if key == "iban" else key.replace("_", " ")
+
+
+def unsure_of(document: Json) -> str:
+    """Which fields need a look. Empty if none does."""
+    return f"To check: {', '.join(map(name_of_field, document['to_check']))}." if document["to_check"] else ""
 
 
 def notes_of(document: Json) -> list[str]:

@@ -24,13 +24,21 @@ def apply(db: Database) -> None:
         ALTER TABLE documents ADD COLUMN fields_found INTEGER NOT NULL DEFAULT 0;
         UPDATE documents SET word_changes = 1 WHERE changes > filed OR state != 'done';
 
-        -- Only a sender is learnt, as of the time when it was set.
+        -- A sender is learnt as of the time when it was set.
         UPDATE source_keys SET taught = (
             SELECT iif(instr(json_extract(record, '$.owner_set'), '"sender"'), coalesce((
                 SELECT max(json_extract(value, '$.time')) FROM json_each(record, '$.history')
                 WHERE json_type(value, '$.fields.sender') IS NOT NULL), ''), NULL)
             FROM document_records r WHERE r.document = source_keys.document
         ) WHERE taught IS NOT NULL;
+        -- When the owner last set or confirmed any field.
+        ALTER TABLE source_keys ADD COLUMN checked TEXT;
+        UPDATE source_keys SET checked = taught;
+        CREATE INDEX checked_sources ON source_keys (key, checked) WHERE checked IS NOT NULL;
+
+        ALTER TABLE documents ADD COLUMN to_check INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE documents ADD COLUMN addressee TEXT;
+        CREATE INDEX documents_to_check ON documents (id) WHERE to_check;
     """)
     _make_rows_of_names(db)
     _rewrite_records(db)

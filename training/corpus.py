@@ -8,6 +8,7 @@ from pathlib import Path
 from reading import pages_of
 
 from scanward.daemon.basics.names import sender_key
+from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.model.view import PageView
 from scanward.daemon.text.view import view_of
 
@@ -26,6 +27,7 @@ class Example:
     group: str
     pages: list[PageView]
     truth: dict[str, list[str]]
+    order: DateOrder | None = None
 
     @property
     def sender(self) -> str:

@@ -136,6 +136,8 @@ def _columns(document: Document) -> dict[str, object]:
         "deleted": document.owner.deleted,
         "received": document.arrival.received,
         "keep": bool(document.status.shred_blockers),
+        "to_check": bool(fields.to_check),
+        "addressee": fields.addressee and letters_only(fields.addressee),
         "sender_letters": letters_only(fields.sender or ""),
         "cents": _cents(fields.total),
         "currency": fields.currency,

@@ -25,22 +25,26 @@ _CONDITIONS: dict[str, tuple[str, Callable[[str], str]]] = {
     "sender": ("instr(d.sender_letters, ?)", lambda part: letters_only(part) or part),
     "sender_is": ("d.sender_id = (SELECT id FROM senders WHERE key = ?)", KEYS["senders"]),
     "kind": ("d.kind_id = (SELECT id FROM kinds WHERE key = ?)", KEYS["kinds"]),
+    "addressee": ("instr(d.addressee, ?)", lambda part: letters_only(part) or part),
     "arrived": ("d.received >= ?", str),
 }
 FILTERS = tuple(_CONDITIONS)
+# The filters that are on or off.
+_FLAGS = {"keep": "d.keep", "check": "d.to_check"}
+FLAGS = tuple(_FLAGS)
 
 Condition = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Filter:
-    """All `conditions` apply. Each is one of `FILTERS` with its value.
+    """All `conditions` apply. Each is one of `FILTERS` with its value. So do all `flags`, which are of `FLAGS`.
 
     Dates are a document's own, or else the day it came, and may be cut short. `arrived` is a time in UTC.
     """
 
     conditions: tuple[Condition, ...] = ()
-    keep: bool = False
+    flags: tuple[str, ...] = ()
     trash: bool = False
 
     @classmethod
@@ -66,8 +70,7 @@ class Filter:
 
     def _sql(self, known: dict[str, tuple[str, Callable[[str], str]]]) -> tuple[str, list[str]]:
         clauses, values = ["d.deleted IS NOT NULL" if self.trash else "d.deleted IS NULL"], []
-        if self.keep:
-            clauses.append("d.keep")
+        clauses += [_FLAGS[flag] for flag in self.flags]
         for name, value in self.conditions:
             clause, compared = known[name]
             clauses.append(clause)

@@ -25,7 +25,7 @@ _USERS: dict[Group, str] = {
 _SENDERS_OF_AN_OWNER = 3
 # Only the latest corrections of a source are learnt from, since each is a document to load.
 _LESSONS_A_KEY = 5
-_TELLING_KINDS = ("iban", "number", "head")
+_TELLING_KINDS = ("iban", "number", "phone", "head")
 
 
 class Name(NamedTuple):
@@ -51,15 +51,15 @@ class Names:
         }
 
     def index(self, document: Document) -> None:
-        """Note a document's labels, and its source's keys with when its owner last set its sender."""
+        """Note a document's labels, and its source's keys with when the owner last set its sender and any field."""
         id = document.id
         self._db.run("DELETE FROM document_labels WHERE document = ?", id)
         for label in document.owner.labels:
             self._db.run("INSERT OR IGNORE INTO document_labels VALUES (?, ?)", self._row("labels", label, id), id)
         self._db.run("DELETE FROM source_keys WHERE document = ?", id)
-        taught = document.owner.time_of_setting("sender")
-        for key in () if document.owner.deleted else document.found.source_keys:
-            self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?)", key, id, taught)
+        times = document.owner.time_of_setting("sender"), document.owner.checked
+        for key in () if document.owner.deleted else document.source_keys:
+            self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?, ?)", key, id, *times)
 
     def _row(self, group: Group, name: str, document: int) -> int:
         key, spelling = KEYS[group](name), self.spelling_of(group, name, document)
@@ -91,9 +91,21 @@ class Names:
 
     def teachers(self, keys: list[str]) -> list[int]:
         """The documents with any of these keys whose sender the owner has set, latest first."""
-        sql = "SELECT taught, document FROM source_keys WHERE key = ? AND taught NOTNULL ORDER BY taught DESC LIMIT ?"
+        return self._latest(keys, "taught")
+
+    def checked(self, keys: list[str]) -> list[int]:
+        """The documents with any of these keys of which the owner has set or confirmed a field, latest first."""
+        return self._latest(keys, "checked")
+
+    def _latest(self, keys: list[str], time: Literal["taught", "checked"]) -> list[int]:
+        sql = f"SELECT {time}, document FROM source_keys WHERE key = ? AND {time} NOTNULL ORDER BY 1 DESC LIMIT ?"
         found = {row for key in _telling(keys) for row in self._db.run(sql, key, _LESSONS_A_KEY).fetchall()}
         return [id for _, id in sorted(found, reverse=True)]
+
+    def before(self, keys: list[str], id: int) -> list[int]:
+        """The first few documents with each of these keys that are older than one, oldest first."""
+        sql = "SELECT document FROM source_keys WHERE key = ? AND document < ? ORDER BY document LIMIT ?"
+        return sorted({each for key in _telling(keys) for each in self._db.column(sql, key, id, _LESSONS_A_KEY)})
 
     def with_keys(self, keys: list[str]) -> list[int]:
         """The documents with any of these keys, oldest first."""

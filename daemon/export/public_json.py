@@ -7,13 +7,13 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from scanward.daemon.model.document import Change, Document
+from scanward.daemon.model.document import DETAILS, Change, Document
 from scanward.daemon.model.view import PageView
 
 Json = dict[str, Any]
 
 _PAGE = TypeAdapter(PageView)
-_FIELDS = ("title", "date", "sender", "kind", "total", "currency", "reference", "due_date", "iban", "summary", "tags")
+_FIELDS = (*DETAILS, "summary", "tags", "confidence", "to_check")
 
 
 def document_data(document: Document) -> Json:
@@ -31,6 +31,7 @@ def document_data(document: Document) -> Json:
         "mails": [asdict(mail) for mail in arrival.mails],
         **{key: getattr(fields, key) for key in _FIELDS},
         "evidence": {key: asdict(place) for key, place in fields.evidence.items()},
+        "alternatives": {key: list(map(asdict, values)) for key, values in fields.alternatives.items()},
         "described_by": document.progress.described_by,
         "learnt": {key: id for key, id in fields.learnt.items() if key not in owner.details},
         "labels": owner.labels,
@@ -69,6 +70,7 @@ def describe_change(change: Change) -> str:
         "turn": f"the turn of page {change.page}",
         "photo": f"the switch between plain and flat on page {change.page}",
         "details": f"the change of {', '.join(changed)}",
+        "confirmation": "the confirmation",
         "arrangement": "the arrangement of pages",
     }[change.kind]
 

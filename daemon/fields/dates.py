@@ -1,191 +1,171 @@
-"""The dates on a page, and which are the document's own and its due date."""
+"""The days that may be a document's own date, or the one to pay by."""
 
 import datetime
 import re
-from contextlib import suppress
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
 
+from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.config.settings import DateOrder
-from scanward.daemon.fields import vocabulary
-from scanward.daemon.fields.months import month_number
-from scanward.daemon.fields.rows import GAP, Row, label_above, label_before, words_of
-from scanward.daemon.model.document import Citation
+from scanward.daemon.fields.amounts import has_amount
+from scanward.daemon.fields.candidates import Candidate, named, surroundings_of
+from scanward.daemon.fields.countries import best_of, countries
+from scanward.daemon.fields.date_forms import PrintedDate, dates_in
+from scanward.daemon.fields.sheet import Sheet, Spot
 
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
-_MONTH = r"(?P<month>[^\W\d_]{3,14})\.?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_PATTERNS = [
-    re.compile(rf"(?<![\d./-]){pattern}(?![\d/]|[.,-]\d)", re.IGNORECASE)
-    for pattern in (
-        rf"{_YEAR} ?[-./年] ?(?P<month>\d\d?) ?[-./月] ?(?P<day>\d\d?)",
-        r"(?P<first>\d\d?)(?P<mark>[-./]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>(?:19|20)\d\d|\d\d)",
-        rf"{_DAY}[ ./-]*(?:de |of )?{_MONTH}[\s,/-]*(?:de )?{_YEAR}",
-        rf"(?P<day>\d\d?)[/-]{_MONTH}[/-](?P<year>\d\d)",
-        rf"\b{_MONTH} ?{_DAY} ?[,.]?\s?{_YEAR}",
-        rf"{_YEAR}\. ?(?:gada|g\.) ?{_DAY}\. ?{_MONTH}",
-        rf"{_YEAR}(?:\.| m\.) ?{_MONTH} {_DAY}",
-    )
-]
-_RANGE_GOES_ON = re.compile(r" ?(?:[-–]|to|bis|au|t/m) ?\d\d?\b[^:]")
-_US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}(?:-\d{4})?(?=\t|$)|\bUSA\b|United States", re.MULTILINE)
-_DAY_FIRST_COUNTRY = re.compile(
-    r"[£€₹₺]|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b(?:United Kingdom|Ireland|Australia|New Zealand|India|EUR|GBP|CHF)\b"
-)
-# Fewer words of another language than this may be names on an English page.
-_LEAST_FOREIGN_WORDS = 3
-# Only this many words before a date are its label. Earlier ones are about something else.
-_LABEL_WORDS = 6
-# More words than this over a date are a line of text, and no column's heading.
-_HEADING_WORDS = 4
-# After more words than this, a date stands in a sentence.
-_PROSE_WORDS = 5
-# A date further ahead than this is a misreading, or with a two-digit year of the last century.
-_YEARS_AHEAD = 10
-# Payment may be due years ahead, but a document's own date is no later than the next year.
-_YEARS_AHEAD_OF_ISSUE = 1
-
-# How likely a date is to be the document's own, by what stands before it.
-_RULED_OUT = -1
-_IN_PROSE = 0.25
-_OF_A_SIDE_MATTER = 0.5
-_UNLABELLED = 1
-_A_DATE = 3
-_OF_ISSUE = 4
+_TIME = re.compile(r"\d:\d\d")
+_COUNT_OF_DAYS = re.compile(r"(?<![\d.,/-])\d{1,3}(?![\d.,/%-])")
+# In characters: a count and the word "days" are no further apart, nor are the two ends of a period.
+_DAYS_REACH, _PERIOD_REACH = 10, 8
+_MOST_COUNTED, _MOST_DAYS = 5, 400
 
 
-@dataclass(frozen=True)
-class FoundDate:
-    """`value` is None if day and month cannot be told apart. A score below zero rules it out as the document's."""
+class Dates:
+    """A sheet's dates. `undecided` are those whose day and month nothing tells apart; they are no `candidates`."""
 
-    value: str | None
-    score: float
-    evidence: Citation
-    is_due: bool
+    def __init__(self, sheet: Sheet, by_country: dict[str, Measurements], usual: DateOrder | None) -> None:
+        self._sheet, self._usual = sheet, usual
+        printed = [
+            (Spot(sheet, at, *date.match.span()), date)
+            for at, row in enumerate(sheet.rows)
+            for date in dates_in(row.text)
+        ]
+        self._shown = Counter(order for _, date in printed if (order := _order_shown(date)))
+        self._named = {date.days[None] for _, date in printed if None in date.days}
+        self._country = {
+            order: best_of([signs for code, signs in by_country.items() if order in countries()[code].orders])["signs"]
+            for order in ("DMY", "MDY", "YMD")
+        }
+        self.undecided = [
+            Candidate(day, spot, surroundings_of(spot) | self._order_signs(date, orders))
+            for spot, date in printed
+            if self._is_undecided(date)
+            for day, orders in self._readings(date).items()
+        ]
+        readings = [
+            (spot, day, self._order_signs(date, orders) | _form(spot, date) | _period(printed, at))
+            for at, (spot, date) in enumerate(printed)
+            for day, orders in self._readings(date).items()
+            if not self._is_undecided(date)
+        ]
+        days = [day for _, day, _ in readings]
+        self.candidates = [
+            Candidate(day, spot, surroundings_of(spot) | own | standing)
+            for (spot, day, own), standing in zip(
+                readings, _standing([each[0] for each in readings], days), strict=True
+            )
+        ]
 
+    def of_issue(self) -> list[Candidate]:
+        """Payment may be due years ahead, but a document's own date is no later than the next year."""
+        too_late = str(datetime.date.today().year + 2)
+        return [each for each in self.candidates if each.value < too_late]
 
-def find_dates(rows: list[Row], order: DateOrder | None) -> list[FoundDate]:
-    """Every date. `order` counts only where the page does not settle it."""
-    matches = [_matches(row) for row in rows]
-    order = _order_on_page(rows, [match for each in matches for match in each]) or order
-    found = []
-    for at, row in enumerate(rows):
-        position = 0
-        for match in matches[at]:
-            readings, evidence = _readings(match, order), row.evidence(*match.span())
-            label = " ".join(label_before(row, match.start(), position).split()[-_LABEL_WORDS:])
-            is_second = position > 0 and GAP not in row.text[position : match.start()]
-            score = _score(label, row, match, is_second=is_second)
-            above = label_above(rows, at, evidence.box)
-            if score == _UNLABELLED and above and len(above.split()) <= _HEADING_WORDS:
-                label, score = above, _score(above, row, match, is_second=False)
-            is_due = score < _OF_ISSUE and _is_due(label, words_of(row.text[match.end() :]))
-            value = readings.pop() if len(readings) == 1 else None
-            found.append(FoundDate(value, score, evidence, is_due))
-            position = match.end()
-    return found
+    def to_pay_by(self, issued: Candidate | None) -> list[Candidate]:
+        """The printed dates, and those that "within 14 days" gives."""
+        if issued is None:
+            return self.candidates
+        start = datetime.date.fromisoformat(issued.value)
+        found = [*self.candidates, *self._counted_from(start)]
+        return [
+            each.measured(
+                {"days_after_issue": _days_between(issued.value, each.value), "is_issue": each.spot == issued.spot}
+            )
+            for each in found
+        ]
 
+    def _counted_from(self, start: datetime.date) -> Iterator[Candidate]:
+        for spot, match in self._sheet.find(_COUNT_OF_DAYS):
+            unit = next((hit for hit in spot.span(spot.end, spot.end + _DAYS_REACH).hits if hit.cue == "days"), None)
+            if unit or {"within", "net"} <= spot.before.cues.keys():
+                day = start + datetime.timedelta(days=int(match[0]))
+                whole = spot.span(spot.start, unit.end) if unit else spot
+                own = {"is_counted": True, "printed_dates": min(len(self.candidates), _MOST_COUNTED)}
+                yield Candidate(day.isoformat(), whole, surroundings_of(whole) | own)
 
-def best_date(found: list[FoundDate]) -> FoundDate | None:
-    """The document's own date: the first with the best label. If that is ambiguous, no other stands in for it."""
-    too_late = str(datetime.date.today().year + _YEARS_AHEAD_OF_ISSUE + 1)
-    possible = (each for each in found if each.score >= _OF_A_SIDE_MATTER and (each.value or "") < too_late)
-    best = max(possible, key=lambda each: each.score, default=None)
-    return best if best and best.value else None
+    def _readings(self, date: PrintedDate) -> dict[str, list[DateOrder | None]]:
+        """The year comes first only where the owner's setting or the country has it so."""
+        readings: dict[str, list[DateOrder | None]] = {}
+        for order, day in date.days.items():
+            if order != "YMD" or self._usual == "YMD" or self._country["YMD"] or len(date.days) == 1:
+                readings.setdefault(day, []).append(order)
+        is_left_to_the_owner = self._usual in date.days and self._usual is not None and self._is_silent(date)
+        return {day: orders for day, orders in readings.items() if self._usual in orders or not is_left_to_the_owner}
 
+    def _is_silent(self, date: PrintedDate) -> bool:
+        """Whether nothing on the paper speaks for one order."""
+        is_told = self._shown or self._named & set(date.days.values()) or date.match["mark"] == "."
+        return not is_told and self._country["DMY"] == self._country["MDY"]
 
-def due_date(found: list[FoundDate]) -> FoundDate | None:
-    """The day by which to pay. An earlier one is that of a discount, or of an earlier bill."""
-    due = [each for each in found if each.is_due and each.value]
-    return max(due, key=lambda each: each.value or "", default=None)
+    def _is_undecided(self, date: PrintedDate) -> bool:
+        has_two = len({date.days.get("DMY"), date.days.get("MDY")} - {None}) > 1
+        return has_two and self._usual not in date.days and self._is_silent(date)
 
-
-def _is_due(label: str, following: str) -> bool:
-    is_debit = vocabulary.DEBIT_DAY.search(label) and vocabulary.DEBIT.search(f"{label} {following}")
-    return bool(vocabulary.DUE_DATE.search(label) or is_debit)
-
-
-def _matches(row: Row) -> list[re.Match[str]]:
-    """A row's possible dates, from the left. Of two that overlap, the first counts."""
-    candidates = [match for pattern in _PATTERNS for match in pattern.finditer(row.text)]
-    found: list[re.Match[str]] = []
-    for match in sorted(candidates, key=re.Match.start):
-        overlaps = found and match.start() < found[-1].end()
-        if not overlaps and _readings(match, None):
-            found.append(match)
-    return found
-
-
-def _needs_an_order(match: re.Match[str]) -> bool:
-    """Whether a date is of the form 03/09/2026, which does not say which number is the day."""
-    return "first" in match.re.groupindex
-
-
-def _order_on_page(rows: list[Row], matches: list[re.Match[str]]) -> DateOrder | None:
-    """By another date with a day above 12, by dots, by the country, or by the language."""
-    numeric = [match for match in matches if _needs_an_order(match)]
-    orders = [set(_by_order(match)) for match in numeric]
-    certain = {order for each in orders if len(each) == 1 for order in each}
-    if len(certain) == 1:
-        return certain.pop()
-    if numeric and all(match["mark"] == "." for match in numeric):
-        return "DMY"
-    text = "\n".join(row.text for row in rows)
-    is_foreign = len(set(vocabulary.NOT_ENGLISH.findall(words_of(text)))) >= _LEAST_FOREIGN_WORDS
-    is_day_first = is_foreign or bool(_DAY_FIRST_COUNTRY.search(text))
-    is_american = bool(_US_ADDRESS.search(text))
-    if is_day_first == is_american:
-        return None
-    return "DMY" if is_day_first else "MDY"
-
-
-def _date(year: str, month: str, day: str) -> str | None:
-    """As an ISO date, or None if there is no such day or it lies too far ahead."""
-    this_year = datetime.date.today().year
-    full_year = int(year)
-    if len(year) <= 2:
-        full_year += 2000 if full_year <= this_year % 100 + _YEARS_AHEAD else 1900
-    if full_year > this_year + _YEARS_AHEAD:
-        return None
-    with suppress(ValueError):
-        number = int(month) if month.isdigit() else month_number(month)
-        if number:
-            return datetime.date(full_year, number, int(day)).isoformat()
-    return None
-
-
-def _by_order(match: re.Match[str]) -> dict[DateOrder, str]:
-    first, second, year = match["first"], match["second"], match["year"]
-    options: dict[DateOrder, str | None] = {"DMY": _date(year, second, first), "MDY": _date(year, first, second)}
-    return {order: date for order, date in options.items() if date}
+    def _order_signs(self, date: PrintedDate, orders: list[DateOrder | None]) -> Measurements:
+        if orders == [None]:
+            return {"shows_its_order": True}
+        others = [order for order in date.days if order and order not in orders]
+        ours = [order for order in orders if order]
+        return {
+            **{f"order.{order}": True for order in ours},
+            "has_other_reading": bool({"DMY", "MDY"} & set(others)),
+            "shown_elsewhere": sum(self._shown[each] > 0 for each in ours)
+            - sum(self._shown[each] > 0 for each in others),
+            "is_named_elsewhere": date.days[ours[0]] in self._named,
+            "country_lead": max(self._country[each] for each in ours)
+            - max((self._country[each] for each in others), default=0),
+            "is_usual": (self._usual in ours) - (self._usual in others),
+            "has_dots": date.match["mark"] == ".",
+            "is_english": self._sheet.language == "en",
+        }
 
 
-def _readings(match: re.Match[str], order: DateOrder | None) -> set[str]:
-    """The ISO dates that a match may stand for."""
-    if not _needs_an_order(match):
-        date = _date(match["year"], match["month"], match["day"])
-        return {date} if date else set()
-    options = _by_order(match)
-    is_year_first = order == "YMD" and len(match["first"]) == len(match["year"])
-    if is_year_first and (date := _date(match["first"], match["second"], match["year"])):
-        return {date}
-    return {options[order]} if order in options else set(options.values())
+def _order_shown(date: PrintedDate) -> DateOrder | None:
+    """The order that a date such as 23/09/2026 must be in."""
+    orders = [order for order in date.days if order in ("DMY", "MDY")]
+    return orders[0] if len(orders) == 1 else None
 
 
-def _score(label: str, row: Row, match: re.Match[str], *, is_second: bool) -> float:
-    """`is_second` if it follows another date with no gap between them, as the end of a period does."""
-    issue = list(vocabulary.ISSUE_DATE.finditer(label))
-    other = list(vocabulary.OTHER_DATE.finditer(label))
-    if other and not (issue and issue[-1].end() > other[-1].end()):
-        return _RULED_OUT
-    if issue:
-        return _OF_ISSUE
-    if _RANGE_GOES_ON.match(row.text[match.end() :]) or (is_second and label in ("", "au")):
-        return _RULED_OUT
-    if vocabulary.SIDE_DATE.search(label):
-        return _OF_A_SIDE_MATTER
-    if any(kind.search(label) for kind in vocabulary.KINDS.values()) and vocabulary.ENDS_IN_DATED.search(label):
-        return _A_DATE
-    _, _, since_gap = row.text[: match.start()].rpartition(GAP)
-    if len(words_of(since_gap).split()) > _PROSE_WORDS:
-        return _IN_PROSE
-    return _A_DATE if vocabulary.ANY_DATE.search(label) else _UNLABELLED
+def _form(spot: Spot, date: PrintedDate) -> Measurements:
+    return {
+        "has_whole_year": len(date.match["year"]) == 4,
+        "names_its_month": any(map(str.isalpha, spot.text)),
+        "characters": len(spot.text),
+        "beside_a_time": bool(_TIME.search(spot.before.text + spot.after.text)),
+        "beside_an_amount": has_amount(spot.after.text),
+        **named("previous", spot.cues_of_row(-1)),
+    }
+
+
+def _period(printed: list[tuple[Spot, PrintedDate]], at: int) -> Measurements:
+    def are_joined(first: int) -> bool:
+        pair = [spot for spot, _ in printed[max(first, 0) : first + 2]]
+        return len(pair) == 2 and pair[0].piece == pair[1].piece and pair[1].start - pair[0].end <= _PERIOD_REACH
+
+    return {"starts_a_period": are_joined(at), "ends_a_period": are_joined(at - 1)}
+
+
+def _standing(spots: list[Spot], days: list[str]) -> Iterator[Measurements]:
+    """How each day stands among the others."""
+    ordered, repeats = sorted(set(days)), Counter(days)
+    places = {spot: at for at, spot in enumerate(dict.fromkeys(spots))}
+    labelled = sum("date" in spot.label.cues for spot in places)
+    for spot, day in zip(spots, days, strict=True):
+        counts = {
+            "earlier_days": bisect_left(ordered, day),
+            "later_days": len(ordered) - bisect_right(ordered, day),
+            "repeats": repeats[day] - 1,
+            "dates_before": places[spot],
+            "dates_after": len(places) - 1 - places[spot],
+            "others_labelled": labelled - ("date" in spot.label.cues),
+        }
+        yield {name: min(count, _MOST_COUNTED) for name, count in counts.items()} | {
+            "days_to_latest": _days_between(day, ordered[-1]),
+            "is_last_century": day < "2000",
+        }
+
+
+def _days_between(first: str, second: str) -> int:
+    days = (datetime.date.fromisoformat(second) - datetime.date.fromisoformat(first)).days
+    return max(-_MOST_DAYS, min(days, _MOST_DAYS))

@@ -1,19 +1,30 @@
-"""What the config says of the owner."""
+"""What the config says of the owner, and what they have taught."""
 
 from dataclasses import dataclass, field
 
 from scanward.daemon.config.settings import Config
+from scanward.daemon.model.view import PageView
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """An earlier document from the same source, and the `values` that the owner set or confirmed for it."""
+
+    pages: list[PageView]
+    values: dict[str, str | None]
 
 
 @dataclass(frozen=True)
 class Household:
-    """The owner's names and addresses, and the words that earn each label."""
+    """The owner's names and addresses, and the words that earn each label. `recipients` are names that get post."""
 
-    owner: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    addresses: list[str] = field(default_factory=list)
     rules: list[tuple[str, list[str]]] = field(default_factory=list)
+    recipients: list[str] = field(default_factory=list)
+    lesson: Lesson | None = None
 
     @classmethod
     def of(cls, config: Config) -> "Household":
         """The household that a config describes."""
-        owner = config.owner.names + config.owner.addresses
-        return cls(owner, [(rule.label, rule.words) for rule in config.rule])
+        return cls(config.owner.names, config.owner.addresses, [(rule.label, rule.words) for rule in config.rule])

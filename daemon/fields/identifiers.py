@@ -1,93 +1,92 @@
-"""A document's reference, and the account to pay it into."""
+"""The codes that may be a document's reference, and the accounts that may be the one to pay into."""
 
 import re
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterator
 
-from scanward.daemon.basics.iban import compact, ibans_in
-from scanward.daemon.fields import vocabulary
-from scanward.daemon.fields.rows import Row, label_above, label_before, top_of, words_of
-from scanward.daemon.model.document import Citation
-from scanward.daemon.model.geometry import height_of
+from scanward.daemon.basics.iban import compact, ibans_in, is_iban
+from scanward.daemon.basics.text import letters_only
+from scanward.daemon.fields.amounts import has_amount
+from scanward.daemon.fields.candidates import Candidate, named, place_of, surroundings_of
+from scanward.daemon.fields.date_forms import dates_in
+from scanward.daemon.fields.sheet import Sheet, Spot, strongest
 
-_CODE = re.compile(r"(?<![\w/.,-])(?=[\w/.-]*\d)[A-Za-z\d](?:[\w/.-]*[A-Za-z\d])?(?: \d{3,6}\b(?![.,/-]\d))*")
-_NO_CODE = re.compile(r"\d{1,4}([./-])\d\d?\1\d{2,4}|\d+[.,]\d\d|\d\d?(?:st|nd|rd|th)")
-_GOES_ON = re.compile(r"[.,]\d| ?%|\.? [^\W\d]+,? (?:19|20)\d\d")
-_ASIDE = re.compile(r"\([^()]*\)")
-# More words than this before a number are a sentence, and no label.
-_LABEL_WORDS = 5
-# What says whose an account is stands within this many rows over it, each within this many heights of the next.
-_LEADING_ROWS, _LEADING_STEP = 3, 2.5
-# The labels of a reference, from the weakest to the strongest.
-_LABELS = vocabulary.CUSTOMER_NUMBER, vocabulary.REFERENCE, vocabulary.BARE_KIND, vocabulary.DOCUMENT_NUMBER
-
-
-@dataclass(frozen=True)
-class FoundIban:
-    """`is_owners` if the text says that it is the account that will be debited."""
-
-    value: str
-    evidence: Citation
-    is_owners: bool
+_CODE = re.compile(r"(?<![\w/.,-])(?=[\w/.-]{0,40}\d)[A-Za-z\d](?:[\w/.-]{0,40}[A-Za-z\d])?(?![\w]|[.,:]\d| ?%)")
+_MORE_GROUPS = re.compile(r"(?: \d{2,6}\b(?![.,/:-]\d)){1,5}")
+_GLUED_LABEL = re.compile(r"[^\W\d]+\.")
+_YEAR = re.compile(r"20[0-3]\d")
+_A_PRICE = re.compile(r"[\d.]+\.\d\d")
+_MOST_COUNTED = 4
+# What says whose an account is stands within this many lines over it.
+_LEADING_LINES = 3
+_WHOSE = ("own_account", "payee_account", "debit")
 
 
-def find_reference(rows: list[Row]) -> Citation | None:
-    """The document's own number, or else a reference, or else the customer's number."""
-    best: Citation | None = None
-    best_rank = 0
-    for at, row in enumerate(rows):
-        masked = replace(row, text=_ASIDE.sub(lambda aside: " " * len(aside[0]), row.text))
-        for match in _CODE.finditer(masked.text):
-            if _NO_CODE.fullmatch(match[0]) or _GOES_ON.match(row.text, match.end()):
-                continue
-            evidence = row.evidence(*match.span())
-            rank = _rank(label_before(masked, match.start()), is_above=False)
-            if not rank and match.span() in row.pieces():
-                rank = _rank(label_above(rows, at, evidence.box), is_above=True)
-            if rank > best_rank:
-                best, best_rank = evidence, rank
-    return best
-
-
-def _rank(label: str, *, is_above: bool) -> int:
-    """How strongly a label marks a reference; 0 for not at all."""
-    if len(label.split()) > _LABEL_WORDS or vocabulary.OTHERS_NUMBER.search(label):
-        return 0
-    best = 0
-    for rank, pattern in enumerate(_LABELS, 1):
-        is_the_title = is_above and pattern is vocabulary.BARE_KIND  # as "Invoice" over a number is
-        if pattern.search(label) and not is_the_title:
-            best = rank
-    return best
-
-
-def find_ibans(rows: list[Row]) -> list[FoundIban]:
-    """All that have an IBAN's shape, whether or not their check digits are right."""
+def find_references(sheet: Sheet) -> list[Candidate]:
+    """Every code with a digit that has a cue before it or over it, and is no date and no price."""
+    spots = [spot for spot in _codes(sheet) if spot.before.hits or (spot.above and spot.above.hits) or spot.after.hits]
+    repeats = Counter(letters_only(spot.text) for spot in spots)
+    labels = Counter(cue for spot in spots for cue in spot.label.cues)
     found = []
-    for at, row in enumerate(rows):
-        for run in ibans_in([each.word.text for each in row.words]):
-            first, last = row.words[run[0]], row.words[run[-1]]
-            evidence = row.evidence(first.start, last.end)
-            before = [*_rows_leading_to(rows, at), row.text[: first.start]]
-            found.append(FoundIban(compact(evidence.text), evidence, _is_owners(words_of(" ".join(before)))))
+    for spot in spots:
+        text = spot.text
+        form = {
+            "characters": len(text),
+            "digit_share": sum(map(str.isdigit, text)) / len(text),
+            "separators": sum(not char.isalnum() for char in text),
+            "spaces": text.count(" "),
+            "has_more_groups": bool(_MORE_GROUPS.match(spot.row.text, spot.end)),
+            "has_a_year": bool(_YEAR.search(text)),
+            "starts_with_a_letter": text[0].isalpha(),
+            "repeats": min(repeats[letters_only(text)] - 1, _MOST_COUNTED),
+            "beside_an_amount": has_amount(spot.after.text),
+        }
+        rivals = {cue: min(labels[cue] - (cue in spot.label.cues), _MOST_COUNTED) for cue in ("invoice", "reference")}
+        found.append(
+            Candidate(text, spot, surroundings_of(spot) | form | named("rival", rivals) | named("own", spot.cues))
+        )
     return found
 
 
-def _rows_leading_to(rows: list[Row], at: int) -> list[str]:
-    """The few rows that stand over one without a break, as the lines of a paragraph do."""
-    texts: list[str] = []
-    for above, below in reversed(list(pairwise(rows[max(at - _LEADING_ROWS, 0) : at + 1]))):
-        upper, lower = (row.evidence(0, len(row.text)).box for row in (above, below))
-        if above.page != below.page or top_of(lower) - top_of(upper) > _LEADING_STEP * height_of(lower):
-            break
-        texts.insert(0, above.text)
-    return texts
+def _codes(sheet: Sheet) -> Iterator[Spot]:
+    in_dates = [{at for date in dates_in(row.text) for at in range(*date.match.span())} for row in sheet.rows]
+    for spot, match in sheet.find(_CODE):
+        if {spot.start, spot.end - 1} <= in_dates[spot.at] or _A_PRICE.fullmatch(match[0]):
+            continue
+        label = _GLUED_LABEL.match(match[0])
+        code = spot.span(spot.start + label.end(), spot.end) if label and spot.hits else spot
+        yield code
+        if (more := _MORE_GROUPS.match(match.string, match.end())) and more.end() - 1 not in in_dates[spot.at]:
+            yield code.span(code.start, more.end())
 
 
-def _is_owners(before: str) -> bool:
-    """Whose account it is follows from the last words before it that say."""
-    owners, payees = (
-        max((match.end() for match in pattern.finditer(before)), default=0)
-        for pattern in (vocabulary.OWNERS_ACCOUNT, vocabulary.PAYEES_ACCOUNT)
-    )
-    return owners > 0 and owners >= payees
+def account_numbers(sheet: Sheet) -> list[Spot]:
+    """All that have an IBAN's shape, whether or not their check digits are right."""
+    return [
+        Spot(sheet, at, row.words[run[0]].start, row.words[run[-1]].end)
+        for at, row in enumerate(sheet.rows)
+        for run in ibans_in([each.word.text for each in row.words])
+    ]
+
+
+def find_accounts(sheet: Sheet) -> list[Candidate]:
+    """The IBANs whose check digits are right."""
+    spots = [spot for spot in account_numbers(sheet) if is_iban(spot.text)]
+    values = [compact(spot.text) for spot in spots]
+    order = {value: at for at, value in enumerate(dict.fromkeys(values))}
+    found = []
+    for spot, value in zip(spots, values, strict=True):
+        lines = [*reversed(spot.piece.upwards(_LEADING_LINES)), spot.before]
+        hits = [hit for line in lines for hit in line.hits]
+        last = [hit for hit in hits if hit.cue in _WHOSE][-1:]
+        measurements = {
+            **place_of(spot),
+            **named("label", spot.label.cues),
+            **named("leading", strongest(hits)),
+            **named("last", strongest(last)),
+            **named("after", spot.after.cues),
+            "accounts_before": min(order[value], _MOST_COUNTED),
+            "accounts": min(len(order), _MOST_COUNTED),
+        }
+        found.append(Candidate(value, spot, measurements))
+    return found

@@ -1,137 +1,192 @@
-"""A first page's pieces of text, and which of them stand together as a name, a label or an address."""
+"""A document's text with its cues, and what stands around any spot of it."""
 
+import math
 import re
-from itertools import pairwise
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from statistics import median
+from typing import NamedTuple
 
-from scanward.daemon.fields import vocabulary
-from scanward.daemon.fields.rows import Row, top_of, words_of
+from scanward.daemon.basics.trees import Measurements
+from scanward.daemon.fields.lexicon import Hit, cues_in, languages_of
+from scanward.daemon.fields.rows import GAP, Row, RowWord, rows_of
 from scanward.daemon.model.document import Citation
-from scanward.daemon.model.geometry import height_of
+from scanward.daemon.model.geometry import centre, height_of, overlap_x, rounded, union, width_of
+from scanward.daemon.model.page import Box
+from scanward.daemon.model.view import PageView
 
-_PARTS = re.compile(r" [-–] | ?[·•|] ?|, (?!Inc|Ltd|LLC|LLP|S\.A)| ?\(|: ?")
-_POSTCODE = re.compile(r"\b(?:\d{4,5} [A-ZÄÖÜÉ]\w|[A-Z]{2},? \d{5}\b|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b)")
-_TOWN = re.compile(r"[^,\d]+, [A-Z]{2},? \d{5}|[^,\d]+,? [A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}$")
-_STREET = re.compile(r"^\d+\w?,? \D|\D \d+ ?\w?$")
-_LABEL_OR_LINK = re.compile(r"[@:?]|\w\.[a-z]{2,3}\b")
-# A name has at most this many words, and at least this number and this share of letters.
-_MAX_WORDS = 7
-_LEAST_LETTERS, _LETTER_SHARE = 3, 0.7
-# In line heights: lines of one block start or end this near each other, and follow at a step between these two.
-_ALIGNED = 1.0
-_LEAST_STEP, _BLOCK_STEP = 0.5, 2.3
-# A block is followed for this many lines, which is enough for an address.
-_ADDRESS_LINES = 4
-# A label such as "Invoice to" may go on for this many words.
-_WORDS_AFTER_A_LABEL = 2
+# A cue's weight, by its name.
+Cues = dict[str, float]
+
+# In characters: a label starts no further before its value, and what follows a value matters this far.
+_LABEL_REACH, _REACH_AFTER = 70, 45
+# Other columns put rows of their own between two lines of a block, so this many are searched.
+_ROWS_SEARCHED = 4
+# In heights: the lines of one block are nearer than this.
+_BLOCK_STEP = 3.0
+_A_WORD = re.compile(r"[^\W\d_]{4}")
+_SMALLEST_SIZE = 1e-6
+
+
+class Frame(NamedTuple):
+    """A page's text: the box around it, its usual height, its `rows`, and which of the sheet's pages it is."""
+
+    box: Box
+    line_height: float
+    rows: range
+    position: int
 
 
 class Sheet:
-    """A page's `pieces` of text from the top down, and in `names` the name that each holds, if any."""
+    """The rows of some pages."""
 
-    def __init__(self, rows: list[Row]) -> None:
-        by_row = [[row.evidence(*span) for span in row.pieces()] for row in rows]
-        self.pieces = [piece for row in by_row for piece in row]
-        self.names = {piece: name for piece in self.pieces if (name := name_in(piece.text))}
-        self.line_height = median(height_of(piece.box) for piece in self.pieces)
-        self._left = {right: left for row in by_row for left, right in pairwise(row)}
-        self._places = {piece: at for at, piece in enumerate(self.pieces)}
+    def __init__(self, pages: list[PageView]) -> None:
+        self.rows = rows_of(pages)
+        self.text = "\n".join(row.text for row in self.rows)
+        self.languages = languages_of(row.text for row in self.rows)
+        self.language = next(iter(self.languages), "en")
+        self.hits = [cues_in(row.text, self.language) for row in self.rows]
+        self.frames: dict[int, Frame] = {}
+        for page, members in groupby(range(len(self.rows)), lambda at: self.rows[at].page):
+            first, *rest = members
+            rows = self.rows[first : first + len(rest) + 1]
+            height = max(median(height_of(word.box) for row in rows for word in row.words), _SMALLEST_SIZE)
+            box = union(row.box for row in rows)
+            self.frames[page] = Frame(box, height, range(first, first + len(rows)), len(self.frames))
+        self.pieces = [[Spot(self, at, *span) for span in row.pieces] for at, row in enumerate(self.rows)]
+        self.row_cues = [strongest(hits) for hits in self.hits]
 
-    def left_of(self, piece: Citation) -> str:
-        """The label before a piece. One with a name of its own below it is not this piece's."""
-        label = self._left.get(piece)
-        if label is None or any(is_a_name(each.text) for each in self.below(label)[:1]):
-            return ""
-        return label.text
+    def find(self, pattern: re.Pattern[str]) -> Iterator[tuple["Spot", re.Match[str]]]:
+        """Each match of a pattern, with its spot."""
+        for at, row in enumerate(self.rows):
+            for match in pattern.finditer(row.text):
+                yield Spot(self, at, *match.span()), match
 
-    def above(self, piece: Citation) -> list[Citation]:
-        """The few lines over a piece that start or end where it does, nearest first."""
-        return self._block(piece, range(self._places[piece] - 1, -1, -1))
+    @cached_property
+    def cue_counts(self) -> Counter[str]:
+        """In how many rows each cue stands plainly."""
+        return Counter(cue for cues in self.row_cues for cue, weight in cues.items() if weight == 1)
 
-    def below(self, piece: Citation) -> list[Citation]:
-        """The few lines under a piece that start or end where it does."""
-        return self._block(piece, range(self._places[piece] + 1, len(self.pieces)))
+    @cached_property
+    def shape(self) -> Measurements:
+        """What tells a till's slip from a letter."""
+        first = next(iter(self.frames.values()))
+        telling = ("change", "cash", "till", "greeting", "closing", "balance", "net_pay", "reminder", "invoice", "bank")
+        return {
+            "sheet.rows": round(math.log2(len(first.rows)), 1),
+            "sheet.width": round(width_of(first.box) / first.line_height / 4),
+            **{f"sheet.{cue}": min(self.cue_counts[cue], 3) for cue in telling},
+        }
 
-    def _block(self, piece: Citation, places: range) -> list[Citation]:
-        block = [piece]
-        for other in (self.pieces[at] for at in places):
-            height = max(self.line_height, height_of(other.box), height_of(block[-1].box))
-            distance = abs(top_of(other.box) - top_of(block[-1].box)) / height
-            if distance > _BLOCK_STEP + 1 or len(block) > _ADDRESS_LINES:
-                break
-            is_aligned = _offset(other, piece) < _ALIGNED * self.line_height
-            if is_aligned and _LEAST_STEP < distance < _BLOCK_STEP:
-                block.append(other)
-        return block[1:]
 
-    def heads_an_address(self, piece: Citation) -> bool:
-        """Whether a street or a town follows a piece."""
-        return any(_POSTCODE.search(each.text) or _STREET.search(each.text) for each in self.below(piece)[:2])
+@dataclass(frozen=True)
+class Spot:
+    """A span of the row `at` an index."""
 
-    def party(self, piece: Citation) -> str | None:
-        """Which of "to" and "from" the labels near a piece say first, if either."""
-        for label in self._labels_of(piece):
-            for party, pattern in (("to", vocabulary.TO), ("from", vocabulary.FROM)):
-                match = pattern.match(label)
-                if match and len(label[match.end() :].split()) <= _WORDS_AFTER_A_LABEL:
-                    return party
+    sheet: Sheet
+    at: int
+    start: int
+    end: int
+
+    @property
+    def row(self) -> Row:
+        return self.sheet.rows[self.at]
+
+    @property
+    def frame(self) -> Frame:
+        return self.sheet.frames[self.row.page]
+
+    @property
+    def text(self) -> str:
+        return self.row.text[self.start : self.end].replace(GAP, " ")
+
+    @cached_property
+    def words(self) -> list[RowWord]:
+        return self.row.words_in(self.start, self.end)
+
+    @cached_property
+    def box(self) -> Box:
+        """In points, with the page's skew taken out."""
+        return union(word.box for word in self.words)
+
+    @property
+    def citation(self) -> Citation:
+        return Citation(self.row.page, rounded(union(each.word.box for each in self.words)), self.text)
+
+    @cached_property
+    def hits(self) -> list[Hit]:
+        hits = self.sheet.hits[self.at]
+        first = bisect_left(hits, self.start, key=lambda hit: hit.start)
+        return hits[first : bisect_left(hits, self.end, key=lambda hit: hit.start)]
+
+    @cached_property
+    def cues(self) -> Cues:
+        return strongest(self.hits)
+
+    def span(self, start: int, end: int) -> "Spot":
+        """Another span of the same row."""
+        return Spot(self.sheet, self.at, max(start, 0), min(end, len(self.row.text)))
+
+    @property
+    def piece(self) -> "Spot":
+        """The text between two gaps that this starts in."""
+        return self.sheet.pieces[self.at][bisect_right(self.row.pieces, (self.start, math.inf)) - 1]
+
+    @property
+    def before(self) -> "Spot":
+        return self.span(self.start - _LABEL_REACH, self.start)
+
+    @property
+    def after(self) -> "Spot":
+        return self.span(self.end, self.end + _REACH_AFTER)
+
+    @cached_property
+    def label(self) -> "Spot":
+        """What stands before this, back to the nearest piece that has a word."""
+        before, start = self.before, self.start
+        while start > before.start:
+            start = max(self.row.text.rfind(GAP, before.start, start), before.start)
+            label = self.span(start, self.start)
+            if label.hits or _A_WORD.search(label.text):
+                return label
+        return self.span(self.start, self.start)
+
+    @cached_property
+    def above(self) -> "Spot | None":
+        """The piece directly over this, as a heading stands over its value."""
+        return self._neighbour(range(self.at - 1, self.at - 1 - _ROWS_SEARCHED, -1))
+
+    @cached_property
+    def below(self) -> "Spot | None":
+        return self._neighbour(range(self.at + 1, self.at + 1 + _ROWS_SEARCHED))
+
+    def upwards(self, most: int) -> list["Spot"]:
+        """The lines of this block that stand over this, nearest first."""
+        return [self.above, *self.above.upwards(most - 1)] if most and self.above else []
+
+    def downwards(self, most: int) -> list["Spot"]:
+        """The lines of this block that stand under this."""
+        return [self.below, *self.below.downwards(most - 1)] if most and self.below else []
+
+    def cues_of_row(self, offset: int) -> Cues:
+        """Those of a row that is some rows further down the page."""
+        return self.sheet.row_cues[self.at + offset] if self.at + offset in self.frame.rows else {}
+
+    def _neighbour(self, rows: range) -> "Spot | None":
+        for at in (at for at in rows if at in self.frame.rows):
+            pieces = self.sheet.pieces[at]
+            first = bisect_right(pieces, self.box[0], key=lambda piece: piece.box[2])
+            nearest = max(pieces[first : first + 2], key=lambda piece: overlap_x(piece.box, self.box), default=None)
+            if nearest and overlap_x(nearest.box, self.box) > 0:
+                step = abs(centre(nearest.box)[1] - centre(self.box)[1])
+                return nearest if step < _BLOCK_STEP * max(height_of(nearest.box), height_of(self.box)) else None
         return None
 
-    def _labels_of(self, piece: Citation) -> list[str]:
-        """What stands before a piece and over it. A form has "Name:" between a heading and the name."""
-        left = self.left_of(piece)
-        if words_of(left) == "name":
-            labels = [each.text for each in self.above(self._left[piece])]
-        else:
-            own = piece.text.partition(":")[0] if ":" in piece.text else ""
-            labels = [own, left, *(each.text.partition(":")[0] for each in self.above(piece))]
-        return [words_of(label) for label in labels if label]
 
-
-def _offset(one: Citation, other: Citation) -> float:
-    """How far apart two pieces start or end, whichever is less."""
-    left, _, right, _ = one.box
-    other_left, _, other_right, _ = other.box
-    return min(abs(left - other_left), abs(right - other_right))
-
-
-def name_in(text: str) -> str | None:
-    """The name in a piece of text, without a label before it or an address after it."""
-    if _TOWN.match(text):
-        return None
-    first, *rest = (part.strip() for part in _PARTS.split(text))
-    name, label = first, words_of(first)
-    if rest and text[len(first) :].lstrip().startswith(":"):
-        is_a_party = vocabulary.FROM.search(label) or vocabulary.TO.search(label) or label == "name"
-        name = rest[0] if is_a_party else ""
-    form = vocabulary.LEGAL_FORM_AS_PRINTED.search(name)
-    if form and _POSTCODE.search(name[form.end() :]):
-        name = name[: form.end()]
-    return name if is_a_name(name) else None
-
-
-def is_a_name(text: str) -> bool:
-    """Whether some text could be a firm's or a person's name, as opposed to a label, a street or a sentence."""
-    words = words_of(text)
-    is_wordy = sum(map(str.isalpha, text)) >= max(_LEAST_LETTERS, _LETTER_SHARE * len(text)) and text[:1].isalnum()
-    if not is_wordy or len(words.split()) > _MAX_WORDS or _LABEL_OR_LINK.search(text):
-        return False
-    if _STREET.search(text) or _POSTCODE.search(text) or vocabulary.LABEL.search(words):
-        return False
-    if vocabulary.FROM.fullmatch(words) or vocabulary.TO.fullmatch(words) or vocabulary.CLOSING.match(words):
-        return False
-    if has_legal_form(text) and not vocabulary.KINDS["letter"].match(words):
-        return True
-    names_a_kind = any(pattern.search(words) for pattern in vocabulary.KINDS.values())
-    return not names_a_kind and not text.endswith((".", ","))
-
-
-def has_legal_form(name: str) -> bool:
-    """Whether a name goes on with Ltd, GmbH or the like."""
-    _, _, after_first_word = words_of(name).partition(" ")
-    return bool(vocabulary.LEGAL_FORM.search(after_first_word))
-
-
-def is_return_line(text: str) -> bool:
-    """Whether one line holds a name and its address, as that over a letter's window does."""
-    return bool(_POSTCODE.search(text)) and name_in(text) is not None
+def strongest(hits: Iterable[Hit]) -> Cues:
+    """Each cue with its greatest weight."""
+    return {hit.cue: hit.weight for hit in sorted(hits, key=lambda hit: hit.weight)}

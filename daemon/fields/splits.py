@@ -3,7 +3,6 @@
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.describe import describe
 from scanward.daemon.fields.page_numbers import numbering_of
-from scanward.daemon.fields.rows import top_of
 from scanward.daemon.model.view import PageView
 
 # A sender that is named lower on the page than this is a footer or a signature, which any page may have.
@@ -23,4 +22,7 @@ def _is_first(page: PageView, order: DateOrder | None) -> bool:
 
 def _has_a_letterhead(page: PageView, order: DateOrder | None) -> bool:
     fields = describe([page], order).fields
-    return bool(fields.date and fields.sender) and top_of(fields.evidence["sender"].box) < _UPPER_HALF
+    if not (fields.date and fields.sender):
+        return False
+    _, top, _, _ = fields.evidence["sender"].box
+    return top < _UPPER_HALF

@@ -9,12 +9,17 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
+from scanward.daemon.basics.names import sender_key
 from scanward.daemon.model.findings import SEVERITIES, Code, Finding
 from scanward.daemon.model.page import Box, PageKey
 
 FORMAT = 3
 
 CREDIT_NOTE = "credit note"
+# The confidence of what a rule gives, and the most that a model's may be. Only the owner's word has 1.
+BY_RULE = 0.99
+# The fields that have one value, which the owner may set or confirm.
+DETAILS = ("title", "date", "sender", "kind", "total", "currency", "reference", "due_date", "iban", "addressee")
 
 State = Literal["queued", "reading", "done", "failed"]
 
@@ -62,9 +67,17 @@ class Citation:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class Alternative:
+    """A value that a field may have, and where it stands."""
+
+    value: str
+    place: Citation | None = None
+
+
 @dataclass(slots=True)
 class Fields:
-    """What a document is about, such as its sender and its total."""
+    """What a document is about, such as its sender and its total. A field `to_check` may have `alternatives`."""
 
     title: str | None = None
     date: str | None = None
@@ -78,6 +91,10 @@ class Fields:
     reference: str | None = None
     due_date: str | None = None
     iban: str | None = None
+    addressee: str | None = None
+    confidence: dict[str, float] = field(default_factory=dict)
+    to_check: list[str] = field(default_factory=list)
+    alternatives: dict[str, list[Alternative]] = field(default_factory=dict)
     # What its source is known by, such as "web:example.org"; see `fields/source.py`.
     source_keys: list[str] = field(default_factory=list)
     # The document that a learnt sender is from, and the labels that a rule gave.
@@ -102,7 +119,7 @@ class Change:
     and `page_lists` the pages of each document that an arrangement touched.
     """
 
-    kind: Literal["edit", "turn", "photo", "details", "arrangement"]
+    kind: Literal["edit", "turn", "photo", "details", "confirmation", "arrangement"]
     time: str = ""
     by: str | None = None
     page: int | None = None
@@ -136,6 +153,12 @@ class OwnerChanges:
         """What an undo would take back. A step on a page that is set aside waits until the page is back."""
         return next((each for each in reversed(self.history) if each.page or not each.page_key), None)
 
+    @property
+    def checked(self) -> str | None:
+        """When the owner last set or confirmed a field that later documents from its source learn from."""
+        times = (self.time_of_setting(key) for key in self.details if key not in ("title", "addressee"))
+        return max((time for time in times if time is not None), default=None)
+
     def time_of_setting(self, key: str) -> str | None:
         """When the owner last set a field: None if they have not, and "" if the history does not say."""
         if key not in self.details:
@@ -157,6 +180,7 @@ class Progress:
     """What the pipeline has done, which `plan` reads.
 
     `claims` are the text model's fields, which are checked against the pages again whenever those change.
+    `surveyed` is how many pages it had when all of them were last searched for fields.
     `fault` is an error of Scanward's own, which holds up this document until it is retried.
     """
 
@@ -168,6 +192,7 @@ class Progress:
     separators: list[int] = field(default_factory=list)
     described_by: str | None = None
     claims: Fields | None = None
+    surveyed: int = 0
     fault: str | None = None
 
 
@@ -228,8 +253,25 @@ class Document:
     def fields(self) -> Fields:
         """The fields as they count, to read only: what the owner set, and otherwise what was found."""
         details: dict[str, Any] = self.owner.details
-        evidence = {key: place for key, place in self.found.evidence.items() if key not in details}
-        return replace(self.found, evidence=evidence, **details) if details else self.found
+        found = self.found
+        if not details:
+            return found
+        changed = {key for key, value in details.items() if value != getattr(found, key)}
+        confidence = {key: value for key, value in found.confidence.items() if key not in details}
+        return replace(
+            found,
+            evidence={key: place for key, place in found.evidence.items() if key not in changed},
+            confidence=confidence | {key: 1.0 for key, value in details.items() if value is not None},
+            to_check=[key for key in found.to_check if key not in details],
+            alternatives={key: values for key, values in found.alternatives.items() if key not in details},
+            **details,
+        )
+
+    @property
+    def source_keys(self) -> list[str]:
+        """What its source is known by: the keys on its pages, and the name that the owner gave it."""
+        named = sender_key(self.owner.details.get("sender") or "")
+        return self.found.source_keys + [f"head:{named}"] * bool(named)
 
     @property
     def name(self) -> str:

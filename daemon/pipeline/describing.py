@@ -1,31 +1,24 @@
-"""Asking the text model for a document's title, date and the rest."""
+"""Asking the text model for a document's title and summary, and to choose where a field is unsure."""
 
 import logging
 from collections import Counter
 
 from scanward.daemon.config.settings import DateOrder
-from scanward.daemon.db.store import Store
 from scanward.daemon.fields import prompt
+from scanward.daemon.fields.household import Household
 from scanward.daemon.inference.client import Request
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.model.errors import BadFile, RequestRefused, ServerFault
-from scanward.daemon.model.view import PageView
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.model_stage import ModelStage, SharedMemory
+from scanward.daemon.pipeline.telling_pages import telling_pages
 from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
 
-# After this many faults of the server on one document, the fields that rules found will do.
+# After this many faults of the server on one document, the fields that were found without it will do.
 _MAX_FAULTS = 3
-_FIRST_PAGES = 3
-
-
-def telling_pages(store: Store, id: int) -> list[PageView]:
-    """The first pages and the last: a sender, a date and a total are found there or nowhere."""
-    numbers = [page.number for page in store.pages.summaries(id) if page.verdict not in (None, "blank", "failed")]
-    return [store.pages.view(id, number) for number in sorted({*numbers[:_FIRST_PAGES], *numbers[-1:]})]
 
 
 class Describing(ModelStage[int]):
@@ -52,22 +45,27 @@ class Describing(ModelStage[int]):
         return job
 
     async def use_server(self, id: int) -> None:
-        pages = telling_pages(self.store, id)
-        question = prompt.question(pages, self.server.context)
-        request = Request(question, temperature=0, seed=1, max_tokens=prompt.MAX_TOKENS, schema=prompt.SCHEMA)
+        pages = telling_pages(self.store, self.store.documents.get(id))
         try:
+            found, _ = await self._pool.run(
+                jobs.describe, pages, self._date_order, None, Household.of(self.service.config)
+            )
+            question, schema = prompt.question(pages, found, self.server.context), prompt.schema(found)
+            request = Request(question, temperature=0, seed=1, max_tokens=prompt.MAX_TOKENS, schema=schema)
             answer = await self.server.ask(request, lambda _: False)
-            claims = await self._pool.run(jobs.claims_in, answer.text, pages, self._date_order)
+            claims = await self._pool.run(jobs.claims_in, answer.text, pages, found)
         except (RequestRefused, BadFile, ServerFault) as error:
             self._faults[id] += 1
             if isinstance(error, ServerFault) and self._faults[id] < _MAX_FAULTS:
                 raise
-            log.warning("document %d keeps the fields that rules found: %s", id, error)
+            log.warning("document %d keeps the fields that were found without it: %s", id, error)
             claims = None
         del self._faults[id]
         async with self.service.changing(id) as document:
-            pages_now = telling_pages(self.store, id)
-            is_of_same_pages = [page.source for page in pages] == [page.source for page in pages_now]
+            count = document.progress.page_count
+            is_of_same_pages = all(
+                page.number <= count and self.store.pages.get(id, page.number).source == page.source for page in pages
+            )
             if self.store.queue.task_of(id) == "describe" and is_of_same_pages:
                 document.progress.described_by = self.server.name if claims else "rules"
                 document.progress.claims = claims

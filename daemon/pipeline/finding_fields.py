@@ -6,17 +6,17 @@ from functools import partial
 
 from scanward.daemon.db.queue import FieldsJob
 from scanward.daemon.fields.date_order import date_order
-from scanward.daemon.fields.household import Household
+from scanward.daemon.fields.household import Household, Lesson
 from scanward.daemon.fields.page_numbers import missing_pages
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline import jobs
-from scanward.daemon.pipeline.describing import telling_pages
 from scanward.daemon.pipeline.stage import Stage
+from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, telling_pages, written_pages
 from scanward.daemon.service.core import Service
-from scanward.daemon.service.learning import take_fields
+from scanward.daemon.service.learning import model_for, take_fields
 from scanward.daemon.workers.pool import Pool
 
 
@@ -50,14 +50,34 @@ class FindingFields(Stage[FieldsJob]):
 
     async def _find(self, document: Document) -> None:
         store, household = self.store, self._household
-        pages, claims = telling_pages(store, document.id), document.progress.claims
-        written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
-        describe = partial(self._pool.run, jobs.describe, pages, self._date_order, claims)
         with suppress(BadFile):
+            pages = telling_pages(store, document, await self._cited_anywhere(document))
+            describe = partial(self._pool.run, jobs.describe, pages, self._date_order, document.progress.claims)
             found, disagreements = await describe(household)
             if found.sender and store.names.is_addressee(found.sender):
-                found, disagreements = await describe(replace(household, owner=[*household.owner, found.sender]))
+                household = replace(household, recipients=[found.sender])
+            if model := model_for(store, document, found):
+                household = replace(household, lesson=Lesson(telling_pages(store, model), model.owner.details))
+            if household is not self._household:
+                found, disagreements = await describe(household)
             take_fields(store, document, found)
             document.set_findings("disagreement", disagreements)
+        pages = telling_pages(store, document)
+        written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
         missing = missing_pages(pages, written - len(pages))
         document.set_findings("missing_page", [Finding("missing_page", missing)] if missing else [])
+
+    async def _cited_anywhere(self, document: Document) -> set[int]:
+        """Search a long document once, a stretch at a time. The best pages so far compete with each stretch."""
+        summaries = self.store.pages.summaries(document.id)
+        numbers = written_pages(self.store, document.id)
+        is_due = document.progress.surveyed != len(summaries) and all(page.verdict for page in summaries)
+        cited: set[int] = set()
+        if len(numbers) > PAGES_AT_ONCE and is_due:
+            for at in range(0, len(numbers), PAGES_AT_ONCE):
+                wanted = sorted({numbers[0], *cited, *numbers[at : at + PAGES_AT_ONCE]})
+                pages = [self.store.pages.view(document.id, number) for number in wanted]
+                found, _ = await self._pool.run(jobs.describe, pages, self._date_order, None, self._household)
+                cited = {place.page for place in found.evidence.values()}
+            document.progress.surveyed = len(summaries)
+        return cited

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -10,10 +11,11 @@ from scanward.daemon.basics.iban import compact, is_iban
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.store import Store
-from scanward.daemon.model.document import Change, Document
+from scanward.daemon.model.document import DETAILS, Change, Document
 from scanward.daemon.model.errors import NotFound, UsageError
 from scanward.daemon.service.core import Service, let_name_follow
-from scanward.daemon.service.learning import is_same_source, unique
+from scanward.daemon.service.learning import unique
+from scanward.daemon.service.sources import is_same_source
 
 # Each is a text or None, but `labels` is a list.
 Details = dict[str, Any]
@@ -44,11 +46,45 @@ def _relabelled(labels: list[str], add: Sequence[str], remove: Sequence[str]) ->
 
 
 def set_as_owner(service: Service, document: Document, values: Details) -> None:
-    """Set those details that differ, as one step of the history, within a change that is under way."""
-    if changed := {key: value for key, value in values.items() if value != _detail_of(document, key)}:
-        change = Change("details")
-        change_details(service.store, document, changed, change)
-        service.remember(document, change)
+    """Set the details that differ or are unsure, as one step of the history, within a change that is under way."""
+    unsure = document.fields.to_check
+    if changed := {key: value for key, value in values.items() if value != _detail_of(document, key) or key in unsure}:
+        _record(service, document, changed, Change("details"))
+
+
+def _record(service: Service, document: Document, values: Details, change: Change) -> None:
+    change_details(service.store, document, values, change)
+    service.remember(document, change)
+
+
+async def confirm(service: Service, id: int, keys: Sequence[str] | None = None) -> None:
+    """Make some fields the owner's as they stand, or all. An empty one is confirmed as empty."""
+    for key in keys or ():
+        if key not in DETAILS:
+            raise UsageError(f"there is no field `{one_line(key)}`. The fields are: {', '.join(DETAILS)}.")
+    async with service.editing(id) as document:
+        if document.status.state != "done":
+            raise UsageError(f"document {id} has not been read yet, so there is nothing to confirm.")
+        wanted = DETAILS if keys is None else keys
+        if values := {key: _detail_of(document, key) for key in wanted if key not in document.owner.details}:
+            _record(service, document, values, Change("confirmation"))
+
+
+async def look_again(service: Service, id: int) -> None:
+    """Find a document's fields anew from its words as they stand. Its name follows them."""
+    async with service.editing(id) as document:
+        document.progress.surveyed = 0
+        let_name_follow(document)
+        service.store.queue.request_fields(id)
+
+
+async def look_again_at_all(service: Service) -> list[int]:
+    """Find the fields of every finished document anew. Returns their ids."""
+    ids = service.store.documents.select(Filter.of(state="done")).ids()
+    for id in ids:
+        with suppress(NotFound, UsageError):  # it was deleted meanwhile
+            await look_again(service, id)
+    return ids
 
 
 def same_source(service: Service, id: int) -> list[int]:
@@ -56,7 +92,7 @@ def same_source(service: Service, id: int) -> list[int]:
     store, teacher = service.store, service.document(id)
     if "sender" not in teacher.owner.details:
         return []
-    keys, sender = teacher.fields.source_keys, teacher.fields.sender
+    keys, sender = teacher.found.source_keys, teacher.fields.sender
     others = map(store.documents.get, store.names.with_keys(keys))
     return [
         each.id for each in others if each.fields.sender != sender and is_same_source(keys, each.fields.source_keys)

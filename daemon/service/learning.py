@@ -1,36 +1,30 @@
-"""Giving a document the sender that the owner set for others from its source, and the labels that rules give it."""
+"""What a document takes from earlier ones of its source, and the labels that rules give it."""
 
+from collections.abc import Iterator
+
+from scanward.daemon.basics.names import sender_key
 from scanward.daemon.db.store import Store
-from scanward.daemon.model.document import Document, Fields
+from scanward.daemon.model.document import BY_RULE, Document, Fields
+from scanward.daemon.service.sources import is_same_source
 
 
-def is_same_source(ours: list[str], theirs: list[str]) -> bool:
-    """Whether two documents' source keys are of one sender.
+def model_for(store: Store, document: Document, found: Fields) -> Document | None:
+    """The document from the same source whose fields the owner checked last. One of the same kind comes first."""
+    checked = list(_of_same_source(store, document, found, store.names.checked(found.source_keys)))
+    return max(checked, key=lambda each: found.kind in (each.found.kind, each.fields.kind), default=None)
 
-    Strangers print the same web address, such as an ombudsman's, so that alone never joins two documents.
-    """
 
-    def of_kind(kind: str) -> tuple[set[str], set[str]]:
-        return {key for key in ours if key.startswith(kind)}, {key for key in theirs if key.startswith(kind)}
-
-    kinds = {kind: of_kind(f"{kind}:") for kind in ("number", "iban", "web", "head")}
-    shared = {kind for kind, (a, b) in kinds.items() if a & b}
-    differing = {kind for kind, (a, b) in kinds.items() if a and b and not a & b}
-    if "number" in differing:
-        return False
-    if "head" in differing:
-        return {"number", "iban"} <= shared
-    if "head" in shared:
-        return len(shared) > 1 or not differing
-    return bool(shared & {"number", "iban"})
+def _of_same_source(store: Store, document: Document, found: Fields, ids: list[int]) -> Iterator[Document]:
+    others = (store.documents.get(id) for id in ids if id != document.id)
+    return (each for each in others if is_same_source(found.source_keys, each.source_keys))
 
 
 def take_fields(store: Store, document: Document, found: Fields) -> None:
     """Give a document the fields found on its pages, with a sender that was learnt and the labels of rules."""
+    if "sender" not in document.owner.details and not _learn_sender(store, document, found):
+        _recognise_sender(store, document, found)
     if found.sender:
         found.sender = store.names.spelling_of("senders", found.sender, document.id)
-    if "sender" not in document.owner.details:
-        _learn_sender(store, document, found)
     if document.owner.has_set_labels:
         found.automatic_labels = document.found.automatic_labels
     else:
@@ -48,14 +42,33 @@ def unique(labels: list[str]) -> list[str]:
     return list(spellings.values())
 
 
-def _learn_sender(store: Store, document: Document, found: Fields) -> None:
+def _learn_sender(store: Store, document: Document, found: Fields) -> bool:
     """The latest correction wins. A document that was filed before it keeps its sender, until the owner says."""
     is_new = document.status.state != "done" and not document.fields.source_keys
-    for teacher in map(store.documents.get, store.names.teachers(found.source_keys)):
+    for teacher in _of_same_source(store, document, found, store.names.teachers(found.source_keys)):
         taught = teacher.owner.time_of_setting("sender")
-        if taught is None or not is_same_source(found.source_keys, teacher.fields.source_keys):
-            continue
-        if is_new or "sender" in document.fields.learnt or taught < document.arrival.received:
-            found.sender, found.learnt["sender"] = teacher.fields.sender, teacher.id
-            found.evidence.pop("sender", None)
+        if taught is not None and (is_new or "sender" in document.fields.learnt or taught < document.arrival.received):
+            found.learnt["sender"] = teacher.id
+            _set_sender(found, teacher.fields.sender, BY_RULE)
+            return True
+    return False
+
+
+def _recognise_sender(store: Store, document: Document, found: Fields) -> None:
+    """A source keeps the first name that was sure, though this paper shows another or a misread one."""
+    for known in _of_same_source(store, document, found, store.names.before(found.source_keys, document.id)):
+        theirs = known.found
+        if "sender" in theirs.confidence and "sender" not in [*theirs.to_check, *known.owner.details, *theirs.learnt]:
+            _set_sender(found, theirs.sender, max(theirs.confidence["sender"], found.confidence.get("sender", 0)))
             return
+
+
+def _set_sender(found: Fields, name: str | None, confidence: float) -> None:
+    if sender_key(name or "") != sender_key(found.sender or ""):
+        found.evidence.pop("sender", None)
+    found.sender = name
+    found.to_check = [field for field in found.to_check if field != "sender"]
+    found.alternatives.pop("sender", None)
+    found.confidence.pop("sender", None)
+    if name:
+        found.confidence["sender"] = confidence

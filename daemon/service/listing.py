@@ -7,7 +7,7 @@ from typing import get_args
 
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.loading import suggestion
-from scanward.daemon.db.filters import FILTERS, ORDERS, Filter
+from scanward.daemon.db.filters import FILTERS, FLAGS, ORDERS, Filter
 from scanward.daemon.db.query import day_of
 from scanward.daemon.model.document import State
 from scanward.daemon.model.errors import UsageError
@@ -18,7 +18,7 @@ Parameters = Iterable[tuple[str, str]]
 
 MAX_LIMIT = 1000
 STATES, VERDICTS, SORTS = get_args(State), get_args(Verdict), tuple(ORDERS)
-PARAMETERS = (*FILTERS, "keep", "trash", "q", "sort", "limit", "offset")
+PARAMETERS = (*FILTERS, *FLAGS, "trash", "q", "sort", "limit", "offset")
 _CHOICES = {"state": STATES, "verdict": VERDICTS, "sort": SORTS}
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
 # In digits. A longer number may not fit SQLite's integers.
@@ -46,7 +46,7 @@ class Listing:
         limit = single(given, "limit")
         return cls(
             words=" ".join(value for name, value in given if name == "q"),
-            filter=Filter(conditions, keep=flag(given, "keep"), trash=flag(given, "trash")),
+            filter=Filter(conditions, tuple(name for name in FLAGS if flag(given, name)), trash=flag(given, "trash")),
             sort=single(given, "sort"),
             limit=None if limit is None else min(number(given, "limit"), MAX_LIMIT),
             offset=number(given, "offset"),

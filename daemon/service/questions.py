@@ -47,7 +47,7 @@ def _limit(listing: Listing, default: int) -> int:
 
 async def documents(service: Service, listing: Listing, match: Match | None = None) -> Json:
     """A stretch of the list of documents, with the count and the sums of the whole."""
-    if listing.filter.keep and await _is_archive_absent(service):
+    if "keep" in listing.filter.flags and await _is_archive_absent(service):
         raise Unavailable(f"{service.archive.why_missing} Shred nothing until then.")
     match = match or match_of(service, listing)
     chosen = _selection(service, listing, match)

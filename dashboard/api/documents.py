@@ -40,6 +40,7 @@ _ACTIONS: dict[str, Callable[[Service, int], Awaitable[int | None]]] = {
     "front": rereading.move_to_front,
     "undelete": trash.undelete,
     "join": stacks.join,
+    "relook": details.look_again,
     "keep-blanks": details.keep_blanks,
 }
 
@@ -54,6 +55,7 @@ class _Details(Body):
     reference: str | None = None
     due_date: str | None = None
     iban: str | None = None
+    addressee: str | None = None
     labels: list[str] | None = None
 
 
@@ -64,6 +66,10 @@ class _DetailsOfOne(_Details, Change):
 class _DetailsOfMany(_Details, ChangeOfMany):
     add_labels: list[str] = Field(default_factory=list)
     remove_labels: list[str] = Field(default_factory=list)
+
+
+class _Confirmation(Change):
+    fields: list[str] | None = None
 
 
 class _Renaming(Body):
@@ -117,6 +123,11 @@ async def retry_everything(request: web.Request) -> web.Response:
     ids = await rereading.retry_all(service_of(request))
     daemon_of(request).try_now()
     return web.json_response({"retried": ids})
+
+
+@routes.post("/api/v1/relook")
+async def look_again_at_all(request: web.Request) -> web.Response:
+    return web.json_response({"ids": await details.look_again_at_all(service_of(request))})
 
 
 @routes.post("/api/v1/refile")
@@ -217,6 +228,13 @@ async def act(request: web.Request) -> web.Response:
     other_id = await _ACTIONS[request.match_info["action"]](service, id_of(request))
     daemon_of(request).try_now()
     return await _summary(request, other_id)
+
+
+@routes.post(DOCUMENT_PATH + "/confirm")
+async def confirm(request: web.Request) -> web.Response:
+    body = await body_of(request, _Confirmation) if await request.read() else _Confirmation()
+    await details.confirm(service_of(request, body.based_on), id_of(request), body.fields)
+    return await _summary(request)
 
 
 @routes.post(DOCUMENT_PATH + "/undo")

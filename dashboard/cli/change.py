@@ -83,15 +83,16 @@ def edit(
     reference: Field = None,
     due_date: Day = None,
     iban: Field = None,
+    addressee: Field = None,
     label: Annotated[list[str] | None, typer.Option(help="Add this label.")] = None,
     remove_label: Annotated[list[str] | None, typer.Option(help="Take this label off.")] = None,
     earlier_too: Annotated[bool, typer.Option("--earlier-too", help="Give others of its source its sender.")] = False,
     as_json: AsJson = False,
     config: ConfigFile = None,
 ) -> None:
-    """Set documents' details. A sender is learnt for the next one from that source."""
+    """Set documents' details. The next one from that source learns its sender, and where its fields stand."""
     fields = {"title": title, "sender": sender, "date": date, "kind": kind, "total": total, "currency": currency}
-    fields |= {"reference": reference, "due_date": due_date, "iban": iban}
+    fields |= {"reference": reference, "due_date": due_date, "iban": iban, "addressee": addressee}
     given = {key: value for key, value in fields.items() if value is not None}
     if not (given or label or remove_label or earlier_too):
         raise UsageError("say what to change, such as --title or --label.")
@@ -102,6 +103,36 @@ def edit(
         if others and not as_json:
             outcome = "changed too." if earlier_too else f"`scanward edit {id} --earlier-too` gives them the same."
             say(f"{counted(len(others), 'other document')} from that source: {outcome}")
+
+
+@commands.command()
+def confirm(
+    ids: Ids,
+    field: Annotated[list[str] | None, typer.Option(help="Only this field, such as total.")] = None,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Say that documents' fields are right. This teaches as a correction does."""
+    _report([_send(config, f"documents/{id}/confirm", fields=field) for id in ids], "confirmed", as_json=as_json)
+
+
+@commands.command()
+def relook(
+    ids: Annotated[list[int] | None, typer.Argument(min=0, help="Documents.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="All that are filed.")] = False,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Find documents' fields anew, and rename their files to match. What you set or confirmed stays."""
+    if bool(ids) == every:
+        raise UsageError("name some documents, or say --all.")
+    ids = (
+        _send(config, "relook")["ids"] if every else [_send(config, f"documents/{id}/relook")["id"] for id in ids or []]
+    )
+    if as_json:
+        print_json({"ids": ids})
+    else:
+        say(f"Looking again at {counted(len(ids), 'document')}. `scanward list --check` shows what is unsure.")
 
 
 @commands.command()

@@ -25,6 +25,7 @@ Label = Annotated[list[str] | None, typer.Option(help="A label, such as the name
 Since = Annotated[list[str] | None, typer.Option(metavar="DATE", help="From this day, month or year, as in 2026-03.")]
 Until = Annotated[list[str] | None, typer.Option(metavar="DATE", help="Up to and including this day, month or year.")]
 Sender = Annotated[list[str] | None, typer.Option(help="Part of the sender's name.")]
+Addressee = Annotated[list[str] | None, typer.Option(help="Part of the name that it is addressed to.")]
 Kind = Annotated[list[str] | None, typer.Option(help="Such as invoice, receipt or letter.")]
 Arrived = Annotated[list[str] | None, typer.Option(metavar="DATE", help="Arrived since this day, or `today`.")]
 Sort = Annotated[str | None, typer.Option(help=f"One of: {', '.join(SORTS)}.")]
@@ -84,6 +85,8 @@ def list_documents(
     sort: Sort = None,
     arrived: Arrived = None,
     keep: Annotated[bool, typer.Option("--keep", help="Only those whose paper must be kept.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Only those with a field to check.")] = False,
+    addressee: Addressee = None,
     trash: Annotated[bool, typer.Option("--trash", help="List the trash instead.")] = False,
     limit: Annotated[int, typer.Option(min=0, help="At most this many; 0 for all.")] = 0,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the fields for a spreadsheet.")] = False,
@@ -93,6 +96,7 @@ def list_documents(
     """List documents, newest first."""
     filters = {"state": state, "verdict": verdict, "label": label, "since": since, "until": until, "trash": int(trash)}
     filters |= {"sender": sender, "kind": kind, "arrived": arrived, "keep": int(keep)}
+    filters |= {"check": int(check), "addressee": addressee}
     found = source.documents(load(config), limit, sort=sort, **filters)
     if as_json:
         print_json({"documents": list(found)})
@@ -149,6 +153,8 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
     say(wording.shredding_of(document), styles.colour_of(wording.standing_of(document)))
     if grounds := wording.grounds_of(document):
         say(grounds, "dim")
+    if unsure := wording.unsure_of(document):
+        say(unsure, "yellow")
     for note in wording.notes_of(document):
         say(note, "yellow")
     for mail in document["mails"]:

@@ -33,6 +33,8 @@ _DONE = {
     "cancel": "Cancelled. What was read is kept.",
     "front": "It is read next.",
     "undelete": "Restored.",
+    "confirm": "Confirmed.",
+    "relook": "Its fields are found again.",
 }
 
 

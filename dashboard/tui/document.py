@@ -47,6 +47,8 @@ def _heading(document: Json, same_source: list[int]) -> Text:
     ]
     if grounds := wording.grounds_of(document):
         lines.append(Text(grounds, "dim"))
+    if unsure := wording.unsure_of(document):
+        lines.append(Text(f"{unsure} c confirms, d corrects.", "yellow"))
     lines += [Text(note, "yellow") for note in wording.notes_of(document)]
     if same_source:
         others = counted(len(same_source), "other document")
@@ -68,6 +70,8 @@ class DocumentScreen(Screen[None]):
         Binding("d", "send('details')", "Details"),
         Binding("i", "toggle_scan", "Scan"),
         Binding("u", "send('undo')", "Undo"),
+        Binding("c", "send('confirm')", "Confirm its fields", show=False),
+        Binding("L", "send('relook')", "Find its fields again", show=False),
         Binding("g", "send('arrange')", "Arrange pages", show=False),
         Binding("t", "rotate", "Turn the page right", show=False),
         Binding("P", "switch_photo", "Use the plain photo, or flatten it", show=False),

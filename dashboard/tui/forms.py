@@ -17,7 +17,19 @@ from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 
-_OF_ONE = ("title", "sender", "date", "kind", "total", "currency", "reference", "due_date", "iban", "labels")
+_OF_ONE = (
+    "title",
+    "sender",
+    "date",
+    "kind",
+    "total",
+    "currency",
+    "reference",
+    "due_date",
+    "iban",
+    "addressee",
+    "labels",
+)
 _OF_SEVERAL = ("sender", "kind", "date", "currency", "add_labels", "remove_labels")
 _SNIPPET = 200
 

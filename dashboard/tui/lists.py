@@ -23,6 +23,7 @@ _MAX_QUERY = 501
 _SHOWN: dict[str, Json] = {
     "today's paper to keep": {"keep": 1, "arrived": "today"},
     "all paper to keep": {"keep": 1},
+    "fields to check": {"check": 1},
     "the trash": {"trash": 1},
 }
 
@@ -39,6 +40,7 @@ class ListTable(DocumentTable):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "mark", "Select"),
         Binding("d", "send('details')", "Details"),
+        Binding("c", "send('confirm')", "Confirm the fields", show=False),
         Binding("m", "send('merge')", "Merge", show=False),
         Binding("x", "send('delete')", "Delete"),
         Binding("u", "send('undo')", "Undo", show=False),

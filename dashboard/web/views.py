@@ -67,7 +67,7 @@ async def documents(request: web.Request) -> web.Response:
             hits.setdefault(hit["document"], []).append(hit)
         found["hit_count"] = results["count"]
         found["documents"] = await questions.as_they_stand(service, map(service.document, hits))
-    found |= {"offset": listing.offset, "limit": limit}
+    found |= {"offset": listing.offset, "limit": limit, "addressees": service.config.owner.names}
     found["whole_list"] = urlencode([(key, value) for key, value in parameters if key not in ("offset", "limit")])
     return _page(request, "home.html", state=daemon_of(request).status(), hits=hits, names=names, **found)
 

@@ -11,6 +11,7 @@ from support.records import new_document, page_of
 
 from scanward.daemon.archive.names import stem_for
 from scanward.daemon.config.name_template import DEFAULT_TEMPLATE
+from scanward.daemon.fields import prompt
 from scanward.daemon.fields.claims import claims_in
 from scanward.daemon.fields.describe import describe
 from scanward.daemon.model.document import Fields
@@ -64,25 +65,29 @@ def test_totals(pages, lines, total, currency):
     assert (fields.total, fields.currency) == (total, currency)
 
 
-def describe_by_model(pages, order, answer):
-    return describe(pages, order, claims_in(answer, pages, order)).fields
+def describe_by_model(pages, answer):
+    return describe(pages, None, claims_in(answer, pages, describe(pages, None).fields)).fields
 
 
-def test_what_a_model_claims_is_kept_only_if_it_is_on_the_page(pages):
-    page = pages(["Sent by Northfield Water on 12 March 2026 to you", "We took 184.62 for water"])
-    claims = {"sender": "NORTHFIELD water", "date": "2026-03-12", "total": "184.62", "summary": "Water took 184.62"}
-    fields = describe_by_model(page, None, json.dumps(claims))
-    assert (fields.sender, fields.date, fields.total) == ("Northfield Water", "2026-03-12", "184.62")
-    assert set(fields.evidence) == {"sender", "date", "total"}
-    claims = {"sender": "Acme", "date": "2026-03-13", "total": "1e9999999999999999", "summary": "Water took 999"}
+def test_a_model_chooses_among_what_was_found_and_writes_no_value(pages):
+    page = pages(["Northfield Water Ltd", "Water bill", "Total 184.62", "Total 148.62"])
+    found = describe(page, None).fields
+    assert "total" in found.to_check
+    assert {"184.62", "148.62"} <= set(prompt.schema(found)["properties"]["total"]["enum"])
+    assert "sender" not in prompt.schema(found)["properties"]
+    for total in ("184.62", "148.62"):
+        fields = describe_by_model(page, json.dumps({"total": total, "summary": f"Water bill of {total}"}))
+        assert (fields.total, fields.evidence["total"].text, fields.summary) == (total, total, f"Water bill of {total}")
+        assert "total" in fields.to_check
+    claims = {"sender": "Water bill", "date": "2026-03-13", "total": "1e9999999999999999", "summary": "Water took 999"}
     for answer in (json.dumps(claims), "no JSON", '{"total": [1], "tags": 3, "title": {"a"'):
-        assert describe_by_model(page, None, answer) == describe(page, None).fields
+        assert describe_by_model(page, answer) == found
 
 
 @pytest.mark.parametrize(("title", "is_kept"), [("Water Meter Reading", True), ("Water Meter Acme", False)])
 def test_a_title_in_capitals_hides_no_invented_name(pages, title, is_kept):
     page = pages(["we took a reading of your water meter today, and all is well with it."])
-    assert (claims_in(json.dumps({"title": title}), page, None).title == title) is is_kept
+    assert (claims_in(json.dumps({"title": title}), page, Fields()).title == title) is is_kept
 
 
 def test_any_text_is_described_without_error_and_from_the_page(pages):
@@ -91,9 +96,9 @@ def test_any_text_is_described_without_error_and_from_the_page(pages):
     for _ in range(150):
         lines = ["".join(chance.choices(pieces, k=12)) for _ in range(3)]
         lines.insert(chance.randrange(4), chance.choice(["Invoice date: 12 March 2026", "Amount due 56.12"]))
-        cited = describe(pages(lines), "DMY").fields.evidence.values()
-        assert cited
-        for evidence in cited:
+        fields = describe(pages(lines), "DMY").fields
+        assert fields.evidence or fields.to_check
+        for evidence in fields.evidence.values():
             assert evidence.text.replace(" ", "") in "".join(lines).replace(" ", "")
 
 

@@ -1,7 +1,7 @@
 import pytest
 from support import paper
 
-from scanward.daemon.service.learning import is_same_source
+from scanward.daemon.service.sources import is_same_source
 
 
 def bill(number, name="NW Billing Ltd", site="www.northfield.example"):

@@ -1,7 +1,6 @@
 """Senders, amounts, references and a document's own data."""
 
 import datetime
-import json
 
 import pymupdf
 import pytest
@@ -10,10 +9,10 @@ from PIL import Image
 from support import paper
 from support.reading import view
 
-from scanward.daemon.fields.claims import claims_in
 from scanward.daemon.fields.describe import describe
 from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.page_numbers import numbering_of
+from scanward.daemon.model.document import Fields
 
 IBAN = "DE89 3704 0044 0532 0130 00"
 
@@ -99,8 +98,8 @@ def test_the_sender_is_not_the_addressee(fields, lines):
 
 def test_the_owner_is_never_the_sender(fields):
     lines = [*WINDOW, "", "Invoice 12", *[""] * 20, "Quayside Glass Ltd", "www.quaysideglass.example"]
-    for owner in ("harrow joinery", "8 Mill Road"):
-        assert fields(lines, household=Household([owner])).sender == "Quayside Glass Ltd"
+    for household in (Household(names=["harrow joinery"]), Household(addresses=["8 Mill Road"])):
+        assert fields(lines, household=household).sender == "Quayside Glass Ltd"
 
 
 def test_reference_due_date_and_iban_have_evidence(fields):
@@ -115,10 +114,9 @@ def test_reference_due_date_and_iban_have_evidence(fields):
     assert found.evidence["iban"].text == IBAN
 
 
-def test_a_model_never_replaces_what_the_rules_found(tmp_path):
+def test_a_model_never_replaces_what_is_sure(tmp_path):
     pages = [page(tmp_path, [*paper.BILL, "Paid last time 20.00 on 1 March 2026"])]
-    claims = claims_in(json.dumps({"total": "20.00", "date": "2026-03-01", "sender": "Policy number"}), pages, None)
-    assert claims.total == "20.00"
+    claims = Fields(total="20.00", date="2026-03-01", sender="Policy number")
     assert describe(pages, None, claims) == describe(pages, None)
 
 

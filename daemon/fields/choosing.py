@@ -1,0 +1,33 @@
+"""Ranking each field's candidates in turn."""
+
+from scanward.daemon.fields.candidates import Candidate
+from scanward.daemon.fields.household import Household
+from scanward.daemon.fields.lessons import Precedent
+from scanward.daemon.fields.owner import is_the_owner
+from scanward.daemon.fields.ranker import Choice, Ranker
+from scanward.daemon.fields.survey import RANKED, Survey
+
+# With a smaller share of the probability than this, the best value is not taken, even as one to check.
+LEAST_TAKEN = 0.08
+
+
+def choose(
+    survey: Survey, ranker: Ranker, household: Household, precedent: Precedent | None = None
+) -> dict[str, list[Choice]]:
+    """Each field's likeliest values. A precedent counts only for a document of its kind."""
+    choices: dict[str, list[Choice]] = {}
+    chosen: dict[str, Candidate] = {}
+    looks = ranker.by_score("kind", survey.candidates("kind", {}))[:1]
+    if precedent and not any(each.value in precedent.kinds for each in looks):
+        precedent = None
+    for field in RANKED:
+        candidates = survey.candidates(field, chosen)
+        if field == "sender":
+            candidates = [each for each in candidates if not is_the_owner(each, household)]
+        if precedent:
+            candidates = precedent.with_taught(field, candidates)
+        favour = [precedent.favour(field, each) if precedent else 0 for each in candidates]
+        choices[field] = ranker.rank(field, candidates, favour)
+        if choices[field] and choices[field][0].share >= LEAST_TAKEN:
+            chosen[field] = choices[field][0].candidate
+    return choices

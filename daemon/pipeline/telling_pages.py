@@ -1,0 +1,27 @@
+"""The pages on which a document's fields are looked for."""
+
+from collections.abc import Iterable
+
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.view import PageView
+
+# No more pages than about this many are in memory together.
+PAGES_AT_ONCE = 20
+_FIRST_PAGES = 3
+
+
+def written_pages(store: Store, id: int) -> list[int]:
+    """The numbers of the pages that have words."""
+    return [page.number for page in store.pages.summaries(id) if page.verdict not in (None, "blank", "failed")]
+
+
+def telling_pages(store: Store, document: Document, also: Iterable[int] = ()) -> list[PageView]:
+    """All pages. Of a long document: its first and last, those that its fields cite, and the last that was edited."""
+    numbers = written_pages(store, document.id)
+    if len(numbers) > PAGES_AT_ONCE:
+        cited = (place.page for place in document.found.evidence.values())
+        edited = (change.page for change in document.owner.history[-1:])
+        wanted = {*numbers[:_FIRST_PAGES], numbers[-1], *cited, *edited, *also}
+        numbers = [number for number in numbers if number in wanted]
+    return [store.pages.view(document.id, number) for number in numbers]
