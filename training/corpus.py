@@ -28,6 +28,8 @@ class Example:
     pages: list[PageView]
     truth: dict[str, list[str]]
     order: DateOrder | None = None
+    file: Path = Path()
+    labels: Path = Path()
 
     @property
     def sender(self) -> str:
@@ -35,8 +37,12 @@ class Example:
 
     @property
     def fold(self) -> int:
-        """A sender's documents are all in one fold."""
-        return zlib.crc32(self.sender.encode()) % FOLDS
+        return fold_of(self.sender)
+
+
+def fold_of(sender: str) -> int:
+    """The fold that a sender's documents are in."""
+    return zlib.crc32(sender.encode()) % FOLDS
 
 
 def real_examples(labels: Path, cache: Path, scans: Path | None = None) -> list[Example]:
@@ -48,8 +54,10 @@ def real_examples(labels: Path, cache: Path, scans: Path | None = None) -> list[
         for path, name in zip(found, names, strict=True)
     ]
     return [
-        Example(name, path.parent.name, list(map(view_of, pages)), _truth(json.loads(path.read_bytes())))
-        for path, name, pages in zip(found, names, pages_of(files, cache), strict=True)
+        Example(
+            name, path.parent.name, list(map(view_of, pages)), _truth(json.loads(path.read_bytes())), None, file, path
+        )
+        for path, name, file, pages in zip(found, names, files, pages_of(files, cache), strict=True)
     ]
 
 

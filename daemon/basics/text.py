@@ -10,6 +10,10 @@ HAN = re.compile(f"[{CJK}]")
 _UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 WORD = re.compile(f"[{CJK}]|[^\\s{CJK}]+")
+# With the start of its town, or the end of its state, since the digits alone could be anything.
+POSTCODE = re.compile(
+    r"\b(?:\d{4,5}(?: ?[A-Z]{2})?|\d\d-\d{3}|\d{3} \d\d),? [A-ZÀ-Þ]\w|\b[A-Z]{2},? \d{5}\b|[A-Z\d] \d[A-Z]{2}\b"
+)
 HYPHENS = ("-", "¬", "‐", "\xad")
 TICKED, UNTICKED = "☒", "☐"
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})

@@ -21,7 +21,7 @@ _LEADS = re.compile(rf"({_SIGN})[^\w]{{0,4}}$")
 # A sign that leads a later number belongs to that number.
 _FOLLOWS = re.compile(rf"[ \t\-−–]{{0,3}}({_SIGN})(?! ?\d)")
 _BY_A_NUMBER = re.compile(r"\d\W{0,2}$"), re.compile(r"\W{0,3}\d")
-_MOST_COUNTED = 5
+_MOST_COUNTED, _SHORT_SIGN = 5, 3
 
 
 def signs_beside(amount: Spot) -> list[str]:
@@ -40,7 +40,7 @@ def find_currencies(
     sheet: Sheet, by_country: dict[str, Measurements], total: Spot | None, date: str | None
 ) -> list[Candidate]:
     """Each currency that is printed, or is that of a country that the paper may be from."""
-    counts = Counter((_manner(spot), spot.text) for spot, _ in sheet.find(_STATED))
+    counts = Counter((manner, spot.text) for spot, _ in sheet.find(_STATED) if (manner := _manner(spot)))
     counts.update(("total", sign) for sign in (signs_beside(total) if total else []))
     printed: dict[str, Measurements] = {}
     for (manner, sign), count in counts.items():
@@ -63,14 +63,17 @@ def find_currencies(
     ]
 
 
-def _manner(sign: Spot) -> str:
+def _manner(sign: Spot) -> str | None:
+    """A few letters in a name or a sentence, such as CAD, are no currency."""
     text = sign.row.text
     ends_one, starts_one = _BY_A_NUMBER
     if ends_one.search(text, max(sign.start - 3, 0), sign.start) or starts_one.match(text, sign.end):
         return "amount"
     is_in_brackets = text[sign.start - 1 : sign.start] == "(" or text[sign.end : sign.end + 1] == ")"
     is_announced = any(hit.cue not in ("trade", "legal_form") for hit in sign.label.hits)
-    return "stated" if is_in_brackets or sign.piece.text == sign.text or is_announced else "word"
+    if is_in_brackets or is_announced or sign.piece.text == sign.text:
+        return "stated"
+    return None if sign.text.isalpha() and len(sign.text) <= _SHORT_SIGN else "word"
 
 
 def _rivals(code: str, found: dict[str, Measurements]) -> Measurements:

@@ -69,8 +69,8 @@ def cues_in(text: str, language: str) -> list[Hit]:
     for start, end, key, is_exact in _matches(text):
         for cue, spoken in _meanings()[key]:
             is_native = spoken == language or spoken in _EVERYWHERE
-            if is_native or len(key) >= _SHORTEST_FOREIGN:
-                weight = (1 if is_native else _WEIGHT_OF_A_GUESS) * (1 if is_exact else _WEIGHT_OF_A_GUESS)
+            if is_native or (is_exact and len(key) >= _SHORTEST_FOREIGN):
+                weight = 1 if is_native and is_exact else _WEIGHT_OF_A_GUESS
                 weights[start, end, cue] = max(weight, weights.get((start, end, cue), 0))
     return [Hit(*place, weight) for place, weight in weights.items()]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scanward.daemon.basics.names import sender_key
-from scanward.daemon.basics.text import has_digit, letters_only
+from scanward.daemon.basics.text import POSTCODE, has_digit, letters_only
 from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.fields.amounts import has_amount
 from scanward.daemon.fields.candidates import Candidate, known_share, named, place_of, reading_of
@@ -19,12 +19,10 @@ from scanward.daemon.model.geometry import centre, height_of
 _PARTS = re.compile(r" [-–—/] | ?[·•|] ?|, ?| ?[()]|: ?")
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?(?:(?<=\.\w)\.)?")
 _NUMBER_FOLLOWS = re.compile(r" #?\d")
-_POSTCODE = re.compile(
-    r"\b(?:\d{4,5}(?: ?[A-Z]{2})?|\d\d-\d{3}|\d{3} \d\d),? [^\W\d]|[A-Z]{2},? \d{5}\b|\d \d[A-Z]{2}\b"
-)
 _STREET = re.compile(r"^\d+\w?,? \D|\D \d{1,4} ?\w?(?:,|$)")
 _LINK = re.compile(r"@|www|\w\.[a-z]{2,3}\b", re.IGNORECASE)
 _LEADS_A_NAME = ("thanks", "from", "to", "honorific")
+_MARKS = ("from", "closing", "to", "honorific", "customer")
 _MAX_WORDS, _MAX_CHARACTERS = 9, 80
 _LEAST_LETTERS, _LETTER_SHARE = 2, 0.5
 # Past the first page, and beside amounts, only so many rows at a page's head and foot hold plain names.
@@ -53,10 +51,12 @@ def find_names(sheet: Sheet) -> list[Candidate]:
     """Every run of words that could be a firm's or a person's name."""
     names = list({(name.spot, name.text): name for name in reversed(list(_names(sheet)))}.values())[::-1]
     among = _Among(sheet, names)
-    return [
+    found = [
         Candidate(name.text, name.spot, _wording(name) | _position(name) | _block(name) | among.standing(name))
         for name in names
     ]
+    marks = {f"some.{mark}": any(f"marked.{mark}" in each.measurements for each in found) for mark in _MARKS}
+    return [each.measured({**marks}) for each in found]
 
 
 def _names(sheet: Sheet) -> Iterator[_Name]:
@@ -142,7 +142,7 @@ def _wording(name: _Name) -> Measurements:
         "has_a_link": bool(_LINK.search(text)),
         "has_punctuation": bool(_PARTS.search(text)),
         "is_a_street": bool(_STREET.search(spot.piece.text)),
-        "has_a_postcode": bool(_POSTCODE.search(text)),
+        "has_a_postcode": bool(POSTCODE.search(text)),
         "is_a_place": any(f" {words_of(text)} " in country.phrases["places"] for country in countries().values()),
     }
 
@@ -157,11 +157,12 @@ def _position(name: _Name) -> Measurements:
         **named("label", spot.label.cues),
         **named("rest", rest.cues),
         "slant": min(max(word.slant for word in spot.words), 20),
+        "ends_a_sentence": rest.text[:1] in (".", "!", "?") and "legal_form" not in spot.cues,
         "starts_its_piece": not letters_only(lead.text),
         "follows_a_colon": spot.before.text.rstrip().endswith(":"),
         "precedes_a_colon": spot.after.text.lstrip(" .").startswith(":"),
         "digits_after": sum(map(str.isdigit, spot.after.text)),
-        "address_follows": bool(_POSTCODE.search(rest.text)),
+        "address_follows": bool(POSTCODE.search(rest.text)),
         "size_of_second_line": height_of(name.goes_on.box) / (height_of(spot.box) or 1) if name.goes_on else 0,
     }
 
@@ -181,10 +182,12 @@ def _block(name: _Name) -> Measurements:
         return abs(centre(lines[0].box)[1] - centre(piece.box)[1]) / piece.frame.line_height if lines else -1
 
     return {
+        **named("marked", _marks(name.spot, above)),
         **named("above", cues(above[:1])),
         **named("higher", cues(above[1:])),
         **named("below", cues(below[:1])),
         **named("lower", cues(below[1:])),
+        "room_above": _room_above(piece),
         "lines_above": len(above),
         "lines_below": len(below),
         "step_above": step(above),
@@ -193,9 +196,26 @@ def _block(name: _Name) -> Measurements:
         "digits_below": sum(map(str.isdigit, below[0].text)) if below else 0,
         "street_above": first(above, _STREET),
         "street_below": first(below, _STREET),
-        "postcode_above": first(above, _POSTCODE),
-        "postcode_below": first(below, _POSTCODE),
+        "postcode_above": first(above, POSTCODE),
+        "postcode_below": first(below, POSTCODE),
     }
+
+
+def _room_above(piece: Spot) -> float:
+    """In lines. An envelope's window lies well under the letterhead."""
+    if piece.at == piece.frame.rows.start:
+        return -1
+    return min((piece.box[1] - piece.sheet.rows[piece.at - 1].box[3]) / piece.frame.line_height, _EDGE_ROWS)
+
+
+def _marks(name: Spot, above: list[Spot]) -> Cues:
+    """What the nearest plain label says of a name, such as "Bill to", "Mrs" or "Kind regards"."""
+    title = name.span(name.start, name.start + 1)
+    for label in (title, name.label, *above):
+        cues = {cue: weight for cue, weight in label.cues.items() if cue in _MARKS}
+        if cues and (label is title or known_share(label) == 1):
+            return cues | {"party": 1 if {"from", "closing"} & cues.keys() else -1}
+    return {}
 
 
 class _Among:
@@ -212,7 +232,7 @@ class _Among:
         self._plain_rows = sorted({spot.at for spot in plain})[:_MOST_COUNTED]
         self._heights = sorted({height_of(spot.piece.box) for spot in plain}, reverse=True)[:_MOST_COUNTED]
         addresses = (
-            at for at, row in enumerate(sheet.rows) if "street" in sheet.row_cues[at] or _POSTCODE.search(row.text)
+            at for at, row in enumerate(sheet.rows) if "street" in sheet.row_cues[at] or POSTCODE.search(row.text)
         )
         self._first_address = next(addresses, None)
 

@@ -26,7 +26,7 @@ DoubtKind = Literal["disputed", "unverified"]
 # What is wrong with a page as a whole. `model/shredding.py` has the words for each.
 Concern = Literal[
     "failed", "illegible", "no_text", "other_letters", "cut_left", "cut_right", "cut_top", "cut_bottom",
-    "faded", "folded", "streak", "blurred", "curled",
+    "faded", "folded", "streak", "blurred", "curled", "too_small", "glare", "covered",
 ]  # fmt: skip
 # What is still to be done for a page: a reading from the start, its layout, or a reading by the fallback model.
 Wanted = Literal["reading", "layout", "fallback"]
@@ -288,7 +288,10 @@ class Edit:
 
 @dataclass(slots=True)
 class Page:
-    """All that is stored of a page. `reason` says why the model has not checked it."""
+    """All that is stored of a page. `reason` says why the model has not checked it.
+
+    The places `in_question` are those of unsure fields, which the model is shown as it is shown doubts.
+    """
 
     number: int
     source: Source
@@ -298,6 +301,7 @@ class Page:
     wanted: Wanted | None = None
     reason: Reason | None = None
     error: str | None = None
+    in_question: Annotated[list[Box], _OMITTED_IF_EMPTY] = field(default_factory=list)
 
     @property
     def key(self) -> PageKey:

@@ -44,6 +44,7 @@ class FindingFields(Stage[FieldsJob]):
             if has_text(store.pages.by_status(document.id)) and not document.progress.fault:
                 await self._find(document)
             with store.transaction():
+                self._show_the_model(document)
                 store.pages.refresh_title(document)
                 store.queue.mark_fields_found(job)
                 self.service.commit(document, refile=False)
@@ -66,6 +67,18 @@ class FindingFields(Stage[FieldsJob]):
         written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
         missing = missing_pages(pages, written - len(pages))
         document.set_findings("missing_page", [Finding("missing_page", missing)] if missing else [])
+
+    def _show_the_model(self, document: Document) -> None:
+        """A page that the vision model would skip goes to it after all, once, if an unsure field stands on it."""
+        if not self.service.setup.has_model or document.status.state == "done":
+            return
+        found = document.fields
+        places = [place for key, place in found.evidence.items() if key in found.to_check]
+        for number in {place.page for place in places}:
+            page = self.store.pages.get(document.id, number)
+            if page.reason == "not_doubtful" and not page.in_question:
+                page.reason, page.in_question = "pending", [place.box for place in places if place.page == number]
+                self.store.pages.save(document, page)
 
     async def _cited_anywhere(self, document: Document) -> set[int]:
         """Search a long document once, a stretch at a time. The best pages so far compete with each stretch."""

@@ -52,7 +52,7 @@ class QuickReading(PageStage):
             self.activity.streaks.see(result.evidence.streaks)
         page.edits = carried_over(page.edits, page.source, result.source)
         page.source, page.evidence, page.reading = result.source, result.evidence, result.reading
-        page.error, page.reason = None, self._reason(result)
+        page.error, page.reason, page.in_question = None, self._reason(result), []
         page.wanted = "layout" if len(page.evidence.lines) > 1 else None
 
     def _reason(self, page: Page) -> Reason | None:

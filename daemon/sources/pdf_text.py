@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import pymupdf
@@ -40,6 +40,8 @@ _WINGDINGS_BOXES = dict.fromkeys("\xa8oqr", UNTICKED) | dict.fromkeys("\xfd\xfex
 _OVERPRINTED = 0.75
 # In heights. Characters this far apart are in two words.
 _JUMP = 0.5
+# So many capitals in a row are a spaced word, which ends at a gap this many times the narrowest.
+_SPACED_LETTERS, _WORD_GAP = 5, 1.5
 # The share of its room that each of a form value's words is given.
 _WORD_SHARE = 0.9
 
@@ -148,7 +150,25 @@ def _words(chars: list[_Char]) -> list[_Char]:
         for match in WORD.finditer("".join(char.text[0] for char in run)):
             own = run[match.start() : match.end()]
             words.append(_Char("".join(char.text for char in own), union(char.box for char in own)))
-    return _from_the_right(words) if is_leftwards else words
+    return _from_the_right(words) if is_leftwards else _without_letter_spacing(words)
+
+
+def _without_letter_spacing(words: list[_Char]) -> list[_Char]:
+    """A heading that is set as "T O T A L" is one word. A gap much wider than its narrowest parts two."""
+    joined: list[_Char] = []
+    for are_letters, group in groupby(words, lambda word: len(word.text) == 1 and word.text.isupper()):
+        letters = list(group)
+        gaps = [-overlap_x(one.box, other.box) for one, other in pairwise(letters)]
+        if not are_letters or len(letters) < _SPACED_LETTERS or not 0 < min(gaps) < height_of(letters[0].box):
+            joined += letters
+            continue
+        joined.append(letters[0])
+        for gap, letter in zip(gaps, letters[1:], strict=True):
+            if gap > _WORD_GAP * min(gaps):
+                joined.append(letter)
+            else:
+                joined[-1] = _Char(joined[-1].text + letter.text, union([joined[-1].box, letter.box]))
+    return joined
 
 
 def _without_unseen(chars: list[_Char]) -> list[_Char]:

@@ -20,7 +20,7 @@ def test_a_scan_becomes_three_files_and_an_original(home):
     home.start()
     document = home.finished(1)
 
-    stem = "2026/2026-03-12 Northfield Water Ltd - Water bill"
+    stem = "2026/2026-03-12 Northfield Water Ltd - Water bill, March 2026"
     assert document["files"] == {
         "original": f"originals/{hashlib.sha256(content).hexdigest()}.png",
         "json": f"{stem}.json",
@@ -33,7 +33,7 @@ def test_a_scan_becomes_three_files_and_an_original(home):
     assert "Policy number 4471093825" in (home.archive / f"{stem}.md").read_text()
     with pymupdf.open(home.archive / f"{stem}.pdf") as pdf:
         assert pdf[0].get_text().split() == " ".join(paper.BILL).split()
-        assert pdf.metadata["title"] == "Water bill"
+        assert pdf.metadata["title"] == "Water bill, March 2026"
     assert not waiting.exists()
     assert str(home.inbox) in home.log.read_text()
 

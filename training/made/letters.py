@@ -23,7 +23,7 @@ _KINDS = {
     "statement": 5,
     "payslip": 4,
 }
-_KINDS |= {"policy": 3, "certificate": 2, "contract": 2, "notice": 2, "letter": 8, "scrap": 14}
+_KINDS |= {"policy": 3, "certificate": 2, "contract": 2, "notice": 2, "letter": 8, "scrap": 18}
 
 
 class Letter:
@@ -194,6 +194,8 @@ class Letter:
             return
         self._head(pairs + self._other_details())
         self._greet(0.3)
+        if paper.plain and voice.often(0.12):
+            return  # the rest is on a page that was not scanned
         total = self._with_tax(self._items() if voice.often(0.7 if paper.plain else 1) else self._price())
         labels = [("total",)] * 5 + [("payable",)] * 4 + [("total", "gross"), (KINDS[self.kind], "total"), ("gross",)]
         ending = self.chance.choices(
@@ -476,7 +478,11 @@ class Letter:
         if voice.often(0.4):
             self.truth["sender"] = [paper.firm, paper.brand]
             paper.line(paper.firm)
-        elif voice.often(0.5):
+        elif voice.often(0.4):
+            paper.line(voice.words(2, 6).capitalize() + "." * voice.often(0.7))
+            if voice.often(0.6):
+                return
+        elif voice.often(0.6):
             paper.prose(*(voice.sentence(voice.words(2, 8)) for _ in range(self.chance.randint(1, 5))))
         pairs = [
             (voice.label(cue), self._day(least, most))

@@ -26,7 +26,7 @@ class Receipt:
         self._details() if is_dated_first else None
         self._return_by() if voice.often(0.06) else None
         total = self._items()
-        self._payment(total) if self._count == 1 or voice.often(0.93) else None
+        self._payment(total) if self._count == 1 or voice.often(0.88) else None
         self._details() if not is_dated_first else None
         self._foot()
 

@@ -15,16 +15,16 @@ class Stationery:
 
     def __init__(self, voice: Voice, truth: dict[str, list[str]]) -> None:
         self.voice, self.chance, self.truth = voice, voice.chance, truth
-        self.plain = voice.often(0.3)
+        self.plain = voice.often(0.4)
         self.canvas = Canvas(self.chance, 595, self.chance.uniform(8.5, 11), 0.47)
         self.step = self.canvas.size * self.chance.uniform(1.3, 2 if self.plain else 1.6)
         self.y = self.chance.uniform(25, 70)
         self.brand = voice.brand()
-        self.firm, self._address = voice.firm(self.brand), voice.address()
+        self.firm, self._address = voice.firm(self.brand, 0.55), voice.address()
         self._is_inline = voice.often(0.6 if self.plain else 0.1)
         self._label_x = _LEFT if self.plain or voice.often(0.3) else self.chance.uniform(280, 360)
         self._is_named = False
-        self._is_to_a_person = voice.often(0.6)
+        self._is_to_a_person = voice.often(0.5)
         self.recipient = voice.person() if self._is_to_a_person else voice.firm(voice.brand(), 0.85)
 
     def line(self, text: str, scale: float = 1, x: float = _LEFT, align: Align = "left") -> None:
@@ -127,12 +127,12 @@ class Stationery:
 
     def _plain_head(self) -> None:
         voice = self.voice
-        if voice.often(0.75):
+        if voice.often(0.65):
             self.line(self._name(self.firm), self.chance.choice([1, 1, 1.3, 1.7]))
             for text in self.chance.choice([[], [], [", ".join(self._address)], self._address]):
                 self.line(text)
-        if voice.often(0.3 if self._is_named else 0.8):
-            self.down(self.chance.choice([1, 1, 4, 8]) * self._is_named)
+        if voice.often(0.45 if self._is_named else 0.85):
+            self.down(self.chance.choice([1, 3, 5, 8]) * self._is_named)
             self._window()
 
     def _letterhead(self) -> None:

@@ -187,6 +187,7 @@ class Voice:
 
     def site(self, brand: str) -> str:
         ending = self.chance.choice(["com", *(self.country.domains or [self.land.lower()])])
+        brand = brand if self.often(0.85) else self.brand()
         name = letters_only(brand if self.often(0.6) else brand.split()[0])
         return f"{self.chance.choice(['www.', 'www.', 'info@'])}{name}.{ending}"
 

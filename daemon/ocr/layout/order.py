@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise, permutations
 from statistics import median
 
-from scanward.daemon.basics.text import HAN, runs_leftwards
+from scanward.daemon.basics.text import HAN, POSTCODE, runs_leftwards
 from scanward.daemon.model.geometry import Level, centre, height_of, line_text, overlap_x, same_row, union, width_of
 from scanward.daemon.model.page import Block, Box, Evidence, Line, Run
 
@@ -173,7 +173,7 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     """Two columns of text, as opposed to the columns of a table or a receipt's items and prices."""
     if min(len(left), len(right)) < _LEAST_COLUMN_LINES:
         return False
-    if _is_mostly_prose(left) and _is_mostly_prose(right):
+    if all(map(_is_mostly_prose, (left, right))) or all(map(_has_one_address, (left, right))):
         return True
     for side, other in permutations((left, right)):
         if is_running_text(side) and _count_wordy(other) >= _LEAST_COLUMN_LINES:
@@ -183,6 +183,11 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     fewer, more = sorted((left, right), key=len)
     level = sum(any(abs(a.box[3] - b.box[3]) < _LEVEL_BASELINES * a.height for b in more) for a in fewer)
     return level < len(fewer) / 2
+
+
+def _has_one_address(side: list[Item]) -> bool:
+    """A table's column has an address in every row or in none, and a form's labels have none."""
+    return 0 < sum(bool(POSTCODE.search(item.text)) for item in side) <= len(side) / _LEAST_COLUMN_LINES
 
 
 def _count_wordy(items: Iterable[Item]) -> int:

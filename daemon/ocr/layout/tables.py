@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass
 
-from scanward.daemon.model.geometry import centre, contains, grown, height_of, union
+from scanward.daemon.model.geometry import centre, contains, grown, height_of, union, width_of
 from scanward.daemon.model.page import Box
 from scanward.daemon.ocr.layout.cells import Piece, overlaps, text_rows
 from scanward.daemon.ocr.layout.grid import Grid, grid_of
 from scanward.daemon.ocr.layout.level_page import LevelPage, Phrase
 from scanward.daemon.ocr.layout.network import Region
 from scanward.daemon.ocr.layout.order import Item, is_running_text
+from scanward.daemon.ocr.layout.products import by_its_products
 
 _LEAST_ALIGNED_ROWS = 3
 # In line heights: white this high ends a table that has no frame.
 _GAP_AFTER_A_TABLE = 2.0
 _TALLEST_ROW = 5.0
+# In line heights. Text this large lies across a table, as a watermark does.
+_HUGE = 4
 # A column is one of numbers if this share of its cells are.
 _MOSTLY = 0.6
 
@@ -33,7 +36,10 @@ class Table:
 
 def find_tables(page: LevelPage, regions: list[Region]) -> tuple[list[Table], list[Phrase]]:
     """The tables, and the text that is in none."""
-    tables, rest = [], list(page.lines)
+    watermarks = [
+        line for line in page.lines if min(width_of(line.box), height_of(line.box)) > _HUGE * page.line_height
+    ]
+    tables, rest = [], [line for line in page.lines if line not in watermarks]
     for region in [region for region in regions if region.kind == "table"] + _ruled_grids(page):
         inside, outside = parted(rest, grown(region.box, 2, 1))
         if table := _table(page, text_rows(page, inside), region.row_lines):
@@ -48,7 +54,7 @@ def find_tables(page: LevelPage, regions: list[Region]) -> tuple[list[Table], li
         if table and _has_numbers(table.grid) and not _has_prose(table.grid):
             tables.append(table)
             rest = _without(rest, table.phrases)
-    return tables, rest
+    return tables, rest + watermarks
 
 
 def _ruled_grids(page: LevelPage) -> list[Region]:
@@ -106,7 +112,7 @@ def _table(page: LevelPage, rows: list[list[Piece]], row_lines: list[float]) -> 
     is_ruled = any(contains(box, centre(rule)) for rule in page.across + page.down)
     if not is_ruled and not _has_numbers(grid) and (grid.width == 2 or _has_prose(grid)):
         return None
-    return Table(grid, box)
+    return Table(by_its_products(grid), box)
 
 
 def _column(grid: Grid, at: int) -> list[Piece]:

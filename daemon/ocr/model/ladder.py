@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.config.profiles import Profile
 from scanward.daemon.config.settings import Ocr
-from scanward.daemon.model.geometry import bounds, height_of, line_size, line_text, width_of
+from scanward.daemon.model.geometry import bounds, centre, contains, height_of, line_size, line_text, width_of
 from scanward.daemon.model.page import Evidence, Page
 from scanward.daemon.ocr.layout.order import paragraphs
 from scanward.daemon.ocr.model.checks import SKIPPED_SHARE, missing_share
@@ -74,6 +74,11 @@ def _doubted_lines(page: Evidence) -> list[int]:
     return [at for at, line in enumerate(page.lines) if line.is_unread or any(word.doubt for word in line.words)]
 
 
+def _lines_in_question(page: Page) -> list[int]:
+    boxes = [bounds(line.quad) for line in page.evidence.lines]
+    return [at for at, box in enumerate(boxes) if any(contains(box, centre(place)) for place in page.in_question)]
+
+
 def has_passed(page: Evidence, trials: list[Trial]) -> bool:
     """Whether an answer was accepted, and the sound answers cover most of what was asked."""
     asked = sorted({index for trial in trials for index in trial.step.lines})
@@ -138,9 +143,9 @@ def _sample(view: Step, trials: list[Trial], ladder: Ladder) -> Step | None:
 
 def _first_views(page: Page, ladder: Ladder) -> list[Step]:
     evidence, wanted = page.evidence, list(range(len(page.evidence.lines)))
-    if not wanted or (ladder.doubtful_only and not is_doubtful(evidence)):
+    doubted = sorted({*_doubted_lines(evidence), *_lines_in_question(page)})
+    if not wanted or (ladder.doubtful_only and not doubted and not _is_hard(evidence)):
         return []
-    doubted = _doubted_lines(evidence)
     if ladder.doubtful_only and not _is_hard(evidence) and len(doubted) < _FEW_LINES * len(wanted):
         return [Step(doubted, ladder.temperature, 0, "lines")]
     regions = regions_of(page) if ladder.regions_only else []

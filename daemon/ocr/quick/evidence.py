@@ -1,12 +1,14 @@
 """A page's evidence: its own text if that is sound, and what the quick reader finds for the rest."""
 
+import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import zxingcpp
 from rapidfuzz import fuzz
 
-from scanward.daemon.basics.text import has_digit, letters_only
+from scanward.daemon.basics.text import HAN, has_digit, letters_only
 from scanward.daemon.model.geometry import line_size, line_text, narrowed_to, turned_line
 from scanward.daemon.model.moving import turn_page
 from scanward.daemon.model.page import Evidence, Line, Original, Page, Source
@@ -34,6 +36,7 @@ _SQUEEZE_FOR_TEST = 0.8
 _SURE_IN_ARTWORK = 0.8
 # Up to this many words in pictures are a logo, and leave a page digital.
 _LOGO_WORDS = 4
+_NEARLY_ALL = 0.75
 # In a photo, these are the table showing beside the sheet.
 _OF_A_SCANNER = ("streak", "folded")
 # A page is illegible if more than this share of its lines' length is less sure than this.
@@ -54,7 +57,7 @@ def recognise_page(
     pixels = np.asarray(sheet.image)
     if _is_sound(evidence, pixels, contents.lines):
         _take_own_text(evidence, pixels, contents, languages)
-        turn_page(page, fixed or 0)
+        turn_page(page, _turn_of(evidence) if fixed is None else fixed)
     else:
         _read_scan(page, pixels, fixed, contents.hidden_lines, languages)
         if origin == "camera" and evidence.kind == "blank":  # nobody takes a photo of a blank back
@@ -85,6 +88,16 @@ def _take_own_text(page: Evidence, pixels: Pixels, contents: pdfs.Contents, lang
         audit(image, page, [], languages)
     else:
         page.lines = with_amount_marks(image, page.lines)
+
+
+def _turn_of(page: Evidence) -> int:
+    """The turn that makes nearly all of a page's own text run from left to right."""
+    letters = Counter[int]()
+    for line in page.lines:
+        (left, top), (right, level) = line.quad[:2]
+        slope = math.degrees(math.atan2((level - top) * page.height, (right - left) * page.width))
+        letters[round(-slope / 90) % 4 * 90] += 0 if HAN.search(line_text(line)) else len(line_text(line))
+    return next((turn for turn, count in letters.items() if count > _NEARLY_ALL * letters.total()), 0)
 
 
 def _read_scan(page: Page, pixels: Pixels, turn: int | None, layer: list[Line], languages: tuple[str, ...]) -> None:

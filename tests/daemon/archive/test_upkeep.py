@@ -31,7 +31,7 @@ def test_reindex_gives_back_every_document_as_it_was(home, stand_in):
     assert [home.json("show", id) for id in (1, 2, 3)] == before
     assert home.start().search("154.62") == [(1, 1)]
     assert home.add("new.pdf", paper.letter("figs"))["id"] == 4
-    assert home.post("documents/1/undo")["title"] == "Water bill"
+    assert home.post("documents/1/undo")["title"] == "Water bill, March 2026"
 
 
 def test_reindex_loses_no_document_to_a_damaged_json_or_a_shared_id(home, tmp_path):

@@ -70,7 +70,7 @@ def describe_by_model(pages, answer):
 
 
 def test_a_model_chooses_among_what_was_found_and_writes_no_value(pages):
-    page = pages(["Northfield Water Ltd", "Water bill", "Total 184.62", "Total 148.62"])
+    page = pages(["Northfield Water Ltd", "Water bill", "Either 184.62", "or else 148.62"])
     found = describe(page, None).fields
     assert "total" in found.to_check
     assert {"184.62", "148.62"} <= set(prompt.schema(found)["properties"]["total"]["enum"])

@@ -7,6 +7,7 @@ import ssl
 import subprocess
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -193,6 +194,8 @@ def test_a_mailbox_gives_each_message_once_and_keeps_it(home, dovecot):
     home.configure(mailbox=[mailbox | {"ca_file": str(dovecot.folder / "cert")}]).start().finished(1)
     home.api("documents/1", "DELETE")
     home.stop()
+    stopped = int(time.time())
+    wait_for(lambda: int(time.time()) > stopped, 5)  # the server tells one numbering from the next by its second
     for index in dovecot.mail.glob("dovecot*"):  # the server numbers its messages anew
         index.unlink()
     dovecot.deliver("0", message("Second"))

@@ -71,7 +71,7 @@ def test_copy_and_command_happen_once_for_each_revision_across_restarts(home):
     home.start().api("documents/1", "PATCH", title="Mine")
     home.wait(lambda: len(revisions()) > 1 and len(list(home.root.glob("consume/*.pdf"))) == 2)
     home.stop()
-    assert revisions() == [(1, "Water bill"), (1, "Mine")]
+    assert revisions() == [(1, "Water bill, March 2026"), (1, "Mine")]
 
 
 def test_the_text_model_is_asked_for_a_schema_and_adds_a_summary(home, stand_in):

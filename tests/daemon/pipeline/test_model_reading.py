@@ -182,3 +182,11 @@ def test_models_are_scored_against_what_the_owner_corrected(home, stand_in):
     [row] = home.attach(stand_in(BILL)).json("models", "compare")["models"]
     assert (row["pages"], row["numbers_missed"]) == (1, 1)
     assert 90 < row["word_f1"] < 100
+
+
+def test_the_line_of_an_unsure_field_goes_to_the_model_too(home, stand_in):
+    server = stand_in("About 184.62")
+    lines = [*paper.BILL[:3], "About 184.62", "About 148.62", *paper.LETTER[:2]]
+    document = home.attach(server, when="doubtful").read({"a.png": paper.scan(lines, size=(420, 220))})["a.png"]
+    assert "total" in document["to_check"]
+    assert document["pages"][0]["attempts"][0]["region"]

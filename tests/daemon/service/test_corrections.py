@@ -149,7 +149,8 @@ def test_a_change_to_a_stale_version_is_refused(shared_daemon):
 def test_fields_and_names_follow_a_correction_although_a_text_model_described_it(home, stand_in):
     server = stand_in(json.dumps({"total": "61.20", "date": "2026-03-12", "title": "Water", "summary": "Water 61.20"}))
     home.configure(describe={"server": "llama.cpp", "url": server.url}).start()
-    assert home.add("a.pdf", paper.digital(["Invoice date: 12 March 2026", "Water took 61.20"]))["total"] == "61.20"
+    lines = ["Invoice date: 12 March 2026", "Total for water 61.20"]
+    assert home.add("a.pdf", paper.digital(lines))["total"] == "61.20"
     home.retype(1, "61.20", "67.20")
     home.retype(1, "2026", "2025")
     document = home.finished(1)

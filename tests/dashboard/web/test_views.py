@@ -67,7 +67,7 @@ def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     page.keyboard.press("/")
     page.keyboard.type("10938\n")
     page.locator("#documents a.hit").click()
-    expect(page.locator(".banner.warn")).to_contain_text("Open doubts")
+    expect(page.locator(".banner.warn").first).to_contain_text("Open doubts")
     assert float(page.locator("rect.hit").get_attribute("y").rstrip("%")) == pytest.approx(57, abs=4)
 
     page.get_by_role("link", name="Review").click()
