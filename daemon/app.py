@@ -19,7 +19,7 @@ from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.model.errors import ScanwardError
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.stages import Pipeline
-from scanward.daemon.service import repair
+from scanward.daemon.service import paper, repair
 from scanward.daemon.service.core import Service
 from scanward.daemon.system import notify, notify_socket
 from scanward.daemon.system.schedule import Upkeep
@@ -164,5 +164,7 @@ async def _catch_up(daemon: Daemon) -> None:
             daemon.try_now()
         await repair.follow_moves(daemon.service)
         await adopt_loose_mails(daemon.service)
+        await paper.notice_backup(daemon.service)
+        await paper.apply_keeping(daemon.service)
     except (ScanwardError, OSError) as error:
         log.error("the archive could not be looked through: %s", error)

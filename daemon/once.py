@@ -11,7 +11,7 @@ from scanward.daemon.app import Daemon, running
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.text import display_name
-from scanward.daemon.config.settings import Config, Notify
+from scanward.daemon.config.settings import Config, Notify, Upkeep
 from scanward.daemon.db.store import Store
 from scanward.daemon.intake.accept import Drop, checked_kind
 from scanward.daemon.intake.kinds import HEAD_BYTES
@@ -32,6 +32,7 @@ async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
                 "inbox": [],
                 "mailbox": [],
                 "notify": Notify(),
+                "upkeep": Upkeep(),
                 "ocr": config.ocr.model_copy(update={"hours": None}),
                 "filing": config.filing.model_copy(update={"copy_to": None, "command": []}),
             }

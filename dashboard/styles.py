@@ -8,9 +8,9 @@ from scanward.dashboard import wording
 DOCUMENT_HEADINGS = ("Id", "Date", "Document", "Total", "Pages", "Standing")
 
 _COLOURS = {
-    "green": ("safe to shred", "checked", "digital", "corrected", "accepted"),
-    "yellow": ("keep the paper", "disputed", "unverified", "waiting", "kept", "warning"),
-    "red": ("failed", "unsupported", "error"),
+    "green": ("safe to shred", "no paper", "checked", "digital", "corrected", "accepted"),
+    "yellow": ("keep the paper", "keep for now", "disputed", "unverified", "waiting", "kept", "warning"),
+    "red": ("failed", "scan again", "unsupported", "error"),
     "cyan": ("reading", "queued", "quick"),
 }
 

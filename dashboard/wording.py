@@ -19,9 +19,16 @@ _VERDICTS = {
 UNREAD_INK = "(writing that could not be read)"
 REMOVED_PAGES_STAY = "A page that is removed leaves the PDF and the search, and stays in the original."
 SAFE_MEANS = (
-    "Safe to shred: the original is stored, all ink is accounted for, and no doubt is open. "
-    "A character may still be misread, and some papers must be kept by law."
+    "Safe to shred: the original is stored, and the scan is whole and legible. "
+    "A word may still be misread, and some papers must be kept by law."
 )
+_STANDINGS = {
+    "shred": "safe to shred",
+    "rescan": "scan again",
+    "keep": "keep the paper",
+    "wait": "keep for now",
+    "none": "no paper",
+}
 _NOT_CHECKED = (
     "It was filed before there were checks for unread ink, unsure numbers and damage. A reread gives it those."
 )
@@ -80,6 +87,12 @@ def name_of_field(key: str) -> str:
 def unsure_of(document: Json) -> str:
     """Which fields need a look. Empty if none does."""
     return f"To check: {', '.join(map(name_of_field, document['to_check']))}." if document["to_check"] else ""
+
+
+def options_of(document: Json, field: str) -> list[str]:
+    """The values that a field may have, the present one first."""
+    others = (each["value"] for each in document["alternatives"].get(field, []))
+    return list(dict.fromkeys(filter(None, (document[field], *others))))
 
 
 def notes_of(document: Json) -> list[str]:
@@ -146,7 +159,7 @@ def standing_of(document: Json) -> str:
         return "in the trash"
     if document["state"] != "done":
         return str(document["state"])
-    return "keep the paper" if document["shred_blockers"] else "safe to shred"
+    return _STANDINGS[document["paper"]]
 
 
 def shredding_of(document: Json) -> str:
@@ -155,7 +168,27 @@ def shredding_of(document: Json) -> str:
         return "Keep the paper. This document is in the trash."
     waiting = [f"Waiting for {document['waiting_for']}"] if document["waiting_for"] else []
     blockers = document["shred_blockers"]
+    if document["paper"] == "none":
+        return "It was born digital, so there is no paper."
     return " ".join(["Keep the paper.", *blockers, *waiting]) if blockers else "Safe to shred."
+
+
+def trouble_of(document: Json) -> str:
+    """Why a document needs its owner."""
+    reasons = document["shred_blockers"] if document["paper"] == "rescan" else []
+    return " ".join([*reasons, unsure_of(document)]).strip()
+
+
+def pile_of(pile: Json) -> str:
+    """What to do with a batch of paper."""
+    pulled = pile["count"] - pile["to_shred"]
+    if not pile["count"]:
+        return "No paper came in that time."
+    return (
+        f"Pull {pulled} of {counted(pile['count'], 'document')}. The rest can go."
+        if pulled
+        else f"All {pile['count']} can go."
+    )
 
 
 def grounds_of(document: Json) -> str:

@@ -22,6 +22,7 @@ def document_record(data: Json, sources: list[Json]) -> Json:
         data = _from_format_1(data)
     record = {group: _picked(data, group) for group in _GROUPS}
     found, owner = record["found"], record["owner"]
+    record["status"]["paper"] = "rescan" if data["state"] == "failed" else "wait" if data["shred_blockers"] else "shred"
     owner["has_set_labels"] = "labels" in data["owner_set"]
     owner["details"] = {key: found.pop(key, None) for key in data["owner_set"] if key != "labels"}
     owner["history"] = [_change(step, sources) for step in data["history"]]

@@ -38,7 +38,17 @@ def apply(db: Database) -> None:
 
         ALTER TABLE documents ADD COLUMN to_check INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE documents ADD COLUMN addressee TEXT;
+        ALTER TABLE documents ADD COLUMN needs_owner INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE documents ADD COLUMN backed_up INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE documents ADD COLUMN paper TEXT NOT NULL DEFAULT 'wait';
+        UPDATE documents SET needs_owner = state = 'failed',
+            paper = CASE WHEN state = 'failed' THEN 'rescan' WHEN keep THEN 'wait' ELSE 'shred' END;
         CREATE INDEX documents_to_check ON documents (id) WHERE to_check;
+        CREATE INDEX documents_for_the_owner ON documents (id) WHERE needs_owner;
+
+        -- NULL until a page has been judged for damage.
+        ALTER TABLE pages ADD COLUMN medium TEXT;
+        CREATE INDEX pages_to_judge ON pages (document, number) WHERE medium IS NULL;
     """)
     _make_rows_of_names(db)
     _rewrite_records(db)

@@ -16,10 +16,16 @@ _SETTINGS |= {"min_data_in_leaf": 10, "min_sum_hessian_in_leaf": 0.3, "max_delta
 
 
 def fit_choices(
-    table: Any, names: list[str], case: NDArray[np.int64], merit: Floats, weight: Floats, rounds: int
+    table: Any,
+    names: list[str],
+    case: NDArray[np.int64],
+    merit: Floats,
+    weight: Floats,
+    rounds: int,
+    changed: dict[str, Any] | None = None,
 ) -> Forest:
     """Trees that pick one row of each `case`, or none. A right row has a `merit` of up to 1; `weight` is by case."""
-    cases = len(weight)
+    cases, settings = len(weight), _SETTINGS | (changed or {})
 
     def objective(scores: Floats, _: object) -> tuple[Floats, Floats]:
         odds = np.exp(np.clip(scores, -30, 30))
@@ -29,8 +35,8 @@ def fit_choices(
         return (share - wanted) * weight[case], np.maximum(share * (1 - share), 1e-6) * weight[case]
 
     start = -np.log(np.mean(np.bincount(case)) + 1)
-    data = lightgbm.Dataset(table, init_score=np.full(len(case), start), params=_SETTINGS)
-    return _forest(lightgbm.train(_SETTINGS | {"objective": objective}, data, rounds), names, start)
+    data = lightgbm.Dataset(table, init_score=np.full(len(case), start), params=settings)
+    return _forest(lightgbm.train(settings | {"objective": objective}, data, rounds), names, start)
 
 
 def _forest(booster: lightgbm.Booster, names: list[str], start: float) -> Forest:

@@ -2,10 +2,11 @@
 
 Usage: damage.py CORPUS CACHE SCANS [--copies COUNT]
 
-CORPUS has receipts/ and mail/, and SCANS has the bills of mail/ as scans. CACHE keeps the spoilt copies and all readings.
+CORPUS has receipts/ and mail/, and SCANS has the bills of mail/ as scans. CACHE keeps the copies and readings.
 """
 
 import argparse
+import re
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -18,16 +19,21 @@ from spoiling.cases import Case, real_cases, spoilt_cases
 
 from scanward.daemon.basics.trees import Forest, save_forests, table_of
 from scanward.daemon.model.geometry import covered_share, grown, turned_box
-from scanward.daemon.model.page import Original
+from scanward.daemon.model.page import Box, Original
 from scanward.daemon.ocr.quality.damage import FORESTS
 from scanward.daemon.ocr.quality.print import Print
 from scanward.daemon.ocr.quality.suspects import Suspect, suspects_on
 from scanward.daemon.sources import sheets
 
-_ROUNDS = 300
+_ROUNDS = 700
+_SETTINGS = {"learning_rate": 0.05, "feature_fraction": 0.1, "min_sum_hessian_in_leaf": 0.05, "lambda_l2": 1}
+_SETTINGS |= {"num_leaves": 24, "max_depth": 10, "bagging_fraction": 0.7, "bagging_freq": 1}
+# More of any of these never makes damage less likely. Saying so keeps the trees from learning the copies by heart.
+_ONLY_WORSE = re.compile(r"unsure|unread|abutting|strokes_at|fewer_strokes|stubs|lines_beside|band_depth|steep_walls")
 # The threshold is the one at which this share of the sound real scans may be shredded.
-_SOUND_PASSING = 0.92
-_SOUND_REAL_WEIGHT = 1.5
+_SOUND_PASSING = 0.91
+# Blank backs and letters are far commoner in the post than among these scans.
+_WEIGHTS, _WEIGHT_OF_THE_REST = {"backs": 5, "bills": 4}, 0.3
 # A suspect at the right place earns this much under another name, and the whole page that much.
 _MERIT_OF_THE_PLACE, _MERIT_OF_THE_PAGE = 0.4, 0.03
 
@@ -50,19 +56,37 @@ def merit_of(suspect: Suspect, case: Case) -> float:
         return 1 if is_right_side else _MERIT_OF_THE_PAGE
     if case.place is None:
         return 1 if is_the_page else _MERIT_OF_THE_PAGE
-    place = grown(turned_box(case.place, case.page.source.rotation), 0.03, 0.02)
-    if is_the_page or covered_share(suspect.box, place) < 0.3:
+    if is_the_page or covered_share(suspect.box, _place_of(case)) < 0.3:
         return _MERIT_OF_THE_PAGE * is_the_page
     return 1 if suspect.concern == case.concern else _MERIT_OF_THE_PLACE
 
 
 def train(cases: list[Case], suspects: list[list[Suspect]]) -> Forest:
-    measured = [each.measurements for own in suspects for each in own]
+    """Apart from its damage, a ruined page is a lesson in what is harmless."""
+    lessons: list[tuple[list[tuple[Suspect, float]], float]] = []
+    for case, own in zip(cases, suspects, strict=True):
+        merits = [(each, merit_of(each, case)) for each in own]
+        if case.place:
+            lessons.append(([(each, merit) for each, merit in merits if merit], 1))
+            lessons.append(([(each, 0) for each in own if _is_elsewhere(each, case)], _WEIGHT_OF_THE_REST))
+        else:
+            lessons.append((merits, _WEIGHTS.get(case.group, 1)))
+    lessons = [(merits, weight) for merits, weight in lessons if merits]
+    measured = [each.measurements for merits, _ in lessons for each, _ in merits]
     names = sorted({name for each in measured for name in each})
-    owner = np.repeat(np.arange(len(cases)), list(map(len, suspects)))
-    merit = np.array([merit_of(each, case) for case, own in zip(cases, suspects, strict=True) for each in own], float)
-    weight = np.array([_SOUND_REAL_WEIGHT if _is_sound_and_real(case) else 1 for case in cases])
-    return fit_choices(table_of(measured, names), names, owner, merit, weight, _ROUNDS)
+    settings = _SETTINGS | {"monotone_constraints": [int(bool(_ONLY_WORSE.search(name))) for name in names]}
+    owner = np.repeat(np.arange(len(lessons)), [len(merits) for merits, _ in lessons])
+    merit = np.array([merit for merits, _ in lessons for _, merit in merits], float)
+    weight = np.array([weight for _, weight in lessons], float)
+    return fit_choices(table_of(measured, names), names, owner, merit, weight, _ROUNDS, settings)
+
+
+def _is_elsewhere(suspect: Suspect, case: Case) -> bool:
+    return covered_share(suspect.box, _place_of(case)) == 0
+
+
+def _place_of(case: Case) -> Box:
+    return grown(turned_box(case.place or (0, 0, 1, 1), case.page.source.rotation), 0.03, 0.02)
 
 
 def _is_sound_and_real(case: Case) -> bool:

@@ -21,7 +21,7 @@ from pydantic import (
 from scanward.daemon.config import dialects
 from scanward.daemon.config.name_template import DEFAULT_TEMPLATE, check_template
 from scanward.daemon.config.profiles import Profile, all_profiles, default_name
-from scanward.daemon.model.plan import Setup
+from scanward.daemon.model.setup import Keeping, Setup
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 DateOrder = Literal["DMY", "MDY", "YMD"]
@@ -245,6 +245,11 @@ class Rule(Section):
     words: list[Annotated[str, BeforeValidator(_not_blank)]] = Field(min_length=1)
 
 
+class Shredding(Section):
+    keep_kinds: list[str] = []
+    keep_labels: list[str] = []
+
+
 class Upkeep(Section):
     backup_to: Location | None = None
     backup_at: When = "03:30"
@@ -278,6 +283,7 @@ class Config(Section):
     filing: Filing = Filing()
     owner: Owner = Owner()
     rule: list[Rule] = []
+    shredding: Shredding = Shredding()
     upkeep: Upkeep = Upkeep()
     notify: Notify = Notify()
     profiles: dict[Name, dict[str, Any]] = {}
@@ -305,6 +311,11 @@ class Config(Section):
             has_text_model=self.describe.server != dialects.NO_SERVER,
             splits=self.filing.split,
             omits_blanks=self.filing.omit_blank_pages,
+            keeping=Keeping(
+                tuple(kind.lower() for kind in self.shredding.keep_kinds),
+                tuple(label.casefold() for label in self.shredding.keep_labels),
+                needs_backup=self.upkeep.backup_to is not None,
+            ),
         )
 
     def profile(self, name: str) -> Profile:

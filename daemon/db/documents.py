@@ -49,6 +49,10 @@ class Selection:
     def documents(self, limit: int, offset: int = 0) -> list[Document]:
         return [self._get(id) for id in self.ids(limit, offset)]
 
+    def without_backup(self) -> list[int]:
+        """The ids of those that no backup is known to hold."""
+        return self._db.column(f"SELECT id FROM documents d WHERE {self._where} AND NOT backed_up", *self._values)
+
     def count(self) -> int:
         return int(self._db.value(f"SELECT count(*) FROM documents d WHERE {self._where}", *self._values))
 
@@ -136,6 +140,9 @@ def _columns(document: Document) -> dict[str, object]:
         "deleted": document.owner.deleted,
         "received": document.arrival.received,
         "keep": bool(document.status.shred_blockers),
+        "paper": document.status.paper,
+        "backed_up": document.progress.is_backed_up,
+        "needs_owner": document.needs_owner,
         "to_check": bool(fields.to_check),
         "addressee": fields.addressee and letters_only(fields.addressee),
         "sender_letters": letters_only(fields.sender or ""),

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.db.names import KEYS
 
-# Each is from the largest or latest down, but senders are from A to Z.
+# Each is from the largest or latest down, but senders are from A to Z, and "fed" is as the scanner took them.
 ORDERS = {
     "received": "d.id DESC",
+    "fed": "d.received, d.id",
     "date": "d.day DESC, d.id DESC",
     "sender": "(SELECT key FROM senders WHERE id = d.sender_id) NULLS LAST, d.day DESC, d.id DESC",
     "total": "d.cents DESC NULLS LAST, d.id DESC",
@@ -18,6 +19,7 @@ ORDERS = {
 # Each filter's condition, and the form that its value is compared in.
 _CONDITIONS: dict[str, tuple[str, Callable[[str], str]]] = {
     "state": ("d.state = ?", str),
+    "paper": ("d.paper = ?", str),
     "verdict": ("EXISTS (SELECT 1 FROM pages WHERE verdict = ? AND document = d.id)", str),
     "label": ("d.id IN (SELECT document FROM document_labels JOIN labels ON id = label WHERE key = ?)", KEYS["labels"]),
     "since": ("d.day >= ?", str),
@@ -30,7 +32,7 @@ _CONDITIONS: dict[str, tuple[str, Callable[[str], str]]] = {
 }
 FILTERS = tuple(_CONDITIONS)
 # The filters that are on or off.
-_FLAGS = {"keep": "d.keep", "check": "d.to_check"}
+_FLAGS = {"keep": "d.keep", "check": "d.to_check", "review": "d.needs_owner"}
 FLAGS = tuple(_FLAGS)
 
 Condition = tuple[str, str]

@@ -12,12 +12,13 @@ from scanward.daemon.export.records import page_record, parse_page
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import NotFound
 from scanward.daemon.model.page import Page, Verdict
-from scanward.daemon.model.plan import PagesByStatus, PageStatus
+from scanward.daemon.model.page_status import PagesByStatus, PageStatus
 from scanward.daemon.model.view import PageView
 from scanward.daemon.text.harm import harm_of
 from scanward.daemon.text.view import view_of
 
 _LARGEST_NUMBER = 2**31
+_FIRST_PAGES = 3
 
 
 class Summary(NamedTuple):
@@ -27,6 +28,7 @@ class Summary(NamedTuple):
     verdict: Verdict | None
     approved: bool
     doubts: int
+    concerns: str
 
 
 class Pages:
@@ -41,7 +43,7 @@ class Pages:
     def save(self, document: Document, page: Page) -> None:
         """Write a page and index it. The caller then commits the document, which queues its work."""
         view = view_of(page)
-        is_approved = any(edit.kind == "approve" for edit in page.edits)
+        is_approved = any(edit.kind in ("approve", "accept") for edit in page.edits)
         harm = max((harm_of(view, doubt) for doubt in view.doubts), default=0)
         with self._db.transaction():
             id = self._db.value(
@@ -58,6 +60,7 @@ class Pages:
             }
             status |= {"concerns": " ".join(view.concerns), "doubts": len(view.doubts), "harm": harm}
             status |= {"approved": is_approved, "separator": view.separator, "audited": view.ink_checked}
+            status["medium"] = page.evidence.medium
             self._db.tables.table("pages").update(id, status)
             if view.plain != self._db.value("SELECT plain FROM page_records WHERE page = ?", id):
                 self._queue.request_fields(document.id)
@@ -101,6 +104,11 @@ class Pages:
 
     def views(self, document: int) -> Iterator[PageView]:
         return map(view_of, self.of(document))
+
+    def first_words(self, document: int) -> str:
+        """The plain text of a document's first pages."""
+        sql = "SELECT plain FROM pages JOIN page_records ON page = id WHERE document = ? ORDER BY number LIMIT ?"
+        return " ".join(self._db.column(sql, document, _FIRST_PAGES))
 
     def set_aside(self, document: int) -> list[Page]:
         """The pages that were taken out of a document."""

@@ -10,7 +10,7 @@ from scanward.daemon.model.document import Document
 from scanward.daemon.model.plan import PageWork, Plan, Task
 from scanward.daemon.ocr.model.trials import Trial
 
-STATUS_COLUMNS = "verdict, reason, wanted, error, concerns, doubts > 0, approved, separator, audited"
+STATUS_COLUMNS = "verdict, reason, wanted, error, concerns, doubts > 0, approved, separator, audited, medium"
 
 _SMALL_DOCUMENT_PAGES = 10
 # Ranks from here up are those of documents that the owner moved to the front.
@@ -85,6 +85,25 @@ class Queue:
         ).fetchall()
         jobs = (PageJob(*row) for row in rows)
         return next((job for job in jobs if job.id not in busy), None)
+
+    def next_to_judge(self) -> PageJob | None:
+        """A page of a finished document that an earlier release read."""
+        rows = self._db.run(
+            """SELECT p.id, document, number, epoch, fault_points FROM pages p INDEXED BY pages_to_judge
+            CROSS JOIN documents d ON d.id = document WHERE medium IS NULL AND verdict NOT NULL AND p.error IS NULL
+            AND state = 'done' AND deleted IS NULL ORDER BY document DESC, number DESC LIMIT 1"""
+        ).fetchall()
+        return PageJob(*rows[0]) if rows else None
+
+    def is_new_setting(self, name: str, value: str) -> bool:
+        """Whether a setting is not as it was last noted. One that never was is empty."""
+        noted = self._db.value("SELECT name FROM flags WHERE name GLOB ?", f"{name}=*") or f"{name}="
+        return bool(noted != f"{name}={value}")
+
+    def note_setting(self, name: str, value: str) -> None:
+        with self._db.transaction():
+            self._db.run("DELETE FROM flags WHERE name GLOB ?", f"{name}=*")
+            self._db.run("INSERT INTO flags VALUES (?)", f"{name}={value}")
 
     def is_current(self, job: PageJob) -> bool:
         """False if the page was turned, moved, cancelled or deleted since the job was claimed."""

@@ -14,7 +14,8 @@ from scanward.daemon.db.queue import Queue
 from scanward.daemon.db.search import Search
 from scanward.daemon.export.records import archive_json
 from scanward.daemon.model.document import FORMAT, Document
-from scanward.daemon.model.plan import Setup, plan
+from scanward.daemon.model.plan import plan
+from scanward.daemon.model.setup import Setup
 
 _NOT_IN_THE_ARCHIVE = ("senders", "labels", "kinds", "inbox_files", "flags", "mailboxes")
 

@@ -1,5 +1,6 @@
 """A possible value of a field, and the measurements that values of every sort have."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,8 +12,8 @@ from scanward.daemon.model.geometry import centre, height_of, overlap_x, width_o
 
 # Counts are cut off, so that a long document looks like those that the models know.
 _MOST_ROWS, _MOST_PAGES = 40, 2
-# A column's heading is looked for this many lines up.
-_COLUMN_LINES = 12
+# A column's heading is looked for this many lines up, among so many columns.
+_COLUMN_LINES, _MOST_COLUMNS = 12, 12
 _NUMBER = re.compile(r"\d[\d.,/-]*")
 _A_YEAR = re.compile(r"\b20\d\d\b")
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -76,8 +77,7 @@ def labels_of(spot: Spot) -> Measurements:
         **named("last", strongest(last)),
         **named("before", spot.before.cues),
         **named("after", spot.after.cues),
-        **named("above", above.cues if above and not has_digit(above.text) else {}),
-        **named("over", _just_over(spot).cues if above else {}),
+        **named("above", _heading_over(spot).cues if above else {}),
         **named("column", heading.cues if heading else {}),
         "has_a_date_in_label": bool(_A_YEAR.search(label.text)),
         "label_words": len(words),
@@ -89,11 +89,17 @@ def labels_of(spot: Spot) -> Measurements:
     }
 
 
-def _just_over(spot: Spot) -> Spot:
-    """The words over a value and the next one, since narrow columns' headings run together."""
+def _heading_over(spot: Spot) -> Spot:
+    """The piece over a value. If that heads several, as narrow columns' headings run together, only this one's part."""
     above = spot.above or spot
-    over = [at for at, word in enumerate(above.words) if overlap_x(word.box, spot.box) > 0] or [0]
-    return above.span(above.words[over[0]].start, above.words[min(over[-1] + 1, len(above.words) - 1)].end)
+    if has_digit(above.text):
+        return above.span(above.start, above.start)
+    others = [piece for piece in spot.sheet.pieces[spot.at] if piece.start > spot.end or piece.end < spot.start]
+    sharing = [piece.box[0] for piece in others[:_MOST_COLUMNS] if overlap_x(piece.box, above.box) > 0]
+    start = spot.box[0] if any(left < spot.box[0] for left in sharing) else -math.inf
+    end = min((left for left in sharing if left > spot.box[0]), default=math.inf)
+    own = [word for word in above.words if start <= centre(word.box)[0] < end] or above.words
+    return above.span(own[0].start, own[-1].end)
 
 
 def known_share(spot: Spot) -> float:

@@ -13,7 +13,7 @@ _MONTH = r"(?P<month>[^\W\d_]{3,14}|0[ck]t|N0V)\.?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _ANY_YEAR = r"(?P<year>(?:19|20)\d\d|\d\d)"
 # A till may print the time right after the date.
-_END = r"(?:(?=[/-]?\d\d?:\d\d)|(?![\d/]|[.,:-]\d))"
+_END = r"(?:(?=[/-]?\d\d?:\d\d)|(?![\d/]|[.,:'’-]\d))"
 _PATTERNS = [
     re.compile(rf"(?<!\d)(?<!\d[.-])(?<!\d\d/){pattern}{_END}", re.IGNORECASE)
     for pattern in (

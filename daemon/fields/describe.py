@@ -5,6 +5,7 @@ from scanward.daemon.fields.choosing import LEAST_TAKEN, choose
 from scanward.daemon.fields.claims import take_wording
 from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.lessons import Precedent
+from scanward.daemon.fields.originals import is_an_original
 from scanward.daemon.fields.own_data import compare_with_own_data, wrong_check_digits
 from scanward.daemon.fields.owner import find_addressee
 from scanward.daemon.fields.ranker import Choice, Ranker, shipped
@@ -50,6 +51,7 @@ def describe(
         take_wording(fields, claims, survey.sheet.text)
     if addressee := find_addressee(survey.sheet, household.names):
         set_field(fields, "addressee", *addressee, BY_RULE)
+    fields.keep = is_an_original(survey.sheet, fields.kind)
     fields.source_keys = _source_keys(fields, choices, survey)
     fields.automatic_labels = _labels_earned(survey.sheet.text, household)
     return Description(fields, disagreements)

@@ -24,12 +24,13 @@ class Precedent:
     """The places of a lesson's values. `order` is that of its dates, and `kinds` are what it is or looks like."""
 
     def __init__(self, lesson: Lesson, ranker: Ranker, usual: DateOrder | None) -> None:
-        self._values = lesson.values
+        # The sender is known by its source's keys, which must not change with the lesson.
+        self._values = {field: value for field, value in lesson.values.items() if field != "sender"}
         survey = Survey(lesson.pages, usual)
         self._places: dict[str, list[Candidate]] = {}
         chosen: dict[str, Candidate] = {}
         for field in RANKED:
-            if value := lesson.values.get(field):
+            if value := self._values.get(field):
                 found = survey.candidates(field, chosen) + (survey.dates.undecided if field == "date" else [])
                 same = [each for each in found if agree(field, each.value, value)]
                 self._places[field] = ranker.by_score(field, same)

@@ -1,10 +1,11 @@
 """Telling from "Page 1 of 2" that a page was not scanned."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from scanward.daemon.basics.text import fold
+from scanward.daemon.fields.lexicon import cues_in
+from scanward.daemon.model.geometry import line_text
 from scanward.daemon.model.view import PageView
 
 _NUMBERING = re.compile(
@@ -34,8 +35,14 @@ def numbering_of(page: PageView) -> Numbering | None:
     return None
 
 
-def missing_pages(pages: Iterable[PageView], others: int) -> str | None:
+def _goes_on(page: PageView) -> bool:
+    return any(hit.cue == "overleaf" for line in page.lines for hit in cues_in(line_text(line), "en"))
+
+
+def missing_pages(pages: list[PageView], others: int) -> str | None:
     """A warning if a scan names more pages than it has. A page without a number may be any, as may the `others`."""
+    if pages and pages[-1].verdict != "digital" and _goes_on(pages[-1]):
+        return f"Page {pages[-1].number} says that it goes on, but nothing follows. Scan its back, and merge the two."
     seen: dict[int, set[int]] = {}
     unnumbered = others
     for page in pages:

@@ -12,7 +12,7 @@ from scanward.daemon.config.settings import Config, Server
 from scanward.daemon.inference import programs
 from scanward.daemon.inference.managed import ManagedServer
 from scanward.daemon.inference.server import ModelServer
-from scanward.daemon.model.plan import Setup
+from scanward.daemon.model.setup import Setup
 
 log = logging.getLogger(__name__)
 

@@ -22,6 +22,7 @@ BY_RULE = 0.99
 DETAILS = ("title", "date", "sender", "kind", "total", "currency", "reference", "due_date", "iban", "addressee")
 
 State = Literal["queued", "reading", "done", "failed"]
+Paper = Literal["shred", "rescan", "keep", "wait", "none"]
 
 
 def now() -> str:
@@ -92,6 +93,8 @@ class Fields:
     due_date: str | None = None
     iban: str | None = None
     addressee: str | None = None
+    # Whether the paper has a value of its own.
+    keep: bool | None = False
     confidence: dict[str, float] = field(default_factory=dict)
     to_check: list[str] = field(default_factory=list)
     alternatives: dict[str, list[Alternative]] = field(default_factory=dict)
@@ -116,7 +119,7 @@ class Change:
     An edit, a turn, or a switch between a photo plain and flat names its page.
     The rest is as it was before, and None or empty for what the step left alone:
     `details` has those of the changed `keys` that the owner had set already,
-    and `page_lists` the pages of each document that an arrangement touched.
+    `page_lists` the pages of each document that an arrangement touched, and `findings` those that it ended.
     """
 
     kind: Literal["edit", "turn", "photo", "details", "confirmation", "arrangement"]
@@ -126,13 +129,14 @@ class Change:
     page_key: PageKey | None = None
     turn: int = 0
     keys: list[str] = field(default_factory=list)
-    details: dict[str, str | None] = field(default_factory=dict)
+    details: dict[str, str | bool | None] = field(default_factory=dict)
     labels: list[str] | None = None
     had_set_labels: bool = False
     page_lists: dict[int, list[PageKey]] = field(default_factory=dict)
     separators: list[int] = field(default_factory=list)
     imported: dict[str, str] | None = None
     mails: list[Mail] | None = None
+    findings: list[Finding] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -141,7 +145,7 @@ class OwnerChanges:
 
     labels: list[str] = field(default_factory=list)
     has_set_labels: bool = False
-    details: dict[str, str | None] = field(default_factory=dict)
+    details: dict[str, str | bool | None] = field(default_factory=dict)
     history: list[Change] = field(default_factory=list)
     keep_blanks: bool = False
     deleted: str | None = None
@@ -156,7 +160,7 @@ class OwnerChanges:
     @property
     def checked(self) -> str | None:
         """When the owner last set or confirmed a field that later documents from its source learn from."""
-        times = (self.time_of_setting(key) for key in self.details if key not in ("title", "addressee"))
+        times = (self.time_of_setting(key) for key in self.details if key not in ("title", "addressee", "keep"))
         return max((time for time in times if time is not None), default=None)
 
     def time_of_setting(self, key: str) -> str | None:
@@ -193,6 +197,7 @@ class Progress:
     described_by: str | None = None
     claims: Fields | None = None
     surveyed: int = 0
+    is_backed_up: bool = False
     fault: str | None = None
 
 
@@ -203,6 +208,7 @@ class Status:
     state: State = "queued"
     error: str | None = None
     waiting_for: str | None = None
+    paper: Paper = "wait"
     shred_blockers: list[str] = field(default_factory=lambda: ["It has not been read yet."])
     omitted_pages: list[int] = field(default_factory=list)
     ink_checked: bool = False
@@ -261,16 +267,23 @@ class Document:
         return replace(
             found,
             evidence={key: place for key, place in found.evidence.items() if key not in changed},
-            confidence=confidence | {key: 1.0 for key, value in details.items() if value is not None},
+            confidence=confidence
+            | {key: 1.0 for key, value in details.items() if value is not None and key in DETAILS},
             to_check=[key for key in found.to_check if key not in details],
             alternatives={key: values for key, values in found.alternatives.items() if key not in details},
             **details,
         )
 
     @property
+    def needs_owner(self) -> bool:
+        """Whether it has failed, is to be scanned again, or has a field to check."""
+        is_finished = self.status.state in ("done", "failed")
+        return is_finished and (self.status.paper == "rescan" or bool(self.fields.to_check))
+
+    @property
     def source_keys(self) -> list[str]:
         """What its source is known by: the keys on its pages, and the name that the owner gave it."""
-        named = sender_key(self.owner.details.get("sender") or "")
+        named = sender_key(str(self.owner.details.get("sender") or ""))
         return self.found.source_keys + [f"head:{named}"] * bool(named)
 
     @property

@@ -19,6 +19,7 @@ def turn_page(page: Page, degrees: int) -> None:
         evidence.width, evidence.height = evidence.height, evidence.width
     evidence.lines = [turned_line(line, degrees) for line in evidence.lines]
     evidence.figures = list(map(turn, evidence.figures))
+    evidence.damaged_at = evidence.damaged_at and turn(evidence.damaged_at)
     reading.lines = {index: turned_line(line, degrees) for index, line in reading.lines.items()}
     reading.tokens = [_moved_token(token, turn) for token in reading.tokens]
     page.edits = [_moved_edit(edit, turn) for edit in page.edits]

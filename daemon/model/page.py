@@ -28,6 +28,7 @@ Concern = Literal[
     "failed", "illegible", "no_text", "other_letters", "cut_left", "cut_right", "cut_top", "cut_bottom",
     "faded", "folded", "streak", "blurred", "curled", "too_small", "glare", "covered",
 ]  # fmt: skip
+Medium = Literal["paper", "digital"]
 # What is still to be done for a page: a reading from the start, its layout, or a reading by the fallback model.
 Wanted = Literal["reading", "layout", "fallback"]
 # What stands between two runs. At a line's end, "hyphen" keeps the hyphen of well-known and "word" drops treat-ment's.
@@ -114,7 +115,7 @@ class OwnData:
 class Evidence:
     """What recognition found on a page. `kind` is None until then. The size is in points.
 
-    It `is_audited` if all its ink was accounted for.
+    It `is_audited` if all its ink was accounted for. Its `medium` is None until it has been judged for damage.
     """
 
     kind: Literal["digital", "scan", "blank"] | None = None
@@ -129,6 +130,8 @@ class Evidence:
     own_data: list[OwnData] = field(default_factory=list)
     is_audited: bool = False
     has_concealed_text: bool = False
+    medium: Medium | None = None
+    damaged_at: Annotated[Box | None, _OMITTED_IF_EMPTY] = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -280,7 +283,7 @@ class Respacing:
 class Edit:
     """One action of the owner's on a page. Its size is that of what changed."""
 
-    kind: Literal["text", "settle", "approve"]
+    kind: Literal["text", "settle", "approve", "accept"]
     rewordings: list[Rewording] = field(default_factory=list)
     respacings: list[Respacing] = field(default_factory=list)
     accepts: list[Concern] = field(default_factory=list)

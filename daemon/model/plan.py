@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from scanward.daemon.model.document import Document, State, Status
-from scanward.daemon.model.page import Reason, Verdict, Wanted
-from scanward.daemon.model.shredding import page_blockers
+from scanward.daemon.model.page_status import PagesByStatus, PageStatus
+from scanward.daemon.model.setup import Setup
+from scanward.daemon.model.shredding import verdict_on_paper
 
 # What a page waits for. "later" is the model too, for pages that were read without one; their document is done.
 PageWork = Literal["quick", "layout", "model", "fallback", "later"]
@@ -14,35 +15,6 @@ PageWork = Literal["quick", "layout", "model", "fallback", "later"]
 Task = Literal["open", "gather", "split", "describe"]
 
 _CANCELLED = "was cancelled before it had been read. Retry it to go on."
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What the config and the machine allow."""
-
-    has_model: bool = False
-    has_fallback: bool = False
-    has_text_model: bool = False
-    splits: bool = False
-    omits_blanks: bool = False
-
-
-class PageStatus(NamedTuple):
-    """All that a plan needs to know of a page. `concerns` are its open ones, with a space between them."""
-
-    verdict: Verdict | None
-    reason: Reason | None
-    wanted: Wanted | None
-    error: str | None
-    concerns: str
-    has_doubts: bool
-    approved: bool
-    separator: bool
-    ink_checked: bool
-
-
-# The numbers of a document's pages, by their status. A long document has only a few.
-PagesByStatus = dict[PageStatus, list[int]]
 
 
 @dataclass(frozen=True)
@@ -73,8 +45,8 @@ def plan(document: Document, pages: PagesByStatus, setup: Setup, *, is_filed: bo
             state, error = final, failure
     if document.progress.fault or document.owner.deleted:
         page_work, task = dict.fromkeys(pages), None
-    blockers = _shred_blockers(document, pages, state, error)
-    status = Status(state, error, shred_blockers=blockers, omitted_pages=_omitted_pages(document, pages, setup))
+    paper, blockers = verdict_on_paper(document, pages, state, error, setup.keeping)
+    status = Status(state, error, None, paper, blockers, _omitted_pages(document, pages, setup))
     status.ink_checked = bool(pages) and all(page.ink_checked for page in pages)
     return Plan(page_work, task, status, awaits_files)
 
@@ -122,22 +94,3 @@ def _omitted_pages(document: Document, pages: PagesByStatus, setup: Setup) -> li
     if not setup.omits_blanks or document.owner.keep_blanks or all(page.verdict == "blank" for page in pages):
         return []
     return sorted(number for page, numbers in pages.items() if page.verdict == "blank" for number in numbers)
-
-
-def _shred_blockers(document: Document, pages: PagesByStatus, state: State, error: str | None) -> list[str]:
-    if state == "failed":
-        return [f"It failed: {error}"]
-    if state != "done":
-        return ["It is still being read." if pages else "It has not been read yet."]
-    numbers_with: dict[str, list[int]] = {}
-    for page, numbers in pages.items():
-        for concern in page.concerns.split():
-            numbers_with.setdefault(concern, []).extend(numbers)
-        if page.has_doubts:
-            numbers_with.setdefault("doubts", []).extend(numbers)
-    blockers = page_blockers(numbers_with)
-    if all(page.verdict == "blank" for page in pages):
-        blockers.append("Every page is blank. Was the paper the right way up?")
-    is_approved = all(page.approved for page in pages)
-    standing = [each for each in document.findings if not (each.is_accepted and is_approved)]
-    return blockers + [each.text for each in standing if each.severity == "blocker"]

@@ -1,10 +1,16 @@
-"""The words for why a page's paper should be kept."""
+"""Whether a document's paper may go. The image is kept for good, so this asks of the scan, and not of its reading."""
 
+from scanward.daemon.model.document import Document, Paper, State
+from scanward.daemon.model.page_status import PagesByStatus
+from scanward.daemon.model.setup import Keeping
+
+_KINDS_KEPT = ("certificate", "contract")
+_NOT_BACKED_UP = "No backup holds it yet. Wait for the next, or run `scanward backup`."
 _PAGES_LISTED = 10
 _SENTENCES = {
     "failed": "Could not be decoded: {}.",
     "doubts": "Open doubts: {}.",
-    "illegible": "Too poor to read with confidence: {}.",
+    "illegible": "Some print on {} cannot be made out; scan it again.",
     "no_text": "There is ink but no text on {}. Look at it, and approve it if it says nothing.",
     "other_letters": "Some letters on {} could not be read. If they are of another script, install Tesseract with "
     "that language, name it in `languages` under [ocr], and reread.",
@@ -16,12 +22,62 @@ _SENTENCES = {
     "folded": "A folded corner covers text on {}; unfold it and scan it again.",
     "streak": "A streak runs through the print on {}; clean the scanner's glass and scan it again.",
     "blurred": "The image of {} is blurred; take it again.",
+    "too_small": "The print on {} has too few pixels; scan it again at 300 dpi.",
+    "glare": "Glare hides text on {}; take it again in softer light.",
+    "covered": "Something covers text on {}; take that away and scan it again.",
     "curled": "The sheet is strongly curled on {}; flatten it and take it again.",
 }
+# These are about the reading. They count only against a page of an earlier release, until it has been judged.
+_OF_THE_READING = ("doubts", "other_letters")
 
 
-def page_blockers(numbers_with: dict[str, list[int]]) -> list[str]:
-    """A sentence for each concern, given the numbers of the pages that have it."""
+def verdict_on_paper(
+    document: Document, pages: PagesByStatus, state: State, error: str | None, keeping: Keeping
+) -> tuple[Paper, list[str]]:
+    """The verdict, and the reasons against shredding."""
+    if state == "failed":
+        return "rescan", [f"It failed: {error}"]
+    if state != "done":
+        return "wait", ["It is still being read." if pages else "It has not been read yet."]
+    written = [page for page in pages if page.verdict != "blank"]
+    if faults := _faults(document, pages):
+        return "rescan" if all(page.medium or page.error for page in written) else "wait", faults
+    if all(page.medium == "digital" or (page.verdict == "digital" and not page.medium) for page in written):
+        return "none", []
+    if reason := _reason_to_keep(document, keeping):
+        return "keep", [reason]
+    if keeping.needs_backup and not document.progress.is_backed_up:
+        return "wait", [_NOT_BACKED_UP]
+    return "shred", []
+
+
+def _faults(document: Document, pages: PagesByStatus) -> list[str]:
+    numbers_with: dict[str, list[int]] = {}
+    for page, numbers in pages.items():
+        for concern in [*page.concerns.split(), *["doubts"] * page.has_doubts]:
+            if not (page.medium and concern in _OF_THE_READING):
+                numbers_with.setdefault(concern, []).extend(numbers)
+    faults = _of_pages(numbers_with)
+    is_approved = all(page.approved for page in pages)
+    if all(page.verdict == "blank" for page in pages) and not (faults or is_approved):
+        faults.append("Every page is blank. Was the paper the right way up?")
+    standing = [each for each in document.findings if not (each.is_accepted and is_approved)]
+    return faults + [each.text for each in standing if each.severity == "blocker"]
+
+
+def _reason_to_keep(document: Document, keeping: Keeping) -> str | None:
+    if (decided := document.owner.details.get("keep")) is not None:
+        return "You chose to keep it." if decided else None
+    kind = document.fields.kind
+    if document.found.keep or kind in _KINDS_KEPT:
+        return "The original may be needed: it seems to be a certificate, a deed, a contract or the like."
+    if kind in keeping.kinds:
+        return f"You keep every {kind}."
+    label = next((each for each in document.owner.labels if each.casefold() in keeping.labels), None)
+    return label and f"You keep all that has the label {label}."
+
+
+def _of_pages(numbers_with: dict[str, list[int]]) -> list[str]:
     return [
         sentence.format(_listed(sorted(numbers_with[concern])))
         for concern, sentence in _SENTENCES.items()

@@ -46,6 +46,7 @@ class PageView:
     disputes: list[Doubt] = field(default_factory=list)
     unverified: list[Doubt] = field(default_factory=list)
     concerns: list[Concern] = field(default_factory=list)
+    damaged_at: Box | None = None
     blocks: list[BlockView] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
     width: float = 0

@@ -131,7 +131,7 @@ class Filing(Stage[FilingJob]):
         if state == "done":
             pages = counted(document.progress.page_count, "page")
             log.info("%s is done: %s, %s", document.name, pages, document.files.pdf)
-            self.notices.done(document.heading, needs_review=bool(document.status.shred_blockers))
+            self.notices.done(document.heading, needs_review=document.needs_owner)
         elif state == "failed":
             log.error("%s failed: %s", document.name, document.status.error)
             self.notices.failed(f"{document.name}: {document.status.error}")

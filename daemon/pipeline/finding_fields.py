@@ -8,7 +8,7 @@ from scanward.daemon.db.queue import FieldsJob
 from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.fields.household import Household, Lesson
 from scanward.daemon.fields.page_numbers import missing_pages
-from scanward.daemon.model.document import Document
+from scanward.daemon.model.document import DETAILS, Document
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.plan import has_text
@@ -58,7 +58,8 @@ class FindingFields(Stage[FieldsJob]):
             if found.sender and store.names.is_addressee(found.sender):
                 household = replace(household, recipients=[found.sender])
             if model := model_for(store, document, found):
-                household = replace(household, lesson=Lesson(telling_pages(store, model), model.owner.details))
+                values = {key: getattr(model.fields, key) for key in DETAILS if key in model.owner.details}
+                household = replace(household, lesson=Lesson(telling_pages(store, model), values))
             if household is not self._household:
                 found, disagreements = await describe(household)
             take_fields(store, document, found)

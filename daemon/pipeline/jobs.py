@@ -9,11 +9,13 @@ if TYPE_CHECKING:
     from scanward.daemon.fields.claims import claims_in as claims_in
     from scanward.daemon.fields.describe import describe as describe
     from scanward.daemon.fields.splits import first_pages as first_pages
+    from scanward.daemon.fields.values import values_on as values_on
     from scanward.daemon.ocr.layout.blocks import lay_out as lay_out
     from scanward.daemon.ocr.layout.first_reading import read_page as read_page
     from scanward.daemon.ocr.model.judge import assess_by_pixels as assess_by_pixels
     from scanward.daemon.ocr.model.picture import picture as picture
     from scanward.daemon.ocr.model.verdict import conclude as conclude
+    from scanward.daemon.ocr.quick.evidence import judge_again as judge_again
     from scanward.daemon.sources.preview import preview as preview
     from scanward.daemon.sources.sheets import extends as extends
     from scanward.daemon.sources.sheets import survey as survey
@@ -24,6 +26,8 @@ else:
     describe = Job("fields.describe", "describe")
     lay_out = Job("ocr.layout.blocks", "lay_out")
     read_page = Job("ocr.layout.first_reading", "read_page")
+    judge_again = Job("ocr.quick.evidence", "judge_again")
+    values_on = Job("fields.values", "values_on")
     preview = Job("sources.preview", "preview")
     extends = Job("sources.sheets", "extends")
     survey = Job("sources.sheets", "survey")

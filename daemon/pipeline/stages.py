@@ -16,6 +16,7 @@ from scanward.daemon.pipeline.describing import Describing
 from scanward.daemon.pipeline.filing import Filing
 from scanward.daemon.pipeline.finding_fields import FindingFields
 from scanward.daemon.pipeline.gathering import Gathering
+from scanward.daemon.pipeline.judging import Judging
 from scanward.daemon.pipeline.laying_out import LayingOut
 from scanward.daemon.pipeline.model_reading import ModelReading
 from scanward.daemon.pipeline.model_stage import SharedMemory
@@ -50,6 +51,7 @@ class Pipeline:
             QuickReading(service, reader_pool, self.activity),
             LayingOut(service, reader_pool, self.activity),
             Splitting(service),
+            Judging(service, reader_pool),
         ]
 
         def stage_for(server: ModelServer) -> Stage[Any]:

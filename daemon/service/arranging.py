@@ -89,6 +89,21 @@ async def merge(service: Service, ids: list[int], *, is_duplex: bool = False) ->
     return ids[0]
 
 
+async def replace_scan(service: Service, id: int, better: int) -> None:
+    """Give a document the pages of a better scan of its paper. Its details stay, and its own pages are set aside."""
+    if id == better:
+        raise UsageError("name the poor scan, and then the better one.")
+    async with arranging(service, [id, better]) as (pages, lists):
+        document = pages.documents[id]
+        require_alive(document)
+        lists |= {id: _keys_of(pages, better), better: []}
+        ended = document.findings_with(*OF_ARRIVAL)
+        document.findings = [each for each in document.findings if each not in ended]
+        record(service, pages, lists)
+        document.owner.history[-1].findings = ended
+        document.progress.opening, document.progress.opening_error, document.progress.fault = "done", None, None
+
+
 async def reorder(service: Service, id: int, numbers: list[int]) -> None:
     """Keep these pages, in this order. The others are set aside, and an undo brings them back."""
     async with arranging(service, [id]) as (pages, lists):
@@ -115,6 +130,7 @@ def put_back(pages: PageLists, document: Document, change: Change) -> Lists:
             lists[id] = [key for key in pages.keys(id) if key not in wanted]
     for id in lists:
         pages.documents[id].progress.separators = change.separators if lists[id] else []
+    document.add_findings(change.findings)
     if change.imported is not None and change.mails is not None:
         _give_back_notes(pages, document, change.imported, change.mails)
     return lists

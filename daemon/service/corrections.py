@@ -74,6 +74,20 @@ async def approve(service: Service, id: int, number: int, based_on: int | None =
         _add(service, document, page, replace(edit, accepts=open_concerns(page)))
 
 
+async def accept_scan(service: Service, id: int) -> None:
+    """Say that a scan will do, despite its damage and its warnings. Its doubted words stay as they are."""
+    async with service.editing(id) as document:
+        for finding in document.findings:
+            finding.is_accepted = True
+        summaries = service.store.pages.summaries(id)
+        is_blank = all(each.verdict == "blank" for each in summaries)
+        has_warnings = is_blank or any(each.severity == "blocker" for each in document.findings)
+        for number in [each.number for each in summaries if each.concerns or (has_warnings and not each.approved)]:
+            page = service.store.pages.get(id, number)
+            _require_read(page)
+            _add(service, document, page, Edit("accept", accepts=open_concerns(page)))
+
+
 async def rotate(service: Service, id: int, number: int, degrees: int, based_on: int | None = None) -> None:
     """Turn a page clockwise, and read it again."""
     if degrees % 90 or not degrees % 360:

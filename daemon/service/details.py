@@ -17,7 +17,7 @@ from scanward.daemon.service.core import Service, let_name_follow
 from scanward.daemon.service.learning import unique
 from scanward.daemon.service.sources import is_same_source
 
-# Each is a text or None, but `labels` is a list.
+# Each is a text or None, but `labels` is a list and `keep` is yes, no or None.
 Details = dict[str, Any]
 
 # A folder's name, which becomes a label, may be this long.
@@ -131,6 +131,8 @@ async def keep_blanks(service: Service, id: int) -> None:
 
 
 def _detail_of(document: Document, key: str) -> Any:
+    if key == "keep":
+        return document.owner.details.get(key)
     return document.owner.labels if key == "labels" else getattr(document.fields, key)
 
 
@@ -159,6 +161,8 @@ def restore_details(store: Store, document: Document, change: Change) -> None:
 
 def checked(key: str, value: Any) -> Any:
     """A detail as it is stored, from how it was typed."""
+    if key == "keep":
+        return value
     if key == "labels":
         labels = unique([_within_limit("label", label) for label in value or [] if one_line(label)])
         if len(labels) > _MAX_LABELS:

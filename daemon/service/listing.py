@@ -9,7 +9,7 @@ from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.loading import suggestion
 from scanward.daemon.db.filters import FILTERS, FLAGS, ORDERS, Filter
 from scanward.daemon.db.query import day_of
-from scanward.daemon.model.document import State
+from scanward.daemon.model.document import Paper, State
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.model.page import Verdict
 
@@ -18,8 +18,10 @@ Parameters = Iterable[tuple[str, str]]
 
 MAX_LIMIT = 1000
 STATES, VERDICTS, SORTS = get_args(State), get_args(Verdict), tuple(ORDERS)
+CONDITIONS = FILTERS
 PARAMETERS = (*FILTERS, *FLAGS, "trash", "q", "sort", "limit", "offset")
-_CHOICES = {"state": STATES, "verdict": VERDICTS, "sort": SORTS}
+PAPERS = get_args(Paper)
+_CHOICES = {"paper": PAPERS, "state": STATES, "verdict": VERDICTS, "sort": SORTS}
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
 # In digits. A longer number may not fit SQLite's integers.
 _LONGEST_NUMBER = 18

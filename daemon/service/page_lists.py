@@ -67,6 +67,7 @@ class PageLists:
         document.owner.history = self._history(document, pages, aside)
         progress = document.progress
         progress.page_count = len(pages)
+        progress.is_backed_up &= {page.source.sha256 for page in pages} <= {key[0] for key in self.keys(document.id)}
         progress.described_by = progress.claims = progress.gather = None
         document.status = Status()  # what `plan` said of other pages does not hold
         let_name_follow(document)

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from scanward.daemon.basics.text import capitalized
 from scanward.daemon.db.documents import Selection
+from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.matching import Match
 from scanward.daemon.db.names import KEYS
 from scanward.daemon.export.public_json import Json, document_data
@@ -24,8 +25,16 @@ async def as_they_stand(service: Service, documents: Iterable[Document]) -> list
     is_absent = await _is_archive_absent(service)  # first, so that the documents are as fresh as what is read next
     answers = [document_data(each) | {"waiting_for": service.waiting_for(each)} for each in documents]
     if is_absent:
-        return [each | {"shred_blockers": [capitalized(service.archive.why_missing)]} for each in answers]
+        return [
+            each | {"paper": "wait", "shred_blockers": [capitalized(service.archive.why_missing)]} for each in answers
+        ]
     return answers
+
+
+async def require_archive(service: Service) -> None:
+    """Refuse to say which paper may go while the archive is not there."""
+    if await _is_archive_absent(service):
+        raise Unavailable(f"{service.archive.why_missing} Shred nothing until then.")
 
 
 async def _is_archive_absent(service: Service) -> bool:
@@ -47,8 +56,8 @@ def _limit(listing: Listing, default: int) -> int:
 
 async def documents(service: Service, listing: Listing, match: Match | None = None) -> Json:
     """A stretch of the list of documents, with the count and the sums of the whole."""
-    if "keep" in listing.filter.flags and await _is_archive_absent(service):
-        raise Unavailable(f"{service.archive.why_missing} Shred nothing until then.")
+    if "keep" in listing.filter.flags or listing.filter.values("paper"):
+        await require_archive(service)
     match = match or match_of(service, listing)
     chosen = _selection(service, listing, match)
     found = chosen.documents(_limit(listing, _DEFAULT_DOCUMENTS), listing.offset)
@@ -105,6 +114,11 @@ def review(service: Service, listing: Listing) -> Json:
     doubts = [doubt for id, number in service.store.pages.in_doubt(end) for doubt in _doubts(service, id, number)]
     doubts.sort(key=lambda doubt: (-doubt["harm"], -doubt["document"], doubt["page"], doubt["start"]))
     return {"doubts": doubts[offset:end], "count": doubt_count(service)}
+
+
+def review_count(service: Service) -> int:
+    """How many documents need the owner."""
+    return service.store.documents.select(Filter(flags=("review",))).count()
 
 
 def doubt_count(service: Service) -> int:

@@ -48,6 +48,13 @@ def page_summaries(service: Service, id: int) -> list[Summary]:
     return service.store.pages.summaries(service.document(id).id)
 
 
+def page_in_question(service: Service, id: int, field: str | None) -> int:
+    """The first damaged page, or else the one that a field stands on."""
+    damaged = (page.number for page in page_summaries(service, id) if set(page.concerns.split()) - {"other_letters"})
+    place = service.document(id).fields.evidence.get(field or "")
+    return next(damaged, place.page if place else 1)
+
+
 def words(service: Service, id: int, number: int, searched: str) -> tuple[list[Placed], set[int]]:
     """A page's words with their spans in its text, and the indexes of those that a search touches."""
     placed = [each for each in draft_of(layers(service, id, number)).placed if each.token.written]

@@ -20,6 +20,7 @@ from scanward.daemon.ocr.model import formats
 from scanward.daemon.pipeline.activity import Activity, PageInHand
 from scanward.daemon.pipeline.stages import Pipeline
 from scanward.daemon.service.core import Service
+from scanward.daemon.service.questions import review_count
 
 Json = dict[str, Any]
 
@@ -42,6 +43,7 @@ def stored_status(service: Service) -> Json:
         "documents": store.documents.counts(),
         "files_to_open": store.queue.count_with_task("open"),
         "pages_waiting": store.queue.work_counts(),
+        "to_review": review_count(service),
         "doubts": store.pages.doubt_count(),
         "queue": [_queue_row(store, id) for id in store.queue.waiting_documents(_QUEUE_ROWS)],
         "failed": [

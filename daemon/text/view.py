@@ -34,6 +34,7 @@ def view_of(page: Page) -> PageView:
         disputes=_doubts(draft, "disputed"),
         unverified=_doubts(draft, "unverified"),
         concerns=concerns,
+        damaged_at=page.evidence.damaged_at if set(concerns) - {"other_letters"} else None,
         blocks=blocks_of(page, draft.tokens),
         attempts=page.reading.attempts,
         width=page.evidence.width,
@@ -64,7 +65,7 @@ def _doubts(draft: Draft, kind: DoubtKind) -> list[Doubt]:
 def _verdict(page: Page, draft: Draft) -> Verdict | None:
     if draft.doubts:
         return "disputed" if _doubts(draft, "disputed") else "unverified"
-    if page.edits:
+    if any(edit.kind != "accept" for edit in page.edits):
         return "corrected"
     if page.error:
         return "failed"

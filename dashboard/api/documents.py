@@ -12,7 +12,18 @@ from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.inference.programs import cards_for_reading
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.pipeline import jobs
-from scanward.daemon.service import arranging, details, questions, repair, rereading, showing, stacks, trash, undo
+from scanward.daemon.service import (
+    arranging,
+    corrections,
+    details,
+    questions,
+    repair,
+    rereading,
+    showing,
+    stacks,
+    trash,
+    undo,
+)
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import PARAMETERS, single
 from scanward.daemon.text.view import view_of
@@ -40,6 +51,7 @@ _ACTIONS: dict[str, Callable[[Service, int], Awaitable[int | None]]] = {
     "front": rereading.move_to_front,
     "undelete": trash.undelete,
     "join": stacks.join,
+    "accept": corrections.accept_scan,
     "relook": details.look_again,
     "keep-blanks": details.keep_blanks,
 }
@@ -56,6 +68,7 @@ class _Details(Body):
     due_date: str | None = None
     iban: str | None = None
     addressee: str | None = None
+    keep: bool | None = None
     labels: list[str] | None = None
 
 
@@ -66,10 +79,6 @@ class _DetailsOfOne(_Details, Change):
 class _DetailsOfMany(_Details, ChangeOfMany):
     add_labels: list[str] = Field(default_factory=list)
     remove_labels: list[str] = Field(default_factory=list)
-
-
-class _Confirmation(Change):
-    fields: list[str] | None = None
 
 
 class _Renaming(Body):
@@ -228,13 +237,6 @@ async def act(request: web.Request) -> web.Response:
     other_id = await _ACTIONS[request.match_info["action"]](service, id_of(request))
     daemon_of(request).try_now()
     return await _summary(request, other_id)
-
-
-@routes.post(DOCUMENT_PATH + "/confirm")
-async def confirm(request: web.Request) -> web.Response:
-    body = await body_of(request, _Confirmation) if await request.read() else _Confirmation()
-    await details.confirm(service_of(request, body.based_on), id_of(request), body.fields)
-    return await _summary(request)
 
 
 @routes.post(DOCUMENT_PATH + "/undo")

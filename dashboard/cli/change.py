@@ -84,6 +84,7 @@ def edit(
     due_date: Day = None,
     iban: Field = None,
     addressee: Field = None,
+    keep: Annotated[bool | None, typer.Option("--keep/--no-keep", help="Keep its paper, or let it go.")] = None,
     label: Annotated[list[str] | None, typer.Option(help="Add this label.")] = None,
     remove_label: Annotated[list[str] | None, typer.Option(help="Take this label off.")] = None,
     earlier_too: Annotated[bool, typer.Option("--earlier-too", help="Give others of its source its sender.")] = False,
@@ -91,8 +92,8 @@ def edit(
     config: ConfigFile = None,
 ) -> None:
     """Set documents' details. The next one from that source learns its sender, and where its fields stand."""
-    fields = {"title": title, "sender": sender, "date": date, "kind": kind, "total": total, "currency": currency}
-    fields |= {"reference": reference, "due_date": due_date, "iban": iban, "addressee": addressee}
+    fields: Json = {"title": title, "sender": sender, "date": date, "kind": kind, "total": total, "currency": currency}
+    fields |= {"reference": reference, "due_date": due_date, "iban": iban, "addressee": addressee, "keep": keep}
     given = {key: value for key, value in fields.items() if value is not None}
     if not (given or label or remove_label or earlier_too):
         raise UsageError("say what to change, such as --title or --label.")
@@ -184,6 +185,18 @@ def merge(
 ) -> None:
     """Put documents together in the first."""
     _report([_send(config, "documents/merge", ids=ids, duplex=duplex)], "merged", as_json=as_json)
+
+
+@commands.command()
+def accept(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Say that scans will do, though Scanward asks for a rescan."""
+    _report([_send(config, f"documents/{id}/accept") for id in ids], "accepted", as_json=as_json)
+
+
+@commands.command()
+def replace(id: Id, better: Id, as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Give a document the pages of a better scan of its paper. Its details stay."""
+    _report([_send(config, f"documents/{id}/replace", better=better)], "replaced", as_json=as_json)
 
 
 @commands.command()

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from scanward.daemon.model.errors import ScanwardError, UsageError
-from scanward.dashboard.cli import change, control, doctor, importing, models, read, report, run, setup, upkeep
+from scanward.dashboard.cli import change, control, doctor, importing, models, read, report, review, run, setup, upkeep
 from scanward.dashboard.cli.options import ConfigFile, use_for_subcommands
 from scanward.dashboard.cli.output import complain
 
@@ -28,7 +28,7 @@ class _Commands(TyperGroup):
 
 
 app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (run, read, report, change, control, setup, doctor, upkeep):
+for module in (run, read, report, review, change, control, setup, doctor, upkeep):
     app.add_typer(module.commands)
 app.add_typer(models.commands, name="models")
 app.add_typer(importing.commands, name="import")

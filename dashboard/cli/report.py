@@ -12,7 +12,7 @@ from scanward.daemon.basics.text import counted, printable
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.export.tables import csv_file, csv_of, table_rows
 from scanward.daemon.model.errors import UsageError
-from scanward.daemon.service.listing import SORTS, STATES, VERDICTS
+from scanward.daemon.service.listing import PAPERS, SORTS, STATES, VERDICTS
 from scanward.dashboard import styles, wording
 from scanward.dashboard.cli import source
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
@@ -48,8 +48,8 @@ def status(as_json: AsJson = False, config: ConfigFile = None) -> None:
 def _status_rows(state: Json) -> list[tuple[str, str]]:
     counts = ", ".join(f"{count} {name}" for name, count in state["documents"].items() if count)
     rows = [("Documents", counts or "none yet")]
-    if state["doubts"]:
-        rows.append(("To review", counted(state["doubts"], "doubt")))
+    if state["to_review"]:
+        rows.append(("To review", counted(state["to_review"], "document")))
     rows += [("Inbox", f"{inbox['path']} ({inbox['mode']}, {inbox['method']})") for inbox in state["inboxes"]]
     rows += [("Archive", state["archive"])]
     rows += [("Model", wording.server_line(server)) for server in state["servers"]]
@@ -87,6 +87,7 @@ def list_documents(
     keep: Annotated[bool, typer.Option("--keep", help="Only those whose paper must be kept.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Only those with a field to check.")] = False,
     addressee: Addressee = None,
+    paper: Annotated[list[str] | None, typer.Option(help=f"One of: {', '.join(PAPERS)}.")] = None,
     trash: Annotated[bool, typer.Option("--trash", help="List the trash instead.")] = False,
     limit: Annotated[int, typer.Option(min=0, help="At most this many; 0 for all.")] = 0,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the fields for a spreadsheet.")] = False,
@@ -96,7 +97,7 @@ def list_documents(
     """List documents, newest first."""
     filters = {"state": state, "verdict": verdict, "label": label, "since": since, "until": until, "trash": int(trash)}
     filters |= {"sender": sender, "kind": kind, "arrived": arrived, "keep": int(keep)}
-    filters |= {"check": int(check), "addressee": addressee}
+    filters |= {"check": int(check), "addressee": addressee, "paper": paper}
     found = source.documents(load(config), limit, sort=sort, **filters)
     if as_json:
         print_json({"documents": list(found)})
@@ -210,25 +211,3 @@ def search(
         say(f"{shown} of {found['count']} hits. --offset {shown} shows the next.", "dim")
     if not found["hits"]:
         say(found["hint"] or "Nothing found.")
-
-
-@commands.command()
-def review(
-    limit: Annotated[int, typer.Option(min=1, help="At most this many doubts.")] = 20,
-    as_json: AsJson = False,
-    config: ConfigFile = None,
-) -> None:
-    """List the open doubts, worst first. Settle them in `scanward tui` or on the web, where you see the scan."""
-    found = source.review(load(config), limit=limit)
-    if as_json:
-        print_json(found)
-        return
-    rows = [
-        (each["document"], each["page"], each["text"] or wording.UNREAD_INK, each["other"], each["title"])
-        for each in found["doubts"]
-    ]
-    if rows:
-        print_table(("Id", "Page", "Read as", "Or", "Document"), rows)
-        say(f"{counted(found['count'], 'doubt')} to review.")
-    else:
-        say("Nothing is in doubt.")

@@ -7,7 +7,7 @@ from typing import Any
 
 from scanward.daemon.config.settings import Config
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.service import questions, showing
+from scanward.daemon.service import paper, questions, showing
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import MAX_LIMIT, Listing
 from scanward.daemon.system.status import stored_status
@@ -37,6 +37,11 @@ def search(config: Config, **parameters: Any) -> Json:
 def review(config: Config, **parameters: Any) -> Json:
     """The open doubts."""
     return _ask(config, "review", questions.review, **parameters)
+
+
+def pile(config: Config, **parameters: Any) -> Json:
+    """The paper to pull from a batch."""
+    return _ask(config, "pile", lambda service, listing: asyncio.run(paper.pile(service, listing)), **parameters)
 
 
 def document(config: Config, id: int) -> Json:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -52,6 +53,8 @@ def backup(
     if not destination:
         raise UsageError("name the folder to back up to, or set `backup_to` under [upkeep].")
     result = backups.back_up(settings, destination.absolute())
+    with suppress(DaemonDown):  # it looks at its next start
+        asyncio.run(Client(settings.state).send("backed-up"))
     folder = display_name(result.folder)
     if as_json:
         print_json(asdict(result) | {"folder": folder})

@@ -34,6 +34,7 @@ _DONE = {
     "front": "It is read next.",
     "undelete": "Restored.",
     "confirm": "Confirmed.",
+    "accept": "The scan will do.",
     "relook": "Its fields are found again.",
 }
 
@@ -83,12 +84,28 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int], s
         case "same-source":
             applied = await client.send(f"{path}/same-source", based_on=seen.get(ids[0]))
             return f"Applied to {counted(len(applied['ids']), 'other document')}."
+        case "replace":
+            return await _replace(client, ids[0])
+        case "keep":
+            keep = (await client.get(path, pages="none"))["paper"] != "keep"
+            await client.send("documents", "PATCH", ids=ids, keep=keep)
+            return "The paper is kept." if keep else "The paper may go."
         case "open" | "copy":
             return await _hand_over(app, client, path, opens=action == "open")
         case _:
             await change_each(f"/{action}")
             return _DONE[action]
     return None
+
+
+async def _replace(client: Client, id: int) -> str:
+    """Works from the poor scan or from the better one."""
+    offers = await client.get(f"documents/{id}/replace")
+    if len(offers["better"]) + len(offers["poorer"]) != 1:
+        raise UsageError(f"no single other scan seems to be of this paper. `scanward replace {id} BETTER` names one.")
+    poor, better = (id, offers["better"][0]) if offers["better"] else (offers["poorer"][0], id)
+    await client.send(f"documents/{poor}/replace", better=better)
+    return f"Document {poor} has the pages of document {better}."
 
 
 async def _hand_over(app: App[Any], client: Client, path: str, *, opens: bool) -> str:

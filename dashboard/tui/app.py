@@ -24,6 +24,7 @@ from scanward.dashboard.tui.logs import LogsPane
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
 from scanward.dashboard.tui.queue import QueuePane
 from scanward.dashboard.tui.review import ReviewPane
+from scanward.dashboard.tui.words import WordsPane
 
 _RECONNECT_SECONDS = 1
 _PANES: dict[str, type[Pane]] = {
@@ -32,6 +33,7 @@ _PANES: dict[str, type[Pane]] = {
     "search": SearchPane,
     "review": ReviewPane,
     "logs": LogsPane,
+    "words": WordsPane,
 }
 
 
@@ -109,7 +111,7 @@ class Dashboard(App[None]):
 
     def _show_status(self, status: Json) -> None:
         self._show_banner(wording.pace_of(status), is_down=False)
-        self._tabs.get_tab("review").label = f"4 Review ({status['doubts']})" if status["doubts"] else "4 Review"
+        self._tabs.get_tab("review").label = f"4 Review ({status['to_review']})" if status["to_review"] else "4 Review"
         if status["paused"] != self._is_paused:
             self._is_paused = status["paused"]
             self.refresh_bindings()

@@ -39,7 +39,7 @@ def _about(page: Json, count: int, mails: list[Json]) -> Text:
     return Text("\n").join(lines)
 
 
-def _heading(document: Json, same_source: list[int]) -> Text:
+def _heading(document: Json, same_source: list[int], poorer: list[int]) -> Text:
     lines = [
         Text(wording.heading_of(document), "bold"),
         Text(wording.details_of(document), "dim"),
@@ -50,6 +50,7 @@ def _heading(document: Json, same_source: list[int]) -> Text:
     if unsure := wording.unsure_of(document):
         lines.append(Text(f"{unsure} c confirms, d corrects.", "yellow"))
     lines += [Text(note, "yellow") for note in wording.notes_of(document)]
+    lines += [Text(f"This seems to be a better scan of document {id}. B takes its place.", "cyan") for id in poorer]
     if same_source:
         others = counted(len(same_source), "other document")
         lines.append(Text(f"A gives its sender to {others} from its source.", "cyan"))
@@ -71,6 +72,8 @@ class DocumentScreen(Screen[None]):
         Binding("i", "toggle_scan", "Scan"),
         Binding("u", "send('undo')", "Undo"),
         Binding("c", "send('confirm')", "Confirm its fields", show=False),
+        Binding("K", "send('keep')", "Keep its paper, or let it go", show=False),
+        Binding("B", "send('replace')", "Replace the poorer of two scans", show=False),
         Binding("L", "send('relook')", "Find its fields again", show=False),
         Binding("g", "send('arrange')", "Arrange pages", show=False),
         Binding("t", "rotate", "Turn the page right", show=False),
@@ -116,7 +119,10 @@ class DocumentScreen(Screen[None]):
         if not document:
             return
         same_source = await attempt(self.app, self._client.get(f"{path}/same-source"))
-        self._heading.update(_heading(document, same_source["ids"] if same_source else []))
+        offers = await attempt(self.app, self._client.get(f"{path}/replace"))
+        self._heading.update(
+            _heading(document, same_source["ids"] if same_source else [], offers["poorer"] if offers else [])
+        )
         self._count, self._seen[self._document] = document["page_count"], document["version"]
         with suppress(ScanwardError):  # it may have no pages
             self._page = max(min(self._page, self._count), 1)

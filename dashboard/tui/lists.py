@@ -21,8 +21,10 @@ _ROWS_AT_ONCE, _HITS_AT_ONCE = 100, 50
 # One character more than a search may have, so that a longer one is refused.
 _MAX_QUERY = 501
 _SHOWN: dict[str, Json] = {
-    "today's paper to keep": {"keep": 1, "arrived": "today"},
+    "today's paper to keep": {"keep": 1, "arrived": "today", "sort": "fed"},
     "all paper to keep": {"keep": 1},
+    "paper to shred": {"paper": "shred"},
+    "paper to scan again": {"paper": "rescan"},
     "fields to check": {"check": 1},
     "the trash": {"trash": 1},
 }

@@ -1,4 +1,4 @@
-"""The doubts, worst first, each with a crop of the scan."""
+"""The documents that need the owner, one at a time: the scan at the place in question, and the fields."""
 
 import time
 from typing import ClassVar
@@ -11,36 +11,43 @@ from textual.containers import Center
 from textual.widgets import Input, OptionList, Static
 
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.model.geometry import rounded
+from scanward.daemon.model.geometry import surroundings
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.tui.actions import perform
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
 from scanward.dashboard.tui.picture import Picture, decoded
 
-# A key that comes this soon after the next doubt appears was meant for the last one.
+# A key that comes this soon after the next question appears was meant for the last one.
 _SECONDS_TO_SEE = 0.3
-_DOUBTS_AT_ONCE = 100
-# As a share of the page's width, so that a crop does not cut a doubt's first or last letter.
-_CROP_MARGIN = 0.01
+_DOCUMENTS_AT_ONCE = 100
+# The digits switch tabs, so the values have letters.
+_OPTION_KEYS = "abfgh"
 
 
-def _identity(doubt: Json) -> tuple[object, ...]:
-    return doubt["document"], doubt["page"], doubt["box"]
-
-
-def _line(doubt: Json) -> Text:
-    place = f"  {doubt['title']}, page {doubt['page']}"
-    return Text.assemble(doubt["text"] or wording.UNREAD_INK, (" / ", "dim"), doubt["other"], (place, "dim"))
+def _question(document: Json) -> Text:
+    lines = [Text(wording.details_of(document), "dim")]
+    if document["paper"] == "rescan":
+        lines.append(Text(f"{' '.join(document['shred_blockers'])} A accepts the scan, B takes a better one.", "red"))
+    for field in document["to_check"][:1]:
+        options = zip(_OPTION_KEYS, wording.options_of(document, field), strict=False)
+        keys = [part for key, value in (*options, ("n", "none")) for part in ((f" {key} ", "reverse"), f" {value}   ")]
+        lines.append(Text.assemble((f"{wording.name_of_field(field).capitalize()}?  ", "bold"), *keys))
+    return Text("\n").join(lines)
 
 
 class ReviewPane(Pane):
-    """The tab in which doubts are settled."""
+    """The tab in which unsure fields and poor scans are dealt with."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "settle('text')", "Take a"),
-        Binding("b", "settle('other')", "Take b"),
+        Binding("c", "send('confirm')", "Confirm all"),
+        *(Binding(key, f"take({at})", f"Take {key}", show=at == 0) for at, key in enumerate(_OPTION_KEYS)),
+        Binding("n", "clear", "It has none", show=False),
         Binding("e", "edit", "Type it"),
+        Binding("d", "send('details')", "Details"),
+        Binding("A", "send('accept')", "The scan will do", show=False),
+        Binding("B", "send('replace')", "Take a better scan", show=False),
+        Binding("r", "send('retry')", "Retry", show=False),
         Binding("s", "skip", "Skip"),
         Binding("u", "undo", "Undo"),
         Binding("escape", "stop_editing", "Back", show=False),
@@ -49,79 +56,76 @@ class ReviewPane(Pane):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._list = OptionList(markup=False, classes="first")
-        self._crop, self._readings = Picture(id="crop"), Static(id="readings")
-        self._frame = Center(self._crop, id="frame")
-        self._settled_at = 0.0
-        self._typed = Input(placeholder="What the scan says", compact=True)
+        self._scan, self._question = Picture(classes="crop"), Static(classes="readings")
+        self._frame = Center(self._scan, classes="frame")
+        self._typed = Input(compact=True)
         self._typed.display = self._typed.cursor_blink = False
-        self._doubts: list[Json] = []
-        self._settled: list[int] = []
+        self._documents: list[Json] = []
+        self._changed: list[int] = []
+        self._changed_at = 0.0
         self._edited: Json | None = None
 
     def compose(self) -> ComposeResult:
-        yield self._frame
-        yield self._readings
-        yield self._typed
-        yield self._list
+        yield from (self._frame, self._question, self._typed, self._list)
 
     @property
     def _current(self) -> Json | None:
-        return None if self._list.highlighted is None else self._doubts[self._list.highlighted]
+        return None if self._list.highlighted is None else self._documents[self._list.highlighted]
 
     async def load(self) -> None:
-        doubts = (await self.client.get("review", limit=_DOUBTS_AT_ONCE))["doubts"]
-        if doubts != self._doubts or not doubts:
-            position = self._position_among(doubts)
-            self._doubts = doubts
-            self._list.set_options(_line(each) for each in doubts)
-            self._list.highlighted = min(position, len(doubts) - 1) if doubts else None
+        found = (await self.client.get("documents", review=1, sort="fed", limit=_DOCUMENTS_AT_ONCE))["documents"]
+        if found != self._documents or not found:
+            ids, current = [each["id"] for each in found], self._current
+            position = ids.index(current["id"]) if current and current["id"] in ids else self._list.highlighted or 0
+            self._documents = found
+            self._list.set_options(
+                Text.assemble(wording.heading_of(each), (f"  {wording.trouble_of(each)}", "dim")) for each in found
+            )
+            self._list.highlighted = min(position, len(found) - 1) if found else None
             self._show_current()
-
-    def _position_among(self, doubts: list[Json]) -> int:
-        """Where the cursor goes in a new list. A doubt must not move from under the key that is about to settle it."""
-        if current := self._current:
-            for at, each in enumerate(doubts):
-                if _identity(each) == _identity(current):
-                    return at
-        return self._list.highlighted or 0
 
     @on(OptionList.OptionHighlighted)
     def _show_current(self) -> None:
-        self._crop.image = None
-        self._frame.display = self._current is not None
-        if doubt := self._current:
-            first, second = (Text(doubt[key] or "(nothing is there)", "bold") for key in ("text", "other"))
-            self._readings.update(
-                Text.assemble((" a ", "reverse"), " ", first, "    ", (" b ", "reverse"), " ", second)
-            )
-            self._show_crop(doubt)
-        else:
-            self._readings.update("Nothing is in doubt.")
+        document = self._current
+        self._scan.image, self._frame.display = None, bool(document and document["page_count"])
+        self._question.update(_question(document) if document else "Nothing needs you.")
+        if document and document["files"]["markdown"]:
+            self._show_scan(document)
 
-    @work(group="crop", exclusive=True)
-    async def _show_crop(self, doubt: Json) -> None:
-        left, top, right, bottom = doubt["box"]
-        box = ",".join(map(str, rounded((left - _CROP_MARGIN, top, right + _CROP_MARGIN, bottom))))
-        path = f"documents/{doubt['document']}/pages/{doubt['page']}/image"
-        if jpeg := await attempt(self.app, self.client.read(path, box=box)):
-            self._crop.image = decoded(jpeg)
+    @work(group="scan", exclusive=True)
+    async def _show_scan(self, document: Json) -> None:
+        place = document["evidence"].get(next(iter(document["to_check"]), None))
+        crop = {"box": ",".join(map(str, surroundings(place["box"])))} if place else {}
+        path = f"documents/{document['id']}/pages/{place['page'] if place else 1}/image"
+        if jpeg := await attempt(self.app, self.client.read(path, **crop)):
+            self._scan.image = decoded(jpeg)
 
     @on(OptionList.OptionSelected)
     def _open(self) -> None:
-        if doubt := self._current:
-            self.post_message(Opened(doubt["document"], doubt["page"]))
+        if document := self._current:
+            self.post_message(Opened(document["id"]))
 
-    async def action_settle(self, key: str) -> None:
-        if (doubt := self._current) and time.monotonic() - self._settled_at > _SECONDS_TO_SEE:
-            await self._settle(doubt, doubt[key])
+    def _seen(self) -> Json | None:
+        return self._current if time.monotonic() - self._changed_at > _SECONDS_TO_SEE else None
 
-    def action_skip(self) -> None:
-        self._list.action_cursor_down()
+    async def action_send(self, action: str) -> None:
+        if document := self._seen():
+            await perform(self.app, self.client, action, [document["id"]], {document["id"]: document["version"]})
+            await self._go_on(document)
+
+    async def action_take(self, at: int) -> None:
+        if (document := self._seen()) and document["to_check"]:
+            for value in wording.options_of(document, document["to_check"][0])[at : at + 1]:
+                await self._set(document, value)
+
+    async def action_clear(self) -> None:
+        if (document := self._seen()) and document["to_check"]:
+            await self._set(document, None)
 
     def action_edit(self) -> None:
-        if doubt := self._current:
-            self._edited = doubt
-            self._typed.value, self._typed.display = doubt["text"], True
+        if (document := self._current) and document["to_check"]:
+            self._edited = document
+            self._typed.value, self._typed.display = document[document["to_check"][0]] or "", True
             self._typed.focus()
 
     def action_stop_editing(self) -> None:
@@ -129,18 +133,24 @@ class ReviewPane(Pane):
         self._typed.display = False
 
     @on(Input.Submitted)
-    async def _settle_as_typed(self, event: Input.Submitted) -> None:
-        self.action_stop_editing()
-        if self._edited and event.value.strip():
-            await self._settle(self._edited, event.value)
+    async def _set_as_typed(self, event: Input.Submitted) -> None:
+        if self._edited and await self._set(self._edited, event.value):
+            self.action_stop_editing()
 
-    async def _settle(self, doubt: Json, text: str) -> None:
-        path = f"documents/{doubt['document']}/pages/{doubt['page']}/settle"
-        if await attempt(self.app, self.client.send(path, start=doubt["start"], shown=doubt["text"], text=text)):
-            self._settled.append(doubt["document"])
+    async def _set(self, document: Json, value: str | None) -> bool:
+        body = {document["to_check"][0]: value, "based_on": document["version"]}
+        if is_saved := bool(await attempt(self.app, self.client.send(f"documents/{document['id']}", "PATCH", **body))):
+            await self._go_on(document)
+        return is_saved
+
+    async def _go_on(self, changed: Json) -> None:
+        self._changed.append(changed["id"])
         await attempt(self.app, self.load())
-        self._settled_at = time.monotonic()
+        self._changed_at = time.monotonic()
+
+    def action_skip(self) -> None:
+        self._list.action_cursor_down()
 
     async def action_undo(self) -> None:
-        if self._settled:
-            await perform(self.app, self.client, "undo", [self._settled.pop()], {})
+        if self._changed:
+            await perform(self.app, self.client, "undo", [self._changed.pop()], {})

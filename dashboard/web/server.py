@@ -13,11 +13,11 @@ from aiohttp.typedefs import Handler
 from scanward.daemon.app import Daemon
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.model.errors import BadFile, NotFound, ScanwardError, Stale, UsageError
-from scanward.dashboard.api import documents, files, metrics, pages, stream, uploads
+from scanward.dashboard.api import documents, files, metrics, pages, review, stream, uploads
 from scanward.dashboard.api.request import DAEMON, TAIL, refuse_unknown_parameters
 from scanward.dashboard.client import SOCKET, socket_path
 from scanward.dashboard.logs import Tail
-from scanward.dashboard.web import access, views
+from scanward.dashboard.web import access, reviewing, views
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ def application(daemon: Daemon, tail: Tail, guard: access.Guard | None) -> web.A
     app = web.Application(middlewares=[_errors, *guards, refuse_unknown_parameters])
     app[DAEMON], app[TAIL] = daemon, tail
     app.on_response_prepare.append(_add_headers)
-    for module in (uploads, files, documents, pages, stream, metrics, views):
+    for module in (uploads, files, documents, review, pages, stream, metrics, views, reviewing):
         app.add_routes(module.routes)
     if guard:
         app.add_routes(guard.routes)

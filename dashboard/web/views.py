@@ -11,11 +11,11 @@ from aiohttp import web
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.geometry import surroundings
-from scanward.daemon.service import questions, showing
+from scanward.daemon.service import paper, questions, showing
 from scanward.daemon.service.details import same_source
-from scanward.daemon.service.listing import SORTS, STATES, VERDICTS, Listing, number
+from scanward.daemon.service.listing import PAPERS, SORTS, STATES, VERDICTS, Listing, number
 from scanward.dashboard import wording
-from scanward.dashboard.api.request import daemon_of, id_of, listing_of, service_of
+from scanward.dashboard.api.request import daemon_of, id_of, service_of
 from scanward.dashboard.web import html
 
 routes = web.RouteTableDef()
@@ -23,12 +23,12 @@ routes.static("/static", Path(__file__).with_name("static"))
 
 HAS_SESSION = web.RequestKey("has_session", bool)
 _DOCUMENT = "/documents/{id:[0-9]{1,30}}"
-_DOCUMENTS_A_PAGE, _HITS_A_PAGE, _DOUBTS_A_PAGE = 30, 50, 10
+_DOCUMENTS_A_PAGE, _HITS_A_PAGE = 30, 50
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__ or ""), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _TEMPLATES.globals |= {"wording": wording, "html": html, "counted": counted, "surroundings": surroundings}
-_TEMPLATES.globals |= {"states": STATES, "verdicts": VERDICTS, "sorts": SORTS}
+_TEMPLATES.globals |= {"states": STATES, "verdicts": VERDICTS, "sorts": SORTS, "papers": PAPERS}
 
 
 def is_for_a_person(request: web.Request) -> bool:
@@ -42,9 +42,10 @@ def render(request: web.Request, template: str, status: int = 200, **values: Any
     return web.Response(body=text.encode(errors="replace"), status=status, content_type="text/html", charset="utf-8")
 
 
-def _page(request: web.Request, template: str, **values: Any) -> web.Response:
-    doubt_count = questions.doubt_count(service_of(request))
-    values |= {"inside": True, "has_session": request.get(HAS_SESSION), "doubt_count": doubt_count}
+def page_of(request: web.Request, template: str, **values: Any) -> web.Response:
+    """A page for someone who has signed in."""
+    review_count = questions.review_count(service_of(request))
+    values |= {"inside": True, "has_session": request.get(HAS_SESSION), "review_count": review_count}
     return render(request, template, **values)
 
 
@@ -69,19 +70,13 @@ async def documents(request: web.Request) -> web.Response:
         found["documents"] = await questions.as_they_stand(service, map(service.document, hits))
     found |= {"offset": listing.offset, "limit": limit, "addressees": service.config.owner.names}
     found["whole_list"] = urlencode([(key, value) for key, value in parameters if key not in ("offset", "limit")])
-    return _page(request, "home.html", state=daemon_of(request).status(), hits=hits, names=names, **found)
+    return page_of(request, "home.html", state=daemon_of(request).status(), hits=hits, names=names, **found)
 
 
 def _with_exact_senders(request: web.Request, listed: set[str]) -> list[tuple[str, str]]:
     """A sender from the list is that one alone, and not every name that holds it."""
     given = request.query.items()
     return [("sender_is" if key == "sender" and value in listed else key, value) for key, value in given]
-
-
-@routes.get("/review")
-async def review(request: web.Request) -> web.Response:
-    listing = replace(listing_of(request), limit=_DOUBTS_A_PAGE)
-    return _page(request, "review.html", offset=listing.offset, **questions.review(service_of(request), listing))
 
 
 @routes.get(_DOCUMENT)
@@ -91,10 +86,12 @@ async def document(request: web.Request) -> web.Response:
     values: dict[str, Any] = {"document": found, "summaries": showing.page_summaries(service, id)}
     values |= {"names": questions.names(service), "same_source": same_source(service, id)}
     values["kept"] = showing.shared_files(service, id) if found["deleted"] else []
+    values["poorer"] = [service.document(each) for each in paper.replaces(service, id)]
+    values["better"] = [service.document(each) for each in paper.better_scans(service, id)]
     values["other_parts"] = showing.other_parts(service, id)
     if found["page_count"]:
         values |= _page_values(request, number(request.query.items(), "page", 1))
-    return _page(request, "document.html", **values)
+    return page_of(request, "document.html", **values)
 
 
 def _page_values(request: web.Request, number: int) -> dict[str, Any]:
@@ -108,4 +105,4 @@ def _page_values(request: web.Request, number: int) -> dict[str, Any]:
 
 @routes.get(_DOCUMENT + "/arrange")
 async def arrange(request: web.Request) -> web.Response:
-    return _page(request, "arrange.html", document=await showing.document(service_of(request), id_of(request)))
+    return page_of(request, "arrange.html", document=await showing.document(service_of(request), id_of(request)))

@@ -15,7 +15,7 @@ _TAX_RATES = (5, 6, 7, 8, 10, 13, 19, 20, 21, 22, 23, 25)
 # How often each kind is made. "scrap" is a few lines of no kind.
 _KINDS = {
     "invoice": 46,
-    "reminder": 7,
+    "reminder": 10,
     CREDIT_NOTE: 6,
     "quote": 2,
     "order": 2,

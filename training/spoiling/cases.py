@@ -14,6 +14,7 @@ from spoiling.copies import copy_of
 
 # How often a copy is of a receipt, of a bill, and of a made page.
 _SHARES = (0.64, 0.2, 0.16)
+_COPIES_A_BACK = 20
 # In the labels of real scans. One that is "unsure" teaches nothing.
 _CONCERNS: dict[str, Concern | None] = {"good": None, "cut": "cut_right", "illegible": "illegible"}
 
@@ -51,10 +52,19 @@ def spoilt_cases(real: list[Case], cache: Path, count: int) -> list[Case]:
     ]
     chance = Random(1)
     originals = [chance.choice(chance.choices([*sound, [None]], _SHARES)[0]) for _ in range(count)]
+    backs = range(1, count // _COPIES_A_BACK)
+    seeds = [*range(count), *(-seed for seed in backs)]
     with ProcessPoolExecutor() as workers:
-        copies = list(workers.map(copy_of, range(count), [folder] * count, originals))
+        copies = list(workers.map(copy_of, seeds, [folder] * len(seeds), originals + [originals[at] for at in backs]))
     files = [folder / each.file for each in copies]
     return [
-        Case(file, pages[0], "ruined" if each.concern else "worn", each.source, each.concern, each.place)
+        Case(
+            file,
+            pages[0],
+            "ruined" if each.concern else "backs" if each.file.startswith("-") else "worn",
+            each.source,
+            each.concern,
+            each.place,
+        )
         for each, file, pages in zip(copies, files, pages_of(files, cache), strict=True)
     ]

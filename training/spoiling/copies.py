@@ -18,7 +18,7 @@ from scanward.daemon.model.page import Box, Concern, Line, Original, Page
 from scanward.daemon.sources import sheets
 from spoiling.ruin import RUINS
 from spoiling.scan import Pixels, Scan
-from spoiling.wear import WEAR, coarse, pale, soft
+from spoiling.wear import WEAR, back_of, coarse, pale, soft
 
 _RUINED = 0.6
 # A letter's height against its line's.
@@ -41,12 +41,12 @@ class Copy:
 
 
 def copy_of(seed: int, folder: Path, original: tuple[str, Path, Page] | None) -> Copy:
-    """A spoilt copy of a sender's scan, or of a made page. It is made only once."""
+    """A spoilt copy of a sender's scan, or of a made page. It is made only once. Seeds below 0 give its blank back."""
     note = folder / f"{seed}.json"
     if not note.exists():
         chance = Random(seed)
         pixels, lines = _upright(*original[1:]) if original else _printed(seed, chance)
-        scan, concern, place = _spoilt(pixels, lines, chance)
+        scan, concern, place = _spoilt(pixels, lines, chance, is_a_back=seed < 0)
         file = folder / f"{seed}.jpg"
         resolution = {"dpi": (round(scan.letter * chance.uniform(9, 13)),) * 2} if chance.random() < 0.6 else {}
         Image.fromarray(np.clip(scan.pixels, 0, 255).astype(np.uint8)).save(
@@ -74,7 +74,11 @@ def _printed(seed: int, chance: Random) -> tuple[Pixels, list[Line]]:
         return np.asarray(Image.open(io.BytesIO(page.get_pixmap(dpi=220, colorspace="gray").tobytes()))), view.lines
 
 
-def _spoilt(pixels: Pixels, lines: list[Line], chance: Random) -> tuple[Scan, Concern | None, Box | None]:
+def _spoilt(
+    pixels: Pixels, lines: list[Line], chance: Random, *, is_a_back: bool
+) -> tuple[Scan, Concern | None, Box | None]:
+    if is_a_back:
+        return back_of(_worn(pixels, lines, chance, 0)), None, None
     is_to_be_ruined = chance.random() < _RUINED
     ruin = chance.choices(list(RUINS), list(RUINS.values()))[0]
     for _ in range(10 * is_to_be_ruined):

@@ -172,6 +172,16 @@ def cropped_close(scan: Scan) -> None:
     scan.crop(left, top, right, bottom)
 
 
+def back_of(scan: Scan) -> Scan:
+    """The blank back of a sheet, through which its front may show."""
+    front = blurred(scan.pixels[:, ::-1], scan.letter * scan.chance.uniform(0.03, 0.16))
+    strength, paper = scan.chance.choice([0, 0.03, 0.06, 0.1, 0.15, 0.2]), scan.chance.uniform(225, 255)
+    scan.pixels = paper * (1 - strength * np.clip(1 - front / scan.paper, 0, 1))
+    for mark in scan.chance.sample([punched, shaded, creased, grainy, bordered, hairline], scan.chance.randint(0, 2)):
+        mark(scan)
+    return scan
+
+
 WEAR: list[Callable[[Scan], None]] = [
     askew,
     askew,

@@ -9,6 +9,8 @@ from scanward.daemon.ocr.quality.print import Pixels, Print
 _UNSURE_WORD = 0.85
 # In line heights: how far around a part its surroundings reach.
 _AROUND = 0.8
+# In line heights: a lower mark is no letter.
+_CRUMB = 0.3
 _CONTRAST_OF_PALE_PRINT = 0.05
 
 
@@ -23,7 +25,12 @@ def of_the_page(page: Print) -> Measurements:
         "page.sharpness": _sharpness(page, dark),
         "page.unread": float(lengths[page.lines[:, 4] == 0].sum() / max(lengths.sum(), 1)),
         "page.stray": float(page.stray[dark].sum() * page.contrast / max(page.darkness[dark].sum(), 1)),
+        "page.haze": float(np.quantile(page.haze[::3, ::3], 0.97)),
+        "page.hazy_share": float((page.haze[::3, ::3] > _CONTRAST_OF_PALE_PRINT).mean()),
+        "page.haze_to_contrast": float(np.quantile(page.haze[::3, ::3], 0.99)) / page.contrast,
         "page.dark_share": float(dark.mean()),
+        "page.crumb_share": _marks(page, "", page.ink & page.is_read)[".crumb_share"],
+        "page.ink": float(page.ink[page.is_read > 0].mean()) if page.is_read.any() else 0,
         **_confidences("page", page.words),
     }
 
@@ -44,7 +51,26 @@ def of_a_part(page: Print, left: int, top: int, mask: Pixels) -> Measurements:
     for name, part in (("inside", inside > 0), ("around", around), ("rim", rim)):
         measured |= {f"{name}.{key}": value for key, value in _tones(page, window, part).items()}
     abutting = (page.ink[window] & page.is_read[window] & rim).astype(np.uint8)
-    return measured | {"abutting_letters": cv2.connectedComponents(abutting)[0] - 1}
+    measured["abutting_letters"] = cv2.connectedComponents(abutting)[0] - 1
+    measured["abutting_marks"] = cv2.connectedComponents(page.ink[window] * rim.astype(np.uint8))[0] - 1
+    for name, part in (("inside", inside > 0), ("around", around)):
+        measured |= _marks(page, name, page.ink[window] & part)
+    usual = float(1 - page.words[:, 4].mean())
+    for name in ("within", "beside"):
+        measured[f"{name}.more_unsure"] = measured.get(f"{name}.mean_unsure", usual) - usual
+    return measured
+
+
+def _marks(page: Print, name: str, ink: Pixels) -> Measurements:
+    """Letters that are broken up leave crumbs, and overprinted ones run together."""
+    heights = cv2.connectedComponentsWithStats(ink.astype(np.uint8))[2][1:, cv2.CC_STAT_HEIGHT] / page.unit
+    crumbs, letters = int((heights < _CRUMB).sum()), int(((heights >= _CRUMB) & (heights < 1)).sum())
+    return {
+        f"{name}.crumbs": crumbs,
+        f"{name}.letters": letters,
+        f"{name}.crumb_share": crumbs / (crumbs + letters + 1),
+        f"{name}.tallest_mark": float(heights.max(initial=0)),
+    }
 
 
 def _shape(page: Print, left: int, top: int, mask: Pixels) -> Measurements:
@@ -73,7 +99,7 @@ def _tones(page: Print, window: tuple[slice, slice], part: Pixels) -> Measuremen
     if not part.any():
         return {}
     darkness, stray, area = page.darkness[window][part], page.stray[window][part], page.unit**2
-    peak = float(np.quantile(darkness, 0.97))
+    peak, haze = float(np.quantile(darkness, 0.97)), page.haze[window][part]
     return {
         "brightness": float(page.brightness[window][part].mean()),
         "unevenness": float(page.brightness[window][part].std()),
@@ -82,6 +108,9 @@ def _tones(page: Print, window: tuple[slice, slice], part: Pixels) -> Measuremen
         "ink": float(page.ink[window][part].mean()),
         "read": float(page.is_read[window][part].mean()),
         "read_area": float(page.is_read[window][part].sum() / area),
+        "haze": float(haze.mean()) / page.contrast,
+        "unread_haze": float((haze * (1 - page.is_read[window][part])).sum() / area) / page.contrast,
+        "haze_to_peak": float(np.quantile(haze, 0.97)) / max(peak, 0.01),
         "stray": float(stray.mean()),
         "stray_area": float(stray.sum() / area),
         "pale": float(((stray > _CONTRAST_OF_PALE_PRINT) & (page.ink[window][part] == 0)).mean()),

@@ -63,7 +63,14 @@ class Print:
     def darkness(self) -> Pixels:
         """How much darker than its paper each pixel is, from 0 to 1."""
         paper = self.paper.astype(np.float32)
-        return np.maximum(paper - self.grey, 0) / np.maximum(paper, 60)
+        return np.asarray(np.maximum(paper - self.grey, 0) / np.maximum(paper, 60))
+
+    @cached_property
+    def haze(self) -> Pixels:
+        """Darkness that is too wide and soft to be strokes, as blurred print is."""
+        soft = cv2.blur(self.grey, self.brush(0.3, 0.3).shape)
+        paper = cv2.morphologyEx(soft, cv2.MORPH_CLOSE, self.brush(0, 2.5)).astype(np.float32)
+        return np.asarray((paper - soft) / np.maximum(paper, 60))
 
     @cached_property
     def _under_text(self) -> Pixels:

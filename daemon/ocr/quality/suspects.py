@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -47,7 +48,8 @@ def suspects_on(page: Print) -> list[Suspect]:
     found = [Suspect(_poorness(whole), (0, 0, 1, 1), whole | {"is.page": True})]
     if not len(page.words):
         return found
-    for part in (*_edges(page), *_patches(page), *_pale_print(page), *_unsure_parts(page), *_bands(page), *_gaps(page)):
+    finders = _edges, _patches, _pale_print, _unsure_parts, _bands, _gaps, _slices
+    for part in (part for finder in finders for part in finder(page)):
         height, width = part.mask.shape
         box = (
             part.left / page.width,
@@ -85,7 +87,8 @@ def _strokes(page: Print, column: Pixels) -> int:
 def _edges(page: Print) -> Iterator[_Part]:
     """Where the text ends on each side. Letters that were cut end together, at the image's edge or before it."""
     for concern, turns in _EDGES.items():
-        ink, is_read = (np.rot90(each, turns) for each in (page.ink, page.is_read))
+        ink: Any = np.rot90(page.ink, turns)
+        is_read: Any = np.rot90(page.is_read, turns)
         written = np.flatnonzero((ink & is_read).any(axis=0))
         start, depth = int(written[0]) if len(written) else 0, max(round(page.unit / 2), 1)
         own: Measurements = {
@@ -145,14 +148,38 @@ def _pale_print(page: Print) -> Iterator[_Part]:
 
 
 def _unsure_parts(page: Print) -> Iterator[_Part]:
+    """Where the reader was least sure, and where ink is thickest, as under a stamp."""
     down, across = page.brush(6, 2.5).shape
-    unsure = cv2.blur(page.unsureness, (across, down), borderType=cv2.BORDER_CONSTANT)
-    for _ in range(_MOST):
-        _, peak, _, (x, y) = cv2.minMaxLoc(unsure)
-        if peak > _LEAST_PALE_PRINT:
-            rows, columns = _around(y, down // 2, page.height), _around(x, across // 2, page.width)
-            yield _rectangle("unsure", "illegible", rows, columns, {})
-            unsure[max(y - down, 0) : y + down, max(x - across, 0) : x + across] = 0
+    for sort, values, most in (("unsure", page.unsureness, _MOST), ("thick", page.ink.astype(np.float32), 1)):
+        amounts = cv2.blur(values, (across, down), borderType=cv2.BORDER_CONSTANT)
+        for _ in range(most):
+            _, peak, _, (x, y) = cv2.minMaxLoc(amounts)
+            if peak > _LEAST_PALE_PRINT:
+                rows, columns = _around(y, down // 2, page.height), _around(x, across // 2, page.width)
+                yield _rectangle(sort, "illegible", rows, columns, {})
+                amounts[max(y - down, 0) : y + down, max(x - across, 0) : x + across] = 0
+
+
+def _slices(page: Print) -> Iterator[_Part]:
+    """Rows without ink at which letters of less than their height end, as a white band across a line leaves them."""
+    _, _, boxes, _ = cv2.connectedComponentsWithStats(page.ink)
+    _, tops, widths, heights, _ = boxes[1:].T
+    is_mark = (widths > page.unit / 6) & (widths < 2 * page.unit) & (heights < page.unit)
+    usual = np.quantile(heights[is_mark], 0.7) if is_mark.any() else page.unit
+    is_stub = is_mark & (heights < 0.6 * usual) & (heights > 1)
+    for is_under, ends in enumerate((tops, tops + heights)):
+        counts = np.convolve(np.bincount(ends[is_stub], minlength=page.height + 1), np.ones(2), "same")
+        row = min(int(counts.argmax()), page.height - 1)
+        at_row = is_stub & (abs(ends - row) <= 1)
+        if at_row.any():
+            own: Measurements = {
+                "stubs": int(at_row.sum()),
+                "stub_share": float(at_row.sum() / (is_mark & (abs(ends - row) <= page.unit / 2)).sum()),
+                "stub_height": float(heights[at_row].mean() / usual),
+                "stub_variety": float(widths[at_row].std() / page.unit + heights[at_row].std() / usual),
+                "is_under": is_under,
+            }
+            yield _rectangle("slice", "streak", _around(row, round(page.unit / 3), page.height), range(page.width), own)
 
 
 def _around(middle: int, reach: int, size: int) -> range:
@@ -191,6 +218,6 @@ def _gaps(page: Print) -> Iterator[_Part]:
             own["steep_walls"] = min(inked[run.start - 2], inked[run.stop + 1]) / max(
                 inked[max(run.start - round(page.unit), 0) : run.stop + round(page.unit)].max(), 1
             )
-            own["lines_across"] = len(_runs(page.is_read[:, run.start : run.stop].all(axis=1)))
+            own["lines_across"] = len(_runs(page.is_read[:, run.start : run.stop].min(axis=1)))
             gaps.append(_rectangle("gap", "streak", range(page.height), run, own))
     yield from sorted(gaps, key=lambda gap: -gap.own["fewer_strokes"] * len(gap.mask[0]) ** 0.5)[:_MOST]

@@ -1,8 +1,8 @@
-"""All that is done to a scan's lines before the page may be called safe."""
+"""All that is done to a scan's lines after they are first read."""
 
 from scanward.daemon.model.page import Evidence, Line
+from scanward.daemon.ocr.quality.streaks import streaks_on
 from scanward.daemon.ocr.quick.amount_marks import with_amount_marks, with_rare_signs
-from scanward.daemon.ocr.quick.damage import damage_of
 from scanward.daemon.ocr.quick.missed_letters import doubt_missed_letters
 from scanward.daemon.ocr.quick.numbers import look_at_numbers
 from scanward.daemon.ocr.quick.other_readers import with_tesseract, with_text_layer
@@ -15,7 +15,7 @@ _ANOTHER_SCRIPT = 4
 
 
 def audit(image: PageImage, page: Evidence, text_layer: list[Line], languages: tuple[str, ...]) -> None:
-    """Give a page the lines that were missed, its figures, its doubts and its concerns."""
+    """Give a page the lines that were missed, its figures, and its doubts."""
     account = account_for_ink(image, page.lines)
     lines = with_text_layer(image, account.lines, text_layer) if text_layer else account.lines
     if languages:
@@ -26,5 +26,4 @@ def audit(image: PageImage, page: Evidence, text_layer: list[Line], languages: t
     lines = settle_numbers(*look_at_numbers(image, lines))
     page.lines = with_amount_marks(image, lines)
     page.figures = account.figures
-    damage, page.streaks = damage_of(image, page.lines)
-    page.concerns += damage if page.lines else ["no_text"]
+    page.streaks = streaks_on(image.pixels, image.scale)

@@ -12,6 +12,7 @@ from scanward.daemon.basics.text import HAN, has_digit, letters_only
 from scanward.daemon.model.geometry import line_size, line_text, narrowed_to, turned_line
 from scanward.daemon.model.moving import turn_page
 from scanward.daemon.model.page import Evidence, Line, Original, Page, Source
+from scanward.daemon.ocr.quality.damage import judge
 from scanward.daemon.ocr.quick import ink
 from scanward.daemon.ocr.quick.amount_marks import with_amount_marks
 from scanward.daemon.ocr.quick.audit import audit
@@ -37,10 +38,6 @@ _SURE_IN_ARTWORK = 0.8
 # Up to this many words in pictures are a logo, and leave a page digital.
 _LOGO_WORDS = 4
 _NEARLY_ALL = 0.75
-# In a photo, these are the table showing beside the sheet.
-_OF_A_SCANNER = ("streak", "folded")
-# A page is illegible if more than this share of its lines' length is less sure than this.
-_LEGIBLE_CONFIDENCE, _MOST_POOR_SHARE = 0.85, 0.25
 
 
 def recognise_page(
@@ -55,18 +52,34 @@ def recognise_page(
     contents = sheets.contents(original, source.index)
     evidence.has_concealed_text = contents.has_concealed_text
     pixels = np.asarray(sheet.image)
-    if _is_sound(evidence, pixels, contents.lines):
+    if has_own_text := _is_sound(evidence, pixels, contents.lines):
         _take_own_text(evidence, pixels, contents, languages)
         turn_page(page, _turn_of(evidence) if fixed is None else fixed)
     else:
         _read_scan(page, pixels, fixed, contents.hidden_lines, languages)
         if origin == "camera" and evidence.kind == "blank":  # nobody takes a photo of a blank back
-            evidence.kind, evidence.concerns = "scan", ["no_text"]
+            evidence.kind = "scan"
+    judge(evidence, _turned(pixels, page.source.rotation), is_a_scan=_is_of_paper(original, contents, has_own_text))
     evidence.own_data = payment_codes(pixels, evidence.lines)
     if source.index == 0:
         evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
     evidence.is_separator = bool(separator_codes) and _is_separator(pixels, evidence, separator_codes)
     return page
+
+
+def judge_again(original: Original, page: Page) -> Page:
+    """A page that an earlier release read, with today's verdict on its scan."""
+    has_own_text = any(line.digital for line in page.evidence.lines)
+    is_a_scan = _is_of_paper(original, sheets.contents(original, page.source.index), has_own_text)
+    judge(page.evidence, np.asarray(sheets.upright(original, page.source)), is_a_scan=is_a_scan)
+    return page
+
+
+def _is_of_paper(original: Original, contents: pdfs.Contents, has_own_text: bool) -> bool:
+    """An e-mail never was, nor a PDF with no picture of a page in it."""
+    if original.path.suffix == ".eml":
+        return False
+    return contents.is_a_scan or (contents.has_artwork and not has_own_text)
 
 
 def _flat_sheet(original: Original, source: Source, origin: Origin) -> tuple[Source, sheets.Sheet]:
@@ -111,11 +124,8 @@ def _read_scan(page: Page, pixels: Pixels, turn: int | None, layer: list[Line], 
         image = PageImage(*prepare(_turned(pixels, page.source.rotation), found.contrast), evidence.width)
         evidence.lines = with_form_boxes(image, found.lines, is_digital=False)
         audit(image, evidence, [turned_line(line, page.source.rotation) for line in layer], languages)
-        if page.source.flattening:
-            evidence.concerns = [each for each in evidence.concerns if each not in _OF_A_SCANNER]
+        if page.source.flattening:  # in a photo, those are the edges of the sheet
             evidence.streaks = []
-        if not _is_legible(evidence):
-            evidence.concerns.append("illegible")
 
 
 def _turned(pixels: Pixels, degrees: int) -> Pixels:
@@ -154,12 +164,6 @@ def _text_in_artwork(pixels: Pixels, digital: list[Line]) -> list[Line]:
 def _is_at_most_a_logo(lines: list[Line]) -> bool:
     words = [word.text for line in lines for word in line.words]
     return len(words) <= _LOGO_WORDS and not any(map(has_digit, words))
-
-
-def _is_legible(page: Evidence) -> bool:
-    total = sum(line_size(page, line.quad)[0] for line in page.lines)
-    poor = sum(line_size(page, line.quad)[0] for line in page.lines if line.confidence < _LEGIBLE_CONFIDENCE)
-    return poor <= _MOST_POOR_SHARE * total
 
 
 def _is_separator(pixels: Pixels, page: Evidence, codes: tuple[str, ...]) -> bool:

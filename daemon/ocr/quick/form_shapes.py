@@ -72,7 +72,7 @@ def _has_corners(square: Pixels) -> bool:
 
 
 def _inset(square: Pixels, share: float) -> Pixels:
-    margin = round(share * len(square))
+    margin = min(round(share * len(square)), (len(square) - 1) // 2)
     return square[margin : len(square) - margin, margin : len(square) - margin]
 
 

@@ -1,6 +1,7 @@
 """A second look at every number, for the likeliest other number that its pixels could show."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -44,14 +45,27 @@ def look_at_numbers(image: PageImage, lines: list[Line]) -> tuple[list[Line], di
     """The lines with the spaces that their numbers had lost, and the numbers that have a rival at all."""
     seen_again = []
     rivals: dict[Place, Rival] = {}
+    scripts = _scripts_of(
+        "".join(word.text for line in lines for word in line.words if word.confidence >= _SURE_AT_FIRST)
+    )
     for index, line in enumerate(lines):
-        line, own = (line, {}) if line.digital else _look_at_line(image, line)
+        line, own = (line, {}) if line.digital else _look_at_line(image, line, scripts)
         seen_again.append(line)
         rivals |= {(index, at): rival for at, rival in own.items()}
     return seen_again, rivals
 
 
-def _look_at_line(image: PageImage, line: Line) -> tuple[Line, dict[int, Rival]]:
+def is_a_number(text: str) -> bool:
+    """A single digit does not count."""
+    return bool(_NUMBER.search(text))
+
+
+def _scripts_of(text: str) -> set[str]:
+    """Such as LATIN or THAI, of the characters beyond ASCII."""
+    return {unicodedata.name(char, "").partition(" ")[0] for char in text if not char.isascii()}
+
+
+def _look_at_line(image: PageImage, line: Line, scripts: set[str]) -> tuple[Line, dict[int, Rival]]:
     """Numbers that stand together are looked at together."""
     words: list[Word] = []
     rivals: dict[int, Rival] = {}
@@ -62,7 +76,9 @@ def _look_at_line(image: PageImage, line: Line) -> tuple[Line, dict[int, Rival]]
             quad = _surroundings(line, places[0], places[-1])
             frames = _second_look(image, quad)
             run = _with_lost_spaces(run, frames, quad)
-            rivals |= {len(words) + at: rival for at, rival in _rivals(frames, [word.text for word in run]).items()}
+            rivals |= {
+                len(words) + at: rival for at, rival in _rivals(frames, [word.text for word in run], scripts).items()
+            }
         words += run
     line = replace(line, words=words)
     weighed = {}
@@ -122,12 +138,14 @@ def _is_near_next(image: PageImage, line: Line, at: int) -> bool:
     return (start - end) * length < _ROOM_FOR_A_CHARACTER * height
 
 
-def _rivals(frames: Frames, texts: list[str]) -> dict[int, Rival]:
-    """For each word, the likeliest reading with other digits."""
+def _rivals(frames: Frames, texts: list[str], scripts: set[str]) -> dict[int, Rival]:
+    """For each word, the likeliest reading with other digits that is in the page's own scripts."""
     seen = [word.text for word in decode(frames).words]
     best: dict[int, Rival] = {}
     for candidate in [seen, *rivals_in(frames)]:
         for at, text in _differing(texts, candidate):
+            if _scripts_of(text) - _scripts_of(texts[at]) - scripts:
+                continue
             other = [*texts[:at], text, *texts[at + 1 :]]
             margin = log_likelihood(frames, join_words(texts)) - log_likelihood(frames, join_words(other))
             if at not in best or margin < best[at].margin:

@@ -12,9 +12,10 @@ from stdnum import luhn
 from scanward.daemon.basics.iban import ibans_in, is_iban
 from scanward.daemon.model.geometry import overlap_x
 from scanward.daemon.model.page import Line
+from scanward.daemon.ocr.quick.misreads import unsure_numbers
 from scanward.daemon.ocr.quick.numbers import Place, Rival
 
-# In nats. A rival within the first is a dispute, and one ahead by the second is shown first.
+# In nats. A check may choose a rival within the first, and one ahead by the second is shown first.
 _CLOSE_CALL, _AHEAD = 2.0, -2.0
 # The squeezed first look loses some of a run of equal digits. A second look this far ahead has counted them.
 _FAR_AHEAD = -8.0
@@ -30,7 +31,7 @@ Check = Callable[[list[str]], bool]
 
 
 def settle_numbers(lines: list[Line], rivals: dict[Place, Rival]) -> list[Line]:
-    """The lines, with a dispute on each close call that nothing proves, and a doubt on an IBAN that is wrong."""
+    """The lines, with a doubt on each unsure number that nothing proves, and on an IBAN that is wrong."""
     numbers = _Numbers(lines, rivals)
     for places in _ibans(lines):
         if not numbers.prove(places, lambda texts: is_iban("".join(texts))):
@@ -48,7 +49,7 @@ class _Numbers:
     def __init__(self, lines: list[Line], rivals: dict[Place, Rival]) -> None:
         self._lines = [replace(line, words=list(line.words)) for line in lines]
         self._rivals = dict(rivals)
-        self._suspects: set[Place] = set()
+        self._suspects = set(unsure_numbers(lines, rivals))
 
     def prove(self, places: list[Place], check: Check) -> bool:
         """If some words pass a check as they are, or with exactly one of the rivals, that settles them all.
@@ -62,6 +63,7 @@ class _Numbers:
             self._change(mending, text=self._rivals[mending].text)
         for place in places:
             self._rivals.pop(place, None)
+            self._suspects.discard(place)
         return True
 
     def dispute(self, places: list[Place], check: Check) -> None:
@@ -93,7 +95,9 @@ class _Numbers:
                 self.prove([place], partial(_is_among, sure))
 
     def with_disputes(self) -> list[Line]:
-        for place in (each for each in self._rivals if self._is_close(each) or each in self._suspects):
+        for place in self._suspects - self._rivals.keys():
+            self._change(place, doubt="unverified")
+        for place in (each for each in self._rivals if each in self._suspects or self._rivals[each].margin < _AHEAD):
             first, rival = self._text(place), self._rivals[place]
             is_ahead = rival.margin < _AHEAD and _digit_count(rival.text) >= _digit_count(first)
             text, other = (rival.text, first) if is_ahead else (first, rival.text)

@@ -17,8 +17,8 @@ async function refresh(isOwnChange) {
   if (turn !== latest && !isOwnChange) return;
   for (const part of all("[data-live]")) {
     const next = fresh.getElementById(part.id);
-    // A doubt must not move away from under the key that is about to settle it.
-    const mustStay = isInUse(part) || (part.dataset.live === "own" && part.querySelector(".doubt"));
+    // A question must not move away from under the key that is about to settle it.
+    const mustStay = isInUse(part) || (part.dataset.live === "own" && part.querySelector("[data-holds-still]"));
     if (!next || (!isOwnChange && (mustStay || next.innerHTML === drawn.get(part.id)))) continue;
     drawn.set(part.id, next.innerHTML);
     const focused = part.contains(document.activeElement) && document.activeElement.id;
@@ -84,7 +84,7 @@ let inHand = null;
 
 async function send(element, fields = {}) {
   const { api, method = "POST", body = "{}", then } = element.dataset;
-  const settles = api.endsWith("/settle");
+  const settles = "settles" in element.dataset;
   if (inHand || (settles && element.matches("button") && performance.now() - shownAt < TIME_TO_SEE)) return;
   const inDialog = element.closest("dialog");
   inHand = (async () => {
@@ -93,10 +93,11 @@ async function send(element, fields = {}) {
     if (!answer && inDialog) return;
     inDialog?.close();
     if (answer && (then || /\/(join|merge)$/.test(api))) return void (location.href = then ?? `/documents/${answer.id}`);
+    if (answer && api.endsWith("/replace") && !location.pathname.startsWith("/review")) return void (location.href = `/documents/${answer.id}`);
     if (answer?.undone) notice(`Undid ${answer.undone}.`, "good");
-    if (answer && settles && location.pathname === "/review") {
+    if (answer && location.pathname.startsWith("/review") && (settles || method === "PATCH")) {
       const text = fields.text ?? JSON.parse(body).text;
-      notice(`Settled as “${text}”.`, "good", api.replace(/pages.*/, "undo"));
+      notice(text === undefined ? "Saved." : `Settled as “${text}”.`, "good", `${api.match(/^documents\/\d+/)}/undo`);
     }
     await refresh(true);
     if (settles) shownAt = performance.now();
@@ -136,7 +137,7 @@ function editWord(at) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
+  const button = target.closest("button, g[data-api]");
   const word = target.closest("[data-word]");
   if (word && getSelection().isCollapsed) editWord(word.dataset.word);
   if (!button) return;
@@ -183,7 +184,7 @@ document.addEventListener("keydown", async (event) => {
   const isTyping = event.target.closest("input:not([type=checkbox]), select, textarea, dialog");
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || isTyping) return;
   const find = () => all("[data-key]").find((each) => each.dataset.key === event.key);
-  const settles = find()?.dataset.api?.endsWith("/settle");
+  const settles = "settles" in (find()?.dataset ?? {});
   if (find()) event.preventDefault();
   // Other keys wait for the answer. One that settles would settle a doubt that nobody has seen.
   if (inHand && settles) return;

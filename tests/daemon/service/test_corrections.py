@@ -25,7 +25,7 @@ EVERYWHERE = {"json", "markdown", "pdf", "search"}
 
 def test_settling_a_dispute(home, stand_in):
     document = add_dispute(home, stand_in)
-    assert document["shred_blockers"] == ["Open doubts: page 1."]
+    assert (document["paper"], document["shred_blockers"]) == ("shred", [])
     assert home.search("184.62") == home.search("134.62") == [(1, 1)]
     (doubt,) = home.api("review")["doubts"]
 
@@ -90,7 +90,7 @@ def test_an_edit_ends_only_the_doubts_of_its_own_words(home, stand_in):
     first, second = doubted(page := home.page(1))
     assert home.api("documents/1/pages/1/text", "PUT", text=page["text"]) == page
     assert doubted(home.retype(1, "Northfield", "Southfield")) == [first, second]
-    assert home.finished(1)["shred_blockers"] == ["Open doubts: page 1."]
+    assert home.finished(1)["pages"][0]["verdict"] == "disputed"
     page = home.retype(1, f"charge {first}", "charge 4.10")
     assert [page["text"][doubt["start"] : doubt["end"]] for doubt in page["disputes"]] == [second]
 
@@ -112,7 +112,7 @@ def test_an_approval_does_not_cover_a_dispute_that_comes_later(home, stand_in):
     assert home.post("documents/1/pages/1/approve")["verdict"] == "corrected"
     home.stop()
     home.attach(stand_in("\n\n".join(paper.BILL))).start()
-    assert home.when(1, lambda each: each["pages"][0]["disputes"])["shred_blockers"] == ["Open doubts: page 1."]
+    assert home.when(1, lambda each: each["pages"][0]["disputes"])["pages"][0]["verdict"] == "disputed"
 
 
 def test_a_doubt_settled_while_a_reread_waits_stays_settled_in_the_new_reading(home, stand_in):

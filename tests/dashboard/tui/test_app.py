@@ -68,15 +68,15 @@ async def test_a_dispute_is_found_shown_settled_and_undone(home, stand_in):
         await pilot.press(*"10938")
         await sees(pilot, "1 hit", "4471093825")
         await pilot.press("enter")
-        await sees(pilot, "⇄", "generic at temperature 0.2", "Keep the paper")
-        await pilot.press("4")
+        await sees(pilot, "⇄", "generic at temperature 0.2", "Safe to shred")
+        await pilot.press("6")
         await sees(pilot, "█", "134.62", "184.62")
         other = home.api("review")["doubts"][0]["other"]
         await pilot.press("b")
         await sees(pilot, "Nothing is in doubt")
         assert home.api("documents/1")["pages"][0]["text"].endswith(other)
         await pilot.press("u")
-        await sees(pilot, "Review (1)", "█")
+        await sees(pilot, "█", "134.62")
         await pilot.press("e", *"154.62", "enter")
         await sees(pilot, "Nothing is in doubt")
         assert home.api("documents/1")["pages"][0]["text"].endswith(" 154.62")
@@ -131,3 +131,17 @@ async def test_documents_are_edited_merged_arranged_and_corrected(home, monkeypa
         await sees(pilot, "Split here")
         await pilot.press("x", "w")
         await sees(pilot, "Page 1 of 1", "Northfield")
+
+
+async def test_review_asks_for_one_field_after_another(home):
+    home.start().add("a.pdf", paper.digital([*paper.BILL[:3], "About 184.62", "About 148.62"]))
+    async with dashboard(home) as pilot:
+        await sees(pilot, "Review (1)")
+        await pilot.press("4")
+        await sees(pilot, "Total?")
+        await pilot.press("e", "ctrl+u", *"12.50", "enter")
+        await sees(pilot, "12.50")
+        await pilot.pause(0.4)  # a question cannot be answered before it has been seen
+        await pilot.press("c")
+        await sees(pilot, "Nothing needs you")
+        assert home.api("documents/1")["total"] == "12.50"

@@ -1,5 +1,6 @@
 """The web view, in headless Chromium against a real daemon."""
 
+import re
 import tomllib
 
 import pytest
@@ -67,10 +68,11 @@ def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     page.keyboard.press("/")
     page.keyboard.type("10938\n")
     page.locator("#documents a.hit").click()
-    expect(page.locator(".banner.warn").first).to_contain_text("Open doubts")
+    expect(page.locator(".tag[data-kind=disputed]")).to_be_visible()
     assert float(page.locator("rect.hit").get_attribute("y").rstrip("%")) == pytest.approx(57, abs=4)
 
     page.get_by_role("link", name="Review").click()
+    page.get_by_role("link", name="1 doubted word").click()
     expect(page.locator(".readings")).to_contain_text("134.62")
     expect(page.locator(".crop img")).not_to_have_js_property("naturalWidth", 0)
     assert fits_a_phone(page)
@@ -136,7 +138,7 @@ def test_a_selection_is_labelled_and_pages_are_arranged_by_keyboard(page, home):
 
 def test_a_double_tap_settles_one_doubt_and_a_skip_settles_none(page, home, stand_in):
     home.attach(stand_in("\n\n".join(TWO_AMOUNTS))).start().add("a.png", paper.encoded(twice_smudged()))
-    page.goto(f"http://127.0.0.1:{home.port}/review")
+    page.goto(f"http://127.0.0.1:{home.port}/review/words")
     first = page.locator(".current .doubt").get_attribute("data-doubt")
     page.keyboard.press("s")
     expect(page.locator(".current .doubt")).not_to_have_attribute("data-doubt", first)
@@ -147,7 +149,7 @@ def test_a_double_tap_settles_one_doubt_and_a_skip_settles_none(page, home, stan
     expect(page.locator(".current input")).not_to_be_focused()
     page.wait_for_function("() => performance.now() > 1000")  # a doubt cannot be settled before it has been seen
     page.locator(".current .readings > button").first.dblclick()
-    expect(page.locator("#review h1")).to_have_text("1 doubt to review")
+    expect(page.locator("#review h1")).to_have_text("1 doubted word")
     assert home.api("review")["count"] == 1
 
 
@@ -167,7 +169,7 @@ def test_with_the_archive_absent_nothing_is_safe_and_a_download_says_why(page, h
     home.archive.rename(home.root / "unmounted")
     for path in ("", "documents/1"):
         page.goto(f"http://127.0.0.1:{home.port}/{path}")
-        expect(page.locator("main")).to_contain_text("keep the paper", ignore_case=True)
+        expect(page.locator("main")).to_contain_text(re.compile("keep (the paper|for now)", re.IGNORECASE))
         expect(page.locator("main")).not_to_contain_text("safe to shred", ignore_case=True)
     page.get_by_role("link", name="PDF").click()
     expect(page.locator("main")).to_contain_text("archive")
@@ -205,3 +207,22 @@ def test_a_merge_follows_the_ticking_and_an_earlier_arrange_screen_is_refused(pa
     earlier.click("#save")
     expect(earlier.locator("#notices")).to_contain_text("has changed")
     assert [each["text"].split()[-1] for each in home.finished(1)["pages"]] == ["First", "Second", "fourth.", "third."]
+
+
+def test_review_goes_through_documents_and_a_click_on_the_page_takes_a_value(page, home):
+    lines = [*paper.BILL[:3], "About 184.62", "About 148.62", "or 12.50"]
+    home.start().add("a.pdf", paper.digital(lines, size=(420, 200)))
+    home.add("b.png", paper.encoded(paper.image(paper.LETTER * 2).crop((0, 0, 430, 333))))
+    page.goto(f"http://127.0.0.1:{home.port}/review")
+    expect(page.locator("#review h1")).to_have_text("2 documents to review")
+    expect(page.locator(".current")).to_contain_text("total")
+    assert fits_a_phone(page)
+    page.locator("g[data-value='12.50']").click()
+    expect(page.locator(".fields")).to_contain_text("12.50")
+    page.wait_for_timeout(400)  # a question cannot be answered before it has been seen
+    page.keyboard.press("c")
+    expect(page.locator("#review")).to_contain_text("runs off the right edge")
+    expect(page.locator("rect.doubted").first).to_be_attached()
+    assert home.finished(1)["to_check"] == []
+    page.get_by_role("link", name="Today's pile").click()
+    expect(page.locator("#pile h1")).to_contain_text("Pull 1 of 1")

@@ -65,7 +65,6 @@ def scribbled(picture, top):
 def test_writing_that_cannot_be_read_is_a_doubt_that_the_owner_fills_in(home):
     document = home.start().add("a.png", paper.encoded(scribbled(paper.image(paper.LETTER), 250)))
     [doubt] = document["pages"][0]["unverified"]
-    assert document["shred_blockers"][0] == "Open doubts: page 1."
     assert doubt["box"][1] == pytest.approx(0.75, abs=0.05)
     home.post("documents/1/pages/1/settle", start=doubt["start"], text="ring Tuesday")
     assert home.finished(1)["pages"][0]["text"].endswith("in all.\n\nring Tuesday")

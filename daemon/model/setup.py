@@ -1,0 +1,24 @@
+"""What a plan may count on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Keeping:
+    """The owner's terms for letting paper go. The kinds and labels are in lower case."""
+
+    kinds: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    needs_backup: bool = False
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the config and the machine allow."""
+
+    has_model: bool = False
+    has_fallback: bool = False
+    has_text_model: bool = False
+    splits: bool = False
+    omits_blanks: bool = False
+    keeping: Keeping = Keeping()

@@ -1,0 +1,85 @@
+"""The API's routes for what needs the owner: unsure fields, poor scans, and the pile of paper."""
+
+from dataclasses import asdict
+
+from aiohttp import web
+
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.fields.date_order import date_order
+from scanward.daemon.model.errors import UsageError
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.service import arranging, details, paper, showing
+from scanward.daemon.service.listing import CONDITIONS, single
+from scanward.daemon.text.view import view_of
+from scanward.dashboard.api.request import (
+    DOCUMENT_PATH,
+    PAGE_PATH,
+    Change,
+    body_of,
+    daemon_of,
+    id_of,
+    listing_of,
+    place_of,
+    service_of,
+    takes,
+)
+
+routes = web.RouteTableDef()
+
+# The fields whose values stand at a place on the page.
+PLACED = ("sender", "date", "due_date", "total", "reference", "iban")
+
+
+class _Confirmation(Change):
+    fields: list[str] | None = None
+
+
+class _Replacement(Change):
+    better: int
+
+
+@routes.post(DOCUMENT_PATH + "/confirm")
+async def confirm(request: web.Request) -> web.Response:
+    body = await body_of(request, _Confirmation) if await request.read() else _Confirmation()
+    await details.confirm(service_of(request, body.based_on), id_of(request), body.fields)
+    return web.json_response(await showing.document(service_of(request), id_of(request)))
+
+
+@routes.get(PAGE_PATH + "/values")
+@takes("field")
+async def values(request: web.Request) -> web.Response:
+    field = single(request.query.items(), "field")
+    if field is None or field not in PLACED:
+        raise UsageError(f"`field` should be one of: {', '.join(PLACED)}.")
+    return web.json_response({"values": await values_on(request, *place_of(request), field)})
+
+
+async def values_on(request: web.Request, id: int, number: int, field: str) -> list[Json]:
+    """Every value on a page that a field could have, each with its place."""
+    daemon, page = daemon_of(request), view_of(showing.layers(service_of(request), id, number))
+    return list(map(asdict, await daemon.preview_pool.run(jobs.values_on, page, field, date_order(daemon.config))))
+
+
+@routes.get(DOCUMENT_PATH + "/replace")
+async def offers(request: web.Request) -> web.Response:
+    service, id = service_of(request), id_of(request)
+    return web.json_response({"better": paper.better_scans(service, id), "poorer": paper.replaces(service, id)})
+
+
+@routes.post(DOCUMENT_PATH + "/replace")
+async def replace_scan(request: web.Request) -> web.Response:
+    body = await body_of(request, _Replacement)
+    await arranging.replace_scan(service_of(request, body.based_on), id_of(request), body.better)
+    return web.json_response(await showing.document(service_of(request), id_of(request)))
+
+
+@routes.get("/api/v1/pile")
+@takes(*CONDITIONS)
+async def pile(request: web.Request) -> web.Response:
+    return web.json_response(await paper.pile(service_of(request), listing_of(request)))
+
+
+@routes.post("/api/v1/backed-up")
+async def notice_backup(request: web.Request) -> web.Response:
+    await paper.notice_backup(service_of(request))
+    return web.json_response(daemon_of(request).status())

@@ -1,0 +1,71 @@
+"""The commands for what needs the owner."""
+
+from typing import Annotated
+
+import typer
+
+from scanward.daemon.basics.text import counted
+from scanward.daemon.export.public_json import Json
+from scanward.dashboard import wording
+from scanward.dashboard.cli import source
+from scanward.dashboard.cli.options import AsJson, ConfigFile, load
+from scanward.dashboard.cli.output import print_json, print_table, say
+
+commands = typer.Typer()
+
+
+@commands.command()
+def review(
+    words: Annotated[bool, typer.Option("--words", help="List the doubted words instead, worst first.")] = False,
+    limit: Annotated[int, typer.Option(min=1, help="At most this many.")] = 20,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """List the documents that need you. `scanward tui` and the web view show each beside its scan."""
+    doubts = source.review(load(config), limit=limit)
+    documents = list(source.documents(load(config), limit, review=1, sort="fed"))
+    if as_json:
+        print_json(doubts | {"documents": documents})
+    elif words:
+        _print_doubts(doubts)
+    elif documents:
+        print_table(
+            ("Id", "Document", "Why"),
+            [(each["id"], wording.heading_of(each), wording.trouble_of(each)) for each in documents],
+        )
+    else:
+        say("Nothing needs you.")
+
+
+def _print_doubts(found: Json) -> None:
+    rows = [
+        (each["document"], each["page"], each["text"] or wording.UNREAD_INK, each["other"], each["title"])
+        for each in found["doubts"]
+    ]
+    if rows:
+        print_table(("Id", "Page", "Read as", "Or", "Document"), rows)
+        say(f"{counted(found['count'], 'doubt')} in all.")
+    else:
+        say("Nothing is in doubt.")
+
+
+@commands.command()
+def pile(
+    arrived: Annotated[str, typer.Option(metavar="DATE", help="Of all that came since this day.")] = "today",
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Say which sheets to pull from a batch before shredding it, in the order of feeding."""
+    found = source.pile(load(config), arrived=arrived)
+    if as_json:
+        print_json(found)
+        return
+    rows = [
+        (each["position"], each["id"], wording.heading_of(each), " ".join(each["shred_blockers"]))
+        for each in found["documents"]
+    ]
+    if rows:
+        print_table(("In the pile", "Id", "Document", "Why"), rows)
+    say(wording.pile_of(found), "bold")
+    if found["note"] and found["to_shred"]:
+        say(found["note"], "yellow")
