@@ -26,8 +26,14 @@ from scanward.daemon.ocr.quality.suspects import Suspect, suspects_on
 from scanward.daemon.sources import sheets
 
 _ROUNDS = 700
-_SETTINGS = {"learning_rate": 0.05, "feature_fraction": 0.1, "min_sum_hessian_in_leaf": 0.05, "lambda_l2": 1}
-_SETTINGS |= {"num_leaves": 24, "max_depth": 10, "bagging_fraction": 0.7, "bagging_freq": 1}
+_SETTINGS = {"learning_rate": 0.05, "feature_fraction": 0.5, "min_sum_hessian_in_leaf": 0.05, "lambda_l2": 1}
+_SETTINGS |= {
+    "num_leaves": 24,
+    "max_depth": 10,
+    "bagging_fraction": 0.7,
+    "bagging_freq": 1,
+    "feature_fraction_bynode": 0.25,
+}
 # More of any of these never makes damage less likely. Saying so keeps the trees from learning the copies by heart.
 _ONLY_WORSE = re.compile(r"unsure|unread|abutting|strokes_at|fewer_strokes|stubs|lines_beside|band_depth|steep_walls")
 # The threshold is the one at which this share of the sound real scans may be shredded.

@@ -38,8 +38,8 @@ _USUAL_ROUNDS = 120
 # A measurement that fewer documents have teaches only those documents.
 _LEAST_DOCUMENTS = 6
 # The threshold is the lowest at which no more than this share of the sure fields is wrong.
-_WRONG_AMONG_SURE = 0.02
-_LEAST_SURE = 0.7
+_WRONG_AMONG_SURE = 0.025
+_LEAST_SURE = 0.8
 _STIFFNESS = 4.0
 
 

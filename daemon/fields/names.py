@@ -3,7 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
 
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.basics.text import POSTCODE, has_digit, letters_only
@@ -11,6 +15,7 @@ from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.fields.amounts import has_amount
 from scanward.daemon.fields.candidates import Candidate, known_share, named, place_of, reading_of
 from scanward.daemon.fields.countries import countries
+from scanward.daemon.fields.lexicon import key_of, languages
 from scanward.daemon.fields.rows import words_of
 from scanward.daemon.fields.sheet import Cues, Sheet, Spot
 from scanward.daemon.fields.source import DOMAIN, domains_in
@@ -44,7 +49,8 @@ class _Name(NamedTuple):
     def text(self) -> str:
         if self.form == "domain":
             return self.spot.text.capitalize()
-        return _unspaced(f"{self.spot.text} {self.goes_on.text}" if self.goes_on else self.spot.text)
+        text = f"{self.spot.text} {self.goes_on.text}" if self.goes_on else self.spot.text
+        return _without_a_misread_form(_unspaced(text))
 
 
 def find_names(sheet: Sheet) -> list[Candidate]:
@@ -113,6 +119,23 @@ def _unspaced(text: str) -> str:
     """As "T O T A L" is one word."""
     letters = text.split()
     return "".join(letters) if len(letters) > _SHORTEST_CONTAINED and all(len(each) == 1 for each in letters) else text
+
+
+def _without_a_misread_form(text: str) -> str:
+    """A name is whole without its legal form, so one that is a slip away from a known one is left off."""
+    words = text.split()
+    for count in (2, 1):
+        ending = key_of("".join(words[-count:]))
+        near = process.extractOne(ending, _legal_forms(), scorer=Levenshtein.distance, score_cutoff=1)
+        if near and len(words) > count and len(ending) >= _SHORTEST_CONTAINED:
+            return text if near[0] == ending else " ".join(words[:-count])
+    return text
+
+
+@cache
+def _legal_forms() -> list[str]:
+    """The long ones, since a slip turns a short one into a word."""
+    return [key for key in map(key_of, languages()["any"]["legal_form"]) if len(key) > _SHORTEST_CONTAINED + 1]
 
 
 def _is_a_name(text: str) -> bool:

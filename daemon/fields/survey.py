@@ -5,6 +5,7 @@ from functools import cached_property
 
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.basics.text import letters_only
+from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.amounts import cents_of, find_amounts
 from scanward.daemon.fields.candidates import Candidate
@@ -44,6 +45,8 @@ class Survey:
         if not self.sheet.rows:
             return []
         sender, date, total = chosen.get("sender"), chosen.get("date"), chosen.get("total")
+        # A reminder prints the date of another document, under the label that a bill has for its own.
+        kind: Measurements = {"of_a_reminder": "kind" in chosen and chosen["kind"].value == "reminder"}
         match field:
             case "kind":
                 return find_kinds(self.sheet, len(self._amounts))
@@ -52,7 +55,7 @@ class Survey:
             case "recipient":
                 return [each for each in self._names if not (sender and agree("sender", each.value, sender.value))]
             case "date":
-                return self.dates.of_issue()
+                return [each.measured(kind) for each in self.dates.of_issue()]
             case "due_date":
                 return self.dates.to_pay_by(date)
             case "total":

@@ -10,13 +10,15 @@ from support.records import assert_holds
 
 from scanward.daemon.export.public_json import page_data
 from scanward.daemon.export.records import document_in, pages_in
+from scanward.daemon.pipeline.judging import Judging
 from scanward.daemon.text.view import view_of
 
 STORED = Path(__file__).parents[1] / "format_2"
 
 
 @pytest.mark.parametrize("parts", [("archive", "state"), ("archive",)])
-def test_it_opens_whole_and_work_goes_on(home, parts):
+def test_it_opens_whole_and_work_goes_on(home, parts, monkeypatch):
+    monkeypatch.setattr(Judging, "claim", lambda _: None)  # or verdicts would change while they are compared
     for part in parts:
         shutil.copytree(STORED / part, home.root / part)
     home.start()

@@ -355,7 +355,8 @@ class Letter:
         pairs, sentences = self._terms()
         self._head(pairs, has_number=False)
         self._greet(0.7)
-        paper.prose(voice.sentence(voice.word("paid"), voice.words(1, 3), voice.word("invoice")))
+        if self._has(0.8):
+            paper.prose(voice.sentence(voice.word("paid"), voice.words(1, 3), voice.word("invoice")))
         number, owed, fee = voice.code(self.date.year), self._price(), self.chance.choice([0, 250, 500, 1000, 4000])
         self.truth["reference"] = [number]
         recalled = [(voice.label("invoice", "number"), number), (voice.label("invoice", "date"), self._day(-90, -30))]

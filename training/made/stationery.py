@@ -105,7 +105,7 @@ class Stationery:
                 self.pairs(pairs, 320)
                 self.y, pairs = max(self.y, bottom), []
         self.space()
-        if voice.often(0.3):
+        if voice.often(0.4):
             self.pairs(pairs)
             pairs = []
         self.line(heading, scale) if heading else None

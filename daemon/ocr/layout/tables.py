@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from scanward.daemon.basics.text import POSTCODE
 from scanward.daemon.model.geometry import centre, contains, grown, height_of, union, width_of
 from scanward.daemon.model.page import Box
 from scanward.daemon.ocr.layout.cells import Piece, overlaps, text_rows
@@ -109,7 +110,10 @@ def _table(page: LevelPage, rows: list[list[Piece]], row_lines: list[float]) -> 
     is_form = len(grid.rows) > 2 and sum(contains(box, centre(rule)) for rule in page.down) > 1
     if sum(len(row) > 1 for row in grid.rows) < (1 if is_form else 2):
         return None
+    addresses = [sum(bool(POSTCODE.search(piece.text)) for piece in _column(grid, at)) for at in range(grid.width)]
     is_ruled = any(contains(box, centre(rule)) for rule in page.across + page.down)
+    if not is_ruled and addresses.count(1) > 1:
+        return None
     if not is_ruled and not _has_numbers(grid) and (grid.width == 2 or _has_prose(grid)):
         return None
     return Table(by_its_products(grid), box)

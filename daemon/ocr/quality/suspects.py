@@ -57,7 +57,8 @@ def suspects_on(page: Print) -> list[Suspect]:
             (part.left + width) / page.width,
             (part.top + height) / page.height,
         )
-        measured = whole | of_a_part(page, part.left, part.top, part.mask) | part.own | {f"is.{part.sort}": True}
+        own = {f"{part.sort}.{name}": value for name, value in part.own.items()}
+        measured = whole | of_a_part(page, part.left, part.top, part.mask) | own | {f"is.{part.sort}": True}
         found.append(Suspect(part.concern, rounded(box), measured))
     return found
 

@@ -59,7 +59,8 @@ def recognise_page(
         _read_scan(page, pixels, fixed, contents.hidden_lines, languages)
         if origin == "camera" and evidence.kind == "blank":  # nobody takes a photo of a blank back
             evidence.kind = "scan"
-    judge(evidence, _turned(pixels, page.source.rotation), is_a_scan=_is_of_paper(original, contents, has_own_text))
+    is_a_scan = _is_of_paper(original, contents, has_own_text)
+    judge(evidence, _turned(pixels, page.source.rotation), is_a_scan=is_a_scan, is_cut_out=bool(source.flattening))
     evidence.own_data = payment_codes(pixels, evidence.lines)
     if source.index == 0:
         evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
@@ -71,7 +72,8 @@ def judge_again(original: Original, page: Page) -> Page:
     """A page that an earlier release read, with today's verdict on its scan."""
     has_own_text = any(line.digital for line in page.evidence.lines)
     is_a_scan = _is_of_paper(original, sheets.contents(original, page.source.index), has_own_text)
-    judge(page.evidence, np.asarray(sheets.upright(original, page.source)), is_a_scan=is_a_scan)
+    pixels = np.asarray(sheets.upright(original, page.source))
+    judge(page.evidence, pixels, is_a_scan=is_a_scan, is_cut_out=bool(page.source.flattening))
     return page
 
 

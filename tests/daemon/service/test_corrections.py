@@ -107,12 +107,12 @@ def test_an_edit_and_an_approval_while_the_model_reads_keep_both_and_hide_no_dis
     assert (page["verdict"], len(server.requests)) == ("disputed", 1)
 
 
-def test_an_approval_does_not_cover_a_dispute_that_comes_later(home, stand_in):
-    home.start().add("bill.png", paper.encoded(paper.smudged_bill()))
+def test_an_approval_does_not_cover_a_doubt_that_comes_later(home, stand_in):
+    home.start().add("bill.png", paper.scan(paper.BILL))
     assert home.post("documents/1/pages/1/approve")["verdict"] == "corrected"
     home.stop()
-    home.attach(stand_in("\n\n".join(paper.BILL))).start()
-    assert home.when(1, lambda each: each["pages"][0]["disputes"])["pages"][0]["verdict"] == "disputed"
+    home.attach(stand_in("\n\n".join([*paper.BILL[:1], "$$W_{ater}^{bill}$$", *paper.BILL[2:]]))).start()
+    assert home.when(1, lambda each: doubted(each["pages"][0]))["pages"][0]["verdict"] == "unverified"
 
 
 def test_a_doubt_settled_while_a_reread_waits_stays_settled_in_the_new_reading(home, stand_in):

@@ -30,7 +30,10 @@ def test_a_backlog_is_one_message_and_a_failure_another(home, messages):
         home.drop(f"{word}.pdf", paper.letter(word))
     home.drop("broken.pdf", b"%PDF-1.4\n%%EOF\n")
     home.start().wait(lambda: len(messages) == 2)
-    assert sorted(each["title"] for each in messages) == ["Scanward: 1 problem", "Scanward: 6 documents done"]
+    assert sorted(each["title"] for each in messages) == [
+        "Scanward: 1 problem",
+        "Scanward: 6 documents done, 6 to review",
+    ]
 
 
 def test_a_stall_is_reported_once(home, messages, stand_in):

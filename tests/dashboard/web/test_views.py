@@ -76,6 +76,7 @@ def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     expect(page.locator(".readings")).to_contain_text("134.62")
     expect(page.locator(".crop img")).not_to_have_js_property("naturalWidth", 0)
     assert fits_a_phone(page)
+    page.wait_for_function("() => performance.now() > 1000")  # a doubt cannot be settled before it has been seen
     page.keyboard.press("2")
     expect(page.locator("#review")).to_contain_text("Nothing is in doubt")
     page.keyboard.press("u")

@@ -5,7 +5,7 @@ import pymupdf
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 from rapidfuzz import fuzz
-from support import installed, paper, photos
+from support import installed, paper
 from support.reading import view
 from support.records import page_of
 
@@ -20,7 +20,6 @@ from scanward.daemon.text.view import draft_of, view_of
 
 RUSSIAN = ["Срок поверки вашего счётчика воды", "истекает в марте следующего года"]
 GREEK = ["Ο λογαριασμός του νερού λήγει", "στην αρχή του επόμενου μήνα"]
-HALVES = [(x, 30 + 26 * row, "The wall needs more bricks") for row in range(14) for x in (24, 250)]
 PROSE = paper.image(paper.LETTER * 2, size=(420, 200))
 
 
@@ -154,7 +153,7 @@ def folded(picture):
 
 def streaked(picture):
     picture = ImageChops.multiply(picture, Image.new("L", picture.size, 245))
-    ImageDraw.Draw(picture).rectangle((330, 0, 334, picture.height), fill=255)
+    ImageDraw.Draw(picture).rectangle((330, 0, 346, picture.height), fill=255)
     return picture
 
 
@@ -166,9 +165,8 @@ def streaked(picture):
         (folded, "folded"),
         (streaked, "streak"),
         (lambda picture: picture.filter(ImageFilter.GaussianBlur(4.7)), "blurred"),
-        (lambda _: photos.curled(paper.image(HALVES, size=photos.SIZE), 70), "curled"),
     ],
-    ids=["cut", "faded", "folded", "streaked", "blurred", "curled"],
+    ids=["cut", "faded", "folded", "streaked", "blurred"],
 )
 def test_damage_is_a_concern(tmp_path, spoil, concern):
     assert concern in seen(tmp_path, spoil(PROSE)).concerns

@@ -78,7 +78,7 @@ def test_any_cut_of_a_photo_is_left_alone_or_gives_a_sheet(seed):
 def test_a_photo_that_is_blurred_past_reading_is_not_blank(tmp_path):
     corners = (0, 0), (1200, 0), (1200, 1200), (0, 1200)
     page, _ = read(tmp_path, photos.photo(PAGE.filter(ImageFilter.GaussianBlur(9)), corners))
-    assert (page.evidence.kind, page.evidence.concerns) == ("scan", ["no_text"])
+    assert (page.evidence.kind, page.evidence.concerns) == ("scan", ["blurred"])
 
 
 def test_a_point_of_the_sheet_is_found_again_in_the_photo(tmp_path):
