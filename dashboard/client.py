@@ -11,7 +11,7 @@ import aiohttp
 
 from scanward.daemon.basics.text import display_name, printable
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.model.errors import NotFound, ScanwardError, Stale, UsageError
+from scanward.daemon.model.errors import BadValue, NotFound, ScanwardError, Stale, UsageError
 
 SOCKET = "scanward.sock"
 _CHUNK = 1 << 18
@@ -42,6 +42,12 @@ def query_of(parameters: dict[str, Any]) -> list[tuple[str, str]]:
     return [(key, printable(str(value))) for key, values in lists.items() for value in values if value]
 
 
+def _error_of(status: int, answer: Json) -> ScanwardError:
+    if "field" in answer:
+        return BadValue(answer["field"], answer["error"])
+    return _ERRORS.get(status, ScanwardError)(answer["error"])
+
+
 class Client:
     """Paths are below /api/v1. A refusal is raised as the error that it was in the daemon."""
 
@@ -57,6 +63,12 @@ class Client:
         """GET some bytes."""
         async with self._request("GET", path, params=query_of(parameters)) as response:
             return await response.read()
+
+    async def download(self, path: str, file: IO[bytes], **parameters: Any) -> None:
+        """GET into a file, a piece at a time."""
+        async with self._request("GET", path, params=query_of(parameters)) as response:
+            async for chunk in response.content.iter_chunked(_CHUNK):
+                file.write(chunk)
 
     async def send(self, path: str, method: str = "POST", **body: Any) -> Json:
         """Send the keywords as a JSON body, and return the answer."""
@@ -111,8 +123,7 @@ class Client:
                     session.request(method, f"http://localhost/api/v1/{path}", **options) as response,
                 ):
                     if not response.ok:
-                        kind = _ERRORS.get(response.status, ScanwardError)
-                        raise kind((await response.json())["error"])
+                        raise _error_of(response.status, await response.json())
                     yield response
         except TimeoutError as error:
             raise ScanwardError("the daemon is busy and did not answer in time. See `scanward status`.") from error

@@ -1,16 +1,19 @@
 """How the commands and the TUI show the same things in a terminal. Every cell is text, never markup."""
 
+import textwrap
+
 from rich.text import Text
 
 from scanward.daemon.export.public_json import Json
 from scanward.dashboard import wording
 
-DOCUMENT_HEADINGS = ("Id", "Date", "Document", "Total", "Pages", "Standing")
+DOCUMENT_HEADINGS = ("Id", "Date", "Document", "Kind and labels", "Total", "Pages", "Standing")
 
+_LABELS_WIDTH = 18
 _COLOURS = {
     "green": ("safe to shred", "no paper", "checked", "digital", "corrected", "accepted"),
     "yellow": ("keep the paper", "keep for now", "disputed", "unverified", "waiting", "kept", "warning"),
-    "red": ("failed", "scan again", "unsupported", "error"),
+    "red": ("failed", "scan again", "unsupported", "refused", "error"),
     "cyan": ("reading", "queued", "quick"),
 }
 
@@ -25,12 +28,15 @@ def coloured(word: str) -> Text:
     return Text(word, colour_of(word))
 
 
-def document_row(document: Json) -> list[Text]:
+def document_row(document: Json, *, is_new: bool = False) -> list[Text]:
     """A document's cells under `DOCUMENT_HEADINGS`."""
     values = [
         document["id"],
         document["date"],
-        wording.heading_of(document),
+        "• " * is_new + wording.heading_of(document),
+        textwrap.shorten(
+            ", ".join(filter(None, (document["kind"], *document["labels"]))), _LABELS_WIDTH, placeholder="…"
+        ),
         wording.total_of(document),
         document["page_count"],
     ]

@@ -1,5 +1,6 @@
 """The words that every screen uses for the same facts."""
 
+import re
 from collections.abc import Callable
 
 from scanward.daemon.basics.text import counted
@@ -41,6 +42,7 @@ _REASONS = {
     "partly_checked": "The model did not read every line.",
     "cancelled": "You cancelled the rest.",
 }
+_IN_A_SEARCH = ("sender", "kind", "label", "addressee", "paper", "verdict", "since", "until")
 # Below these, a time is given in seconds and in minutes.
 _MOST_SECONDS, _MOST_MINUTES = 90, 100
 
@@ -93,6 +95,27 @@ def options_of(document: Json, field: str) -> list[str]:
     """The values that a field may have, the present one first."""
     others = (each["value"] for each in document["alternatives"].get(field, []))
     return list(dict.fromkeys(filter(None, (document[field], *others))))
+
+
+def effect_of(rule: Json) -> str:
+    """What a rule gives."""
+    return ", ".join(filter(None, (*rule["labels"], rule["kind"] and f"kind {rule['kind']}", rule["keep"] and "keep")))
+
+
+def query_for(q: str = "", **given: str | None) -> str:
+    """Some words and filters as one search, without the filters that a search cannot hold."""
+    filters = [f'{key}:"{value.replace(chr(34), " ")}"' for key in _IN_A_SEARCH if (value := given.get(key))]
+    return " ".join([*filters, q]).strip()
+
+
+def for_screen(message: str) -> str:
+    """A message with quotation marks in the place of its backticks."""
+    return re.sub("`([^`]*)`", r"“\1”", message)
+
+
+def is_locked(document: Json) -> bool:
+    """Whether a document waits for its password."""
+    return str(document["error"]).startswith("needs a password")
 
 
 def notes_of(document: Json) -> list[str]:
@@ -176,7 +199,7 @@ def shredding_of(document: Json) -> str:
 def trouble_of(document: Json) -> str:
     """Why a document needs its owner."""
     reasons = document["shred_blockers"] if document["paper"] == "rescan" else []
-    return " ".join([*reasons, unsure_of(document)]).strip()
+    return for_screen(" ".join([*reasons, unsure_of(document)]).strip())
 
 
 def pile_of(pile: Json) -> str:

@@ -46,6 +46,13 @@ def apply(db: Database) -> None:
         CREATE INDEX documents_to_check ON documents (id) WHERE to_check;
         CREATE INDEX documents_for_the_owner ON documents (id) WHERE needs_owner;
 
+        ALTER TABLE documents ADD COLUMN is_new INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX new_documents ON documents (id) WHERE is_new;
+        CREATE INDEX second_pages ON pages (document) WHERE number = 2;
+        CREATE TABLE rules (id INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL) STRICT;
+        CREATE TABLE passwords (password TEXT PRIMARY KEY) STRICT;
+        CREATE TABLE refusals (name TEXT NOT NULL, reason TEXT NOT NULL, UNIQUE (name, reason)) STRICT;
+
         -- NULL until a page has been judged for damage.
         ALTER TABLE pages ADD COLUMN medium TEXT;
         CREATE INDEX pages_to_judge ON pages (document, number) WHERE medium IS NULL;

@@ -34,7 +34,7 @@ class Archive:
         self.pending = root / OWN_FOLDER / "pending"
         self.originals_lock = asyncio.Lock()
         self.is_being_indexed = False
-        self._passwords = tuple(passwords)
+        self.passwords = tuple(passwords)
 
     def path(self, name: str) -> Path:
         return self.root / name
@@ -90,7 +90,7 @@ class Archive:
 
     def openable(self, name: str) -> Original:
         """An original with the passwords to try on it, whether or not it is there."""
-        return Original(self.path(name), self._passwords)
+        return Original(self.path(name), self.passwords)
 
     async def original(self, name: str) -> Original:
         """An original that is there."""

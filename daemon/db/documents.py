@@ -95,6 +95,13 @@ class Documents:
             raise NotFound(f"there is no document {id}. `scanward list` shows them.")
         return parse_document(record)
 
+    def set_new(self, ids: list[int], *, is_new: bool) -> None:
+        """Note whether the owner has yet to look at some documents."""
+        with self._db.transaction():
+            self._db.run(
+                f"UPDATE documents SET is_new = ?1 WHERE is_new != ?1 AND id IN {LISTED}", is_new, json.dumps(ids)
+            )
+
     def exists(self, id: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM documents WHERE id = ?", id))
 

@@ -31,8 +31,15 @@ _CONDITIONS: dict[str, tuple[str, Callable[[str], str]]] = {
     "arrived": ("d.received >= ?", str),
 }
 FILTERS = tuple(_CONDITIONS)
+# These are reached through a query's words.
+_CONDITIONS |= {
+    "at_least": ("d.cents >= round(100 * ?)", str),
+    "at_most": ("d.cents <= round(100 * ?)", str),
+    "labelled": ("EXISTS (SELECT ? FROM document_labels WHERE document = d.id)", str),
+    "among": ("d.id IN (SELECT value FROM json_each(?))", str),
+}
 # The filters that are on or off.
-_FLAGS = {"keep": "d.keep", "check": "d.to_check", "review": "d.needs_owner"}
+_FLAGS = {"keep": "d.keep", "check": "d.to_check", "review": "d.needs_owner", "new": "d.is_new"}
 FLAGS = tuple(_FLAGS)
 
 Condition = tuple[str, str]
@@ -57,6 +64,10 @@ class Filter:
     def narrowed(self, conditions: Iterable[Condition]) -> "Filter":
         """This filter with more conditions."""
         return replace(self, conditions=(*self.conditions, *conditions))
+
+    def among(self, ids: Iterable[int]) -> "Filter":
+        """This filter, for some documents only."""
+        return self.narrowed([("among", str(sorted(ids)))])
 
     def values(self, name: str) -> list[str]:
         """All that was given for one filter."""

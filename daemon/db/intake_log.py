@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from scanward.daemon.db.database import Connection
 
+_REFUSALS_SHOWN = 500
+
 
 class Signature(NamedTuple):
     """What tells one version of an inbox file from the next."""
@@ -56,6 +58,18 @@ class IntakeLog:
 
     def set_last_message(self, mailbox: str, validity: int, uid: int) -> None:
         self._db.run("REPLACE INTO mailboxes VALUES (?, ?, ?)", mailbox, validity, uid)
+
+    def add_refusal(self, name: str, reason: str) -> None:
+        self._db.run("REPLACE INTO refusals (name, reason) VALUES (?, ?)", name, reason)
+
+    def refusals(self) -> list[tuple[str, str]]:
+        """The name and the reason of the latest files that were not taken."""
+        return self._db.run("SELECT name, reason FROM refusals ORDER BY rowid DESC LIMIT ?", _REFUSALS_SHOWN).fetchall()
+
+    def clear_refusals(self) -> None:
+        """Those that did not fit the list are shown next."""
+        shown = "SELECT rowid FROM refusals ORDER BY rowid DESC LIMIT ?"
+        self._db.run(f"DELETE FROM refusals WHERE rowid IN ({shown})", _REFUSALS_SHOWN)
 
     def add_tombstone(self, id: int, sha256: str, deleted: str) -> None:
         self._db.run("REPLACE INTO tombstones VALUES (?, ?, ?)", id, sha256, deleted)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from scanward.daemon.db.database import LISTED, Connection
 from scanward.daemon.db.filters import ORDERS, Filter
-from scanward.daemon.db.query import Query, unspaced
+from scanward.daemon.db.query import Demand, Query, spellings
 
 # Reading through a page takes as long as looking up a common word on this many, so scattered pages are read.
 _COST_OF_READING = 20
@@ -18,10 +18,24 @@ _PAGES_WORTH_A_CORE, _MOST_CORES = 2_000, 4
 
 
 class Match:
-    """What a query finds among the `wanted` documents: each term is on the page, or in its document's title."""
+    """What a query finds among the `wanted` documents: each term is on one of a document's pages, or in its title."""
 
     def __init__(self, connection: Connection, query: Query, wanted: Filter) -> None:
         self._db, self.query, self.wanted = connection, query, wanted
+        for choice in query.choices:
+            ids = set().union(*map(self._meeting, choice))
+            self.wanted = self.wanted.among(ids)
+
+    def _meeting(self, demand: Demand) -> set[int]:
+        def ids_of(wanted: Filter) -> set[int]:
+            where, values = wanted.on_documents()
+            return set(self._db.column(f"SELECT id FROM documents d WHERE {where}", *values))
+
+        if demand.term:
+            found = set(Match(self._db, Query([demand.term], []), self.wanted).documents() or ())
+        else:
+            found = ids_of(self.wanted.narrowed(demand.conditions))
+        return ids_of(self.wanted) - found if demand.is_negated else found
 
     @cached_property
     def by_text(self) -> list[int]:
@@ -34,7 +48,7 @@ class Match:
 
     @cached_property
     def by_title(self) -> list[int]:
-        """The other pages, which lack only terms that their title has. A first page is indexed with its title."""
+        """The pages that lack only terms that their title or other pages have. A first page has its title's."""
         where, values = self.wanted.on_pages()
         sql = f"""SELECT p.id FROM documents d CROSS JOIN pages p ON p.document = d.id
             WHERE d.id IN {LISTED} AND number > 1 AND {where}"""
@@ -42,7 +56,24 @@ class Match:
         for missing, documents in self._by_terms_missing_from_title().items():
             later_pages = self._db.column(sql, json.dumps(documents), *values)
             found.update(pages_holding(self._db, missing, among=later_pages))
-        return sorted(found.difference(self.by_text), reverse=True) if found else []
+        by_title = sorted(found.difference(self.by_text), reverse=True) if found else []
+        return by_title + self._spread(self.by_text + by_title)
+
+    def _spread(self, found: list[int]) -> list[int]:
+        """For each other document whose pages have the terms between them, its first page with the first term."""
+        if len(set(self.query.terms)) < 2:
+            return []
+        where, values = self.wanted.on_pages()
+        sql = f"""SELECT p.id, d.id FROM documents d CROSS JOIN pages p ON p.document = d.id WHERE {where}
+            AND d.id IN (SELECT document FROM pages WHERE number = 2)
+            AND d.id NOT IN (SELECT document FROM pages WHERE id IN {LISTED}) ORDER BY d.id, number DESC"""
+        owners = dict(self._db.run(sql, *values, json.dumps(found)).fetchall())
+        holding: set[int] = set()
+        for term in reversed(self.query.terms):
+            holding = set(pages_holding(self._db, [term], among=list(owners)))
+            left = {owners[page] for page in holding}
+            owners = {page: document for page, document in owners.items() if document in left}
+        return list({document: page for page, document in owners.items() if page in holding}.values())[::-1]
 
     @cached_property
     def unread_documents(self) -> list[int]:
@@ -125,10 +156,10 @@ def _look_up(db: Connection, terms: Sequence[str], ids: range) -> list[int]:
 
 
 def _read_through(db: Connection, terms: Sequence[str], ids: list[int]) -> list[int]:
-    has_terms = " AND ".join(f"({' OR '.join('instr(text, ?)' for _ in _spellings(term))})" for term in terms)
+    has_terms = " AND ".join(f"({' OR '.join('instr(text, ?)' for _ in spellings(term))})" for term in terms)
     sql = f"SELECT json_group_array(rowid) FROM search WHERE rowid IN {LISTED} AND {has_terms}"
-    spellings = [spelling for term in terms for spelling in _spellings(term)]
-    return db.gather(sql, [(json.dumps(part), *spellings) for part in _part_for_each_core(ids)])
+    wanted = [spelling for term in terms for spelling in spellings(term)]
+    return db.gather(sql, [(json.dumps(part), *wanted) for part in _part_for_each_core(ids)])
 
 
 def _are_scattered(ids: list[int]) -> bool:
@@ -145,11 +176,7 @@ def _part_for_each_core(ids: Sequence[int]) -> list[Sequence[int]]:
     return [ids[start : start + size] for start in range(0, len(ids), size)]
 
 
-def _spellings(term: str) -> list[str]:
-    return list(dict.fromkeys([term, unspaced(term)]))
-
-
 def _all_of(terms: Sequence[str]) -> str:
     """Terms hold only letters, digits and spaces, so none can be an operator."""
-    either = [" OR ".join(f'"{spelling}"' for spelling in _spellings(term)) for term in dict.fromkeys(terms)]
+    either = [" OR ".join(f'"{spelling}"' for spelling in spellings(term)) for term in dict.fromkeys(terms)]
     return " AND ".join(f"({each})" for each in either)

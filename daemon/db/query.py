@@ -2,22 +2,26 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import accumulate
 
-from scanward.daemon.basics.text import CJK, has_digit, printable, searchable
+from scanward.daemon.basics.text import CJK, capitalized, has_digit, printable, searchable
+from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.filters import Condition
+from scanward.daemon.fields.typed import typed_amount, typed_period
+from scanward.daemon.model.errors import UsageError
 
 # In the index, this parts a first page's title from its text.
 TITLE_END = "||"
 
 _GROUP = r"(?:\w*\d\w*|[a-z]{1,4})(?!\S)"
 _GROUPS = re.compile(rf"(?<!\S){_GROUP}(?: {_GROUP})+", re.ASCII)
-_TERM = re.compile(r'(?:(label|verdict|sender|kind|date|since|until):(?=\S))?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
-_DAY = re.compile(r"(\d{4})(?:[-/.](0?[1-9]|1[0-2])(?:[-/.](0?[1-9]|[12]\d|3[01]))?)?", re.ASCII)
-_FILTERS = ("label", "verdict", "sender", "kind", "date", "since", "until")
+_FILTERS = ("label", "verdict", "sender", "kind", "addressee", "paper", "total", "date", "since", "until")
+_TERM = re.compile(rf'(-(?=[^\s\d-]))?(?:({"|".join(_FILTERS)}):(?=\S))?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
+# In a term, this parts the words of which any will do.
+EITHER = "|"
 _MAX_TERMS = 32
 _MAX_CHARACTERS = 500
 _SNIPPET_WORDS = 24
@@ -34,57 +38,93 @@ def indexed(text: str) -> str:
     return folded + "".join(f"| {run.replace(' ', '')} " for run in _GROUPS.findall(folded) if has_digit(run))
 
 
-def unspaced(term: str) -> str:
-    """A number may be typed in groups that the page does not have."""
-    joined = term.replace(" ", "")
-    return joined if has_digit(term) and len(joined) > _TRIGRAM else term
+def spellings(term: str) -> list[str]:
+    """What a term may stand as. A number may be typed in groups that the page does not have."""
+    return list(dict.fromkeys(each for word in term.split(EITHER) for each in (word, _unspaced(word))))
 
 
-def day_of(typed: str) -> str | None:
-    """A year, month or day in the form that dates are compared in."""
-    match = _DAY.fullmatch(typed.strip())
-    return "-".join(part.zfill(2) for part in match.groups() if part) if match else None
+def _unspaced(word: str) -> str:
+    joined = word.replace(word.strip(), word.replace(" ", ""))
+    return joined if has_digit(word) and len(joined.strip()) > _TRIGRAM else word
 
 
-def _mistake(key: str, word: str) -> str | None:
-    """What is wrong with a term that was meant as a filter."""
-    if key:
-        return f"`{key}:` should be followed by a date such as 2026, 2026-03 or 2026-03-12."
+def _slip(word: str) -> str | None:
+    """What is wrong with a word that was meant as a filter."""
     name, colon, _ = word.lower().partition(":")
     close = get_close_matches(name, _FILTERS, 1) if colon else []
     return f"Did you mean `{close[0]}:` with its value right after it?" if close else None
 
 
 @dataclass(frozen=True)
+class Demand:
+    """A term, or some conditions, that a document is to meet, or with `is_negated` is not."""
+
+    term: str = ""
+    conditions: tuple[Condition, ...] = ()
+    is_negated: bool = False
+
+
+def _demand(minus: str, key: str, phrase: str, word: str, order: DateOrder | None) -> Demand | None:
+    value = printable(phrase or word).casefold()
+    if key and value:
+        return Demand(conditions=_conditions(key.lower(), value, order), is_negated=bool(minus))
+    if not (term := searchable(value).strip()):
+        return None
+    return Demand(
+        f" {term} " if phrase else term if len(term) >= _TRIGRAM else f" {term}".ljust(_TRIGRAM), (), bool(minus)
+    )
+
+
+def _conditions(key: str, value: str, order: DateOrder | None) -> tuple[Condition, ...]:
+    least, dots, most = value.partition("..")
+    ends = (least, most) if dots else (value, value)
+    if key == "total":
+        return tuple((name, typed_amount(end)) for name, end in zip(("at_least", "at_most"), ends, strict=True) if end)
+    if key == "date":
+        return tuple(
+            (name, typed_period(end, order)) for name, end in zip(("since", "until"), ends, strict=True) if end
+        )
+    if key == "label" and value == "*":
+        return (("labelled", "1"),)
+    return ((key, typed_period(value, order) if key in ("since", "until") else value),)
+
+
+@dataclass(frozen=True)
 class Query:
-    """Every term must occur. One of three letters or more may be part of a word; a shorter one starts a word."""
+    """Every term must occur, every filter apply, and of each of the `choices` one demand be met.
+
+    A term of three letters or more may be part of a word, unless it was in quotes. A shorter one starts a word.
+    """
 
     terms: list[str]
     filters: list[Condition]
     mistake: str | None = None
     # It finds nothing, since leaving out what is not understood would find too much.
     is_unusable: bool = False
+    choices: list[list[Demand]] = field(default_factory=list)
 
     @classmethod
-    def parse(cls, typed: str) -> "Query":
-        """What a user typed, as terms and filters. No text is an error."""
-        terms: list[str] = []
-        filters: list[Condition] = []
-        mistake = None
-        for key, phrase, word in _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS])):
-            key, value = key.lower(), printable(phrase or word).casefold()
-            if key in ("label", "verdict", "sender", "kind") and value:
-                filters.append((key, value))
-            elif key and (day := day_of(value)):
-                filters += [(each, day) for each in (("since", "until") if key == "date" else (key,))]
-            elif term := searchable(value).strip():
-                terms.append(term if len(term) >= _TRIGRAM else f" {term}".ljust(_TRIGRAM))
-                mistake = mistake or _mistake(key, word)
-        if len(typed) > _MAX_CHARACTERS or len(terms) > _MAX_TERMS:
+    def parse(cls, typed: str, order: DateOrder | None = None) -> "Query":
+        """What a user typed. No text is an error."""
+        parts = _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS]))
+        if len(typed) > _MAX_CHARACTERS or len(parts) > _MAX_TERMS:
             return cls([], [], f"A search may have {_MAX_TERMS} terms and {_MAX_CHARACTERS} characters.", True)
-        if typed.strip() and not (terms or filters):
+        try:
+            groups = _groups(parts, order)
+        except UsageError as error:
+            return cls([], [], capitalized(str(error)), True)
+        if typed.strip() and not groups:
             return cls([], [], "A search needs a letter or a digit.", True)
-        return cls(terms, filters, mistake)
+        terms, filters, choices = [], list[Condition](), []
+        for group in groups:
+            if all(each.term and not each.is_negated for each in group):
+                terms.append(EITHER.join(each.term for each in group))
+            elif len(group) == 1 and not group[0].is_negated:
+                filters += group[0].conditions
+            else:
+                choices.append(group)
+        slips = (_slip(word) for _, key, _, word in parts if not key)
+        return cls(terms, filters, next(filter(None, slips), None), choices=choices)
 
     def place_in(self, words: list[str]) -> list[int]:
         """The indexes of the words that a term touches."""
@@ -126,7 +166,23 @@ class Query:
     @cached_property
     def _patterns(self) -> list[re.Pattern[str]]:
         """A number may be grouped in any way."""
-        return [
-            re.compile(" ?".join(map(re.escape, unspaced(term))) if has_digit(term) else re.escape(term))
-            for term in self.terms
-        ]
+        words = [word for term in self.terms for word in term.split(EITHER)]
+        return [re.compile(_grouped_anyhow(word) if has_digit(word) else re.escape(word)) for word in words]
+
+
+def _grouped_anyhow(word: str) -> str:
+    return word.replace(word.strip(), " ?".join(word.replace(" ", "")))
+
+
+def _groups(parts: list[tuple[str, str, str, str]], order: DateOrder | None) -> list[list[Demand]]:
+    """Demands with OR between them are one group."""
+    groups: list[list[Demand]] = []
+    is_joined = False
+    for at, part in enumerate(parts):
+        if part == ("", "", "", "OR") and groups and at + 1 < len(parts):
+            is_joined = True
+        elif demand := _demand(*part, order):
+            groups += [] if is_joined else [[]]
+            groups[-1].append(demand)
+            is_joined = False
+    return groups

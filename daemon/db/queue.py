@@ -86,6 +86,11 @@ class Queue:
         jobs = (PageJob(*row) for row in rows)
         return next((job for job in jobs if job.id not in busy), None)
 
+    def is_overtaken(self, job: PageJob, most: int) -> bool:
+        """Whether an unopened file stands before a page in the queue, and no more than so many wait to be opened."""
+        ranks = self._db.column("SELECT rank FROM documents WHERE task = 'open' LIMIT ?", most + 1)
+        return 0 < len(ranks) <= most and max(ranks) > self._db.value("SELECT rank FROM pages WHERE id = ?", job.id)
+
     def next_to_judge(self) -> PageJob | None:
         """A page of a finished document that an earlier release read."""
         rows = self._db.run(
@@ -168,9 +173,14 @@ class Queue:
         return int(self._db.value("SELECT count(*) FROM documents WHERE task = ?", task))
 
     def next_with_task(self, task: Task) -> int | None:
-        """The oldest document that waits for a task. Those of an import come last."""
+        """The one that the owner moved to the front, or else the oldest. Those of an import come last."""
+        first = self._db.value(
+            f"""SELECT id FROM documents INDEXED BY documents_in_queue WHERE state IN ('queued', 'reading')
+            AND deleted IS NULL AND rank >= {_FRONT} AND task = ? ORDER BY rank DESC LIMIT 1""",
+            task,
+        )
         sql = f"SELECT id FROM documents WHERE task = ? AND rank > {-_FRONT} ORDER BY id LIMIT 1"
-        return self._db.value(sql, task) or next(iter(self.with_task(task, 1)), None)
+        return first or self._db.value(sql, task) or next(iter(self.with_task(task, 1)), None)
 
     def request_filing(self, document: int) -> None:
         """Have a document's files written again."""
@@ -237,10 +247,8 @@ class Queue:
 def _rank_of(document: Document) -> int:
     """Small documents go newest first, so that today's letter overtakes a backlog. Large ones follow, oldest first.
 
-    An import comes last.
+    An import comes last. A file that is not yet opened counts as small, as most are.
     """
     if document.arrival.is_backlog:
         return -_FRONT - document.id
-    if document.progress.opening == "due":
-        return 0
     return document.id if document.progress.page_count <= _SMALL_DOCUMENT_PAGES else -document.id

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from scanward.daemon.db.database import LISTED, Connection
 from scanward.daemon.db.matching import Match, newest_holding
-from scanward.daemon.db.query import TITLE_END, Query
+from scanward.daemon.db.query import EITHER, TITLE_END, Query
 
 # Ranking every page that holds a common word would take seconds, so only the newest matches are ranked.
 _CANDIDATES = 200
@@ -20,8 +20,8 @@ def best_pages(db: Connection, match: Match, limit: int, offset: int) -> list[in
     """Some of the pages found. The ranked ones come first, and after them the others from the newest."""
     newest, older = match.by_text[:_CANDIDATES], match.by_text[_CANDIDATES:]
     texts = _texts(db, newest)
-    whole_words = [f" {term.strip()} " for term in match.query.terms]
-    if older and _count_with_all(whole_words, texts.values()) < _WITH_WHOLE_WORDS:
+    whole_words = [f" {term.strip()} " for term in match.query.terms if EITHER not in term]
+    if older and whole_words and _count_with_all(whole_words, texts.values()) < _WITH_WHOLE_WORDS:
         texts |= _texts(db, newest_holding(db, whole_words, older, _CANDIDATES))
     ids = _ranked(texts, match.query) + match.by_title
     if len(ids) < offset + limit:
@@ -39,7 +39,7 @@ def _count_with_all(words: list[str], texts: Iterable[str]) -> int:
 
 def _ranked(texts: dict[int, str], query: Query) -> list[int]:
     """By SQLite's BM25. It weighs each term against the whole of an index, so it gets one of these pages alone."""
-    words = [term.strip() for term in query.terms]
+    words = [word.strip() for term in query.terms for word in term.split(EITHER)]
     wanted = [f'"{" ".join(words)}"', *(f'"{word}"' for word in words), *(f'"{word}"*' for word in words)]
     with closing(sqlite3.connect(":memory:")) as index:
         index.execute("CREATE VIRTUAL TABLE pages USING fts5 (title, text, tokenize = 'ascii', content = '')")

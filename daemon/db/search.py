@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scanward.daemon.basics.text import HYPHENS
+from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.database import Connection
 from scanward.daemon.db.filters import ORDERS, Filter
 from scanward.daemon.db.matching import Match
@@ -70,9 +71,9 @@ class Search:
                 pages = _PAGES_A_MERGE
                 yield
 
-    def match(self, typed: str, wanted: Filter) -> Match:
+    def match(self, typed: str, wanted: Filter, order: DateOrder | None = None) -> Match:
         """What some typed text finds. Its own filters are added to `wanted`."""
-        query = Query.parse(typed)
+        query = Query.parse(typed, order)
         return Match(self._db, query, wanted.narrowed(query.filters))
 
     def hits(self, match: Match, limit: int, offset: int = 0, sort: str | None = None) -> Results:

@@ -12,12 +12,16 @@ from scanward.daemon.db.names import Names
 from scanward.daemon.db.pages import Pages
 from scanward.daemon.db.queue import Queue
 from scanward.daemon.db.search import Search
+from scanward.daemon.db.settings import Settings
 from scanward.daemon.export.records import archive_json
 from scanward.daemon.model.document import FORMAT, Document
 from scanward.daemon.model.plan import plan
 from scanward.daemon.model.setup import Setup
 
-_NOT_IN_THE_ARCHIVE = ("senders", "labels", "kinds", "inbox_files", "flags", "mailboxes")
+_NOT_IN_THE_ARCHIVE = (
+    *("senders", "labels", "kinds", "flags", "rules", "passwords"),
+    *("inbox_files", "mailboxes", "refusals"),
+)
 
 
 class Store:
@@ -32,6 +36,7 @@ class Store:
         self.documents = Documents(self.connection, self.search, self.names)
         self.queue = Queue(self.connection)
         self.pages = Pages(self.connection, self.search, self.files, self.queue)
+        self.settings = Settings(self.connection)
         self.intake_log = IntakeLog(self.connection)
 
     def save_as_planned(self, document: Document, setup: Setup, *, refile: bool, is_filed: bool = False) -> None:

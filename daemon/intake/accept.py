@@ -100,6 +100,7 @@ async def _add(service: Service, sha256: str, original: str, drop: Drop) -> Docu
     is_name_taken = is_occupied(archive, files.stem)
     with store.transaction():
         service.commit(document, refile=is_name_taken)
+        store.documents.set_new([id], is_new=not drop.is_backlog)
         text = "".join(store.archive_json(document))
         for name in (original, *(mail.original for mail in arrival.mails)):
             store.files.hold_original(id, name)

@@ -67,3 +67,11 @@ def blame_for(bug: BaseException) -> str:
     name = str(bug) if isinstance(bug, Bug) else repr(bug)
     shown = name[:_BUG_CHARACTERS_SHOWN]
     return f"met an internal error, which is Scanward's fault: {shown}. Please report it, with the log."
+
+
+class BadValue(UsageError):
+    """What was typed for a `field` cannot be taken."""
+
+    def __init__(self, field: str, reason: str) -> None:
+        super().__init__(reason)
+        self.field = field

@@ -70,7 +70,7 @@ def _reason_to_keep(document: Document, keeping: Keeping) -> str | None:
         return "You chose to keep it." if decided else None
     kind = document.fields.kind
     if document.found.keep or kind in _KINDS_KEPT:
-        return "The original may be needed: it seems to be a certificate, a deed, a contract or the like."
+        return "The original may be needed: it seems to be a certificate, a deed or the like, or a rule keeps it."
     if kind in keeping.kinds:
         return f"You keep every {kind}."
     label = next((each for each in document.owner.labels if each.casefold() in keeping.labels), None)

@@ -15,6 +15,7 @@ from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, telling_pages, written_pages
+from scanward.daemon.service import rules
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.learning import model_for, take_fields
 from scanward.daemon.workers.pool import Pool
@@ -46,6 +47,8 @@ class FindingFields(Stage[FieldsJob]):
             with store.transaction():
                 self._show_the_model(document)
                 store.pages.refresh_title(document)
+                store.documents.save(document)
+                rules.apply_all(self.service, document)
                 store.queue.mark_fields_found(job)
                 self.service.commit(document, refile=False)
 

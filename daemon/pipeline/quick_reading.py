@@ -16,6 +16,9 @@ from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
 
+# So many files are opened in about the time that one page takes.
+_SOON_OPENED = 100
+
 
 class QuickReading(PageStage):
     """Gives a page its evidence and a first reading, after which it is searchable."""
@@ -28,6 +31,11 @@ class QuickReading(PageStage):
         self._separator_codes = tuple(service.config.filing.separator_codes) if service.config.filing.split else ()
         self._languages = tuple(service.config.ocr.languages)
         self._asks_model_always = service.config.ocr.when == "always"
+
+    def claim(self) -> PageJob | None:
+        """Opening is quick, and a file that is shown before this page in the queue may be about to have its own."""
+        job = super().claim()
+        return None if job and self.store.queue.is_overtaken(job, _SOON_OPENED) else job
 
     async def process(self, original: Original, page: Page) -> Page:
         return await self.pool.run(jobs.read_page, original, page.source, self._separator_codes, self._languages)

@@ -16,6 +16,7 @@ from scanward.daemon.basics.files import put_in_place, scratch_file, write_text
 from scanward.daemon.basics.notices import Notices
 from scanward.daemon.config.settings import Config
 from scanward.daemon.db.store import Store
+from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.model.document import Change, Document, Status, now
 from scanward.daemon.model.errors import Stale, Unavailable, UsageError
 from scanward.daemon.model.plan import plan
@@ -32,7 +33,8 @@ class Service:
     def __init__(self, config: Config, store: Store, archive: Archive) -> None:
         self.config, self.store, self.archive = config, store, archive
         self.events, self.notices = Events(), Notices(config.notify.stall_seconds)
-        self.setup = config.setup
+        self.setup, self.date_order = config.setup, date_order(config)
+        archive.passwords += store.settings.passwords()
         # The pipeline replaces this, since only it knows what holds a document up.
         self.waiting_for: Callable[[Document], str | None] = lambda _: None
         self.user: str | None = None
@@ -111,6 +113,7 @@ class Service:
     def commit_edit(self, document: Document) -> None:
         """Commit a change of the user's. Its time is later than the last one's, whatever the clock says."""
         document.owner.edited = next_time(document)
+        self.store.documents.set_new([document.id], is_new=False)
         self.commit(document)
 
     def status_once_filed(self, document: Document) -> Status:

@@ -1,18 +1,18 @@
 """The details of a document that its owner sets. What they set is never overwritten."""
 
-import datetime
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from decimal import Decimal
 from typing import Any
 
 from scanward.daemon.basics.iban import compact, is_iban
 from scanward.daemon.basics.text import one_line
+from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.store import Store
+from scanward.daemon.fields.typed import typed_amount, typed_day
 from scanward.daemon.model.document import DETAILS, Change, Document
-from scanward.daemon.model.errors import NotFound, UsageError
+from scanward.daemon.model.errors import BadValue, NotFound, UsageError
 from scanward.daemon.service.core import Service, let_name_follow
 from scanward.daemon.service.learning import unique
 from scanward.daemon.service.sources import is_same_source
@@ -23,21 +23,22 @@ Details = dict[str, Any]
 # A folder's name, which becomes a label, may be this long.
 _MAX_FIELD_CHARACTERS = 255
 _MAX_LABELS = 50
-_TYPED_AMOUNT = re.compile(r"([-+]?)(\d{1,3}(?:[,.' ]\d{3})+(?=[.,])|\d{1,15})(?:[.,](\d\d?))?", re.ASCII)
 
 
 async def set_details(
     service: Service, ids: list[int], given: Details, add: Sequence[str] = (), remove: Sequence[str] = ()
-) -> None:
-    """Set fields of some documents, and add and remove labels. None or an empty text clears a field."""
-    values = {key: checked(key, value) for key, value in given.items()}
+) -> list[int]:
+    """Set fields, and add and remove labels. None or an empty text clears a field. Returns the ids that changed."""
+    values = {key: checked(key, value, service.date_order) for key, value in given.items()}
     async with service.editing_all(ids) as documents:
+        steps = [len(document.owner.history) for document in documents]
         for document in documents:
             if add or remove:
                 labels = values.get("labels", document.owner.labels)
                 set_as_owner(service, document, values | {"labels": _relabelled(labels, add, remove)})
             else:
                 set_as_owner(service, document, values)
+    return [each.id for each, count in zip(documents, steps, strict=True) if len(each.owner.history) > count]
 
 
 def _relabelled(labels: list[str], add: Sequence[str], remove: Sequence[str]) -> Any:
@@ -159,7 +160,7 @@ def restore_details(store: Store, document: Document, change: Change) -> None:
     store.pages.refresh_title(document)
 
 
-def checked(key: str, value: Any) -> Any:
+def checked(key: str, value: Any, order: DateOrder | None = None) -> Any:
     """A detail as it is stored, from how it was typed."""
     if key == "keep":
         return value
@@ -169,7 +170,10 @@ def checked(key: str, value: Any) -> Any:
             raise UsageError(f"a document may have {_MAX_LABELS} labels at most.")
         return labels
     text = _within_limit(key, "" if value is None else str(value))
-    return _CHECKS.get(key, str)(text) if text else None
+    try:
+        return (typed_day(text, order) if key.endswith("date") else _CHECKS.get(key, str)(text)) if text else None
+    except UsageError as error:
+        raise BadValue(key, str(error)) from None
 
 
 def _within_limit(key: str, typed: str) -> str:
@@ -177,22 +181,6 @@ def _within_limit(key: str, typed: str) -> str:
     if len(text) > _MAX_FIELD_CHARACTERS:
         raise UsageError(f"a {key} may have {_MAX_FIELD_CHARACTERS} characters, and this has {len(text)}. Shorten it.")
     return text
-
-
-def _date(text: str) -> str:
-    try:
-        return datetime.date.fromisoformat(text).isoformat()
-    except ValueError:
-        raise UsageError("a date should look like 2026-03-12.") from None
-
-
-def _total(text: str) -> str:
-    if not (match := _TYPED_AMOUNT.fullmatch(text.replace("−", "-"))):
-        raise UsageError("a total should look like 1234.50, with its currency in a field of its own.")
-    sign, grouped, fraction = match.groups(default="0")
-    whole = re.sub("[^0-9]", "", grouped)
-    amount = Decimal(f"{sign}{whole}.{fraction}")
-    return f"{amount:.2f}"
 
 
 def _currency(text: str) -> str:
@@ -207,4 +195,4 @@ def _iban(text: str) -> str:
     return compact(text)
 
 
-_CHECKS = {"date": _date, "due_date": _date, "total": _total, "currency": _currency, "iban": _iban, "kind": str.lower}
+_CHECKS = {"total": typed_amount, "currency": _currency, "iban": _iban, "kind": str.lower}

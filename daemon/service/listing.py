@@ -7,10 +7,11 @@ from typing import get_args
 
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.loading import suggestion
+from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.filters import FILTERS, FLAGS, ORDERS, Filter
-from scanward.daemon.db.query import day_of
+from scanward.daemon.fields.typed import typed_period
 from scanward.daemon.model.document import Paper, State
-from scanward.daemon.model.errors import UsageError
+from scanward.daemon.model.errors import BadValue, UsageError
 from scanward.daemon.model.page import Verdict
 
 # Names with their values, as a query string has them. A name may be repeated.
@@ -18,7 +19,6 @@ Parameters = Iterable[tuple[str, str]]
 
 MAX_LIMIT = 1000
 STATES, VERDICTS, SORTS = get_args(State), get_args(Verdict), tuple(ORDERS)
-CONDITIONS = FILTERS
 PARAMETERS = (*FILTERS, *FLAGS, "trash", "q", "sort", "limit", "offset")
 PAPERS = get_args(Paper)
 _CHOICES = {"paper": PAPERS, "state": STATES, "verdict": VERDICTS, "sort": SORTS}
@@ -39,11 +39,11 @@ class Listing:
     offset: int
 
     @classmethod
-    def parse(cls, parameters: Parameters) -> "Listing":
+    def parse(cls, parameters: Parameters, order: DateOrder | None = None) -> "Listing":
         """A parameter with an empty value is one that a form left blank."""
         given = [(name, one_line(value)) for name, value in parameters]
         require_known([name for name, _ in given], PARAMETERS)
-        given = [(name, _checked(name, value)) for name, value in given if value]
+        given = [(name, _checked(name, value, order)) for name, value in given if value]
         conditions = tuple((name, value) for name, value in given if name in FILTERS)
         limit = single(given, "limit")
         return cls(
@@ -89,19 +89,19 @@ def flag(parameters: Parameters, name: str) -> bool:
     return _FLAGS[value]
 
 
-def _checked(name: str, value: str) -> str:
+def _checked(name: str, value: str, order: DateOrder | None) -> str:
     if name in _CHOICES and value not in _CHOICES[name]:
         raise UsageError(f"`{name}` should be one of: {', '.join(_CHOICES[name])}.")
     if name in ("since", "until"):
-        return _day(name, value)
-    return _start_in_utc(_day(name, value)) if name == "arrived" else value
+        return _day(name, value, order)
+    return _start_in_utc(_day(name, value, order)) if name == "arrived" else value
 
 
-def _day(name: str, given: str) -> str:
-    day = day_of(datetime.date.today().isoformat() if given == "today" else given)
-    if not day:
-        raise UsageError(f"`{name}` should look like 2026, 2026-03 or 2026-03-12.")
-    return day
+def _day(name: str, given: str, order: DateOrder | None) -> str:
+    try:
+        return typed_period(given, order)
+    except UsageError as error:
+        raise BadValue(name, str(error)) from None
 
 
 def _start_in_utc(day: str) -> str:

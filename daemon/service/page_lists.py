@@ -57,6 +57,7 @@ class PageLists:
                 document.owner.deleted, document.owner.absorbed_by = now(), heir
                 document.progress.separators = []
             self._service.commit_edit(document)
+        self._service.store.documents.set_new([id for id in lists if not self._kept[id]], is_new=True)
         return sorted(lists, key=lambda id: len(self._kept[id]) - len(lists[id]))
 
     def _fill(self, document: Document, pages: list[Page], aside: list[Page]) -> None:

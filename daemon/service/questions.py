@@ -12,7 +12,7 @@ from scanward.daemon.db.matching import Match
 from scanward.daemon.db.names import KEYS
 from scanward.daemon.export.public_json import Json, document_data
 from scanward.daemon.model.document import Document
-from scanward.daemon.model.errors import Unavailable
+from scanward.daemon.model.errors import Unavailable, UsageError
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import VERDICTS, Listing
 from scanward.daemon.text.harm import harm_of
@@ -43,7 +43,7 @@ async def _is_archive_absent(service: Service) -> bool:
 
 def match_of(service: Service, listing: Listing) -> Match:
     """What some words and filters find. Questions that share one look the words up once."""
-    return service.store.search.match(listing.words, listing.filter)
+    return service.store.search.match(listing.words, listing.filter, service.date_order)
 
 
 def _selection(service: Service, listing: Listing, match: Match) -> Selection:
@@ -65,16 +65,24 @@ async def documents(service: Service, listing: Listing, match: Match | None = No
     return {
         "documents": await as_they_stand(service, found),
         "count": count,
+        "new": new_among(service, [each.id for each in found]),
         "sums": sums.by_currency,
         "uncounted": count - sums.counted,
         "hint": None if count else _hint(service, match),
     }
 
 
+def every_id(service: Service, listing: Listing) -> list[int]:
+    """The ids of all that a listing asks for. A query that is not understood is refused."""
+    match = match_of(service, listing)
+    if match.query.is_unusable:
+        raise UsageError(str(match.query.mistake))
+    return _selection(service, listing, match).ids(_limit(listing, -1), listing.offset)
+
+
 def every_listed(service: Service, listing: Listing) -> Iterator[Json]:
     """All that a listing asks for, one at a time."""
-    ids = _selection(service, listing, match_of(service, listing)).ids(_limit(listing, -1), listing.offset)
-    return (document_data(service.document(id)) for id in ids)
+    return (document_data(service.document(id)) for id in every_id(service, listing))
 
 
 def search(service: Service, listing: Listing, match: Match | None = None) -> Json:
@@ -119,6 +127,16 @@ def review(service: Service, listing: Listing) -> Json:
 def review_count(service: Service) -> int:
     """How many documents need the owner."""
     return service.store.documents.select(Filter(flags=("review",))).count()
+
+
+def new_count(service: Service) -> int:
+    """How many documents the owner has not looked at."""
+    return service.store.documents.select(Filter(flags=("new",))).count()
+
+
+def new_among(service: Service, ids: list[int]) -> list[int]:
+    """Those of some documents that the owner has not looked at."""
+    return service.store.documents.select(Filter(flags=("new",)).among(ids)).ids()
 
 
 def doubt_count(service: Service) -> int:

@@ -33,6 +33,13 @@ async def retry(service: Service, id: int) -> None:
         _read_again(service.store, document, failed if failed or document.progress.fault else None)
 
 
+async def retry_with_password(service: Service, id: int, password: str) -> None:
+    """Keep a password for every locked PDF, and open one again."""
+    service.store.settings.add_password(password)
+    service.archive.passwords += (password,)
+    await retry(service, id)
+
+
 def _read_again(store: Store, document: Document, numbers: list[int] | None) -> None:
     progress = document.progress
     progress.fault = None

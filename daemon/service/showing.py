@@ -8,6 +8,7 @@ from scanward.daemon.db.pages import Summary
 from scanward.daemon.db.query import Query
 from scanward.daemon.export.public_json import Json, document_data, page_data, whole_json
 from scanward.daemon.export.tables import tables_of
+from scanward.daemon.model.errors import NotFound
 from scanward.daemon.model.page import Page
 from scanward.daemon.model.view import PageView
 from scanward.daemon.service.core import Service
@@ -31,6 +32,13 @@ def with_pages(service: Service, data: Json) -> Iterator[str]:
 def layers(service: Service, id: int, number: int) -> Page:
     """All that is stored of a page."""
     return service.store.pages.get(service.document(id).id, number)
+
+
+def layers_set_aside(service: Service, id: int, number: int) -> Page:
+    """All that is stored of one of the pages that were taken out of a document."""
+    for found in service.store.pages.set_aside(service.document(id).id)[max(number - 1, 0) : number]:
+        return found
+    raise NotFound(f"document {id} has no such page.")
 
 
 def page(service: Service, id: int, number: int) -> Json:
@@ -80,6 +88,23 @@ def shared_files(service: Service, id: int) -> list[Json]:
         for sha256, name in store.files.originals(service.document(id).id).items()
     }
     return [{"file": name, "documents": ids} for name, ids in needed.items() if ids]
+
+
+def originals(service: Service, id: int) -> list[Json]:
+    """The files that a document's pages came in, each with the `name` that it had. Those set aside come last."""
+    store, document = service.store, service.document(id)
+    files, mails = store.files.originals(id), {mail.original for mail in document.arrival.mails}
+    found = []
+    for sha256 in dict.fromkeys([*store.pages.hashes(id), *files]):
+        holders = (each for each in store.documents.with_hash(sha256) if each.arrival.sha256 == sha256)
+        name = next((each.name for each in sorted(holders, key=lambda each: each.id == id)), document.name)
+        found += [] if files[sha256] in mails else [{"file": files[sha256], "name": name}]
+    return found
+
+
+def set_aside(service: Service, id: int) -> list[Json]:
+    """The pages that were taken out of a document."""
+    return [page_data(view_of(page)) for page in service.store.pages.set_aside(service.document(id).id)]
 
 
 def file(service: Service, id: int, kind: str) -> Path | None:

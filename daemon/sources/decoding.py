@@ -22,5 +22,5 @@ def decoding() -> Iterator[None]:
         is_decoders = frame.f_globals.get("__name__", "").partition(".")[0] in _DECODERS
         if not is_decoders or (isinstance(error, OSError) and error.errno):
             raise
-        detail = f"{type(error).__name__}: {str(error)[:_MAX_DETAIL]}"
+        detail = str(error)[:_MAX_DETAIL] or "it is damaged"
         raise BadFile(f"could not be decoded ({detail}). Scan or export it again.") from error

@@ -52,7 +52,7 @@ def open_pdf(original: Original) -> pymupdf.Document:
     except RuntimeError as error:
         raise BadFile("not a readable PDF. Scan or export it again.") from error
     if pdf.needs_pass and not any(pdf.authenticate(password) for password in original.passwords):
-        raise BadFile("needs a password. Add it to `passwords` under [pdf] in the config, restart, and retry.")
+        raise BadFile("needs a password. Enter it on the document's screen, or with `scanward unlock`.")
     if pdf.page_count == 0:
         raise BadFile("not a readable PDF: it has no pages. Scan or export it again.")
     return pdf

@@ -19,6 +19,7 @@ from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.ocr.model import formats
 from scanward.daemon.pipeline.activity import Activity, PageInHand
 from scanward.daemon.pipeline.stages import Pipeline
+from scanward.daemon.service import refusals
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.questions import review_count
 
@@ -54,7 +55,7 @@ def stored_status(service: Service) -> Json:
         "inboxes": [
             {"path": display_name(inbox.path), "mode": inbox.mode, "method": "stopped"} for inbox in config.inbox
         ],
-        "files": [],
+        "files": refusals.listed(service),
         "files_settling": 0,
         "reading": [],
         "servers": [],
@@ -70,7 +71,8 @@ def live_status(service: Service, pipeline: Pipeline, watchers: list[Watcher], m
     status = stored_status(service)
     for row, watcher in zip(status["inboxes"], watchers, strict=True):
         row["method"] = watcher.method
-    status |= _files(watchers, mailboxes) | _pace(pipeline, status["pages_waiting"])
+    status |= _files(watchers, mailboxes) | _pace(pipeline, status["pages_waiting"], status["files_to_open"])
+    status["files"] += refusals.listed(service)
     return status | {
         "running": True,
         "waiting_for": pipeline.waiting_for(),
@@ -168,8 +170,9 @@ def _history(activity: Activity) -> list[int]:
     return history
 
 
-def _pace(pipeline: Pipeline, waiting: dict[str, int]) -> Json:
-    activity = pipeline.activity
+def _pace(pipeline: Pipeline, waiting: dict[str, int], unopened: int) -> Json:
+    """A file that is not yet opened has a page at least."""
+    activity, waiting = pipeline.activity, waiting | {"quick": waiting["quick"] + unopened}
     left = {"quick": waiting["quick"], "model": sum(waiting.values()) if pipeline.host.ocr else 0}
     paces = {stage: _seconds_a_page(activity, stage) for stage, count in left.items() if count}
     known = {stage: pace for stage, pace in paces.items() if pace}

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from aiohttp import web
 from pydantic import Field
@@ -10,13 +10,14 @@ from pydantic import Field
 from scanward.daemon.export.public_json import Json, describe_change
 from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.inference.programs import cards_for_reading
-from scanward.daemon.model.errors import UsageError
+from scanward.daemon.model.errors import BadFile, BadValue, UsageError
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.service import (
     arranging,
     corrections,
     details,
     questions,
+    refusals,
     repair,
     rereading,
     showing,
@@ -37,6 +38,7 @@ from scanward.dashboard.api.request import (
     id_of,
     listing_of,
     optional_body,
+    outcome,
     service_of,
     takes,
 )
@@ -79,6 +81,10 @@ class _DetailsOfOne(_Details, Change):
 class _DetailsOfMany(_Details, ChangeOfMany):
     add_labels: list[str] = Field(default_factory=list)
     remove_labels: list[str] = Field(default_factory=list)
+
+
+class _Password(Change):
+    password: str = Field(max_length=1024)
 
 
 class _Renaming(Body):
@@ -134,6 +140,12 @@ async def retry_everything(request: web.Request) -> web.Response:
     return web.json_response({"retried": ids})
 
 
+@routes.delete("/api/v1/refused")
+async def forget_refused(request: web.Request) -> web.Response:
+    refusals.clear(service_of(request))
+    return web.json_response(daemon_of(request).status())
+
+
 @routes.post("/api/v1/relook")
 async def look_again_at_all(request: web.Request) -> web.Response:
     return web.json_response({"ids": await details.look_again_at_all(service_of(request))})
@@ -170,8 +182,9 @@ async def documents(request: web.Request) -> web.Response:
 async def set_details_of_many(request: web.Request) -> web.Response:
     body = await body_of(request, _DetailsOfMany)
     given = body.model_dump(exclude_unset=True, include=set(_Details.model_fields))
-    await details.set_details(service_of(request, body.based_on), body.ids, given, body.add_labels, body.remove_labels)
-    return web.json_response({"documents": await _documents(request, body.ids)})
+    service = service_of(request, body.based_on)
+    changed = await details.set_details(service, body.ids, given, body.add_labels, body.remove_labels)
+    return web.json_response({"documents": await _documents(request, body.ids)} | outcome(request, changed))
 
 
 @routes.get("/api/v1/{group:senders|labels|kinds|names}")
@@ -184,7 +197,7 @@ async def names(request: web.Request) -> web.Response:
 async def rename(request: web.Request) -> web.Response:
     body = await body_of(request, _Renaming)
     ids = await details.rename(service_of(request), request.match_info["what"], body.old, body.new)
-    return web.json_response({"ids": ids})
+    return web.json_response({"ids": ids} | outcome(request, ids))
 
 
 @routes.get(DOCUMENT_PATH + "/same-source")
@@ -239,6 +252,18 @@ async def act(request: web.Request) -> web.Response:
     return await _summary(request, other_id)
 
 
+@routes.post(DOCUMENT_PATH + "/unlock")
+async def unlock(request: web.Request) -> web.Response:
+    body, service = await body_of(request, _Password), service_of(request)
+    original = await service.archive.original(service.document(id_of(request)).files.original)
+    try:
+        await daemon_of(request).preview_pool.run(jobs.survey, replace(original, passwords=(body.password,)))
+    except BadFile:
+        raise BadValue("password", "that password does not open it.") from None
+    await rereading.retry_with_password(service, id_of(request), body.password)
+    return await _summary(request)
+
+
 @routes.post(DOCUMENT_PATH + "/undo")
 async def take_back(request: web.Request) -> web.Response:
     service = service_of(request, (await optional_body(request, Change)).based_on)
@@ -271,6 +296,12 @@ async def propose_splits(request: web.Request) -> web.Response:
 @routes.get(DOCUMENT_PATH + "/parts")
 async def other_parts(request: web.Request) -> web.Response:
     return web.json_response({"documents": showing.other_parts(service_of(request), id_of(request))})
+
+
+@routes.get(DOCUMENT_PATH + "/originals")
+async def originals(request: web.Request) -> web.Response:
+    service, id = service_of(request), id_of(request)
+    return web.json_response({"originals": showing.originals(service, id), "set_aside": showing.set_aside(service, id)})
 
 
 @routes.put(DOCUMENT_PATH + "/order")

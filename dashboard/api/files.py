@@ -42,6 +42,17 @@ async def download(request: web.Request) -> web.StreamResponse:
     return web.FileResponse(path, headers=_saved_as(shown))
 
 
+@routes.get(DOCUMENT_PATH + "/originals/{number:[0-9]{1,9}}")
+async def one_original(request: web.Request) -> web.StreamResponse:
+    service, number = service_of(request), int(request.match_info["number"])
+    for each in showing.originals(service, id_of(request))[max(number - 1, 0) : number]:
+        original = await service.archive.original(each["file"])
+        return web.FileResponse(
+            original.path, headers=_saved_as(safe(PurePosixPath(each["name"]).stem) + original.path.suffix)
+        )
+    raise NotFound(f"there is no original {number}.")
+
+
 def _saved_as(name: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, '')}"}
 
@@ -67,10 +78,12 @@ async def _path_of(request: web.Request, kind: str) -> Path:
 
 
 @routes.get(PAGE_PATH + "/image")
+@routes.get(DOCUMENT_PATH + "/{aside:set-aside}/{number:[0-9]{1,9}}/image")
 @takes("size", "box", "turn", "flat")  # the last two only make a browser load a changed page again
 async def image(request: web.Request) -> web.Response:
     daemon, box = daemon_of(request), _box(request.query.get("box"))
-    source = showing.layers(service_of(request), *place_of(request)).source
+    find = showing.layers_set_aside if "aside" in request.match_info else showing.layers
+    source = find(service_of(request), *place_of(request)).source
     size = request.query.get("size", "full" if box else "page")
     if size not in _PIXELS:
         raise UsageError(f"`size` should be one of: {', '.join(_PIXELS)}.")
@@ -109,11 +122,13 @@ async def list_as_zip(request: web.Request) -> web.StreamResponse:
     """Sent a file at a time, so that it costs no more memory than the largest."""
     daemon = daemon_of(request)
     await daemon.service.archive.require()
-    names = [each["files"]["pdf"] for each in questions.every_listed(service_of(request), listing_of(request))]
+    found = list(questions.every_listed(service_of(request), listing_of(request)))
+    names = [each["files"]["pdf"] for each in found]
     response = web.StreamResponse(headers=_saved_as("documents.zip") | {"Content-Type": "application/zip"})
     await response.prepare(request)
     pending = _Pending()
     with zipfile.ZipFile(pending, "w", strict_timestamps=False) as archive:
+        archive.writestr("index.csv", BYTE_ORDER_MARK + "".join(csv_of(found)))
         for name in filter(None, names):
             try:
                 await asyncio.to_thread(archive.write, daemon.service.archive.path(name), name)

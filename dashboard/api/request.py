@@ -8,6 +8,7 @@ from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from scanward.daemon.app import Daemon
+from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import Listing, require_known
@@ -65,7 +66,7 @@ async def refuse_unknown_parameters(request: web.Request, handler: Handler) -> w
 
 def listing_of(request: web.Request) -> Listing:
     """What the query string asks for."""
-    return Listing.parse(request.query.items())
+    return Listing.parse(request.query.items(), daemon_of(request).service.date_order)
 
 
 def daemon_of(request: web.Request) -> Daemon:
@@ -103,3 +104,8 @@ def service_of(request: web.Request, based_on: int | dict[int, int] | None = Non
     if isinstance(based_on, int):
         based_on = {id_of(request): based_on}
     return daemon_of(request).service.asked_by(request.get(USER), based_on or {})
+
+
+def outcome(request: web.Request, changed: list[int]) -> Json:
+    """The ids that an action changed, and their versions, on which an undo of it can be based."""
+    return {"changed": changed, "versions": {id: service_of(request).document(id).version for id in changed}}

@@ -9,7 +9,7 @@ from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.service import arranging, details, paper, showing
-from scanward.daemon.service.listing import CONDITIONS, single
+from scanward.daemon.service.listing import single
 from scanward.daemon.text.view import view_of
 from scanward.dashboard.api.request import (
     DOCUMENT_PATH,
@@ -74,7 +74,7 @@ async def replace_scan(request: web.Request) -> web.Response:
 
 
 @routes.get("/api/v1/pile")
-@takes(*CONDITIONS)
+@takes("arrived", "since", "until", "label")
 async def pile(request: web.Request) -> web.Response:
     return web.json_response(await paper.pile(service_of(request), listing_of(request)))
 

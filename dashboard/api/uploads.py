@@ -18,7 +18,7 @@ from scanward.daemon.intake.imports import About, import_file
 from scanward.daemon.intake.mail import accept_whole
 from scanward.daemon.model.document import Gather
 from scanward.daemon.model.errors import BadFile, UsageError
-from scanward.daemon.service import questions
+from scanward.daemon.service import questions, refusals
 from scanward.daemon.service.details import checked
 from scanward.daemon.service.listing import flag
 from scanward.dashboard.api.request import daemon_of, service_of, takes
@@ -51,6 +51,7 @@ async def upload(request: web.Request) -> web.Response:
                     documents.append(document_data(each) | {"uploaded_as": name, "duplicate": each.id < first_new_id})
             except BadFile as error:
                 problems.append(f"{name} {error}")
+                refusals.add(service_of(request), name, str(error))
     if problems:
         return web.json_response({"error": " ".join(problems), "documents": documents}, status=415)
     if not documents:
@@ -113,6 +114,7 @@ def _check_size(request: web.Request, size: int) -> None:
     limit = daemon_of(request).config.web.max_upload
     if size > limit:
         text = f"an upload may be {limit.human_readable()} at most. Use the inbox, or raise `max_upload` under [web]."
+        refusals.add(service_of(request), _name(request.query.get("name", "")), f"is too large: {text}")
         raise web.HTTPRequestEntityTooLarge(limit, size, text=text)
 
 

@@ -9,7 +9,7 @@ import typer
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError, UsageError
-from scanward.dashboard import wording
+from scanward.dashboard import exporting, wording
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain, print_json, say
 from scanward.dashboard.client import Client, DaemonDown
@@ -134,6 +134,30 @@ def relook(
         print_json({"ids": ids})
     else:
         say(f"Looking again at {counted(len(ids), 'document')}. `scanward list --check` shows what is unsure.")
+
+
+@commands.command()
+def unlock(id: Id, as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Ask for a locked PDF's password, and read it. The password is kept for later ones."""
+    password = typer.prompt("Password", hide_input=True, err=True)
+    _report([_send(config, f"documents/{id}/unlock", password=password)], "unlocked", as_json=as_json)
+
+
+@commands.command()
+def seen(ids: Ids, config: ConfigFile = None) -> None:
+    """Take documents off the list of new ones."""
+    say(f"{counted(len(_send(config, 'documents/seen', ids=ids)['changed']), 'document')} seen.")
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})
+def export(
+    query: Annotated[list[str], typer.Argument(help="A search.")],
+    out: Annotated[Path, typer.Option(metavar="FOLDER_OR_ZIP", help="It must be new, or an empty folder.")],
+    config: ConfigFile = None,
+) -> None:
+    """Write the PDFs that a search finds, with index.csv."""
+    count = asyncio.run(exporting.export(Client(load(config).state), out, q=" ".join(query)))
+    say(f"{counted(count, 'document')} written to {out}.")
 
 
 @commands.command()

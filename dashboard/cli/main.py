@@ -10,7 +10,20 @@ import typer
 from typer.core import TyperGroup
 
 from scanward.daemon.model.errors import ScanwardError, UsageError
-from scanward.dashboard.cli import change, control, doctor, importing, models, read, report, review, run, setup, upkeep
+from scanward.dashboard.cli import (
+    change,
+    control,
+    doctor,
+    importing,
+    models,
+    read,
+    report,
+    review,
+    rules,
+    run,
+    setup,
+    upkeep,
+)
 from scanward.dashboard.cli.options import ConfigFile, use_for_subcommands
 from scanward.dashboard.cli.output import complain
 
@@ -31,6 +44,7 @@ app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=
 for module in (run, read, report, review, change, control, setup, doctor, upkeep):
     app.add_typer(module.commands)
 app.add_typer(models.commands, name="models")
+app.add_typer(rules.commands, name="rule")
 app.add_typer(importing.commands, name="import")
 
 

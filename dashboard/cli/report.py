@@ -86,6 +86,8 @@ def list_documents(
     arrived: Arrived = None,
     keep: Annotated[bool, typer.Option("--keep", help="Only those whose paper must be kept.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Only those with a field to check.")] = False,
+    new: Annotated[bool, typer.Option("--new", help="Only those that you have not looked at.")] = False,
+    query: Annotated[str | None, typer.Option(help="Only those that this search finds.")] = None,
     addressee: Addressee = None,
     paper: Annotated[list[str] | None, typer.Option(help=f"One of: {', '.join(PAPERS)}.")] = None,
     trash: Annotated[bool, typer.Option("--trash", help="List the trash instead.")] = False,
@@ -95,9 +97,9 @@ def list_documents(
     config: ConfigFile = None,
 ) -> None:
     """List documents, newest first."""
-    filters = {"state": state, "verdict": verdict, "label": label, "since": since, "until": until, "trash": int(trash)}
-    filters |= {"sender": sender, "kind": kind, "arrived": arrived, "keep": int(keep)}
-    filters |= {"check": int(check), "addressee": addressee, "paper": paper}
+    filters: Json = {"state": state, "verdict": verdict, "label": label, "since": since, "until": until}
+    filters |= {"sender": sender, "kind": kind, "arrived": arrived, "keep": int(keep), "trash": int(trash)}
+    filters |= {"check": int(check), "addressee": addressee, "paper": paper, "new": int(new), "q": query}
     found = source.documents(load(config), limit, sort=sort, **filters)
     if as_json:
         print_json({"documents": list(found)})

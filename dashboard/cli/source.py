@@ -21,7 +21,7 @@ def _ask(config: Config, path: str, stored: Callable[[Service, Listing], Json], 
         return asyncio.run(Client(config.state).get(path, **parameters))
     except DaemonDown:
         with Service.for_questions(config) as service:
-            return stored(service, Listing.parse(query_of(parameters)))
+            return stored(service, Listing.parse(query_of(parameters), service.date_order))
 
 
 def status(config: Config) -> Json:

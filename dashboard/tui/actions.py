@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,24 +16,26 @@ from textual.binding import Binding
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError, UsageError
-from scanward.dashboard import wording
 from scanward.dashboard.client import Client
+from scanward.dashboard.tui.dialogs import Changed, Question
 from scanward.dashboard.tui.forms import ArrangeForm, DetailsForm
 
 FILE_KEYS = [
     Binding("X", "send('undelete')", "Restore", show=False),
+    Binding("U", "send('unlock')", "Enter its password", show=False),
     Binding("o", "send('open')", "Open the PDF", show=False),
     Binding("y", "send('copy')", "Copy the PDF's path", show=False),
 ]
 # An error stays long enough to note the name of the file that holds the owner's text.
 _DONE_SECONDS, _UNSAVED_SECONDS = 3, 30
 _CHARACTERS_A_SECOND = 15
+_VERBS = {"delete": "Deleted", "undelete": "Restored", "seen": "Marked as seen:"}
+_OPPOSITES = {"delete": "undelete", "undelete": "delete", "seen": "unseen"}
 _DONE = {
     "retry": "It is in the queue again.",
     "reread": "It is in the queue again.",
     "cancel": "Cancelled. What was read is kept.",
     "front": "It is read next.",
-    "undelete": "Restored.",
     "confirm": "Confirmed.",
     "accept": "The scan will do.",
     "relook": "Its fields are found again.",
@@ -52,7 +55,7 @@ async def perform(app: App[Any], client: Client, action: str, ids: list[int], se
 
 
 async def _perform(app: App[Any], client: Client, action: str, ids: list[int], seen: dict[int, int]) -> str | None:
-    path = f"documents/{ids[0]}"
+    path, based_on = f"documents/{ids[0]}", {id: seen[id] for id in ids if id in seen}
 
     async def change_each(suffix: str, method: str = "POST") -> list[Json]:
         answers = []
@@ -63,8 +66,11 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int], s
 
     match action:
         case "details":
-            documents = [await client.get(f"documents/{id}", pages="none") for id in ids]
-            app.push_screen(DetailsForm(client, documents, await client.get("names")))
+            only = await client.get(path, pages="none") if len(ids) == 1 else None
+            shown = {only["id"]: only["version"]} if only else based_on
+            app.push_screen(DetailsForm(client, ids, shown, only, await client.get("names")))
+        case "unlock":
+            app.push_screen(Question("password", "It is kept for later PDFs too.", partial(_unlock, client, path)))
         case "arrange":
             document = await client.get(path)
             if not document["pages"]:
@@ -72,13 +78,13 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int], s
             proposal = await client.get(f"{path}/split")
             app.push_screen(ArrangeForm(client, document, proposal["before"]))
         case "merge":
-            merged = await client.send("documents/merge", ids=ids, based_on={id: seen[id] for id in ids if id in seen})
+            merged = await client.send("documents/merge", ids=ids, based_on=based_on)
             seen[merged["id"]] = merged["version"]
             return f"Merged into document {merged['id']}."
-        case "delete":
-            kept = [each for answer in await change_each("", "DELETE") for each in answer["kept"]]
-            outlasting = [each for each in kept if not {*each["documents"]} <= {*ids}]
-            return " ".join([f"{counted(len(ids), 'document')} moved to the trash.", *wording.kept_of(outlasting)])
+        case "delete" | "undelete" | "seen":
+            answer = await client.send(f"documents/{action}", ids=ids, based_on=based_on)
+            seen |= {int(id): version for id, version in answer["versions"].items()}
+            app.post_message(Changed(_VERBS[action], answer, _OPPOSITES[action]))
         case "undo":
             return f"Undid {', '.join(answer['undone'] for answer in await change_each('/undo'))}."
         case "same-source":
@@ -88,14 +94,19 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int], s
             return await _replace(client, ids[0])
         case "keep":
             keep = (await client.get(path, pages="none"))["paper"] != "keep"
-            await client.send("documents", "PATCH", ids=ids, keep=keep)
-            return "The paper is kept." if keep else "The paper may go."
+            answer = await client.send("documents", "PATCH", ids=ids, keep=keep)
+            app.post_message(Changed("The paper is kept for" if keep else "The paper may go for", answer))
         case "open" | "copy":
             return await _hand_over(app, client, path, opens=action == "open")
         case _:
             await change_each(f"/{action}")
             return _DONE[action]
     return None
+
+
+async def _unlock(client: Client, path: str, password: str) -> str:
+    await client.send(f"{path}/unlock", password=password)
+    return "It is unlocked, and in the queue again."
 
 
 async def _replace(client: Client, id: int) -> str:

@@ -17,6 +17,7 @@ from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
+from scanward.dashboard.tui.dialogs import Changed, Form
 from scanward.dashboard.tui.document import DocumentScreen
 from scanward.dashboard.tui.forms import KeysScreen
 from scanward.dashboard.tui.lists import DocumentsPane, SearchPane
@@ -24,6 +25,7 @@ from scanward.dashboard.tui.logs import LogsPane
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
 from scanward.dashboard.tui.queue import QueuePane
 from scanward.dashboard.tui.review import ReviewPane
+from scanward.dashboard.tui.rules import RulesPane
 from scanward.dashboard.tui.words import WordsPane
 
 _RECONNECT_SECONDS = 1
@@ -34,6 +36,7 @@ _PANES: dict[str, type[Pane]] = {
     "review": ReviewPane,
     "logs": LogsPane,
     "words": WordsPane,
+    "rules": RulesPane,
 }
 
 
@@ -71,6 +74,7 @@ class Dashboard(App[None]):
         self.animation_level = "none"  # each frame costs a round trip over SSH
         self._client = client
         self._is_paused = False
+        self._last_change: Changed | None = None
         self._banner = Static("Connecting…", id="banner", markup=False)
         self._tabs = TabbedContent()
         self._panes = {name: kind(client) for name, kind in _PANES.items()}
@@ -97,7 +101,7 @@ class Dashboard(App[None]):
                     self._each_pane(kind, data)
                     is_first = False
             except ScanwardError as error:
-                self._show_banner(f"{capitalized(str(error))} Reconnecting…", is_down=True)
+                self._show_banner(f"{wording.for_screen(capitalized(str(error)))} Reconnecting…", is_down=True)
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     def _each_pane(self, kind: str, data: Json) -> None:
@@ -132,10 +136,26 @@ class Dashboard(App[None]):
     def _open(self, event: Opened) -> None:
         self.push_screen(DocumentScreen(self._client, event.document, event.page))
 
+    @on(Changed)
+    def _tell(self, change: Changed) -> None:
+        self._last_change = change if change.answer["changed"] else None
+        self.notify(change.text + " u undoes that." * bool(self._last_change), markup=False)
+
+    async def action_take_back(self) -> None:
+        change, self._last_change = self._last_change, None
+        if change:
+            body = {"ids": change.answer["changed"], "based_on": change.answer["versions"]}
+            await attempt(self, self._client.send(f"documents/{change.undone_by}", "POST", **body), "Undone.")
+
+    def notify(self, message: str, **options: Any) -> None:
+        super().notify(wording.for_screen(message), **options)
+
     def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
         if action in ("pause", "resume"):
             return not isinstance(self.screen, DocumentScreen) and self._is_paused == (action == "resume")
-        return True
+        if action == "show":  # a dialog may hold what was typed
+            return not isinstance(self.screen, Form)
+        return action != "take_back" or self._last_change is not None
 
     async def action_show(self, name: str) -> None:
         while len(self.screen_stack) > 1:

@@ -1,5 +1,6 @@
 """One document, a page at a time."""
 
+import textwrap
 from contextlib import suppress
 from typing import ClassVar
 
@@ -20,8 +21,10 @@ from scanward.dashboard.client import Client
 from scanward.dashboard.tui.actions import FILE_KEYS, edit_text, perform
 from scanward.dashboard.tui.pane import attempt
 from scanward.dashboard.tui.picture import Picture, decoded
+from scanward.dashboard.tui.rules import RuleForm
 
 _WIDE_ENOUGH_FOR_BOTH = 150
+_SET_ASIDE_CHARACTERS = 200
 
 
 def _marked(doubt: Json, _: str) -> str:
@@ -32,19 +35,35 @@ def _marked(doubt: Json, _: str) -> str:
 
 def _about(page: Json, count: int, mails: list[Json]) -> Text:
     verdict = styles.coloured(page["verdict"] or "unread")
-    lines = [Text.assemble((f"Page {page['number']} of {count}  ", "bold"), verdict, f"  {wording.verdict_of(page)}")]
+    lines = [
+        Text.assemble(
+            (f"Page {page['number']} of {count}  ", "bold"),
+            verdict,
+            f"  {wording.for_screen(wording.verdict_of(page))}",
+        )
+    ]
     lines += [Text(wording.attempt_line(each), "dim") for each in page["attempts"]]
     for mail in mails if page["number"] == 1 else ():
         lines += [Text(wording.mail_heading(mail), "bold"), Text(wording.mail_text(mail))]
     return Text("\n").join(lines)
 
 
+def _sources(found: Json) -> Text:
+    """A merged document's files, and the pages that were taken out."""
+    several = found["originals"] if len(found["originals"]) > 1 else []
+    lines = [f"Original {each['name']}: {each['file']}" for each in several]
+    lines += [f"Set aside: {textwrap.shorten(page['text'], _SET_ASIDE_CHARACTERS)}" for page in found["set_aside"]]
+    return Text("\n".join(lines), "dim")
+
+
 def _heading(document: Json, same_source: list[int], poorer: list[int]) -> Text:
     lines = [
         Text(wording.heading_of(document), "bold"),
         Text(wording.details_of(document), "dim"),
-        Text(wording.shredding_of(document), styles.colour_of(wording.standing_of(document))),
+        Text(wording.for_screen(wording.shredding_of(document)), styles.colour_of(wording.standing_of(document))),
     ]
+    if wording.is_locked(document):
+        lines.append(Text("U asks for its password.", "cyan"))
     if grounds := wording.grounds_of(document):
         lines.append(Text(grounds, "dim"))
     if unsure := wording.unsure_of(document):
@@ -79,6 +98,7 @@ class DocumentScreen(Screen[None]):
         Binding("t", "rotate", "Turn the page right", show=False),
         Binding("P", "switch_photo", "Use the plain photo, or flatten it", show=False),
         Binding("A", "send('same-source')", "Apply its sender to its source", show=False),
+        Binding("M", "make_rule", "Always for this sender", show=False),
         Binding("x", "send('delete')", "Delete", show=False),
         Binding("r", "send('retry')", "Retry", show=False),
         Binding("R", "send('reread')", "Reread", show=False),
@@ -92,15 +112,16 @@ class DocumentScreen(Screen[None]):
         self._page = page
         self._count = page  # until the document is loaded
         self._shown: Json = {}
+        self._is_seen = False
         self._seen: dict[int, int] = {}
         self._scan = Picture()
         self._frame = VerticalScroll(self._scan, id="scan")
-        self._heading, self._about = Static(id="heading"), Static(id="about")
+        self._heading, self._about, self._sources = Static(id="heading"), Static(id="about"), Static(id="sources")
         self._text = Markdown(parser_factory=lambda: PARSER, open_links=False)
 
     def compose(self) -> ComposeResult:
         yield self._heading
-        yield Horizontal(VerticalScroll(self._about, self._text, id="text"), self._frame)
+        yield Horizontal(VerticalScroll(self._about, self._text, self._sources, id="text"), self._frame)
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
@@ -125,6 +146,9 @@ class DocumentScreen(Screen[None]):
         )
         self._count, self._seen[self._document] = document["page_count"], document["version"]
         with suppress(ScanwardError):  # it may have no pages
+            if document["state"] in ("done", "failed") and not self._is_seen:
+                self._is_seen = bool(await self._client.send("documents/seen", ids=[self._document]))
+            self._sources.update(_sources(await self._client.get(f"{path}/originals")))
             self._page = max(min(self._page, self._count), 1)
             page = self._shown = await self._client.get(self._page_path)
             self._about.update(_about(page, self._count, document["mails"]))
@@ -148,6 +172,12 @@ class DocumentScreen(Screen[None]):
             path = f"documents/{self._document}/pages/{self._shown['number']}"
             await edit_text(self.app, self._client, path, self._shown)
             await self._load_version()
+
+    async def action_make_rule(self) -> None:
+        document = await attempt(self.app, self._client.get(f"documents/{self._document}", pages="none"))
+        if document and (names := await attempt(self.app, self._client.get("names"))):
+            query = wording.query_for(sender=document["sender"])
+            self.app.push_screen(RuleForm(self._client, query, document["labels"], names))
 
     async def action_rotate(self) -> None:
         await self._change_page("rotate", "Turned.", degrees=90)

@@ -4,18 +4,18 @@ from typing import ClassVar
 
 from rich.table import Table
 from rich.text import Text
-from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Grid, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
 from textual.suggester import Suggester
-from textual.widgets import Footer, Input, Label, OptionList, Static
+from textual.widgets import Footer, Input, OptionList, Static
 
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
+from scanward.dashboard.tui.dialogs import Changed, Form
 
 _OF_ONE = (
     "title",
@@ -47,45 +47,27 @@ class Completion(Suggester):
         return value.removesuffix(last) + found if found else None
 
 
-class DetailsForm(ModalScreen[None]):
+class DetailsForm(Form):
     """Edits the details of one document or of several. With several, an empty box changes nothing."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+    def __init__(self, client: Client, ids: list[int], seen: dict[int, int], only: Json | None, names: Json) -> None:
+        values = only | {"labels": ", ".join(only["labels"])} if only else {}
+        boxes = {key: box_for(key, values.get(key), names) for key in (_OF_ONE if only else _OF_SEVERAL)}
+        super().__init__(boxes, "Enter saves, Tab moves on, → completes, Esc cancels.")
+        self._client, self._ids, self._seen = client, ids, seen
 
-    def __init__(self, client: Client, documents: list[Json], names: Json) -> None:
-        super().__init__()
-        self._client, self._seen = client, {each["id"]: each["version"] for each in documents}
-        if len(documents) == 1:
-            values = documents[0] | {"labels": ", ".join(documents[0]["labels"])}
-            self._before = {key: values[key] or "" for key in _OF_ONE}
-        else:
-            self._before = dict.fromkeys(_OF_SEVERAL, "")
-        self._inputs = {}
-        for key, value in self._before.items():
-            is_list = key.endswith("labels")
-            completion = Completion(names.get("labels" if is_list else f"{key}s", []), is_list=is_list)
-            self._inputs[key] = Input(value, compact=True, suggester=completion, id=key)
-        self._message = Static("Enter saves, Tab moves on, → completes, Esc cancels.", markup=False)
-
-    def compose(self) -> ComposeResult:
-        with VerticalScroll(classes="dialog", can_focus=False):
-            with Grid():
-                for key, box in self._inputs.items():
-                    yield Label(key.replace("_", " ").capitalize())
-                    yield box
-            yield self._message
-
-    @on(Input.Submitted)
-    async def _save(self, event: Input.Submitted) -> None:
-        event.stop()
-        typed = {key: box.value for key, box in self._inputs.items() if box.value != self._before[key]}
+    async def save(self) -> None:
+        typed = {key: value for key, value in self.typed.items() if value != self.before[key]}
         changed = {key: value.split(",") if key.endswith("labels") else value for key, value in typed.items()}
-        try:
-            await self._client.send("documents", "PATCH", ids=list(self._seen), based_on=self._seen, **changed)
-        except ScanwardError as error:
-            self._message.update(Text(str(error), "red"))
-        else:
-            self.dismiss()
+        answer = await self._client.send("documents", "PATCH", ids=self._ids, based_on=self._seen, **changed)
+        self.app.post_message(Changed("Changed", answer))
+
+
+def box_for(key: str, value: str | None, names: Json) -> Input:
+    """A box that completes senders, kinds and labels."""
+    is_list = key.endswith("labels")
+    completion = Completion(names.get("labels" if is_list else f"{key}s", []), is_list=is_list)
+    return Input(value or "", compact=True, suggester=completion, id=key)
 
 
 class ArrangeForm(ModalScreen[None]):
@@ -108,7 +90,7 @@ class ArrangeForm(ModalScreen[None]):
         self._order, self._version = list(self._texts), document["version"]
         self._marks: dict[str, set[int]] = {"removed": set(), "starts": set()}
         self._list = OptionList(markup=False)
-        self._message = Static(wording.proposal_of(proposed, "`a` splits it there."), markup=False)
+        self._message = Static(wording.proposal_of(proposed, "The key a splits it there."), markup=False)
 
     def compose(self) -> ComposeResult:
         yield self._message
@@ -146,12 +128,14 @@ class ArrangeForm(ModalScreen[None]):
         await self.action_save()
 
     async def action_save(self) -> None:
+        if not self.is_current:  # a second key
+            return
         kept = [number for number in self._order if number not in self._marks["removed"]]
         before = [place for place, number in enumerate(kept[1:], 2) if number in self._marks["starts"]]
         try:
             ordered = await self._client.send(f"{self._path}/order", "PUT", pages=kept, based_on=self._version)
         except ScanwardError as error:
-            self._message.update(Text(str(error), "red"))
+            self._message.update(Text(wording.for_screen(str(error)), "red"))
             return
         # The pages have new numbers now, so this form must not be saved again.
         try:

@@ -1,5 +1,7 @@
 """The documents, and search."""
 
+import os
+from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
@@ -12,15 +14,18 @@ from textual.widgets import DataTable, Input, OptionList, Select, Static
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.service.listing import SORTS, STATES, VERDICTS
-from scanward.dashboard import styles, wording
+from scanward.dashboard import exporting, styles, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.tui.actions import FILE_KEYS
-from scanward.dashboard.tui.pane import DocumentTable, Opened, Pane, attempt
+from scanward.dashboard.tui.dialogs import Question
+from scanward.dashboard.tui.pane import DocumentTable, Marked, Opened, Pane, attempt
+from scanward.dashboard.tui.rules import open_rule_form
 
 _ROWS_AT_ONCE, _HITS_AT_ONCE = 100, 50
 # One character more than a search may have, so that a longer one is refused.
 _MAX_QUERY = 501
 _SHOWN: dict[str, Json] = {
+    "new": {"new": 1},
     "today's paper to keep": {"keep": 1, "arrived": "today", "sort": "fed"},
     "all paper to keep": {"keep": 1},
     "paper to shred": {"paper": "shred"},
@@ -45,9 +50,19 @@ class ListTable(DocumentTable):
         Binding("c", "send('confirm')", "Confirm the fields", show=False),
         Binding("m", "send('merge')", "Merge", show=False),
         Binding("x", "send('delete')", "Delete"),
-        Binding("u", "send('undo')", "Undo", show=False),
+        Binding("u", "undo", "Undo", show=False),
+        Binding("shift+down", "extend(1)", "Select downwards", show=False),
+        Binding("shift+up", "extend(-1)", "Select upwards", show=False),
+        Binding("N", "send('seen')", "Mark as seen", show=False),
         *FILE_KEYS,
     ]
+
+    async def action_undo(self) -> None:
+        """The last action as a whole, or with none the last change to each document."""
+        if self.app.check_action("take_back", ()):
+            await self.app.run_action("take_back")
+        else:
+            await self.action_send("undo")
 
 
 class DocumentsPane(Pane):
@@ -61,14 +76,17 @@ class DocumentsPane(Pane):
         Binding("s", "choose('state')", "Choose a state", show=False),
         Binding("v", "choose('verdict')", "Choose a verdict", show=False),
         Binding("S", "choose('sort')", "Sort", show=False),
-        Binding("t", "choose('show')", "Show the trash, or paper to keep", show=False),
+        Binding("t", "choose('show')", "Show what is new, the trash, or paper to keep", show=False),
+        Binding("a", "mark_all", "Select all, or none", show=False),
+        Binding("E", "export", "Export", show=False),
+        Binding("M", "make_rule", "Make a rule of this search", show=False),
         Binding("escape", "to_list", "To the list", show=False),
     ]
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._table = ListTable(client, styles.DOCUMENT_HEADINGS, "Document")
-        self._words = Input(placeholder="Words, date:2025, since:2025-03", compact=True)
+        self._words = Input(placeholder="Words, -word, date:2025, total:10..50", compact=True)
         self._words.cursor_blink = False
         fixed = {"state": STATES, "verdict": VERDICTS, "sort": SORTS, "show": tuple(_SHOWN)}
         self._filters: dict[str, Select[str]] = {
@@ -76,6 +94,7 @@ class DocumentsPane(Pane):
             for name in ("sender", "label", "kind", *fixed)
         }
         self._count = Static(classes="count")
+        self._summary: list[str] = []
         self._limit = _ROWS_AT_ONCE
 
     def compose(self) -> ComposeResult:
@@ -83,20 +102,31 @@ class DocumentsPane(Pane):
         yield Horizontal(self._words, self._count, classes="filters")
         yield self._table
 
-    async def load(self) -> None:
+    @property
+    def _chosen(self) -> Json:
         chosen: Json = {name: select.selection for name, select in self._filters.items()}
         show = chosen.pop("show")
         chosen |= _SHOWN.get(show, {})
         chosen["q"], chosen["sender_is"] = self._words.value[:_MAX_QUERY], chosen.pop("sender")
+        return chosen
+
+    async def load(self) -> None:
+        chosen = self._chosen
         answer = await self.client.get("documents", limit=_ROWS_AT_ONCE, **chosen)
-        found = answer["documents"]
+        found, new = answer["documents"], {*answer["new"]}
         for offset in range(_ROWS_AT_ONCE, min(self._limit, answer["count"]), _ROWS_AT_ONCE):
-            found += (await self.client.get("documents", limit=_ROWS_AT_ONCE, offset=offset, **chosen))["documents"]
-        self._table.show({document["id"]: styles.document_row(document) for document in found})
+            more = await self.client.get("documents", limit=_ROWS_AT_ONCE, offset=offset, **chosen)
+            found, new = found + more["documents"], new | {*more["new"]}
+        self._table.show({each["id"]: styles.document_row(each, is_new=each["id"] in new) for each in found})
         self._table.versions = {document["id"]: document["version"] for document in found}
         sums = wording.sums_of(answer["sums"], answer["uncounted"])
-        summary = answer["hint"] or counted(answer["count"], "document"), sums
-        self._count.update(Text(" · ".join(filter(None, summary))))
+        self._summary = [wording.for_screen(answer["hint"] or counted(answer["count"], "document")), sums]
+        self._show_count()
+
+    @on(Marked)
+    def _show_count(self) -> None:
+        marked = f"{len(self._table.marked)} selected" if self._table.marked else ""
+        self._count.update(Text(" · ".join(filter(None, (marked, *self._summary)))))
 
     @on(DataTable.RowHighlighted)
     def _load_more(self, event: DataTable.RowHighlighted) -> None:
@@ -108,11 +138,28 @@ class DocumentsPane(Pane):
     @on(Input.Submitted)
     def _filter(self) -> None:
         self._limit = _ROWS_AT_ONCE
+        self._table.mark([])
         self.set_active(self._is_active)
 
     @on(Input.Changed)
     def _narrow(self) -> None:
+        self._table.mark([])
         self.reload()
+
+    async def action_mark_all(self) -> None:
+        if found := await attempt(self.app, self.client.get("documents/ids", **self._chosen)):
+            self._table.mark([] if {*found["ids"]} <= {*self._table.marked} else found["ids"])
+
+    def action_export(self) -> None:
+        async def export(typed: str) -> str:
+            out = Path(os.path.expanduser(typed))
+            return f"{counted(await exporting.export(self.client, out, **self._chosen), 'document')} written to {out}."
+
+        hint = "The PDFs of this list, and index.csv. A name that ends in .zip gives a zip."
+        self.app.push_screen(Question("folder_or_zip", hint, export, "~/Scanward export.zip"))
+
+    async def action_make_rule(self) -> None:
+        await open_rule_form(self, wording.query_for(sender=self._chosen["sender_is"], **self._chosen))
 
     def action_filter(self) -> None:
         self._words.focus()
@@ -158,7 +205,8 @@ class SearchPane(Pane):
         for offset in range(0, self._limit, _HITS_AT_ONCE):
             answer = await self.client.get("search", q=typed, limit=_HITS_AT_ONCE, offset=offset)
             hits += _by_document(answer["hits"])
-        self._query.border_subtitle = Text(answer["hint"] or counted(answer["count"], "hit")) if typed else ""
+        found = answer["hint"] or counted(answer["count"], "hit")
+        self._query.border_subtitle = Text(wording.for_screen(found)) if typed else ""
         if hits != self._hits:
             has_only_grown = hits[: len(self._hits)] == self._hits
             position = (self._list.highlighted or 0) if has_only_grown else 0

@@ -32,6 +32,10 @@ class Opened(Message):
     page: int = 1
 
 
+class Marked(Message):
+    """Other documents are marked now."""
+
+
 async def attempt(app: App[Any], request: Awaitable[Result], done: str = "") -> Result | None:
     """A request's result. If the daemon refuses, the owner is told and the result is None."""
     try:
@@ -106,7 +110,7 @@ class DocumentTable(DataTable[Text]):
         super().__init__(cursor_type="row", classes="first")
         self._client, self._headings, self._wide = client, headings, headings.index(wide)
         self._shown: dict[int, list[Text]] = {}
-        self._marked: list[int] = []
+        self._marked: dict[int, None] = {}
         self.versions: dict[int, int] = {}
 
     @property
@@ -135,8 +139,7 @@ class DocumentTable(DataTable[Text]):
             cut.truncate(widths[self._wide], overflow="ellipsis")
             self.add_row(*cells[: self._wide], cut, *cells[self._wide + 1 :])
         self.scroll_y = scrolled
-        # The cursor follows its document, except from the top row, where it stays to show what is new.
-        if row and selected and selected in rows:
+        if selected and selected in rows and self.has_focus:  # or the next key would act on a newcomer
             row = list(rows).index(selected)
         self.move_cursor(row=row, scroll=False)
 
@@ -153,18 +156,28 @@ class DocumentTable(DataTable[Text]):
             self.post_message(Opened(self.selected))
 
     async def action_send(self, action: str) -> None:
-        ids = [id for id in self._marked if id in self._shown]
-        if not ids and self.selected:
-            ids = [self.selected]
+        ids = list(self._marked or filter(None, [self.selected]))
         await perform(self.app, self._client, action, ids, self.versions)
-        if action in ("merge", "delete", "undelete"):
-            self._marked = []
+        if action in ("merge", "delete", "undelete", "seen"):
+            self.mark([])
+
+    @property
+    def marked(self) -> list[int]:
+        """In the order of marking. Some may lie beyond the rows that are loaded."""
+        return list(self._marked)
+
+    def mark(self, ids: list[int]) -> None:
+        """Mark these documents, and no others."""
+        self._marked = dict.fromkeys(ids)
+        self._draw(self._shown)
+        self.post_message(Marked())
 
     def action_mark(self) -> None:
         if id := self.selected:
-            if id in self._marked:
-                self._marked.remove(id)
-            else:
-                self._marked.append(id)
-            self._draw(self._shown)
+            self.mark([each for each in self._marked if each != id] if id in self._marked else [*self._marked, id])
             self.action_cursor_down()
+
+    def action_extend(self, step: int) -> None:
+        first = self.selected
+        self.move_cursor(row=max(self.cursor_row + step, 0))
+        self.mark([*self._marked, *filter(None, (first, self.selected))])

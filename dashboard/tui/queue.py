@@ -12,7 +12,7 @@ from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.dashboard import styles, wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.tui.pane import DocumentTable, Pane
+from scanward.dashboard.tui.pane import DocumentTable, Pane, attempt
 
 _BAR_CELLS = 16
 
@@ -50,7 +50,7 @@ def _facts(status: Json) -> Text:
         lines.append(Text(f"The queue below, {more}", "dim"))
     if not status["queue"]:
         lines += [Text(f"Drop scans into {inbox['path']}", "dim") for inbox in status["inboxes"]]
-    return Text("\n").join(lines)
+    return Text("\n").join(Text(wording.for_screen(line.plain), line.style) for line in lines)
 
 
 class QueueTable(DocumentTable):
@@ -62,6 +62,8 @@ class QueueTable(DocumentTable):
 
 class QueuePane(Pane):
     """The first tab: what is being read, and what waits."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("C", "clear_refused", "Clear the refused files", show=False)]
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
@@ -81,6 +83,9 @@ class QueuePane(Pane):
         self.query_one("#server").border_title = "Readers and inbox"
         self.query_one("#pace").border_title = "Last 30 minutes"
         self._writing.anchor()
+
+    async def action_clear_refused(self) -> None:
+        await attempt(self.app, self.client.send("refused", "DELETE"))
 
     def hear(self, kind: str, data: Json) -> None:
         if kind != "status":

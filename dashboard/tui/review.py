@@ -28,7 +28,8 @@ _OPTION_KEYS = "abfgh"
 def _question(document: Json) -> Text:
     lines = [Text(wording.details_of(document), "dim")]
     if document["paper"] == "rescan":
-        lines.append(Text(f"{' '.join(document['shred_blockers'])} A accepts the scan, B takes a better one.", "red"))
+        advice = "U asks for it." if wording.is_locked(document) else "A accepts the scan, B takes a better one."
+        lines.append(Text(wording.for_screen(" ".join([*document["shred_blockers"], advice])), "red"))
     for field in document["to_check"][:1]:
         options = zip(_OPTION_KEYS, wording.options_of(document, field), strict=False)
         keys = [part for key, value in (*options, ("n", "none")) for part in ((f" {key} ", "reverse"), f" {value}   ")]
@@ -48,6 +49,7 @@ class ReviewPane(Pane):
         Binding("A", "send('accept')", "The scan will do", show=False),
         Binding("B", "send('replace')", "Take a better scan", show=False),
         Binding("r", "send('retry')", "Retry", show=False),
+        Binding("U", "send('unlock')", "Enter its password", show=False),
         Binding("s", "skip", "Skip"),
         Binding("u", "undo", "Undo"),
         Binding("escape", "stop_editing", "Back", show=False),

@@ -51,7 +51,7 @@ class Guard:
 
     def __init__(self, config: Config) -> None:
         self.routes = [web.get("/login", self._show_login), web.post("/login", self._log_in)]
-        self.routes.append(web.post("/logout", self._log_out))
+        self.routes += [web.post("/logout", self._log_out), web.get("/logout", self._to_front_page)]
         self._settings = settings = config.web
         self._token = api_token(settings)
         self._is_for_own_user = not (self._token or settings.password_hash)
@@ -78,9 +78,8 @@ class Guard:
         if not (self._token or self._password_hash):
             raise web.HTTPUnauthorized(text=f"only the user that Scanward runs as may use this. {_SET_A_PASSWORD}")
         if views.is_for_a_person(request):
-            raise web.HTTPSeeOther(
-                "/login" if request.path_qs == "/" else f"/login?{urlencode({'next': request.raw_path})}"
-            )
+            can_return = request.method == "GET" and request.path_qs != "/"
+            raise web.HTTPSeeOther(f"/login?{urlencode({'next': request.raw_path})}" if can_return else "/login")
         advice = f" {_SET_A_PASSWORD}" if self._is_for_own_user else ""
         raise web.HTTPUnauthorized(text=f"log in, or send the API token as `Authorization: Bearer TOKEN`.{advice}")
 
@@ -100,7 +99,7 @@ class Guard:
     def _is_open(self, path: str) -> bool:
         """The metrics hold only counts, so a Prometheus on this machine needs no token where nothing else does."""
         is_metrics = path == "/metrics" and self._is_for_own_user
-        return is_metrics or path in ("/healthz", "/login") or path.startswith("/static/")
+        return is_metrics or path in ("/healthz", "/login", "/logout") or path.startswith("/static/")
 
     async def _is_own_user(self, request: web.Request) -> bool:
         peer, own = request.get_extra_info("peername"), request.get_extra_info("sockname")
@@ -137,6 +136,9 @@ class Guard:
 
     async def _show_login(self, request: web.Request) -> web.Response:
         return views.render(request, "login.html")
+
+    async def _to_front_page(self, _: web.Request) -> web.Response:
+        raise web.HTTPSeeOther("/")
 
     async def _log_out(self, request: web.Request) -> web.Response:
         session = request.cookies.get(_COOKIE, "")

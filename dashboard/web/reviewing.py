@@ -44,5 +44,5 @@ async def words(request: web.Request) -> web.Response:
 
 @routes.get("/pile")
 async def pile(request: web.Request) -> web.Response:
-    listing = Listing.parse([("arrived", request.query.get("arrived") or "today")])
+    listing = Listing.parse([("arrived", request.query.get("arrived") or "today")], service_of(request).date_order)
     return page_of(request, "pile.html", pile=await paper.pile(service_of(request), listing))

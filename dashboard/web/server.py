@@ -12,12 +12,12 @@ from aiohttp.typedefs import Handler
 
 from scanward.daemon.app import Daemon
 from scanward.daemon.basics.text import display_name
-from scanward.daemon.model.errors import BadFile, NotFound, ScanwardError, Stale, UsageError
-from scanward.dashboard.api import documents, files, metrics, pages, review, stream, uploads
+from scanward.daemon.model.errors import BadFile, BadValue, NotFound, ScanwardError, Stale, UsageError
+from scanward.dashboard.api import documents, files, many, metrics, pages, review, stream, uploads
 from scanward.dashboard.api.request import DAEMON, TAIL, refuse_unknown_parameters
 from scanward.dashboard.client import SOCKET, socket_path
 from scanward.dashboard.logs import Tail
-from scanward.dashboard.web import access, reviewing, views
+from scanward.dashboard.web import access, lists, reviewing, views
 
 log = logging.getLogger(__name__)
 
@@ -29,28 +29,29 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_STATUSES: dict[type, int] = {NotFound: 404, UsageError: 400, BadFile: 415, Stale: 409}
+_STATUSES: dict[type, int] = {NotFound: 404, UsageError: 400, BadValue: 400, BadFile: 415, Stale: 409}
 # An event stream never ends by itself, so a stop does not wait long for open requests.
 _SHUTDOWN_SECONDS = 0.2
 
 
 @web.middleware
 async def _errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    more = {}
     try:
         return await handler(request)
     except web.HTTPError as error:
         status, message = error.status, str(error.text)
     except (ScanwardError, OSError, sqlite3.OperationalError) as error:
         status, message = _STATUSES.get(type(error), 503), str(error)
+        more = {"field": error.field} if isinstance(error, BadValue) else {}
     except web.HTTPException:
         raise
     except Exception:
         log.exception("%s %s failed", request.method, request.path)
         status, message = 500, "an internal error. Please report it, with the log."
-    is_a_download = request.headers.get("Sec-Fetch-Mode") == "navigate"
-    if views.is_for_a_person(request) or is_a_download:
+    if views.is_for_a_person(request):
         return views.render(request, "error.html", status=status, message=message)
-    return web.json_response({"error": message}, status=status)
+    return web.json_response({"error": message} | more, status=status)
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
@@ -64,7 +65,7 @@ def application(daemon: Daemon, tail: Tail, guard: access.Guard | None) -> web.A
     app = web.Application(middlewares=[_errors, *guards, refuse_unknown_parameters])
     app[DAEMON], app[TAIL] = daemon, tail
     app.on_response_prepare.append(_add_headers)
-    for module in (uploads, files, documents, review, pages, stream, metrics, views, reviewing):
+    for module in (uploads, files, many, documents, review, pages, stream, metrics, views, lists, reviewing):
         app.add_routes(module.routes)
     if guard:
         app.add_routes(guard.routes)

@@ -11,3 +11,7 @@ def chromium():
     program = installed.program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=QUIET) as browser:
         yield browser
+
+
+def fits_a_phone(page):
+    return page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")

@@ -66,6 +66,11 @@ def letter(word):
     return digital([f"A letter about {word}."])
 
 
+def locked(content, password):
+    with pymupdf.open("pdf", content) as pdf:
+        return pdf.tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw=password, owner_pw=password)
+
+
 SEPARATOR = ["PATCH T"]
 
 

@@ -17,11 +17,14 @@ function act(sheet, action) {
 }
 
 async function save() {
+  const button = document.getElementById("save");
+  if (button.disabled) return;
+  button.disabled = true;
   const kept = all("li:not(.removed)", list);
   const pages = kept.map((sheet) => Number(sheet.dataset.page));
   const before = kept.flatMap((sheet, at) => (at && sheet.matches(".starts") ? [at + 1] : []));
   const ordered = await call(`${path}/order`, { method: "PUT", body: JSON.stringify({ pages, based_on: Number(list.dataset.version) }) });
-  if (!ordered) return;
+  if (!ordered) return void (button.disabled = false);
   if (before.length && !(await call(`${path}/split`, { method: "POST", body: JSON.stringify({ before, based_on: ordered.version }) }))) return;
   location.href = `/${path}`;
 }

@@ -33,6 +33,7 @@ def find(tmp_path_factory):
         for id, text in TEXTS.items():
             document, page = new_document(id), page_with(text)
             document.found.date, document.owner.labels = f"2026-0{id}-10", ["Tax papers"] * (id == 3)
+            document.found.total = f"{id}0.00"
             if id == 4:
                 words = page.evidence.lines[0].words
                 words[-1] = replace(words[-1], doubt="disputed", other="134.62")
@@ -65,6 +66,19 @@ def find(tmp_path_factory):
         ('label:"Tax papers"', [3]),
         ("KV4471093", [1]),
         ("0938-25", [1]),
+        ("water -garden", [4]),
+        ("-water", [2, 1]),
+        ('"pflicht"', []),
+        ('"in" -garden', [1]),
+        ("garden OR pflicht", [3, 1]),
+        ('water -label:"Tax papers"', [4]),
+        ("water -label:*", [4]),
+        ("label:* OR pflicht", [3, 1]),
+        ("total:10..25", [2, 1]),
+        ("total:£30..", [4, 3]),
+        ("date:1.2.2026..3/2026", [3, 2]),
+        ('since:"April 2026"', [4]),
+        ("water total:lots", []),
     ],
 )
 def test_what_a_query_finds(find, query, expected):
@@ -78,7 +92,20 @@ def test_a_snippet_marks_the_hit(find):
 
 def test_no_query_is_an_error(find):
     chance = random.Random(1)
-    pieces = [*"\"'*^():-+ \0\ud800账é%", "AND", "NEAR", "water", "label:", "date:", "verdict:", "text:"]
+    pieces = [
+        *"\"'*^():-+ \0\ud800账é%",
+        "AND",
+        "NEAR",
+        "water",
+        "label:",
+        "date:",
+        "verdict:",
+        "text:",
+        "OR",
+        "total:",
+        "..",
+        "1",
+    ]
     for _ in range(1000):
         assert {hit.document for hit in find("".join(chance.choices(pieces, k=chance.randrange(8))))} <= set(TEXTS)
 
@@ -116,6 +143,16 @@ def is_hit(terms, number, title, text):
     return all(term in title or term in text for term in terms)
 
 
+def spread_hits(terms, pages, hits):
+    """A document that has the terms only between its pages is found at its first page with the first term."""
+    found = []
+    for id in {id for id, *_ in pages} - {id for id, _ in hits}:
+        texts = {number: f"{title * (number == 1)} {text}" for own, number, title, text in pages if own == id}
+        if all(term in " ".join(texts.values()) for term in terms):
+            found.append((id, min(number for number, text in texts.items() if terms[0] in text)))
+    return found
+
+
 def test_a_search_finds_what_reading_every_page_would(tmp_path):
     """The label's pages are so scattered that they are read through, and the year's are looked up."""
     chance = random.Random(1)
@@ -139,6 +176,7 @@ def test_a_search_finds_what_reading_every_page_would(tmp_path):
             terms = chance.sample(["water", "ater", "fall", "bill", "lling", "meter", "4471"], chance.randint(1, 3))
             typed, ids = chance.choice(list(filters.items()))
             expected = [(id, number) for id, number, *texts in pages if id in ids and is_hit(terms, number, *texts)]
+            expected = sorted(expected + spread_hits(terms, [each for each in pages if each[0] in ids], expected))
             match = store.search.match(" ".join([*terms, typed]), Filter())
             found = store.search.hits(match, 200, sort=chance.choice([None, "date"]))
             assert sorted((hit.document, hit.page) for hit in found.hits) == expected

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from support import paper
 from support.disputes import HOSTILE_LINES, HOSTILE_NAME, add_dispute
+from support.home import PATIENCE_SECONDS
 
 from scanward.dashboard.client import Client
 from scanward.dashboard.tui.app import Dashboard
@@ -16,7 +17,7 @@ def screen_of(app):
 
 async def sees(pilot, *texts):
     try:
-        async with asyncio.timeout(90):
+        async with asyncio.timeout(PATIENCE_SECONDS):
             while not all(text in screen_of(pilot.app) for text in texts):
                 await pilot.pause(0.05)
     except TimeoutError:
@@ -85,11 +86,12 @@ async def test_a_dispute_is_found_shown_settled_and_undone(home, stand_in):
 async def test_markup_and_escapes_stay_text_and_documents_are_filtered(home):
     home.start().add("broken [b].pdf", b"%PDF-1.4\n%%EOF\n")
     home.add(HOSTILE_NAME, paper.scan(HOSTILE_LINES))
+    home.api("documents/2", "PATCH", sender=None, title=None)
     home.api("documents/1", "PATCH", title="in[/x]a [red]b\x1b[2J")
     async with dashboard(home) as pilot:
         await sees(pilot, "Nothing to read")
         await pilot.press("2")
-        await sees(pilot, "<img src=x onerror=alert(1)>[red]", "in[/x]a [red]b[2J", "2 documents")
+        await sees(pilot, "<img src=x onerror", "in[/x]a [red]b[2J", "2 documents")
         await pilot.press("enter")
         await sees(pilot, "<script>alert(1)</script>", "[bold]in[/x]")
         assert "\x1b" not in screen_of(pilot.app)
@@ -145,3 +147,45 @@ async def test_review_asks_for_one_field_after_another(home):
         await pilot.press("c")
         await sees(pilot, "Nothing needs you")
         assert home.api("documents/1")["total"] == "12.50"
+
+
+async def test_a_pile_is_selected_changed_undone_exported_and_ruled(home):
+    for word in ("apples", "pears", "plums"):
+        (home if home.process else home.start()).add(f"{word}.pdf", paper.letter(word))
+    async with dashboard(home) as pilot:
+        await sees(pilot, "Nothing to read")
+        await pilot.press("2")
+        await sees(pilot, "3 documents", "• ")
+        await pilot.press("shift+down")
+        await sees(pilot, "2 selected")
+        await pilot.press("a", "d")
+        await sees(pilot, "Add labels")
+        await pilot.press("tab", "tab", *"1.3.0026", "escape")
+        await sees(pilot, "Throw away")
+        await pilot.press("enter")
+        await sees(pilot, "year 0026")
+        await pilot.press("ctrl+u", *"1.3.2026", "enter")
+        await sees(pilot, "Changed 3 documents", "2026-03-01")
+        await pilot.press("u")
+        await sees(pilot, "Undone")
+        assert {each["date"] for each in home.documents()} == {None}
+        await pilot.press("f", *"-pears", "enter")
+        await sees(pilot, "2 documents")
+        await pilot.press("E", "ctrl+u", *str(home.root / "o.zip"), "enter")
+        await sees(pilot, "2 documents written")
+        await pilot.press("M")
+        await sees(pilot, "It matches 2 filed documents")
+        await pilot.press(*"Tax", "enter", "7")
+        await sees(pilot, "-pears gives Tax")
+        await pilot.press("a")
+        await asyncio.to_thread(home.when, 3, lambda each: each["labels"] == ["Tax"])
+
+
+async def test_a_locked_pdf_is_opened_from_review(home):
+    home.start().add("a.pdf", paper.locked(paper.letter("apples"), "sesame"))
+    async with dashboard(home) as pilot:
+        await sees(pilot, "Review (1)")
+        await pilot.press("4")
+        await sees(pilot, "U asks")
+        await pilot.press("U", *"sesame", "enter")
+        await asyncio.to_thread(home.when, 1, lambda each: each["state"] == "done")

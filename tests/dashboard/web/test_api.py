@@ -58,7 +58,7 @@ def test_events_tell_of_a_new_document(shared_daemon):
         ("GET", "documents/x", 404),
         ("GET", "documents?limit=-1", 400),
         ("GET", "documents?state=lost", 400),
-        ("GET", "documents?until=31.12.2020", 400),
+        ("GET", "documents?until=31.13.2020", 400),
         ("PATCH", "documents/999", 400),
         ("DELETE", "status", 405),
     ],

@@ -29,7 +29,7 @@ def test_filters_sums_sorting_and_exports(home):
     assert "label:" in home.api("search?q=lable:tax")["hint"]
     assert len(home.request("GET", f"/api/v1/documents.csv?{wanted}").data.splitlines()) == 3
     archive = zipfile.ZipFile(io.BytesIO(home.request("GET", f"/api/v1/documents.zip?{wanted}").data))
-    assert [archive.read(name)[:4] for name in archive.namelist()] == [b"%PDF"] * 2
+    assert [archive.read(name)[:4] for name in archive.namelist() if name != "index.csv"] == [b"%PDF"] * 2
 
 
 @pytest.fixture(scope="module")

@@ -6,34 +6,8 @@ import tomllib
 import pytest
 from playwright.sync_api import expect
 from support import paper
-from support.browser import chromium
+from support.browser import fits_a_phone
 from support.disputes import HOSTILE_LINES, HOSTILE_NAME, TWO_AMOUNTS, add_dispute, twice_smudged
-
-expect.set_options(timeout=90_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    """Fails on any dialog, script error, broken content policy, or request to another host."""
-    with browser.new_context(viewport={"width": 390, "height": 800}) as context:
-        context.set_default_timeout(90_000)
-        page, faults = context.new_page(), []
-        page.on("dialog", lambda dialog: faults.append(dialog.message))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
-        yield page
-        assert faults == []
-
-
-def fits_a_phone(page):
-    return page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_an_upload_appears_by_itself_and_its_html_stays_text(page, home):
@@ -42,6 +16,7 @@ def test_an_upload_appears_by_itself_and_its_html_stays_text(page, home):
     page.set_input_files("#upload", {"name": HOSTILE_NAME, "mimeType": "image/png", "buffer": scan})
     item = page.locator("#document-1")
     expect(item).to_contain_text("safe to shred")
+    home.api("documents/1", "PATCH", sender=None, title=None)
     expect(item).to_contain_text("<img src=x onerror=alert(1)>")
     assert fits_a_phone(page)
     item.click()
@@ -89,6 +64,8 @@ def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     page.locator("#editor .primary").click()
     expect(page.locator(".text")).to_contain_text("Quince")
     page.keyboard.press("a")
+    expect(page.locator("#undo")).to_be_visible()
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
     expect(page.locator(".banner.good")).to_have_text("Safe to shred.")
     assert home.search("quince") == [(1, 1)]
     page.get_by_role("button", name="Edit details").click()
@@ -96,7 +73,7 @@ def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_contain_text("Mine")
     page.get_by_role("button", name="Delete").click()
-    expect(page.locator(".banner.warn")).to_contain_text("in the trash")
+    expect(page.locator("main .banner.warn")).to_contain_text("in the trash")
 
 
 def test_a_word_is_corrected_by_a_click_and_a_stale_editor_keeps_its_text(page, home):
@@ -108,6 +85,7 @@ def test_a_word_is_corrected_by_a_click_and_a_stale_editor_keeps_its_text(page, 
     expect(page.locator("#undo")).to_contain_text("Undo the correction of page 1")
     page.keyboard.press("e")
     page.locator("textarea").fill("discarded")
+    page.answers = [True]
     page.locator("#editor").get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Edit text").click()
     assert page.locator("textarea").input_value().endswith("134.62")

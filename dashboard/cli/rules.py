@@ -1,0 +1,67 @@
+"""The commands for rules."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from scanward.daemon.basics.text import counted
+from scanward.daemon.export.public_json import Json
+from scanward.dashboard import wording
+from scanward.dashboard.cli.options import AsJson, ConfigFile, load
+from scanward.dashboard.cli.output import print_json, print_table, say
+from scanward.dashboard.client import Client
+
+commands = typer.Typer(help="Give labels, a kind or keep to whatever a search finds.", no_args_is_help=True)
+
+Id = Annotated[int, typer.Argument(min=0)]
+
+
+def _send(config: Path | None, path: str, method: str = "POST", **body: Any) -> Json:
+    return asyncio.run(Client(load(config).state).send(path, method, **body))
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})
+def add(
+    query: Annotated[str, typer.Argument(help="A search, as one argument.")],
+    label: Annotated[list[str] | None, typer.Option(help="Give this label.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Give this kind.")] = None,
+    keep: Annotated[bool, typer.Option("--keep", help="Keep the paper.")] = False,
+    filed_too: Annotated[bool, typer.Option("--filed-too", help="Also to what is filed already.")] = False,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Add a rule for what comes from now on."""
+    rule = _send(config, "rules", query=query, labels=label or [], kind=kind, keep=keep, filed_too=filed_too)
+    if as_json:
+        print_json(rule)
+        return
+    outcome = (
+        f"{len(rule['changed'])} changed." if filed_too else f"`scanward rule apply {rule['id']}` changes those too."
+    )
+    say(f"Rule {rule['id']} matches {counted(rule['matches'], 'filed document')}. {outcome}")
+
+
+@commands.command("list")
+def list_rules(as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """List the rules, without those of the config."""
+    found = _send(config, "rules", "GET")
+    if as_json:
+        print_json(found)
+    else:
+        rows = [(each["id"], each["query"], wording.effect_of(each), each["matches"]) for each in found["rules"]]
+        print_table(("Id", "Search", "Gives", "Matches"), rows)
+
+
+@commands.command()
+def apply(id: Id, config: ConfigFile = None) -> None:
+    """Apply a rule to what is filed already."""
+    say(f"{counted(len(_send(config, f'rules/{id}/apply')['changed']), 'document')} changed.")
+
+
+@commands.command()
+def remove(id: Id, config: ConfigFile = None) -> None:
+    """Remove a rule. What it has given stays."""
+    _send(config, f"rules/{id}", "DELETE")
+    say(f"Rule {id} is removed.")

@@ -1,0 +1,91 @@
+"""What the dialogs share, and those that ask for one thing."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid, VerticalScroll
+from textual.message import Message
+from textual.screen import ModalScreen
+from textual.widgets import Input, Label, Static
+
+from scanward.daemon.basics.text import capitalized, counted
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import BadValue, ScanwardError
+from scanward.dashboard import wording
+
+
+@dataclass
+class Changed(Message):
+    """An action changed some documents, as the API's `answer` says. The action `undone_by` takes it back."""
+
+    verb: str
+    answer: Json
+    undone_by: str = "undo"
+
+    @property
+    def text(self) -> str:
+        done = f"{self.verb} {counted(len(self.answer['changed']), 'document')}."
+        return " ".join([done, *wording.kept_of(self.answer.get("kept", []))])
+
+
+class Form(ModalScreen[None]):
+    """Boxes that Enter saves. A refused value keeps the form, and typing is thrown away only when asked twice."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+
+    def __init__(self, boxes: dict[str, Input], hint: str) -> None:
+        super().__init__()
+        self.boxes, self.message = boxes, Static(hint, markup=False)
+        self.before = self._warned_of = self.typed
+
+    @property
+    def typed(self) -> dict[str, str]:
+        return {key: box.value for key, box in self.boxes.items()}
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog", can_focus=False):
+            with Grid():
+                for key, box in self.boxes.items():
+                    yield Label(capitalized(wording.name_of_field(key)))
+                    yield box
+            yield self.message
+
+    async def save(self) -> None:
+        """Send what was typed."""
+
+    @on(Input.Submitted)
+    async def _submit(self, event: Input.Submitted) -> None:
+        event.stop()
+        if not self.is_current:  # a second Enter
+            return
+        try:
+            await self.save()
+        except ScanwardError as error:
+            self.message.update(Text(wording.for_screen(capitalized(str(error))), "red"))
+            if isinstance(error, BadValue) and error.field in self.boxes:
+                self.boxes[error.field].focus()
+        else:
+            self.dismiss()
+
+    def action_cancel(self) -> None:
+        if self.typed in (self.before, self._warned_of):
+            self.dismiss()
+        else:
+            self._warned_of = self.typed
+            self.message.update(Text("Throw away what you typed? Esc again does, and Enter saves.", "yellow"))
+
+
+class Question(Form):
+    """Asks for one text. `act` takes it, and returns what to tell the owner."""
+
+    def __init__(self, name: str, hint: str, act: Callable[[str], Awaitable[str]], value: str = "") -> None:
+        super().__init__({name: Input(value, compact=True, password=name == "password")}, hint)
+        self._act = act
+
+    async def save(self) -> None:
+        self.notify(await self._act(*self.typed.values()), markup=False)

@@ -1,0 +1,60 @@
+// The ticked documents of a list. They are kept through a redraw, and from one of its pages to the next.
+
+import { all, call } from "./common.js";
+
+const bar = document.getElementById("selection");
+const key = `selection ${bar?.dataset.list}`;
+// Each id with the version that was shown of it, in the order of ticking.
+const ticked = new Map(JSON.parse(sessionStorage.getItem(key)) ?? []);
+let lastTicked;
+
+const idOf = (box) => Number(box.dataset.select);
+
+export const hasSelection = () => ticked.size > 0;
+
+export function selection() {
+  const seen = [...ticked].filter(([, version]) => version !== null);
+  return { ids: [...ticked.keys()], based_on: Object.fromEntries(seen) };
+}
+
+export function forgetVersions() {
+  ticked.forEach((_, id) => ticked.set(id, null));
+}
+
+export function clearSelection() {
+  ticked.clear();
+  showSelection();
+}
+
+export function showSelection() {
+  if (!bar) return;
+  for (const box of all("[data-select]")) {
+    box.checked = ticked.has(idOf(box));
+    if (box.checked) ticked.set(idOf(box), Number(box.dataset.version));
+  }
+  sessionStorage.setItem(key, JSON.stringify([...ticked]));
+  bar.hidden = !ticked.size;
+  bar.querySelector("strong").textContent = `${ticked.size} selected`;
+}
+
+function tick(box, isRange) {
+  const boxes = all("[data-select]");
+  const [from, to] = [boxes.findIndex((each) => idOf(each) === lastTicked), boxes.indexOf(box)];
+  const range = boxes.slice(Math.min(from, to), Math.max(from, to) + 1);
+  for (const each of isRange && from >= 0 ? (from < to ? range : range.reverse()) : [box]) {
+    if (box.checked) ticked.set(idOf(each), null);
+    else ticked.delete(idOf(each));
+  }
+  lastTicked = idOf(box);
+}
+
+document.addEventListener("click", async ({ target, shiftKey }) => {
+  const does = target.closest("[data-selects]")?.dataset.selects;
+  if (target.dataset.select) tick(target, shiftKey);
+  else if (does === "none") ticked.clear();
+  else if (does === "all") (await call(`documents/ids?${bar.dataset.list}`))?.ids.forEach((id) => ticked.set(id, null));
+  else return;
+  showSelection();
+});
+
+showSelection();
