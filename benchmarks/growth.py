@@ -22,8 +22,8 @@ from scanward.daemon.fields.describe import describe
 from scanward.daemon.model.document import Arrival, Change, Document, Fields, Filed, Files
 from scanward.daemon.model.geometry import corners
 from scanward.daemon.model.page import Evidence, Line, Original, Page, Reading, Source, Word
-from scanward.daemon.ocr.layout.blocks import lay_out
-from scanward.daemon.ocr.layout.first_reading import read_page
+from scanward.daemon.model.setup import Checks
+from scanward.daemon.ocr.layout.first_reading import finish_page, read_page
 from scanward.daemon.ocr.layout.order import plain_blocks
 from scanward.daemon.service.learning import take_fields
 from scanward.daemon.sources import sheets
@@ -71,9 +71,9 @@ def table(cells: int) -> None:
             sheet.insert_text((30 + 70 * column, 30 + 14 * row), f"{at}.50" if column else "Item", fontsize=9)
         pdf.save(file.name)
         original = Original(Path(file.name))
-        lay_out(original, page := read_page(original, Source("", 0)))  # this loads the networks
+        page = read_page(original, Source("", 0), with_layout=True)  # this loads the networks
         with timed():
-            describe([view_of(lay_out(original, page))], None)
+            describe([view_of(finish_page(original, page, Checks()))], None)
 
 
 def doubts(count: int) -> None:

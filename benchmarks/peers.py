@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
+import timeit
 import urllib.request
 from collections.abc import Callable
 from functools import partial
@@ -16,6 +17,7 @@ from pathlib import Path
 import pymupdf
 from corpus import pages_in, word_f1
 from installation import scratch_installation, until
+from steps import print_steps
 
 from scanward.daemon.config.profiles import Profile, all_profiles
 from scanward.daemon.model.page import Original
@@ -67,6 +69,21 @@ def compare_on_digital(folder: Path) -> None:
             print(f"{name}: {(time.monotonic() - started) / pages:.2f} s a page, on {pages} digital pages", flush=True)
 
 
+def compare_on_one_letter() -> None:
+    """A made letter of 24 lines at 200 dpi, from a cold start. The best of three runs."""
+    with scratch_installation() as home, pymupdf.open() as letter, pymupdf.open() as scan:
+        line = "Thank you for your letter about the garden wall, which our surveyor will see"
+        lines = ["Northfield Water Ltd", "8 Mill Road", "12 March 2026", "", "Dear Ms Hale,", *[line] * 19, "Yours"]
+        letter.new_page().insert_text((72, 90), "\n".join(lines), fontsize=11, lineheight=1.6)
+        page = scan.new_page()
+        page.insert_image(page.rect, stream=letter[0].get_pixmap(dpi=200, colorspace="gray").tobytes("jpg"))
+        scan.save(file := home.root / "in.pdf")
+        readers = {"OCRmyPDF": partial(ocrmypdf, home.root), "Scanward": partial(scanward, {"server": "none"})}
+        for name, reader in readers.items():
+            seconds = min(timeit.repeat(partial(reader, [file]), number=1, repeat=3))
+            print(f"{name}: {seconds:.2f} s for one letter", flush=True)
+
+
 def plain_requests(url: str, profile: Profile, pages: list[Path]) -> list[str]:
     """The server's own sampling. Only the length is capped, since a loop would otherwise fill the context."""
     texts = []
@@ -96,17 +113,24 @@ def main() -> None:
     parser.add_argument("--model", default="granite-docling", help="the profile")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth page for the model")
     parser.add_argument("--digital", type=Path, help="a folder of PDFs with their own text")
-    parser.add_argument("--only", nargs="+", default=["quick", "plain", "always", "doubtful"])
+    parser.add_argument(
+        "--only", nargs="+", default=["quick", "searchable", "steps", "letter", "plain", "always", "doubtful"]
+    )
     arguments = parser.parse_args()
     pages = pages_in(arguments.pages)
+    latin = [path for path in pages if path.parent.name != "chinese"]
     if "quick" in arguments.only:
-        latin = [path for path in pages if path.parent.name != "chinese"]
         if shutil.which("ocrmypdf"):
             with scratch_installation() as home:
                 as_one_pdf(latin, home.root / "in.pdf")
                 report("OCRmyPDF", partial(ocrmypdf, home.root), latin)
         report("Scanward, quick reader", partial(scanward, {"server": "none"}), latin)
+    if "searchable" in arguments.only:
         report("Scanward, until searchable", until_searchable, latin)
+    if "steps" in arguments.only:
+        print_steps(latin[::3])
+    if "letter" in arguments.only:
+        compare_on_one_letter()
     if arguments.digital:
         compare_on_digital(arguments.digital)
     pages = pages[:: arguments.every]

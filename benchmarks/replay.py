@@ -20,7 +20,6 @@ from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.model.errors import RequestRefused
 from scanward.daemon.model.page import Original, Page, Source
 from scanward.daemon.model.view import PageView
-from scanward.daemon.ocr.layout.blocks import lay_out
 from scanward.daemon.ocr.layout.first_reading import read_page
 from scanward.daemon.ocr.model import checks
 from scanward.daemon.ocr.model.ladder import Ladder
@@ -71,8 +70,7 @@ class Replay:
     def quick(self, path: Path, index: int = 0) -> Page:
         kept = self._arguments.cache / f"{path.stem}-{index}.page"
         if not (self._arguments.keep_quick and kept.exists()):
-            page = read_page(Original(path), Source("", index))
-            kept.write_bytes(pickle.dumps(lay_out(Original(path), page) if page.evidence.lines else page))
+            kept.write_bytes(pickle.dumps(read_page(Original(path), Source("", index), with_layout=True)))
         return pickle.loads(kept.read_bytes())
 
     def read(self, path: Path, page: Page, *, doubtful_only: bool = False) -> Result:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Any
 
 from scanward.daemon.archive import presence
@@ -12,7 +12,7 @@ from scanward.daemon.archive.reindex import Outcome, index_into_empty, reindex
 from scanward.daemon.config.settings import Config
 from scanward.daemon.db.store import Store
 from scanward.daemon.inference.host import Host
-from scanward.daemon.intake.mail import adopt_loose_mails
+from scanward.daemon.intake.arrivals import adopt_loose_mails
 from scanward.daemon.intake.mailbox import MailboxWatcher
 from scanward.daemon.intake.own_folders import OwnFolders
 from scanward.daemon.intake.watcher import Watcher
@@ -49,9 +49,9 @@ class Daemon:
         self.watchers = [Watcher(inbox, self.service, own_folders) for inbox in config.inbox]
         self.mailboxes = [MailboxWatcher(mailbox, self.service) for mailbox in config.mailbox]
 
-    def status(self) -> Json:
-        """How the daemon and the queue stand at this moment."""
-        return live_status(self.service, self.pipeline, self.watchers, self.mailboxes)
+    def status(self, service: Service | None = None) -> Json:
+        """How the daemon and the queue stand at this moment, as far as the user of a service may see."""
+        return live_status(service or self.service, self.pipeline, self.watchers, self.mailboxes)
 
     def is_busy(self) -> bool:
         """Whether any file is arriving or any document is unfinished."""
@@ -100,7 +100,7 @@ async def serve(
 ) -> None:
     """Run until `stop` is set. `interfaces` serves the API while it is entered."""
     with state_lock(config.state):
-        archive = _prepared_archive(config)
+        archive = prepared_archive(config)
         with Store(config.database, write=True) as store:
             async with running(config, store, archive) as daemon:
                 upkeep = Upkeep(daemon.service, daemon.upkeep_pool)
@@ -114,11 +114,14 @@ async def serve(
             store.connection.keep_in_place()
 
 
-def _prepared_archive(config: Config) -> Archive:
+def prepared_archive(config: Config) -> Archive:
+    """The archive, created or indexed if need be. The caller holds the state lock."""
     presence.require_whole(config)
     archive = Archive(config.archive, config.pdf.passwords)
     with Store(config.database, write=True) as store:
         is_empty = store.documents.is_empty()
+        with suppress(FileNotFoundError):  # accounts must not be forgotten, even where there are no documents
+            store.settings.fill_from(archive.settings.read_text(encoding="utf-8"))
         is_behind = archive.is_present() and presence.is_ahead_of(archive, store)
     if is_behind:
         log.warning("the archive holds more than the database, so the index is rebuilt")
@@ -162,6 +165,7 @@ async def _catch_up(daemon: Daemon) -> None:
             archive.is_being_indexed = False
             daemon.pipeline.plan_anew()
             daemon.try_now()
+        daemon.service.secure_settings()
         await repair.follow_moves(daemon.service)
         await adopt_loose_mails(daemon.service)
         await paper.notice_backup(daemon.service)

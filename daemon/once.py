@@ -14,17 +14,21 @@ from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Config, Notify, Upkeep
 from scanward.daemon.db.store import Store
 from scanward.daemon.intake.accept import Drop, checked_kind
+from scanward.daemon.intake.arrivals import accept_whole
 from scanward.daemon.intake.kinds import HEAD_BYTES
-from scanward.daemon.intake.mail import accept_whole
 from scanward.daemon.model.document import Arrival, Document, Filed, Files, Status, now
 from scanward.daemon.model.errors import BadFile
+from scanward.daemon.pipeline import jobs
 from scanward.daemon.service import repair
+from scanward.daemon.workers.jobs import load
 
 
 @asynccontextmanager
 async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
     """The running pipeline, on a state and an archive that go when it ends."""
     with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
+        # Nothing could undo a split here, so a file stays whole unless the config itself asks for it.
+        finds_documents = config.filing.find_documents and "find_documents" in config.filing.model_fields_set
         config = config.model_copy(
             update={
                 "archive": Path(folder, "archive"),
@@ -34,7 +38,9 @@ async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
                 "notify": Notify(),
                 "upkeep": Upkeep(),
                 "ocr": config.ocr.model_copy(update={"hours": None}),
-                "filing": config.filing.model_copy(update={"copy_to": None, "command": []}),
+                "filing": config.filing.model_copy(
+                    update={"copy_to": None, "command": [], "find_documents": finds_documents}
+                ),
             }
         )
         archive = Archive(config.archive, config.pdf.passwords)
@@ -42,7 +48,11 @@ async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
         with Store(config.database, write=True) as store:
             store.connection.run("PRAGMA synchronous = OFF")
             async with running(config, store, archive) as daemon:
-                yield daemon
+                loading = asyncio.create_task(daemon.file_pool.run(load, jobs.describe, jobs.write_outputs))
+                try:
+                    yield daemon
+                finally:
+                    loading.cancel()
 
 
 async def submit(daemon: Daemon, path: Path) -> list[Document]:
@@ -54,10 +64,19 @@ async def submit(daemon: Daemon, path: Path) -> list[Document]:
         with path.open("rb") as file, scratch_file(daemon.service.archive.scratch) as scratch:
             checked_kind(file.read(HEAD_BYTES), path.stat().st_size, name)
             await asyncio.to_thread(shutil.copyfile, path, scratch)
-            return await accept_whole(daemon.service, scratch, Drop(name))
+            return await accept_whole(daemon.service, scratch, Drop(name, is_backlog=True))
     except (BadFile, OSError) as error:
         reason = getattr(error, "strerror", None) or str(error)
         return [Document(0, Arrival(name, "", now()), Filed(Files("", "")), status=Status("failed", reason))]
+
+
+def has_finished(daemon: Daemon, submitted: list[Document]) -> bool:
+    """Whether all that will become of some submitted files has."""
+    results = [each for document in submitted for each in results_of(daemon, document)]
+    is_over = all(
+        each.status.state in ("done", "failed") and daemon.service.store.queue.is_filed(each.id) for each in results
+    )
+    return is_over or daemon.pipeline.has_finished()
 
 
 def results_of(daemon: Daemon, submitted: Document) -> list[Document]:

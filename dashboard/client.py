@@ -11,7 +11,7 @@ import aiohttp
 
 from scanward.daemon.basics.text import display_name, printable
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.model.errors import BadValue, NotFound, ScanwardError, Stale, UsageError
+from scanward.daemon.model.errors import BadValue, Forbidden, NotFound, ScanwardError, Stale, UsageError
 
 SOCKET = "scanward.sock"
 _CHUNK = 1 << 18
@@ -19,7 +19,7 @@ _CHUNK = 1 << 18
 _LONGEST_EVENT = 2**24
 # A daemon that sends nothing for this long counts as down.
 _SILENCE_SECONDS = 300
-_ERRORS: dict[int, type[ScanwardError]] = {400: UsageError, 404: NotFound, 409: Stale}
+_ERRORS: dict[int, type[ScanwardError]] = {400: UsageError, 403: Forbidden, 404: NotFound, 409: Stale}
 
 
 class DaemonDown(ScanwardError):
@@ -76,26 +76,27 @@ class Client:
             answer: Json = await response.json()
             return answer
 
-    async def upload(self, paths: list[Path], labels: list[str], *, join: bool) -> Json:
+    async def upload(self, paths: list[Path], labels: list[str], *, join: bool, owner: str | None = None) -> Json:
         """Send files in one request."""
         with ExitStack() as files:
             form = aiohttp.FormData(quote_fields=False)
             for path in paths:
                 form.add_field("file", files.enter_context(path.open("rb")), filename=display_name(path.name))
-            parameters = [("label", label) for label in labels] + [("join", str(int(join)))]
+            parameters = query_of({"label": labels, "join": int(join), "owner": owner})
             async with self._request("POST", "documents", data=form, params=parameters) as response:
                 answer: Json = await response.json()
                 return answer
 
-    async def import_file(self, file: IO[bytes], about: Json) -> Json:
+    async def import_files(self, files: list[IO[bytes]], about: Json) -> Json:
         """Send a document of another program's archive."""
 
-        async def chunks() -> AsyncIterator[bytes]:
+        async def chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
             while chunk := file.read(_CHUNK):
                 yield chunk
 
         form = aiohttp.FormData({"about": json.dumps(about)})
-        form.add_field("file", chunks(), filename="file")
+        for file in files:
+            form.add_field("file", chunks(file), filename="file")
         async with self._request("POST", "imports", data=form) as response:
             answer: Json = await response.json()
             return answer

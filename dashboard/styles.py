@@ -1,15 +1,19 @@
 """How the commands and the TUI show the same things in a terminal. Every cell is text, never markup."""
 
+import io
 import textwrap
 
 from rich.text import Text
 
 from scanward.daemon.export.public_json import Json
 from scanward.dashboard import wording
+from scanward.dashboard.payment import payment_symbol
 
 DOCUMENT_HEADINGS = ("Id", "Date", "Document", "Kind and labels", "Total", "Pages", "Standing")
 
-_LABELS_WIDTH = 18
+DUE_HEADINGS = ("Id", "Due", "When", "Document", "What")
+
+_LABELS_WIDTH, _LONGEST_BAR = 18, 30
 _COLOURS = {
     "green": ("safe to shred", "no paper", "checked", "digital", "corrected", "accepted"),
     "yellow": ("keep the paper", "keep for now", "disputed", "unverified", "waiting", "kept", "warning"),
@@ -50,3 +54,38 @@ def snippet(hit: Json) -> Text:
     for start, end in hit["marks"]:
         text.stylize("bold yellow", start, end)
     return text
+
+
+def due_row(entry: Json) -> list[Text]:
+    """An entry of the agenda under `DUE_HEADINGS`."""
+    when, what = wording.when_of(entry["day"]), entry["field"] or wording.total_of(entry)
+    return [
+        Text(str(entry["document"])),
+        Text(entry["day"]),
+        Text(when, "red" if when.endswith("late") else ""),
+        Text(entry["title"]),
+        Text.assemble(what, (" (to check)" if entry["unsure"] else "", "yellow")),
+    ]
+
+
+def amounts(found: Json) -> Text:
+    """A sender's totals, each with a bar."""
+    totals = [abs(float(each["total"])) for each in found["amounts"]]
+    lines = [
+        Text.assemble(
+            f"{each['date']} {each['total']:>10} {found['currency'] or ''} ", (_bar(total, max(totals)), "cyan")
+        )
+        for each, total in zip(found["amounts"], totals, strict=True)
+    ]
+    return Text("\n").join(lines) if lines else Text("No document of this sender has a date and a total.")
+
+
+def _bar(value: float, highest: float) -> str:
+    return "▇" * round(_LONGEST_BAR * value / (highest or 1))
+
+
+def payment_code(text: str) -> Text:
+    """An EPC code, black on white whatever the terminal's colours are."""
+    drawn = io.StringIO()
+    payment_symbol(text).terminal(drawn, compact=True)
+    return Text(drawn.getvalue().rstrip("\n"), "#ffffff on #000000", no_wrap=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import date, datetime
 
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
@@ -17,6 +18,7 @@ _VERDICTS = {
     "corrected": "You edited or approved this page.",
     "failed": "This page could not be decoded.",
 }
+NEAR = "a similar word"
 UNREAD_INK = "(writing that could not be read)"
 REMOVED_PAGES_STAY = "A page that is removed leaves the PDF and the search, and stays in the original."
 SAFE_MEANS = (
@@ -65,7 +67,7 @@ def total_of(document: Json) -> str:
 
 def details_of(document: Json) -> str:
     """A document's lesser fields on one line."""
-    due = document["due_date"] and f"due {document['due_date']}"
+    due = "paid" if document["paid"] else document["due_date"] and f"due {document['due_date']}"
     reference = document["reference"] and f"ref. {document['reference']}"
     to = document["addressee"] and f"to {document['addressee']}"
     details = (
@@ -77,6 +79,7 @@ def details_of(document: Json) -> str:
         document["iban"],
         to,
         document["name"],
+        document["owner"] and f"only for {document['owner']}",
     )
     return " · ".join(filter(None, (*details, *document["labels"], *document["tags"])))
 
@@ -99,7 +102,8 @@ def options_of(document: Json, field: str) -> list[str]:
 
 def effect_of(rule: Json) -> str:
     """What a rule gives."""
-    return ", ".join(filter(None, (*rule["labels"], rule["kind"] and f"kind {rule['kind']}", rule["keep"] and "keep")))
+    named = [f"{key} {rule[key]}" for key in ("kind", "sender") if rule[key]]
+    return ", ".join([*rule["labels"], *named, *["keep"] * rule["keep"]])
 
 
 def query_for(q: str = "", **given: str | None) -> str:
@@ -124,8 +128,45 @@ def notes_of(document: Json) -> list[str]:
     return [
         *(finding["text"] for finding in document["findings"] if finding["severity"] == "note"),
         *(f"{key.capitalize()}: learnt from your correction of document {id}." for key, id in learnt),
-        *(f"{name}: {value}" for name, value in document["imported"].items()),
     ]
+
+
+def questions_of(document: Json) -> list[Json]:
+    """The findings that wait for the owner's answer."""
+    return [finding for finding in document["findings"] if finding["severity"] == "question"]
+
+
+def own_words_of(document: Json) -> list[str]:
+    """The owner's own fields, and the comments."""
+    fields = [f"{name}: {value}" for name, value in document["custom"].items()]
+    return fields + [
+        f"{signature_of(each['author'], each['created'])}: {each['text']}" for each in document["comments"]
+    ]
+
+
+def signature_of(user: str | None, time: str) -> str:
+    """Who did something, and on which day."""
+    return ", ".join(filter(None, (user, datetime.fromisoformat(time).astimezone().date().isoformat())))
+
+
+def step_of(step: Json) -> str:
+    """A step of a document's history."""
+    return f"{signature_of(step['by'], step['time'])}: {step['what']}" if step["time"] else str(step["what"])
+
+
+def when_of(day: str) -> str:
+    """How far off a day is."""
+    days = (date.fromisoformat(day) - date.today()).days
+    return f"{counted(-days, 'day')} late" if days < 0 else f"in {counted(days, 'day')}" if days else "today"
+
+
+def secret_of(secret: Json) -> str:
+    """A token or a link, without what it is."""
+    what = {"token": "A token", "calendar": "A calendar's link", "share": f"A link to document {secret['document']}"}
+    name, until = secret["name"] and f"for {secret['name']}", secret["expires"] and f"until {secret['expires'][:10]}"
+    return " ".join(
+        filter(None, (what[secret["kind"]], name, f"({signature_of(secret['user'], secret['made'])})", until))
+    )
 
 
 def upload_of(document: Json) -> str:
@@ -173,7 +214,7 @@ def mail_text(mail: Json) -> str:
 
 def place_of(hit: Json) -> str:
     """Where a search's hit is."""
-    return " · ".join(filter(None, (hit["date"], f"page {hit['page']}", hit["verdict"])))
+    return " · ".join(filter(None, (hit["date"], f"page {hit['page']}", hit["verdict"], hit["near"] and NEAR)))
 
 
 def standing_of(document: Json) -> str:
@@ -199,7 +240,8 @@ def shredding_of(document: Json) -> str:
 def trouble_of(document: Json) -> str:
     """Why a document needs its owner."""
     reasons = document["shred_blockers"] if document["paper"] == "rescan" else []
-    return for_screen(" ".join([*reasons, unsure_of(document)]).strip())
+    questions = [each["text"] for each in questions_of(document)]
+    return for_screen(" ".join([*reasons, *questions, unsure_of(document)]).strip())
 
 
 def pile_of(pile: Json) -> str:

@@ -32,6 +32,11 @@ def document_record(data: Json, sources: list[Json]) -> Json:
         found |= {key: step["fields"][key] for key in unset}
     if "labels" in found.get("learnt", {}):
         found["automatic_labels"] = []  # labels are no longer learnt, and must not go when fields are found again
+    for name, text in data.get("imported", {}).items():
+        if name == "Notes":
+            owner["comments"] = [{"id": 1, "text": text, "author": None, "created": data["received"]}]
+        else:
+            owner["details"][f"custom:{name}"] = text
     if claims := data["claims"]:
         record["progress"]["claims"] = _picked(claims, "found")
     return record | {"id": data["id"], "findings": _findings(data)}

@@ -49,9 +49,33 @@ def apply(db: Database) -> None:
         ALTER TABLE documents ADD COLUMN is_new INTEGER NOT NULL DEFAULT 0;
         CREATE INDEX new_documents ON documents (id) WHERE is_new;
         CREATE INDEX second_pages ON pages (document) WHERE number = 2;
-        CREATE TABLE rules (id INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL) STRICT;
+        CREATE TABLE settings (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, record TEXT NOT NULL) STRICT;
         CREATE TABLE passwords (password TEXT PRIMARY KEY) STRICT;
-        CREATE TABLE refusals (name TEXT NOT NULL, reason TEXT NOT NULL, UNIQUE (name, reason)) STRICT;
+        CREATE TABLE refusals (
+            name TEXT NOT NULL, reason TEXT NOT NULL, user TEXT NOT NULL, UNIQUE (name, reason, user)
+        ) STRICT;
+        ALTER TABLE mailboxes ADD COLUMN started TEXT;
+        ALTER TABLE documents ADD COLUMN duplicate_of INTEGER;
+        ALTER TABLE documents ADD COLUMN owner TEXT;
+        ALTER TABLE documents ADD COLUMN reminds_of INTEGER;
+        CREATE INDEX reminders ON documents (reminds_of) WHERE reminds_of IS NOT NULL;
+        -- NULL unless it is unpaid.
+        ALTER TABLE documents ADD COLUMN due TEXT;
+        CREATE INDEX documents_due ON documents (due) WHERE due IS NOT NULL;
+        CREATE TABLE own_dates (
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, name TEXT NOT NULL, day TEXT NOT NULL,
+            PRIMARY KEY (document, name)
+        ) STRICT, WITHOUT ROWID;
+
+        -- The words of `search`, for ranking. It stores no text, so what is to leave it must be spelt out.
+        CREATE VIRTUAL TABLE words USING fts5 (title, text, tokenize = "ascii tokenchars '|'", content = '');
+        CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
+        CREATE VIEW search_parts AS SELECT rowid AS id,
+            substr(text, 1, instr(text, '||') - 1) AS title, substr(text, instr(text, '||') + 2) AS text FROM search;
+        INSERT INTO words (rowid, title, text) SELECT * FROM search_parts;
+        CREATE TRIGGER pages_leave_words BEFORE DELETE ON pages BEGIN
+            INSERT INTO words (words, rowid, title, text) SELECT 'delete', * FROM search_parts WHERE id = old.id;
+        END;
 
         -- NULL until a page has been judged for damage.
         ALTER TABLE pages ADD COLUMN medium TEXT;

@@ -5,6 +5,7 @@ import filecmp
 import fnmatch
 import os
 import re
+import shutil
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -32,6 +33,7 @@ class Archive:
         self.scratch = root / OWN_FOLDER / "scratch"
         self.tombstones = root / OWN_FOLDER / "deleted"
         self.pending = root / OWN_FOLDER / "pending"
+        self.settings = root / OWN_FOLDER / "settings.json"
         self.originals_lock = asyncio.Lock()
         self.is_being_indexed = False
         self.passwords = tuple(passwords)
@@ -70,7 +72,7 @@ class Archive:
     def clear_scratch(self) -> None:
         """Remove what a crash left half written."""
         for leftover in self.scratch.glob(SCRATCH_NAMES):
-            leftover.unlink()
+            shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
 
     @staticmethod
     def original_name(sha256: str, kind: str) -> str:

@@ -89,6 +89,8 @@ def index_into_empty(config: Config) -> Outcome:
 
 def index_archive(config: Config, store: Store, known: list[_Version]) -> Outcome:
     archive, outcome = Archive(config.archive), Outcome()
+    with suppress(FileNotFoundError):
+        store.settings.fill_from(archive.settings.read_text(encoding="utf-8"))
     gone = set()
     for id, sha256, deleted in archive.read_tombstones():
         store.intake_log.add_tombstone(id, sha256, deleted)

@@ -46,6 +46,16 @@ def scratch_file(folder: Path) -> Iterator[Path]:
             path.unlink()
 
 
+@contextmanager
+def scratch_folder(folder: Path) -> Iterator[Path]:
+    """An empty folder, which is removed afterwards with all that it holds."""
+    (path := folder / SCRATCH_NAMES.replace("*", uuid.uuid4().hex)).mkdir()
+    try:
+        yield path
+    finally:
+        shutil.rmtree(path, ignore_errors=True)
+
+
 def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent)

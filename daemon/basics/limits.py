@@ -8,7 +8,9 @@ READING_PIXELS = 6_500_000
 CHILD_MEMORY_BYTES = 4 * 1024**3
 PAGE_SECONDS = 180
 
-
 MAX_MAIL_BYTES = 100 * 1024**2
 MAX_ATTACHMENTS = 200
-MAX_MAIL_DEPTH = 5
+# A container holds this many files, MAX_BYTES in all, and other containers to this depth.
+MAX_MEMBERS, MAX_DEPTH = 1000, 5
+# Of a file that is only text, and of the text within an office file.
+MAX_TEXT_BYTES = 50 * 1024**2

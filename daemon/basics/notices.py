@@ -17,10 +17,16 @@ class Notices:
         self.signal = Signal()
         self.done_headings: list[str] = []
         self.done_count = 0
+        self.due: list[str] = []
         self.to_review = 0
         self.problems: deque[str] = deque(maxlen=_MAX_PROBLEMS)
         self._stall_seconds = stall_seconds
         self._stalled_since: dict[str, float | None] = {}
+
+    def coming(self, lines: list[str]) -> None:
+        """Some things are due soon."""
+        self.due += lines
+        self.signal.fire()
 
     def done(self, heading: str, *, needs_review: bool) -> None:
         """A document is finished."""
@@ -30,9 +36,9 @@ class Notices:
             self.to_review += 1
         self.signal.fire()
 
-    def failed(self, problem: str) -> None:
-        """Something went wrong that will not mend itself."""
-        if problem not in self.problems:
+    def failed(self, problem: str, user: str | None = None) -> None:
+        """Something went wrong that will not mend itself. Notifications go to all, so a user's own is left out."""
+        if user is None and problem not in self.problems:
             self.problems.append(problem)
             self.signal.fire()
 

@@ -153,10 +153,16 @@ def _conflicts(config: Config) -> Iterator[str]:
         yield f'describe.server: is needed to use a text model, as in server = "{DEFAULT}".'
     yield from _nested_folders(config)
     web = config.web
+    if _has_accounts(config):
+        return
     if not is_loopback(web.host) and not (web.password_hash or web.token_file):
-        yield "web.host: any address but loopback needs `password_hash` (see `scanward password`) or `token_file`."
+        yield "web.host: any address but loopback needs a user, `token_file` or `password_hash` (`scanward password`)."
     if web.allowed_hosts and not web.password_hash:
-        yield "web.allowed_hosts: a proxy's name also needs `password_hash` (see `scanward password`)."
+        yield "web.allowed_hosts: a proxy's name also needs `password_hash` (see `scanward password`) or a user."
+
+
+def _has_accounts(config: Config) -> bool:
+    return os.path.exists(config.accounts_marker)
 
 
 def _server_conflicts(key: str, server: Server, profiles: dict[str, dict[str, Any]]) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 import os
 import re
-from datetime import time
+from datetime import date, time
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import platformdirs
 from pydantic import (
@@ -16,19 +16,21 @@ from pydantic import (
     Field,
     PrivateAttr,
     ValidationInfo,
+    model_validator,
 )
 
 from scanward.daemon.config import dialects
 from scanward.daemon.config.name_template import DEFAULT_TEMPLATE, check_template
 from scanward.daemon.config.profiles import Profile, all_profiles, default_name
-from scanward.daemon.model.setup import Keeping, Setup
+from scanward.daemon.model.setup import Checks, Keeping, Setup
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 DateOrder = Literal["DMY", "MDY", "YMD"]
+_MICROSOFT = "https://login.microsoftonline.com/common/oauth2/v2.0"
 # A smaller bare number was surely not meant as bytes.
 _LEAST_BYTES = 10**6
-# By default there is a worker for each core, up to this many. Each holds a quick reader in memory.
-_MOST_DEFAULT_WORKERS = 4
+# By default there is a worker for each core, if the machine has this much memory for each. One takes about a third.
+_MEMORY_A_WORKER, _MOST_DEFAULT_WORKERS = 1800 * 1024**2, 16
 
 
 def _resolved(path: Path, info: ValidationInfo) -> Path:
@@ -92,7 +94,8 @@ def _size(value: Any) -> Any:
 
 
 def _default_workers() -> int:
-    return min(len(os.sched_getaffinity(0)), _MOST_DEFAULT_WORKERS)
+    by_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _MEMORY_A_WORKER
+    return min(len(os.sched_getaffinity(0)), max(by_memory, 1), _MOST_DEFAULT_WORKERS)
 
 
 def _host_name(value: str) -> str:
@@ -130,18 +133,33 @@ class Inbox(Section):
     duplex: bool = False
     duplex_seconds: Seconds = 600
     join_seconds: float = Field(default=0, ge=0, allow_inf_nan=False)
+    owner: Name | None = None
 
 
 class Mailbox(Section):
     host: Annotated[str, BeforeValidator(_not_blank)]
     user: str
-    password_file: Location
+    password_file: Location | None = None
+    oauth_client_id: str | None = None
+    oauth_url: Annotated[str, Field(pattern=r"^(https://|http://127\.0\.0\.1[:/])")] = _MICROSOFT
+    oauth_scope: str = "https://outlook.office.com/IMAP.AccessAsUser.All offline_access"
     port: int = Field(default=993, ge=1, le=65535)
     starttls: bool = False
     ca_file: Location | None = None
     folder: str = "INBOX"
     labels: list[str] = []
     poll_seconds: Seconds = 300
+    since: date | None = None
+    senders: list[str] = []
+    subjects: list[str] = []
+    needs_attachment: bool = True
+    owner: Name | None = None
+
+    @model_validator(mode="after")
+    def _has_one_way_in(self) -> Self:
+        if bool(self.password_file) == bool(self.oauth_client_id):
+            raise ValueError("needs either `password_file` or `oauth_client_id`")
+        return self
 
 
 class Web(Section):
@@ -220,11 +238,13 @@ class LlamaCpp(Section):
 class Pdf(Section):
     passwords: list[str] = []
     archival: bool = False
+    libreoffice: bool = True
 
 
 class Filing(Section):
     name: Annotated[str, _checked_by(check_template)] = DEFAULT_TEMPLATE
     split: bool = False
+    find_documents: bool = True
     separator_codes: list[str] = ["PATCH T"]
     omit_blank_pages: bool = False
     copy_to: Location | None = None
@@ -263,6 +283,8 @@ class Notify(Section):
     urls: list[str] = []
     quiet_seconds: Seconds = 60
     stall_seconds: Seconds = 1800
+    due_days: int = Field(default=3, ge=0, le=365)
+    due_at: When = "08:00"
 
 
 class Config(Section):
@@ -302,6 +324,11 @@ class Config(Section):
         return self.state / "scanward.db"
 
     @property
+    def accounts_marker(self) -> Path:
+        """This file is there once a user has been added, so that the config can be checked without the database."""
+        return self.state / "has-accounts"
+
+    @property
     def setup(self) -> Setup:
         """What `plan` may count on, if every configured server's program is there."""
         has_model = self.ocr.server != dialects.NO_SERVER
@@ -317,6 +344,10 @@ class Config(Section):
                 needs_backup=self.upkeep.backup_to is not None,
             ),
         )
+
+    @property
+    def checks(self) -> Checks:
+        return Checks(tuple(self.filing.separator_codes) if self.filing.split else (), tuple(self.ocr.languages))
 
     def profile(self, name: str) -> Profile:
         """A model's profile, with this config's changes to it."""

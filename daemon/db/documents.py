@@ -1,8 +1,10 @@
 """The documents' own records."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -11,11 +13,13 @@ from scanward.daemon.db.database import LISTED, Connection
 from scanward.daemon.db.filters import ORDERS, Filter
 from scanward.daemon.db.names import Names
 from scanward.daemon.db.search import Search
+from scanward.daemon.db.visibility import visible_to
 from scanward.daemon.export.records import document_record, parse_document
 from scanward.daemon.model.document import CREDIT_NOTE, Document
 from scanward.daemon.model.errors import NotFound
 
 _LARGEST_ID = 2**63 - 1
+_A_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # In cents, a larger total would come too near the end of SQLite's integers.
 _LARGEST_TOTAL = 1e16
 # A reminder repeats a bill, a quote or an order is no bill yet, and a payslip is income.
@@ -37,7 +41,7 @@ class Selection:
     ) -> None:
         self._db, self._get, self._order = db, get, ORDERS[sort or "received"]
         self._where, self._values = wanted.on_documents()
-        self._names_a_kind = bool(wanted.values("kind"))
+        self._names_a_kind = bool(wanted.values("kind")) or "unpaid" in wanted.flags
         if ids is not None:
             self._where += f" AND d.id IN {LISTED}"
             self._values.append(json.dumps(ids))
@@ -57,12 +61,14 @@ class Selection:
         return int(self._db.value(f"SELECT count(*) FROM documents d WHERE {self._where}", *self._values))
 
     def sums(self) -> Sums:
-        """What the documents add up to. A kind that is asked for by name counts, whichever it is."""
+        """What the documents add up to. A duplicate counts once, and any kind counts if it is asked for."""
         left_out = [] if self._names_a_kind else _KINDS_NOT_SUMMED
         sql = f"""SELECT coalesce(currency, ''), total(iif(k.key IS ?, -abs(cents), cents)), count(*)
             FROM documents d LEFT JOIN kinds k ON k.id = kind_id
-            WHERE cents IS NOT NULL AND coalesce(k.key, '') NOT IN {LISTED} AND {self._where} GROUP BY 1 ORDER BY 1"""
-        rows = self._db.run(sql, CREDIT_NOTE, json.dumps(left_out), *self._values).fetchall()
+            WHERE cents IS NOT NULL AND coalesce(k.key, '') NOT IN {LISTED} AND {self._where}
+            AND (duplicate_of IS NULL OR duplicate_of NOT IN (SELECT id FROM documents d WHERE {self._where}))
+            GROUP BY 1 ORDER BY 1"""
+        rows = self._db.run(sql, CREDIT_NOTE, json.dumps(left_out), *self._values, *self._values).fetchall()
         by_currency = {currency: f"{Decimal(round(cents)) / 100:.2f}" for currency, cents, _ in rows}
         return Sums(by_currency, counted=sum(count for _, _, count in rows))
 
@@ -70,8 +76,9 @@ class Selection:
 class Documents:
     """Documents by id. Changes go through `Service.commit`, which ends in `save`."""
 
-    def __init__(self, connection: Connection, search: Search, names: Names) -> None:
+    def __init__(self, connection: Connection, search: Search, names: Names, viewer: str | None) -> None:
         self._db, self._search, self._names = connection, search, names
+        self._viewer, self._visible = viewer, visible_to(viewer)
 
     def next_id(self) -> int:
         """An id that no document has ever had."""
@@ -87,10 +94,15 @@ class Documents:
             self._db.run("REPLACE INTO document_records VALUES (?, ?)", id, document_record(document))
             self._search.index_title(document)
             self._names.index(document)
+            self._db.run("DELETE FROM own_dates WHERE document = ?", id)
+            for name, value in document.owner.custom.items():
+                if _A_DAY.fullmatch(value):
+                    self._db.run("INSERT INTO own_dates VALUES (?, ?, ?)", id, name, value)
 
     def get(self, id: int) -> Document:
         """A document, in the trash or not."""
-        record = abs(id) < _LARGEST_ID and self._db.value("SELECT record FROM document_records WHERE document = ?", id)
+        sql = f"SELECT record FROM documents d JOIN document_records ON document = id WHERE id = ? AND {self._visible}"
+        record = abs(id) < _LARGEST_ID and self._db.value(sql, id)
         if not record:
             raise NotFound(f"there is no document {id}. `scanward list` shows them.")
         return parse_document(record)
@@ -103,7 +115,9 @@ class Documents:
             )
 
     def exists(self, id: int) -> bool:
-        return bool(self._db.value("SELECT 1 FROM documents WHERE id = ?", id))
+        return bool(
+            abs(id) < _LARGEST_ID and self._db.value(f"SELECT 1 FROM documents d WHERE id = ? AND {self._visible}", id)
+        )
 
     def remove(self, id: int) -> None:
         """Forget a document and its pages for good."""
@@ -113,17 +127,34 @@ class Documents:
     def with_hash(self, sha256: str) -> list[Document]:
         """The documents that have pages of an original, oldest first."""
         ids = self._db.column("SELECT document FROM originals WHERE sha256 = ? ORDER BY document", sha256)
-        return [self.get(id) for id in ids]
+        return [self.get(id) for id in ids if self.exists(id)]
 
     def select(self, wanted: Filter, ids: list[int] | None = None, sort: str | None = None) -> Selection:
         """The documents that pass a filter, newest first unless they are sorted."""
-        return Selection(self._db, self.get, wanted, ids, sort)
+        return Selection(self._db, self.get, replace(wanted, viewer=self._viewer), ids, sort)
 
     def every(self) -> Iterator[Document]:
         """All documents, the trash included, oldest first."""
         for id in self._db.column("SELECT id FROM documents ORDER BY id"):
             with suppress(NotFound):  # the trash was emptied meanwhile
                 yield self.get(id)
+
+    def own_dates(self, names: list[str], since: str) -> list[tuple[int, str, str]]:
+        """The document, name and day of the owner's own dates of some names, earliest first."""
+        sql = f"""SELECT id, name, o.day FROM own_dates o CROSS JOIN documents d ON id = document
+            WHERE name IN {LISTED} AND o.day >= ? AND deleted IS NULL AND {self._visible} ORDER BY o.day, id"""
+        return self._db.run(sql, json.dumps(names), since).fetchall()
+
+    def owned_by(self, user: str) -> list[int]:
+        """In the trash or not."""
+        return self._db.column("SELECT id FROM documents WHERE owner = ?", user)
+
+    def tied_to(self, id: int) -> list[int]:
+        """The reminders of a document, what it reminds of, and its duplicates."""
+        sql = f"""SELECT id FROM documents d WHERE deleted IS NULL AND {self._visible}
+            AND (?1 IN (reminds_of, duplicate_of)
+            OR id IN (SELECT coalesce(duplicate_of, reminds_of) FROM documents WHERE id = ?1))"""
+        return self._db.column(sql, id)
 
     def deleted_before(self, time: str) -> list[int]:
         """The ids of what has been in the trash since then."""
@@ -134,7 +165,9 @@ class Documents:
 
     def counts(self) -> dict[str, int]:
         """How many documents are in each state, without the trash."""
-        rows = self._db.run("SELECT state, count(*) FROM documents WHERE deleted IS NULL GROUP BY state")
+        rows = self._db.run(
+            f"SELECT state, count(*) FROM documents d WHERE deleted IS NULL AND {self._visible} GROUP BY 1"
+        )
         return dict.fromkeys(("queued", "reading", "done", "failed"), 0) | dict(rows.fetchall())
 
 
@@ -155,6 +188,10 @@ def _columns(document: Document) -> dict[str, object]:
         "sender_letters": letters_only(fields.sender or ""),
         "cents": _cents(fields.total),
         "currency": fields.currency,
+        "owner": document.owner.user,
+        "due": fields.due_date if fields.paid is False else None,
+        "duplicate_of": next((each.other for each in document.questions if each.code == "duplicate"), None),
+        "reminds_of": next((each.other for each in document.findings_with("reminder")), None),
     }
 
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.db.names import KEYS
+from scanward.daemon.db.visibility import visible_to
 
-# Each is from the largest or latest down, but senders are from A to Z, and "fed" is as the scanner took them.
+# Each is from the largest or latest down, but senders are from A to Z, and "fed" and "due" from the earliest.
 ORDERS = {
     "received": "d.id DESC",
     "fed": "d.received, d.id",
     "date": "d.day DESC, d.id DESC",
     "sender": "(SELECT key FROM senders WHERE id = d.sender_id) NULLS LAST, d.day DESC, d.id DESC",
+    "due": "d.due NULLS LAST, d.id",
     "total": "d.cents DESC NULLS LAST, d.id DESC",
 }
 
@@ -40,6 +42,10 @@ _CONDITIONS |= {
 }
 # The filters that are on or off.
 _FLAGS = {"keep": "d.keep", "check": "d.to_check", "review": "d.needs_owner", "new": "d.is_new"}
+# A duplicate is not due, and a reminder is due in the place of what it reminds of.
+_FLAGS["unpaid"] = """d.due IS NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM documents WHERE id = d.duplicate_of AND deleted IS NULL)
+    AND NOT EXISTS (SELECT 1 FROM documents WHERE reminds_of = d.id AND deleted IS NULL AND owner IS d.owner)"""
 FLAGS = tuple(_FLAGS)
 
 Condition = tuple[str, str]
@@ -55,6 +61,7 @@ class Filter:
     conditions: tuple[Condition, ...] = ()
     flags: tuple[str, ...] = ()
     trash: bool = False
+    viewer: str | None = None
 
     @classmethod
     def of(cls, **conditions: str) -> "Filter":
@@ -83,6 +90,7 @@ class Filter:
 
     def _sql(self, known: dict[str, tuple[str, Callable[[str], str]]]) -> tuple[str, list[str]]:
         clauses, values = ["d.deleted IS NOT NULL" if self.trash else "d.deleted IS NULL"], []
+        clauses += [visible_to(self.viewer)]
         clauses += [_FLAGS[flag] for flag in self.flags]
         for name, value in self.conditions:
             clause, compared = known[name]

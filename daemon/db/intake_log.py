@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scanward.daemon.db.database import Connection
 
-_REFUSALS_SHOWN = 500
+_SHOWN = "FROM refusals WHERE ?1 IS NULL OR user IN ('', ?1) ORDER BY rowid DESC LIMIT 500"
 
 
 class Signature(NamedTuple):
@@ -33,6 +33,14 @@ class Seen(NamedTuple):
     original: str
 
 
+class Mark(NamedTuple):
+    """How far a mailbox has been read under one numbering. Mail from before the day that it `started` is not wanted."""
+
+    validity: int
+    uid: int
+    started: str | None
+
+
 class IntakeLog:
     """By this, nothing is taken in twice."""
 
@@ -52,24 +60,23 @@ class IntakeLog:
             "REPLACE INTO inbox_files VALUES (?, ?, ?, ?, ?)", os.fsencode(path), *seen.signature, seen.original
         )
 
-    def last_message(self, mailbox: str, validity: int) -> int:
-        """The UID of the last message taken, or 0 if the server has numbered the folder anew."""
-        return int(self._db.value("SELECT uid FROM mailboxes WHERE name = ? AND validity = ?", mailbox, validity) or 0)
+    def mark_of(self, mailbox: str) -> Mark | None:
+        rows = self._db.run("SELECT validity, uid, started FROM mailboxes WHERE name = ?", mailbox).fetchall()
+        return Mark(*rows[0]) if rows else None
 
-    def set_last_message(self, mailbox: str, validity: int, uid: int) -> None:
-        self._db.run("REPLACE INTO mailboxes VALUES (?, ?, ?)", mailbox, validity, uid)
+    def set_mark(self, mailbox: str, mark: Mark) -> None:
+        self._db.run("REPLACE INTO mailboxes (name, validity, uid, started) VALUES (?, ?, ?, ?)", mailbox, *mark)
 
-    def add_refusal(self, name: str, reason: str) -> None:
-        self._db.run("REPLACE INTO refusals (name, reason) VALUES (?, ?)", name, reason)
+    def add_refusal(self, name: str, reason: str, user: str | None) -> None:
+        self._db.run("REPLACE INTO refusals VALUES (?, ?, ?)", name, reason, user or "")
 
-    def refusals(self) -> list[tuple[str, str]]:
-        """The name and the reason of the latest files that were not taken."""
-        return self._db.run("SELECT name, reason FROM refusals ORDER BY rowid DESC LIMIT ?", _REFUSALS_SHOWN).fetchall()
+    def refusals(self, user: str | None) -> list[tuple[str, str]]:
+        """The name and the reason of the latest files that were not taken: the household's, and a user's."""
+        return self._db.run(f"SELECT name, reason {_SHOWN}", user).fetchall()
 
-    def clear_refusals(self) -> None:
+    def clear_refusals(self, user: str | None) -> None:
         """Those that did not fit the list are shown next."""
-        shown = "SELECT rowid FROM refusals ORDER BY rowid DESC LIMIT ?"
-        self._db.run(f"DELETE FROM refusals WHERE rowid IN ({shown})", _REFUSALS_SHOWN)
+        self._db.run(f"DELETE FROM refusals WHERE rowid IN (SELECT rowid {_SHOWN})", user)
 
     def add_tombstone(self, id: int, sha256: str, deleted: str) -> None:
         self._db.run("REPLACE INTO tombstones VALUES (?, ?, ?)", id, sha256, deleted)

@@ -3,9 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
-from contextlib import closing
 from functools import cached_property
-from itertools import islice
 
 from scanward.daemon.db.database import LISTED, Connection
 from scanward.daemon.db.filters import ORDERS, Filter
@@ -83,7 +81,7 @@ class Match:
             WHERE titles MATCH ? AND d.state != 'done' AND {where}
             AND NOT EXISTS (SELECT 1 FROM pages p CROSS JOIN search ON search.rowid = p.id
                 WHERE document = d.id AND search MATCH ?) ORDER BY d.id DESC"""
-        terms = _all_of(self.query.terms)
+        terms = all_of(self.query.terms)
         return self._db.column(sql, terms, *values, terms)
 
     def count(self) -> int:
@@ -118,7 +116,7 @@ class Match:
         terms = set(self.query.terms)
         in_title: dict[int, set[str]] = {}
         for term in terms if len(terms) > 1 else ():
-            for id in self._db.column("SELECT rowid FROM titles WHERE titles MATCH ?", _all_of([term])):
+            for id in self._db.column("SELECT rowid FROM titles WHERE titles MATCH ?", all_of([term])):
                 in_title.setdefault(id, set()).add(term)
         groups: dict[tuple[str, ...], list[int]] = {}
         for id, had in in_title.items():
@@ -140,19 +138,9 @@ def pages_holding(db: Connection, terms: Sequence[str], among: list[int] | None 
     return sorted(ids, reverse=True)
 
 
-def newest_holding(db: Connection, terms: Sequence[str], among: list[int], limit: int) -> list[int]:
-    """The first of `pages_holding`, for which the index is read no further than it must be."""
-    if _are_scattered(among):
-        return pages_holding(db, terms, among)[:limit]
-    sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC"
-    wanted = set(among)
-    with closing(db.run(sql, _all_of(terms), min(among), max(among))) as rows:
-        return list(islice((id for (id,) in rows if id in wanted), limit))
-
-
 def _look_up(db: Connection, terms: Sequence[str], ids: range) -> list[int]:
     sql = "SELECT json_group_array(rowid) FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?"
-    return db.gather(sql, [(_all_of(terms), part[0], part[-1]) for part in _part_for_each_core(ids)])
+    return db.gather(sql, [(all_of(terms), part[0], part[-1]) for part in _part_for_each_core(ids)])
 
 
 def _read_through(db: Connection, terms: Sequence[str], ids: list[int]) -> list[int]:
@@ -176,7 +164,7 @@ def _part_for_each_core(ids: Sequence[int]) -> list[Sequence[int]]:
     return [ids[start : start + size] for start in range(0, len(ids), size)]
 
 
-def _all_of(terms: Sequence[str]) -> str:
-    """Terms hold only letters, digits and spaces, so none can be an operator."""
+def all_of(terms: Sequence[str]) -> str:
+    """Some terms as FTS5 asks for them. They hold only letters, digits and spaces, so none can be an operator."""
     either = [" OR ".join(f'"{spelling}"' for spelling in spellings(term)) for term in dict.fromkeys(terms)]
     return " AND ".join(f"({each})" for each in either)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.db.database import Connection
+from scanward.daemon.db.visibility import visible_to
 from scanward.daemon.model.document import Document
 
 Group = Literal["senders", "labels", "kinds"]
@@ -39,8 +40,22 @@ class Name(NamedTuple):
 class Names:
     """A row keeps its id through a rename and a reindex."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
+    def __init__(self, connection: Connection, viewer: str | None) -> None:
+        self._db, self._visible = connection, visible_to(viewer)
+
+    @property
+    def _keys(self) -> str:
+        return f"source_keys CROSS JOIN documents d ON id = document WHERE key = ? AND {self._visible}"
+
+    def id_of(self, group: Group, name: str) -> int:
+        """A name's row, which is made if there is none."""
+        with self._db.transaction():
+            self._db.run(
+                f"INSERT INTO {group} (key, name) SELECT ?1, ?2 WHERE ?1 NOT IN (SELECT key FROM {group})",
+                KEYS[group](name),
+                name,
+            )
+            return int(self._db.value(f"SELECT id FROM {group} WHERE key = ?", KEYS[group](name)))
 
     def ids_for(self, document: Document) -> dict[str, int | None]:
         """The rows of a document's sender and kind, by the column that holds each."""
@@ -68,19 +83,22 @@ class Names:
 
     def spelling_of(self, group: Group, name: str, other_than: int) -> str:
         """A name as the other documents have it."""
-        is_used = f"EXISTS (SELECT 1 FROM {_USERS[group]} AND deleted IS NULL AND d.id != ?)"
+        is_used = f"EXISTS (SELECT 1 FROM {_USERS[group]} AND deleted IS NULL AND {self._visible} AND d.id != ?)"
         sql = f"SELECT name FROM {group} n WHERE key = ? AND {is_used}"
         return str(self._db.value(sql, KEYS[group](name), other_than) or name)
 
     def rename(self, group: Group, old: str, new: str) -> None:
         """Give a row another name. If a row has that already, it gets this spelling."""
         old_key, new_key = KEYS[group](old), KEYS[group](new)
+        hidden = f"EXISTS (SELECT 1 FROM {_USERS[group]} AND NOT {self._visible})"
+        if self._db.value(f"SELECT 1 FROM {group} n WHERE key IN (?, ?) AND {hidden}", old_key, new_key):
+            return  # another user's documents keep their row as it is
         self._db.run(f"UPDATE OR IGNORE {group} SET key = ? WHERE key = ?", new_key, old_key)
         self._db.run(f"UPDATE {group} SET name = ? WHERE key = ?", new, new_key)
 
     def in_use(self, group: Group) -> list[Name]:
         """The names that documents outside the trash have, the commonest first."""
-        count = f"(SELECT count(*) FROM {_USERS[group]} AND deleted IS NULL)"
+        count = f"(SELECT count(*) FROM {_USERS[group]} AND deleted IS NULL AND {self._visible})"
         rows = self._db.run(f"SELECT id, name, {count} FROM {group} n ORDER BY 3 DESC, name")
         return [Name(*row) for row in rows if row[-1]]
 
@@ -98,25 +116,24 @@ class Names:
         return self._latest(keys, "checked")
 
     def _latest(self, keys: list[str], time: Literal["taught", "checked"]) -> list[int]:
-        sql = f"SELECT {time}, document FROM source_keys WHERE key = ? AND {time} NOTNULL ORDER BY 1 DESC LIMIT ?"
+        sql = f"SELECT {time}, document FROM {self._keys} AND {time} NOTNULL ORDER BY 1 DESC LIMIT ?"
         found = {row for key in _telling(keys) for row in self._db.run(sql, key, _LESSONS_A_KEY).fetchall()}
         return [id for _, id in sorted(found, reverse=True)]
 
     def before(self, keys: list[str], id: int) -> list[int]:
         """The first few documents with each of these keys that are older than one, oldest first."""
-        sql = "SELECT document FROM source_keys WHERE key = ? AND document < ? ORDER BY document LIMIT ?"
+        sql = f"SELECT document FROM {self._keys} AND document < ? ORDER BY document LIMIT ?"
         return sorted({each for key in _telling(keys) for each in self._db.column(sql, key, id, _LESSONS_A_KEY)})
 
     def with_keys(self, keys: list[str]) -> list[int]:
         """The documents with any of these keys, oldest first."""
-        sql = "SELECT document FROM source_keys WHERE key = ?"
+        sql = f"SELECT document FROM {self._keys}"
         return sorted({id for key in _telling(keys) for id in self._db.column(sql, key)})
 
     def is_addressee(self, name: str) -> bool:
         """Whether a name recurs as the addressee under many senders."""
         senders = self._db.column(
-            """SELECT DISTINCT sender_id FROM source_keys CROSS JOIN documents ON id = document
-            WHERE key = ? AND sender_id IS NOT NULL LIMIT ?""",
+            f"SELECT DISTINCT sender_id FROM {self._keys} AND sender_id IS NOT NULL LIMIT ?",
             *(f"to:{sender_key(name)}", _SENDERS_OF_AN_OWNER),
         )
         return len(senders) >= _SENDERS_OF_AN_OWNER

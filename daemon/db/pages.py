@@ -8,6 +8,7 @@ from scanward.daemon.db.archive_files import ArchiveFiles
 from scanward.daemon.db.database import Connection
 from scanward.daemon.db.queue import STATUS_COLUMNS, Queue
 from scanward.daemon.db.search import Search
+from scanward.daemon.db.visibility import visible_to
 from scanward.daemon.export.records import page_record, parse_page
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import NotFound
@@ -34,7 +35,10 @@ class Summary(NamedTuple):
 class Pages:
     """A page's record and all that it is found by are saved together, so they cannot disagree."""
 
-    def __init__(self, connection: Connection, search: Search, files: ArchiveFiles, queue: Queue) -> None:
+    def __init__(
+        self, connection: Connection, search: Search, files: ArchiveFiles, queue: Queue, viewer: str | None
+    ) -> None:
+        self._visible = visible_to(viewer)
         self._db = connection
         self._search = search
         self._files = files
@@ -77,7 +81,7 @@ class Pages:
         self._db.run("DELETE FROM pages WHERE document = ?", document.id)
         self._db.run("DELETE FROM pages_set_aside WHERE document = ?", document.id)
         self._files.release_originals(document.id)
-        for original in (document.files.original, *(mail.original for mail in document.arrival.mails)):
+        for original in (document.files.original, *document.arrival.other_originals):
             self._files.hold_original(document.id, original)
         for number, page in enumerate(pages, 1):
             self.save(document, replace(page, number=number))
@@ -142,8 +146,9 @@ class Pages:
     def in_doubt(self, limit: int) -> list[tuple[int, int]]:
         """The document and number of pages with doubts, worst first."""
         return self._db.run(
-            """SELECT document, number FROM pages p CROSS JOIN documents d ON d.id = document
-            WHERE doubts > 0 AND deleted IS NULL ORDER BY harm DESC, document DESC, number LIMIT ?""",
+            f"""SELECT document, number FROM pages p CROSS JOIN documents d ON d.id = document
+            WHERE doubts > 0 AND deleted IS NULL AND {self._visible}
+            ORDER BY harm DESC, document DESC, number LIMIT ?""",
             limit,
         ).fetchall()
 
@@ -158,17 +163,21 @@ class Pages:
         """How many doubts wait for review, without the trash."""
         everywhere = self._db.value("SELECT total(doubts) FROM pages WHERE doubts > 0")
         in_trash = self._db.value(
-            "SELECT total(doubts) FROM documents d CROSS JOIN pages ON document = d.id WHERE deleted IS NOT NULL"
+            f"""SELECT total(doubts) FROM documents d CROSS JOIN pages ON document = d.id
+            WHERE deleted IS NOT NULL OR NOT {self._visible}"""
         )
         return int(everywhere - in_trash)
 
     def verdict_counts(self) -> dict[str, int]:
-        rows = self._db.run("SELECT verdict, count(*) FROM pages WHERE verdict IS NOT NULL GROUP BY verdict")
+        rows = self._db.run(
+            f"""SELECT verdict, count(*) FROM pages WHERE verdict IS NOT NULL
+            AND document NOT IN (SELECT id FROM documents d WHERE NOT {self._visible}) GROUP BY verdict"""
+        )
         return dict(rows.fetchall())
 
     def documents_to_retry(self) -> list[int]:
         """Those that failed, or have a page that did or that the model could not read."""
         return self._db.column(
-            """SELECT id FROM documents d WHERE deleted IS NULL AND (state = 'failed' OR EXISTS
+            f"""SELECT id FROM documents d WHERE deleted IS NULL AND {self._visible} AND (state = 'failed' OR EXISTS
             (SELECT 1 FROM pages WHERE document = d.id AND (verdict = 'failed' OR reason = 'model_rejected')))"""
         )

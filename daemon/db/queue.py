@@ -6,6 +6,7 @@ from typing import NamedTuple, get_args
 from pydantic import TypeAdapter
 
 from scanward.daemon.db.database import Connection
+from scanward.daemon.db.visibility import visible_to
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.plan import PageWork, Plan, Task
 from scanward.daemon.ocr.model.trials import Trial
@@ -52,8 +53,8 @@ class DeliveryJob(NamedTuple):
 class Queue:
     """The work that `plan` decided on, in the order in which it is taken."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
+    def __init__(self, connection: Connection, viewer: str | None) -> None:
+        self._db, self._visible = connection, visible_to(viewer)
 
     @property
     def paused(self) -> bool:
@@ -140,7 +141,8 @@ class Queue:
     def work_counts(self, document: int | None = None) -> dict[str, int]:
         """How many pages wait for each kind of work, of one document or of all."""
         where, values = ("", []) if document is None else ("AND document = ?", [document])
-        sql = f"SELECT stage, count(*) FROM pages WHERE stage IS NOT NULL {where} GROUP BY stage"
+        sql = f"""SELECT stage, count(*) FROM pages CROSS JOIN documents d ON d.id = document
+            WHERE stage IS NOT NULL {where} AND {self._visible} GROUP BY stage"""
         return dict.fromkeys(get_args(PageWork), 0) | dict(self._db.run(sql, *values).fetchall())
 
     def _set_rank(self, document: int, rank: int) -> None:
@@ -156,8 +158,8 @@ class Queue:
     def waiting_documents(self, limit: int) -> list[int]:
         """The ids of unfinished documents, next first."""
         return self._db.column(
-            """SELECT id FROM documents INDEXED BY documents_in_queue
-            WHERE state IN ('queued', 'reading') AND deleted IS NULL ORDER BY rank DESC LIMIT ?""",
+            f"""SELECT id FROM documents d INDEXED BY documents_in_queue
+            WHERE state IN ('queued', 'reading') AND deleted IS NULL AND {self._visible} ORDER BY rank DESC LIMIT ?""",
             limit,
         )
 
@@ -170,7 +172,7 @@ class Queue:
         return self._db.column("SELECT id FROM documents WHERE task = ? ORDER BY id LIMIT ?", task, limit)
 
     def count_with_task(self, task: Task) -> int:
-        return int(self._db.value("SELECT count(*) FROM documents WHERE task = ?", task))
+        return int(self._db.value(f"SELECT count(*) FROM documents d WHERE task = ? AND {self._visible}", task))
 
     def next_with_task(self, task: Task) -> int | None:
         """The one that the owner moved to the front, or else the oldest. Those of an import come last."""

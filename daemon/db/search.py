@@ -1,14 +1,15 @@
 """Full-text search."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scanward.daemon.basics.text import HYPHENS
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.database import Connection
 from scanward.daemon.db.filters import ORDERS, Filter
+from scanward.daemon.db.likeness import documents_like, near_words
 from scanward.daemon.db.matching import Match
-from scanward.daemon.db.query import TITLE_END, Query, indexed
+from scanward.daemon.db.query import EITHER, TITLE_END, Query, indexed
 from scanward.daemon.db.ranking import best_pages
 from scanward.daemon.export.records import parse_document
 from scanward.daemon.model.document import Document
@@ -29,6 +30,8 @@ class Hit:
     title: str
     date: str | None
     verdict: str | None
+    # Whether it has only a word that is nearly the one asked for.
+    near: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,26 +45,29 @@ class Results:
 class Search:
     """The index of the pages' text, and of what is known of each document as a whole."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
+    def __init__(self, connection: Connection, viewer: str | None) -> None:
+        self._db, self._viewer = connection, viewer
 
     def index(self, id: int, document: Document, page: PageView) -> None:
         """Make a page findable by its text, by its doubts' other readings, and if first by its document's name."""
         others = [doubt.other for doubt in page.doubts] + _spellings_at_line_ends(page)
         text = indexed(document.about if page.number == 1 else "") + TITLE_END + indexed(page.plain)
-        self._set("search", id, text + "".join(f"|{indexed(other)}" for other in others))
+        text += "".join(f"|{indexed(other)}" for other in others)
+        if text != self._db.value("SELECT text FROM search WHERE rowid = ?", id):
+            parts = "* FROM search_parts WHERE id = ?"
+            self._db.run(f"INSERT INTO words (words, rowid, title, text) SELECT 'delete', {parts}", id)
+            self._db.run("REPLACE INTO search (rowid, text) VALUES (?, ?)", id, text)
+            self._db.run(f"INSERT INTO words (rowid, title, text) SELECT {parts}", id)
 
     def index_title(self, document: Document) -> None:
-        """Make a document findable by its name and details, and until it is read by the text that it came with."""
-        self._set("titles", document.id, indexed(f"{document.about} {document.arrival.imported_text}"))
-
-    def _set(self, table: str, id: int, text: str) -> None:
-        if text != self._db.value(f"SELECT text FROM {table} WHERE rowid = ?", id):
-            self._db.run(f"REPLACE INTO {table} (rowid, text) VALUES (?, ?)", id, text)
+        """Make a document findable by its name and details, before it has pages too."""
+        text = indexed(document.about)
+        if text != self._db.value("SELECT text FROM titles WHERE rowid = ?", document.id):
+            self._db.run("REPLACE INTO titles (rowid, text) VALUES (?, ?)", document.id, text)
 
     def merge_in_steps(self) -> Iterator[None]:
         """Write the indexes again without what was deleted from them, pausing after each short step."""
-        for table in ("search", "titles"):
+        for table in ("search", "words", "titles"):
             pages = -_PAGES_A_MERGE  # a negative number starts a merge of everything
             while True:
                 before = self._db.raw.total_changes
@@ -74,20 +80,43 @@ class Search:
     def match(self, typed: str, wanted: Filter, order: DateOrder | None = None) -> Match:
         """What some typed text finds. Its own filters are added to `wanted`."""
         query = Query.parse(typed, order)
-        return Match(self._db, query, wanted.narrowed(query.filters))
+        return Match(self._db, query, replace(wanted.narrowed(query.filters), viewer=self._viewer))
 
-    def hits(self, match: Match, limit: int, offset: int = 0, sort: str | None = None) -> Results:
-        """Some of a match's pages, best first. Documents that are not read yet go before them."""
+    def hits(
+        self, match: Match, limit: int, offset: int = 0, sort: str | None = None, *, counts: bool = True
+    ) -> Results:
+        """Some of a match's pages, best first. Documents that are not read yet go before them.
+
+        Without `counts`, the count is only of these hits, which is faster.
+        """
         query, wanted = match.query, match.wanted
         if query.is_unusable:
             return Results([], 0)
         if not query.terms:
-            return self._filtered(query, wanted, limit, offset, sort) if wanted != Filter() else Results([], 0)
+            return (
+                self._filtered(query, wanted, limit, offset, sort)
+                if wanted != Filter(viewer=self._viewer)
+                else Results([], 0)
+            )
         unread = match.unread_documents
         first = [self._hit_of_unread(id) for id in unread[offset : offset + limit]]
         offset, limit = max(offset - len(unread), 0), limit - len(first)
         ids = match.sorted(sort, limit, offset) if sort else best_pages(self._db, match, limit, offset)
-        return Results(first + [self._hit(id, query) for id in ids], match.count())
+        hits = first + [self._hit(id, query) for id in ids]
+        return Results(hits, match.count() if counts else len(hits))
+
+    def near_hits(self, match: Match, limit: int) -> list[Hit]:
+        """The best pages that a slip of one letter keeps a match from finding."""
+        terms = [EITHER.join([term, *near_words(self._db, term)]) for term in match.query.terms]
+        if terms == match.query.terms:
+            return []
+        wider, exact = Match(self._db, Query(terms, []), match.wanted), set(match.documents() or ())
+        hits = (self._hit(id, wider.query) for id in best_pages(self._db, wider, limit + match.count(), 0))
+        return [replace(hit, near=True) for hit in hits if hit.document not in exact][:limit]
+
+    def like(self, document: int, text: str, limit: int) -> list[int]:
+        """The other documents that share most of a text's telling words, the likeliest first."""
+        return documents_like(self._db, document, text, Filter(viewer=self._viewer), limit)
 
     def _filtered(self, query: Query, wanted: Filter, limit: int, offset: int, sort: str | None) -> Results:
         where, values = wanted.on_pages()

@@ -1,47 +1,62 @@
-"""What the owner sets without the config: rules, and the passwords of locked PDFs."""
+"""What the household sets without the config, and the passwords of locked PDFs."""
 
-from dataclasses import dataclass, field
+import json
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
 from scanward.daemon.db.database import Connection
+from scanward.daemon.model.settings import Account, MadeName, OwnField, Rule, SavedSearch, Secret
+
+Record = TypeVar("Record")
+
+_SHAPES: dict[type, TypeAdapter[Any]] = {
+    kind: TypeAdapter(kind) for kind in (Account, OwnField, Rule, SavedSearch, Secret, MadeName)
+}
 
 
-@dataclass(frozen=True)
-class Rule:
-    """What the documents that a query finds are given, if they came after it was `made`."""
+class Records(Generic[Record]):
+    """The settings of one kind that a viewer may see."""
 
-    query: str
-    labels: list[str] = field(default_factory=list)
-    kind: str | None = None
-    keep: bool = False
-    made: str = ""
+    def __init__(self, connection: Connection, kind: type[Record], viewer: str | None) -> None:
+        self._db, self._kind, self._shape, self._viewer = connection, kind.__name__, _SHAPES[kind], viewer
 
+    def all(self) -> dict[int, Record]:
+        """By id, oldest first."""
+        sql = """SELECT id, record FROM settings WHERE kind = ?1
+            AND (?2 IS NULL OR coalesce(json_extract(record, '$.user'), ?2) = ?2) ORDER BY id"""
+        return {id: self._shape.validate_json(record) for id, record in self._db.run(sql, self._kind, self._viewer)}
 
-_RULE = TypeAdapter(Rule)
+    def put(self, record: Record, id: int | None = None) -> int:
+        """Add one, or replace the one with this id. Returns its id."""
+        with self._db.transaction():
+            sql = "REPLACE INTO settings VALUES (?, ?, ?) RETURNING id"
+            return int(self._db.value(sql, id, self._kind, self._shape.dump_json(record).decode()))
+
+    def remove(self, id: int) -> None:
+        with self._db.transaction():
+            self._db.run("DELETE FROM settings WHERE kind = ? AND id = ?", self._kind, id)
 
 
 class Settings:
-    """These are in the database and its backups, and not in the archive."""
+    """All but the passwords are copied into the archive as `as_json`."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, viewer: str | None) -> None:
         self._db = connection
+        self.rules, self.searches = Records(connection, Rule, viewer), Records(connection, SavedSearch, viewer)
+        self.fields, self.made_names = Records(connection, OwnField, viewer), Records(connection, MadeName, viewer)
+        self.accounts, self.secrets = Records(connection, Account, viewer), Records(connection, Secret, viewer)
 
-    def rules(self) -> dict[int, Rule]:
-        """By id, oldest first."""
-        return {
-            id: _RULE.validate_json(record) for id, record in self._db.run("SELECT id, record FROM rules ORDER BY id")
-        }
+    def as_json(self) -> str:
+        rows = self._db.run("SELECT id, kind, record FROM settings ORDER BY id")
+        return json.dumps([[id, kind, json.loads(record)] for id, kind, record in rows])
 
-    def add_rule(self, rule: Rule) -> int:
-        with self._db.transaction():
-            return int(
-                self._db.value("INSERT INTO rules (record) VALUES (?) RETURNING id", _RULE.dump_json(rule).decode())
-            )
-
-    def remove_rule(self, id: int) -> None:
-        with self._db.transaction():
-            self._db.run("DELETE FROM rules WHERE id = ?", id)
+    def fill_from(self, text: str) -> None:
+        """Take what `as_json` gave, unless this database has ever had settings of its own."""
+        if not self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'settings'"):
+            with self._db.transaction():
+                for id, kind, record in json.loads(text):
+                    self._db.run("INSERT INTO settings VALUES (?, ?, ?)", id, kind, json.dumps(record))
 
     def passwords(self) -> tuple[str, ...]:
         return tuple(self._db.column("SELECT password FROM passwords"))

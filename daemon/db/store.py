@@ -1,6 +1,7 @@
 """The database, by subject."""
 
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 from typing import Self
 
@@ -19,7 +20,7 @@ from scanward.daemon.model.plan import plan
 from scanward.daemon.model.setup import Setup
 
 _NOT_IN_THE_ARCHIVE = (
-    *("senders", "labels", "kinds", "flags", "rules", "passwords"),
+    *("senders", "labels", "kinds", "flags", "settings", "passwords"),
     *("inbox_files", "mailboxes", "refusals"),
 )
 
@@ -30,13 +31,22 @@ class Store:
     def __init__(self, path: Path, *, write: bool = False) -> None:
         self.connection = Connection(path, write=write)
         self.transaction = self.connection.transaction
+        self._look_as(None)
+
+    def seen_by(self, viewer: str | None) -> "Store":
+        """The same database, as if it held only the household's documents and one user's. With None it holds all."""
+        seen = copy(self)
+        seen._look_as(viewer)
+        return seen
+
+    def _look_as(self, viewer: str | None) -> None:
         self.files = ArchiveFiles(self.connection)
-        self.search = Search(self.connection)
-        self.names = Names(self.connection)
-        self.documents = Documents(self.connection, self.search, self.names)
-        self.queue = Queue(self.connection)
-        self.pages = Pages(self.connection, self.search, self.files, self.queue)
-        self.settings = Settings(self.connection)
+        self.search = Search(self.connection, viewer)
+        self.names = Names(self.connection, viewer)
+        self.documents = Documents(self.connection, self.search, self.names, viewer)
+        self.queue = Queue(self.connection, viewer)
+        self.pages = Pages(self.connection, self.search, self.files, self.queue, viewer)
+        self.settings = Settings(self.connection, viewer)
         self.intake_log = IntakeLog(self.connection)
 
     def save_as_planned(self, document: Document, setup: Setup, *, refile: bool, is_filed: bool = False) -> None:

@@ -24,6 +24,8 @@ _FRONT_MATTER = (
     "reference",
     "due_date",
     "iban",
+    "custom",
+    "comments",
 )
 
 

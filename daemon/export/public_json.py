@@ -7,13 +7,13 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from scanward.daemon.model.document import DETAILS, Change, Document
+from scanward.daemon.model.document import CUSTOM, DETAILS, Change, Document
 from scanward.daemon.model.view import PageView
 
 Json = dict[str, Any]
 
 _PAGE = TypeAdapter(PageView)
-_FIELDS = (*DETAILS, "summary", "tags", "confidence", "to_check")
+_FIELDS = (*DETAILS, "paid", "summary", "tags", "confidence", "to_check")
 
 
 def document_data(document: Document) -> Json:
@@ -29,6 +29,10 @@ def document_data(document: Document) -> Json:
         "received": arrival.received,
         "imported": arrival.imported,
         "mails": [asdict(mail) for mail in arrival.mails],
+        "kept_files": [asdict(each) for each in arrival.kept_files],
+        "owner": owner.user,
+        "comments": [asdict(each) for each in owner.comments],
+        "custom": owner.custom,
         **{key: getattr(fields, key) for key in _FIELDS},
         "evidence": {key: asdict(place) for key, place in fields.evidence.items()},
         "alternatives": {key: list(map(asdict, values)) for key, values in fields.alternatives.items()},
@@ -36,7 +40,7 @@ def document_data(document: Document) -> Json:
         "learnt": {key: id for key, id in fields.learnt.items() if key not in owner.details},
         "labels": owner.labels,
         "automatic_labels": [] if owner.has_set_labels else fields.automatic_labels,
-        "owner_set": sorted([*owner.details, *(["labels"] if owner.has_set_labels else [])]),
+        "owner_set": sorted([*owner.fields, *(["labels"] if owner.has_set_labels else [])]),
         "undo": owner.last_change and describe_change(owner.last_change),
         "deleted": owner.deleted,
         "absorbed_by": owner.absorbed_by,
@@ -51,12 +55,11 @@ def document_data(document: Document) -> Json:
 
 
 def _findings(document: Document) -> Json:
+    standing = [each for each in document.findings if each.severity != "question" or each in document.questions]
+    keys = "code", "severity", "text", "page", "box", "other"
     return {
-        "findings": [
-            {"code": each.code, "severity": each.severity, "text": each.text, "page": each.page, "box": each.box}
-            for each in document.findings
-        ],
-        "warnings": [each.text for each in document.findings],
+        "findings": [{key: getattr(each, key) for key in keys} for each in standing],
+        "warnings": [each.text for each in standing],
         "notes": [each.text for each in document.findings_with("copy_kept", "not_archival")],
         "disagreements": [each.text for each in document.findings_with("disagreement")],
     }
@@ -64,7 +67,9 @@ def _findings(document: Document) -> Json:
 
 def describe_change(change: Change) -> str:
     """A step of the history in a few words."""
-    changed = [key.replace("_", " ") for key in change.keys] + ([] if change.labels is None else ["labels"])
+    changed = [key.removeprefix(CUSTOM).replace("_", " ") for key in change.keys] + (
+        [] if change.labels is None else ["labels"]
+    )
     return {
         "edit": f"the correction of page {change.page}",
         "turn": f"the turn of page {change.page}",

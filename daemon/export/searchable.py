@@ -40,7 +40,7 @@ def write_pdf(
     omitted = set(document.status.omitted_pages)
     kept = (page for page in pages if page.number not in omitted)
     layer = TextLayer() if with_text else None
-    first = originals[document.arrival.sha256]
+    first = next(iter(originals.values()))
     if len(originals) == 1 and _is_whole_pdf(first, document) and not is_archival:
         _from_one_pdf(target, first, document, kept, layer)
         return

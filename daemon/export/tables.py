@@ -70,9 +70,14 @@ def csv_file(rows: Iterable[Iterable[str]]) -> str:
 
 def csv_of(found: Iterable[dict[str, Any]]) -> Iterator[str]:
     """Documents' fields as lines of CSV."""
-    yield csv_row([*_CSV_FIELDS, "pdf", *_LATER_CSV_FIELDS])
+    yield csv_row([*_CSV_FIELDS, "pdf", *_LATER_CSV_FIELDS, "paid", "comments", "custom"])
     for document in found:
         values = [*map(document.get, _CSV_FIELDS), document["files"]["pdf"], *map(document.get, _LATER_CSV_FIELDS)]
+        values += [
+            {True: "yes", False: "no"}.get(document["paid"]),
+            "\n".join(each["text"] for each in document["comments"]),
+        ]
+        values += ["\n".join(f"{name}: {value}" for name, value in document["custom"].items())]
         yield csv_row(", ".join(value) if isinstance(value, list) else str(value or "") for value in values)
 
 

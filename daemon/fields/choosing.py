@@ -3,6 +3,7 @@
 from scanward.daemon.fields.candidates import Candidate
 from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.lessons import Precedent
+from scanward.daemon.fields.mails import favour_of
 from scanward.daemon.fields.owner import is_the_owner
 from scanward.daemon.fields.ranker import Choice, Ranker
 from scanward.daemon.fields.survey import RANKED, Survey
@@ -26,7 +27,10 @@ def choose(
             candidates = [each for each in candidates if not is_the_owner(each, household)]
         if precedent:
             candidates = precedent.with_taught(field, candidates)
-        favour = [precedent.favour(field, each) if precedent else 0 for each in candidates]
+        taught = [precedent.favour(field, each) if precedent else 0 for each in candidates]
+        favour = [
+            own + favour_of(household.mails, field, each.value) for own, each in zip(taught, candidates, strict=True)
+        ]
         choices[field] = ranker.rank(field, candidates, favour)
         if choices[field] and choices[field][0].share >= LEAST_TAKEN:
             chosen[field] = choices[field][0].candidate

@@ -8,6 +8,7 @@ from scanward.daemon.fields.lessons import Precedent
 from scanward.daemon.fields.originals import is_an_original
 from scanward.daemon.fields.own_data import compare_with_own_data, wrong_check_digits
 from scanward.daemon.fields.owner import find_addressee
+from scanward.daemon.fields.paying import is_to_be_paid
 from scanward.daemon.fields.ranker import Choice, Ranker, shipped
 from scanward.daemon.fields.rows import words_of
 from scanward.daemon.fields.setting import clear, set_field
@@ -51,6 +52,7 @@ def describe(
         take_wording(fields, claims, survey.sheet.text)
     if addressee := find_addressee(survey.sheet, household.names):
         set_field(fields, "addressee", *addressee, BY_RULE)
+    fields.paid = False if is_to_be_paid(fields, survey.sheet) else None
     fields.keep = is_an_original(survey.sheet, fields.kind)
     fields.source_keys = _source_keys(fields, choices, survey)
     fields.automatic_labels = _labels_earned(survey.sheet.text, household)

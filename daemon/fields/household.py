@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from scanward.daemon.config.settings import Config
+from scanward.daemon.model.document import Mail
 from scanward.daemon.model.view import PageView
 
 
@@ -23,6 +24,7 @@ class Household:
     rules: list[tuple[str, list[str]]] = field(default_factory=list)
     recipients: list[str] = field(default_factory=list)
     lesson: Lesson | None = None
+    mails: list[Mail] = field(default_factory=list)
 
     @classmethod
     def of(cls, config: Config) -> "Household":

@@ -60,4 +60,7 @@ def _as_spelled(sheet: Sheet, text: str) -> Candidate | None:
     if not _LEAST_CHARACTERS <= len(text) <= _MOST_CHARACTERS or not (words := re.findall(r"\w+", text)):
         return None
     pattern = re.compile(r"(?<!\w)" + r"\W{0,3}".join(words) + r"(?!\w)", re.IGNORECASE)
-    return next((Candidate(spot.text, spot, {}) for spot, _ in sheet.find(pattern)), None)
+    # The text itself may end in a full stop or a bracket that the pattern leaves out.
+    return next(
+        (Candidate(text if spot.text in text else spot.text, spot, {}) for spot, _ in sheet.find(pattern)), None
+    )

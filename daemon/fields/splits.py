@@ -1,28 +1,27 @@
-"""Where a stack without separator sheets seems to start a new document."""
+"""What the pages of a stack say of where a new document begins."""
 
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.describe import describe
+from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.page_numbers import numbering_of
+from scanward.daemon.model.heads import Head
 from scanward.daemon.model.view import PageView
 
 # A sender that is named lower on the page than this is a footer or a signature, which any page may have.
 _UPPER_HALF = 0.5
 
 
-def first_pages(pages: list[PageView], order: DateOrder | None) -> list[int]:
-    """The numbers of the pages that call themselves page 1, or have a letterhead and a date of their own."""
-    return [page.number for page in pages if _is_first(page, order)]
+def heads_of(pages: list[PageView], order: DateOrder | None, household: Household) -> list[Head]:
+    """One for each page."""
+    return [_head_of(page, order, household) for page in pages]
 
 
-def _is_first(page: PageView, order: DateOrder | None) -> bool:
-    if numbering := numbering_of(page):
-        return numbering.number == 1
-    return _has_a_letterhead(page, order)
-
-
-def _has_a_letterhead(page: PageView, order: DateOrder | None) -> bool:
-    fields = describe([page], order).fields
-    if not (fields.date and fields.sender):
-        return False
-    _, top, _, _ = fields.evidence["sender"].box
-    return top < _UPPER_HALF
+def _head_of(page: PageView, order: DateOrder | None, household: Household) -> Head:
+    number, total = numbering_of(page) or (None, None)
+    if number and number > 1:
+        return Head(page.number, number, total)
+    fields = describe([page], order, None, household).fields
+    place = fields.evidence.get("sender")
+    if not (fields.date and place and place.box[1] < _UPPER_HALF):
+        return Head(page.number, number, total)
+    return Head(page.number, number, total, tuple(fields.source_keys), fields.date, "sender" not in fields.to_check)

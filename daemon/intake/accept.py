@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,10 +12,10 @@ from scanward.daemon.archive.names import unread_stem
 from scanward.daemon.archive.ownership import is_occupied
 from scanward.daemon.archive.presence import note_latest
 from scanward.daemon.basics.files import replace_text
-from scanward.daemon.basics.limits import MAX_BYTES
+from scanward.daemon.basics.limits import MAX_BYTES, MAX_TEXT_BYTES
 from scanward.daemon.db.store import Store
-from scanward.daemon.intake.kinds import HEAD_BYTES, SUPPORTED, kind_of
-from scanward.daemon.model.document import Arrival, Document, Filed, Files, Gather, Mail, OwnerChanges, now
+from scanward.daemon.intake.kinds import HEAD_BYTES, SUPPORTED, TEXTS, kind_of
+from scanward.daemon.model.document import Arrival, Document, Filed, Files, Gather, KeptFile, Mail, OwnerChanges, now
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.service import trash
@@ -23,7 +23,7 @@ from scanward.daemon.service.core import Service
 
 log = logging.getLogger(__name__)
 
-_OFFICE_FILE = re.compile(r"\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|pages)$", re.IGNORECASE)
+_OFFICE_FILE = re.compile(r"\.(?:docx?|xlsx?|pptx?|od[tspg]|rtf|pages|numbers|key)$", re.IGNORECASE)
 _MAX_OTHER_NAMES = 20
 _TRUNCATED = "The file ends too early. Check that no page is missing."
 
@@ -40,16 +40,23 @@ class Drop:
     gather: Gather | None = None
     is_backlog: bool = False
     mail: Mail | None = None
-    mail_file: Path | None = None
+    # Files to keep with it, and the scratch file of each of those, or of its mail's, that is not stored yet.
+    kept_files: tuple[KeptFile, ...] = ()
+    to_store: Mapping[str, Path] = field(default_factory=dict)
+    user: str | None = None
+    import_key: str | None = None
+    received: str | None = None
 
 
 def checked_kind(head: bytes, size: int, name: str) -> str:
     """The extension that a file's content calls for. Raises `BadFile` if it cannot be taken."""
     if size > MAX_BYTES:
         raise BadFile(f"is larger than the limit of {MAX_BYTES // 1024**3} GiB. Split it into smaller files.")
-    if (kind := kind_of(head[:HEAD_BYTES])) is None:
+    if (kind := kind_of(head[:HEAD_BYTES], name)) is None:
         advice = "Save it as PDF." if _OFFICE_FILE.search(name) else f"Scanward reads {SUPPORTED}."
         raise BadFile(f"{'is not a supported kind of file' if size else 'is empty'}. {advice}")
+    if kind in TEXTS and size > MAX_TEXT_BYTES:
+        raise BadFile(f"is more than {MAX_TEXT_BYTES // 1024**2} MiB of text. Save the part that matters.")
     return kind
 
 
@@ -67,15 +74,15 @@ async def accept(service: Service, scratch: Path, sha256: str, kind: str, drop: 
     """The file's document, new or not; None if the owner deleted it and this is no new drop."""
     store, archive = service.store, service.archive
     async with archive.originals_lock:
-        twins = store.documents.with_hash(sha256)
+        twins = [each for each in store.documents.with_hash(sha256) if _is_twin(each, drop)]
         twins = [twin for twin in twins if twin.owner.absorbed_by is None] or twins
         alive = [twin for twin in twins if not twin.owner.deleted]
         deleted = twins[-1].owner.deleted if twins else store.intake_log.deleted_at(sha256)
         if deleted and not alive and not drop.is_new(deleted):
             return None
         original = await asyncio.to_thread(archive.store_original, scratch, sha256, kind)
-        if drop.mail and drop.mail_file:
-            await asyncio.to_thread(archive.store_copy, drop.mail_file, drop.mail.original)
+        for name, file in drop.to_store.items():
+            await asyncio.to_thread(archive.store_copy, file, name)
         if not twins:
             return await _add(service, sha256, original, drop)
         for twin in twins:
@@ -86,23 +93,34 @@ async def accept(service: Service, scratch: Path, sha256: str, kind: str, drop: 
         return await _link(service, (alive or twins)[0].id, drop)
 
 
+def _is_twin(document: Document, drop: Drop) -> bool:
+    """Another user's document is none, nor is one that came from another record of an import."""
+    is_another_record = drop.import_key and document.arrival.import_key not in (None, drop.import_key)
+    return document.owner.user in (None, drop.user) and not is_another_record
+
+
 async def _add(service: Service, sha256: str, original: str, drop: Drop) -> Document:
     """Its JSON is written at once, so that the archive knows of it even if the database is lost."""
     store, archive = service.store, service.archive
     id = store.documents.next_id()
-    arrival = Arrival(drop.name, sha256, now())
+    arrival = Arrival(
+        drop.name, sha256, drop.received or now(), kept_files=list(drop.kept_files), import_key=drop.import_key
+    )
     arrival.may_extend, arrival.is_backlog = drop.may_extend, drop.is_backlog
     arrival.mails = [drop.mail] if drop.mail else []
     files = Files(original, json=f"{unread_stem(id, drop.name)}.json")
     document = Document(id, arrival, Filed(files), owner=OwnerChanges(drop.labels))
+    document.owner.details = {"owner": drop.user} if drop.user else {}
     document.progress.gather = drop.gather
+    is_one = drop.import_key or (drop.gather and drop.gather.kind != "duplex")
+    document.progress.may_be_several = service.config.filing.find_documents and not is_one
     document.add_findings([Finding("damaged_file", _TRUNCATED)] if drop.is_truncated else [])
     is_name_taken = is_occupied(archive, files.stem)
     with store.transaction():
         service.commit(document, refile=is_name_taken)
         store.documents.set_new([id], is_new=not drop.is_backlog)
         text = "".join(store.archive_json(document))
-        for name in (original, *(mail.original for mail in arrival.mails)):
+        for name in (original, *arrival.other_originals):
             store.files.hold_original(id, name)
         store.files.add_written(id, {"json": hashlib.sha256(text.encode()).hexdigest()})
         if not is_name_taken:
@@ -121,13 +139,15 @@ async def _link(service: Service, id: int, drop: Drop) -> Document:
     document = service.store.documents.get(id)
     has_name = drop.name in (document.name, *document.arrival.other_names)
     has_json = service.archive.path(document.files.json).exists()
-    has_mail = drop.mail in (None, *document.arrival.mails)
+    has_mail = drop.mail in (None, *document.arrival.mails) and {*drop.kept_files} <= {*document.arrival.kept_files}
     if has_name and has_json and has_mail and set(drop.labels) <= set(document.owner.labels):
         return document
     async with service.editing(id, in_trash_too=True) as document:
         document.owner.labels = list(dict.fromkeys([*document.owner.labels, *drop.labels]))
         if drop.mail:
             add_mail(service.store, document, drop.mail)
+        for each in drop.kept_files:
+            keep_file(service.store, document, each)
         if not has_name:
             document.arrival.other_names = [*document.arrival.other_names, drop.name][-_MAX_OTHER_NAMES:]
     return document
@@ -139,3 +159,10 @@ def add_mail(store: Store, document: Document, mail: Mail) -> None:
         document.arrival.mails.append(mail)
         store.files.hold_original(document.id, mail.original)
         store.pages.refresh_title(document)
+
+
+def keep_file(store: Store, document: Document, file: KeptFile) -> None:
+    """Let a document keep a stored file, within a change that is under way."""
+    if file.original not in document.arrival.other_originals:
+        document.arrival.kept_files.append(file)
+        store.files.hold_original(document.id, file.original)

@@ -193,7 +193,7 @@ class Gate:
             candidate.state, candidate.reason = state, reason
             log.log(logging.INFO if state == "waiting" else logging.WARNING, "%s %s", display_name(path), reason)
             if state in ("failed", "unsupported"):
-                self._notices.failed(f"{display_name(path.name)} {reason}")
+                self._notices.failed(f"{display_name(path.name)} {reason}", self._inbox.owner)
             self._news.fire()
 
     def _forget(self, path: Path) -> None:

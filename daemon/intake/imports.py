@@ -2,55 +2,84 @@
 
 import asyncio
 import hashlib
-from pathlib import Path
+import re
+from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, ConfigDict
 
+from scanward.daemon.basics.files import sha256_of
 from scanward.daemon.basics.text import display_name, one_line, printable
 from scanward.daemon.intake.accept import Drop
-from scanward.daemon.intake.mail import accept_whole
-from scanward.daemon.model.document import Change, Document
+from scanward.daemon.intake.arrivals import accept_whole
+from scanward.daemon.model.document import CUSTOM, Change, Document, KeptFile
 from scanward.daemon.model.errors import BadFile
-from scanward.daemon.service import details
+from scanward.daemon.service import accounts, details
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.learning import unique
 
 _MAX_TEXT = 200_000
-_MAX_NAME_CHARACTERS = 255
+_MAX_CHARACTERS, _LONGEST_EXTENSION = 255, 8
 # By the length of a checksum in hexadecimal.
 _HASHES = {32: "md5", 64: "sha256"}
 _DETAILS = ("title", "sender", "kind", "date", "labels")
 
 
+class Note(BaseModel):
+    text: str
+    author: str | None = None
+    created: str | None = None
+
+
 class About(BaseModel):
-    """`imported` is whatever has no field here. `checksum` is the file's MD5 or SHA-256."""
+    """What another program knew of a document, which it knows by `key`. `checksum` is the file's MD5 or SHA-256.
+
+    `kept` names the files that come after the first, such as earlier versions.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
     name: str
+    key: str
     details: dict[str, str | list[str]]
-    imported: dict[str, str]
-    text: str
-    checksum: str
+    custom: dict[str, str] = {}
+    notes: list[Note] = []
+    owner: str | None = None
+    added: str | None = None
+    text: str = ""
+    checksum: str = ""
+    kept: list[str] = []
 
 
-async def import_file(service: Service, scratch: Path, about: About) -> tuple[str, list[int]]:
+async def import_files(service: Service, files: list[Path], about: About) -> tuple[str, list[int]]:
     """Returns "imported", "present" or "deleted", and the documents' ids. A second time changes nothing."""
-    values = {key: details.checked(key, value) for key, value in about.details.items() if key in _DETAILS}
-    is_intact = await asyncio.to_thread(_has_checksum, scratch, about.checksum)
-    if not is_intact:
+    if not await asyncio.to_thread(_has_checksum, files[0], about.checksum):
         raise BadFile("does not match its checksum in the manifest. Export again.")
-    name = display_name(about.name)[:_MAX_NAME_CHARACTERS] or "import"
-    drop = Drop(name, is_new=lambda _: False, is_backlog=True)
-    documents = await accept_whole(service, scratch, drop)
+    stored = [await asyncio.to_thread(_path_for, service, *each) for each in zip(files[1:], about.kept, strict=True)]
+    drop = Drop(
+        _name(about.name),
+        is_new=lambda _: False,
+        is_backlog=True,
+        kept_files=tuple(KeptFile(path, _name(name)) for path, name in zip(stored, about.kept, strict=True)),
+        to_store=dict(zip(stored, files[1:], strict=True)),
+        user=about.owner if about.owner in accounts.by_name(service) else None,
+        import_key=about.key,
+        received=about.added,
+    )
+    documents = await accept_whole(service, files[0], drop)
     fresh = [each.id for each in documents if not each.arrival.is_imported]
     for id in fresh:
         async with service.editing(id) as document:
-            _take_over(service, document, about, values)
-    if not documents:
-        return "deleted", []
-    outcome = "imported" if fresh else "present"
-    return outcome, [each.id for each in documents]
+            _take_over(service, document, about)
+    return "imported" if fresh else "present" if documents else "deleted", [each.id for each in documents]
+
+
+def _name(given: str) -> str:
+    return display_name(given)[-_MAX_CHARACTERS:] or "import"
+
+
+def _path_for(service: Service, file: Path, name: str) -> str:
+    kind = re.sub("[^a-z0-9]", "", PurePosixPath(name).suffix.lower())[:_LONGEST_EXTENSION]
+    return service.archive.original_name(sha256_of(file), "data" if kind in ("", "json") else kind)
 
 
 def _has_checksum(path: Path, checksum: str) -> bool:
@@ -60,15 +89,22 @@ def _has_checksum(path: Path, checksum: str) -> bool:
         return hashlib.file_digest(file, _HASHES[len(checksum)]).hexdigest() == checksum.lower()
 
 
-def _take_over(service: Service, document: Document, about: About, values: details.Details) -> None:
+def _take_over(service: Service, document: Document, about: About) -> None:
     """What the owner has set here already stays."""
-    arrival = document.arrival
-    arrival.is_imported = True
-    arrival.imported = {one_line(name): printable(value) for name, value in about.imported.items()}
-    arrival.imported_text = "" if document.status.state == "done" else printable(about.text[:_MAX_TEXT])
-    new = {key: value for key, value in values.items() if key not in document.owner.details}
+    arrival, owner = document.arrival, document.owner
+    arrival.is_imported, arrival.import_key, arrival.imported_text = True, about.key, printable(about.text[:_MAX_TEXT])
+    custom = {one_line(name): printable(value) for name, value in about.custom.items()}
+    notes = "\n".join(printable(note.text) for note in about.notes)
+    arrival.imported = ({"Notes": notes} if notes else {}) | custom
+    for note in about.notes:
+        owner.add_comment(printable(note.text), note.author and one_line(note.author), note.created or arrival.received)
+    values = {key: details.checked(key, value) for key, value in about.details.items() if key in _DETAILS}
+    values |= {CUSTOM + name: value for name, value in custom.items()}
+    if about.owner and not owner.user:
+        values[f"{CUSTOM}Owner in paperless-ngx"] = one_line(about.owner)
+    new = {key: value for key, value in values.items() if key not in owner.details}
     if "labels" in values:
-        new["labels"] = unique(document.owner.labels + values["labels"])
+        new["labels"] = unique(owner.labels + values["labels"])
     change = Change("details")
     details.change_details(service.store, document, new, change)
     if new:

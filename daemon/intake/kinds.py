@@ -3,12 +3,21 @@
 import mmap
 import re
 import struct
+import zipfile
+import zlib
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePath
 
-SUPPORTED = "PDF, TIFF, JPEG, PNG, HEIC, AVIF, WebP, GIF, BMP and saved e-mail"
+SUPPORTED = "PDFs, images, office files, text, electronic invoices, saved e-mail and zip files"
 MAIL = "eml"
-HEAD_BYTES = 1100
+MAILS = (MAIL, "msg")
+CONTAINERS = (*MAILS, "zip", "tnef")
+TEXTS = ("txt", "csv", "html", "xml", "rtf")
+# These have no pages of their own.
+PRINTED = (*TEXTS, "docx", "xlsx", "pptx", "odt", "ods", "odp")
+# Some servers put long signatures before the headers that a message is known by.
+HEAD_BYTES = 32_768
 
 _SIGNATURES = {
     "jpg": rb"\xff\xd8\xff",
@@ -19,10 +28,27 @@ _SIGNATURES = {
     "webp": rb"RIFF....WEBP",
     "gif": rb"GIF8[79]a",
     "bmp": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
-    MAIL: rb"(?i)(?:\xef\xbb\xbf)?(?:From [^\n]*\n)?(?=[\w-]+:)(?=(?:[^\n]+\n)*?"
-    rb"(?:Received|Return-Path|Delivered-To|Message-ID|MIME-Version|From: [^\n]*@|Subject:[^\n]*\n(?:[^\n]+\n)*?From))",
-    "pdf": rb"(?!PK\x03\x04).{0,1024}?%PDF-",
+    "pdf": rb"%PDF-",
+    "zip": rb"PK\x03\x04",
+    "msg": rb"\xd0\xcf\x11\xe0",
+    "tnef": rb"\x78\x9f\x3e\x22",
+    "rtf": rb"\{\\rtf",
 }
+# Plain text has no signature, so its name must tell.
+_BY_NAME = {".txt": "txt", ".md": "txt", ".csv": "csv", ".tsv": "csv", ".html": "html", ".htm": "html"}
+_WEAKER_SIGNATURES = {
+    MAIL: rb"(?i)(?:\xef\xbb\xbf)?(?:From [^\n]*\n)?(?=[\w-]+:)(?=(?:[^\n]+\n)*?"
+    rb"(?:Received|Return-Path|Delivered-To|Message-ID|MIME-Version|From: [^\n]*@"
+    rb"|Subject:[^\n]*\n(?:[^\n]+\n){0,50}?From))",
+    "xml": rb"\W*<.{0,2000}?(?:xsd:(?:Invoice|CreditNote)-2|CrossIndustry(?:Invoice|Document))",
+    "html": rb"(?i)\W*<(?:!doctype html|html)",
+    "pdf": rb".{0,1024}?%PDF-",
+}
+# A zip is an office file if it has one of these parts, or names its kind in the part "mimetype".
+_OFFICE_PARTS = {"word/document.xml": "docx", "xl/workbook.xml": "xlsx", "ppt/presentation.xml": "pptx"}
+_OPEN_DOCUMENTS = {b"text": "odt", b"spreadsheet": "ods", b"presentation": "odp"}
+# A zip or a compound file of one of these names is another program's own file, and no container.
+_NOT_READ = re.compile(r"\.(?:doc|xls|ppt|pages|numbers|key|odg|epub|jar|apk)$", re.IGNORECASE)
 _JPEG_MARKER = re.compile(rb"\xff[^\0\xff\x01\xd0-\xd8]")
 _PDF_OBJECT = re.compile(rb"\d+ \d+ obj|xref")
 # How far before a PDF's last byte its end marker is looked for.
@@ -34,9 +60,28 @@ _TIFF_CODES = {3: "H", 16: "Q"}
 _MAX_TIFF_FRAMES = 20_000
 
 
-def kind_of(head: bytes) -> str | None:
-    """The extension that a file with these first bytes should have."""
-    return next((kind for kind, pattern in _SIGNATURES.items() if re.match(pattern, head, re.DOTALL)), None)
+def kind_of(head: bytes, name: str = "") -> str | None:
+    """The extension that a file with these first bytes should have. An office file is still a "zip"."""
+
+    def by(signatures: dict[str, bytes]) -> str | None:
+        return next((kind for kind, pattern in signatures.items() if re.match(pattern, head, re.DOTALL)), None)
+
+    kind = by(_SIGNATURES) or (_BY_NAME.get(PurePath(name).suffix.lower()) if head else None) or by(_WEAKER_SIGNATURES)
+    is_another_programs = _NOT_READ.search(name) or (kind == "msg" and not name.lower().endswith(".msg"))
+    return None if kind in ("zip", "msg") and is_another_programs else kind
+
+
+def exact_kind(path: Path, kind: str) -> str:
+    """What a whole file is, given what its first bytes say."""
+    if kind != "zip":
+        return kind
+    with suppress(zipfile.BadZipFile, zlib.error, RuntimeError), zipfile.ZipFile(path) as file:
+        names = set(file.namelist())
+        if "mimetype" in names:
+            with file.open("mimetype") as declared:
+                return _OPEN_DOCUMENTS.get(declared.read(HEAD_BYTES).strip().rpartition(b".")[2], kind)
+        return next((own for part, own in _OFFICE_PARTS.items() if part in names), kind)
+    return kind
 
 
 def is_complete(path: Path, kind: str) -> bool:
@@ -44,6 +89,8 @@ def is_complete(path: Path, kind: str) -> bool:
 
     `path` must be a private copy: a mapped file that shrinks kills the process.
     """
+    if kind not in _CHECKS:
+        return kind != "zip" or zipfile.is_zipfile(path)
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         try:
             return _CHECKS[kind](data)
@@ -150,6 +197,8 @@ def _gif(data: mmap.mmap) -> bool:
 _CHECKS: dict[str, Callable[[mmap.mmap], bool]] = {
     "pdf": _pdf,
     MAIL: _mail,
+    "xml": lambda data: bool(re.search(rb"</[\w:]*(?:Invoice|CreditNote|Document)>", data[-HEAD_BYTES:])),
+    "rtf": lambda data: data[-HEAD_BYTES:].rstrip(b"\0 \r\n").endswith(b"}"),
     "jpg": _jpeg,
     "png": _png,
     "tif": _tiff,

@@ -2,27 +2,32 @@
 
 import asyncio
 import logging
-import ssl
-from contextlib import suppress
+from collections import deque
+from contextlib import closing, suppress
+from datetime import date, timedelta
+from email import policy
+from email.parser import BytesHeaderParser
 
-from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from scanward.daemon.basics.files import scratch_file
-from scanward.daemon.basics.limits import MAX_MAIL_BYTES
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.settings import Mailbox
+from scanward.daemon.db.intake_log import Mark
 from scanward.daemon.intake.accept import Drop, write_copy
+from scanward.daemon.intake.arrivals import accept_any
+from scanward.daemon.intake.imap import Folder, Refused
 from scanward.daemon.intake.kinds import MAIL
-from scanward.daemon.intake.mail import accept_any
-from scanward.daemon.model.errors import BadFile, Unavailable, blame_for, is_bug
+from scanward.daemon.intake.oauth import AwaitsOwner, Tokens
+from scanward.daemon.model.errors import BadFile, blame_for, is_bug
+from scanward.daemon.service import refusals
 from scanward.daemon.service.core import Service
 
 log = logging.getLogger(__name__)
 
-_TIMEOUT_SECONDS = 60
 _FIRST_RETRY_SECONDS = 2
-_STARTTLS_PORT = 143
+# Providers lock an account after a few wrong passwords, so the wait starts long, and doubles up to a day.
+_WAITS_AFTER_A_REFUSAL = 3600, 86_400
 
 
 class MailboxWatcher:
@@ -30,22 +35,34 @@ class MailboxWatcher:
 
     def __init__(self, settings: Mailbox, service: Service) -> None:
         self.name = f"{settings.user} at {settings.host}, {settings.folder}"
+        self.owner = settings.owner
         self.problem: str | None = None
         self.refused: dict[int, str] = {}
         self._settings, self._service, self._notices = settings, service, service.notices
-        self._validity = 0
+        self._tokens = Tokens(settings, service.config.state) if settings.oauth_client_id else None
+        # Another choice of mail has a mark of its own, so that widening it looks back.
+        choice = settings.since and (settings.since, settings.senders, settings.subjects, settings.needs_attachment)
+        self._mark_name = f"{self.name} {choice}" if choice else self.name
+        self._mark = Mark(0, 0, None)
         # Messages that the server would not give, and those that were taken while an earlier one is missing.
         self._withheld: set[int] = set()
         self._taken: set[int] = set()
 
     async def run(self) -> None:
         """Look for mail until cancelled, and wait out a server that is down."""
-        pause: float = 0
+        pause = times_refused = 0.0
         while True:
             try:
                 await self._look()
                 self._set_problem(None)
-                pause = 0
+                pause = times_refused = 0
+            except Refused as error:
+                await self._wait_for_another_password(str(error), times_refused)
+                times_refused += 1
+                continue
+            except AwaitsOwner as wait:
+                self._set_problem(str(wait))
+                pause = wait.seconds
             except Exception as error:
                 is_ours = is_bug(error) and not isinstance(error, (IMAPClientError, UnicodeError))
                 if is_ours and blame_for(error) != self.problem:
@@ -53,6 +70,22 @@ class MailboxWatcher:
                 self._set_problem(blame_for(error) if is_ours else str(error))
                 pause = min(2 * pause or _FIRST_RETRY_SECONDS, self._settings.poll_seconds)
             await asyncio.sleep(pause or self._settings.poll_seconds)
+
+    async def _wait_for_another_password(self, answer: str, times_before: float) -> None:
+        shortest, longest = _WAITS_AFTER_A_REFUSAL
+        seconds, file = min(shortest * 2 ** min(times_before, 10), longest), self._settings.password_file
+        sooner = ", or once its password file changes" if file else ""
+        self._set_problem(f"it refused the sign-in ({answer}). It is tried again in {seconds / 3600:g} h{sooner}.")
+        self._notices.failed(f"The mailbox {self.name}: {self.problem}")
+        with suppress(TimeoutError, OSError):
+            async with asyncio.timeout(seconds):
+                refused = self._password()
+                while self._password() == refused:
+                    await asyncio.sleep(min(self._settings.poll_seconds, _FIRST_RETRY_SECONDS))
+
+    def _password(self) -> str:
+        file = self._settings.password_file
+        return file.read_text(encoding="utf-8-sig").strip("\r\n") if file else ""
 
     def _set_problem(self, problem: str | None) -> None:
         if problem:
@@ -65,24 +98,36 @@ class MailboxWatcher:
             self._service.events.news.fire()
 
     async def _look(self) -> None:
-        """After a change of UIDVALIDITY all messages are fetched again, and known by their content."""
-        server, validity = await asyncio.to_thread(self._connect)
-        try:
-            if validity != self._validity:
-                self._validity, self._taken, self._withheld = validity, set(), set()
-            last = self._service.store.intake_log.last_message(self.name, validity)
-            uids = await asyncio.to_thread(_uids_after, server, last)
+        secret = await self._tokens.access_token() if self._tokens else self._password()
+        with closing(await asyncio.to_thread(Folder, self._settings, secret)) as folder:
+            self._take_up(folder)
+            since = self._settings.since or (date.fromisoformat(self._mark.started) if self._mark.started else None)
+            uids = deque(await asyncio.to_thread(folder.uids_after, self._mark.uid, since))
             # A server may hang up on a message that it cannot give, so such a one is asked for last.
             for uid in sorted(set(uids) - self._taken, key=lambda uid: (uid in self._withheld, uid)):
-                await self._fetch_and_take(server, uid)
-                self._note_progress(uids)
-        finally:
-            with suppress(OSError):
-                server.shutdown()
+                await self._fetch_and_take(folder, uid)
+                while uids and uids[0] in self._taken:  # the mark never passes a message that is still to be fetched
+                    self._taken.remove(uids[0])
+                    self._set_mark(self._mark._replace(uid=uids.popleft()))
 
-    async def _fetch_and_take(self, server: IMAPClient, uid: int) -> None:
+    def _take_up(self, folder: Folder) -> None:
+        """After the server has numbered its messages anew, they are fetched again, and known by their content."""
+        mark = self._service.store.intake_log.mark_of(self._mark_name)
+        if folder.validity != self._mark.validity:
+            self._taken, self._withheld = set(), set()
+        if mark is None:
+            yesterday = date.today() - timedelta(days=1)  # the server's day may be behind ours
+            self._set_mark(Mark(folder.validity, 0 if self._settings.since else folder.last_uid, yesterday.isoformat()))
+        else:
+            self._mark = mark if mark.validity == folder.validity else Mark(folder.validity, 0, mark.started)
+
+    def _set_mark(self, mark: Mark) -> None:
+        self._mark = mark
+        self._service.store.intake_log.set_mark(self._mark_name, mark)
+
+    async def _fetch_and_take(self, folder: Folder, uid: int) -> None:
         try:
-            content = await asyncio.to_thread(_fetch, server, uid)
+            content = await asyncio.to_thread(folder.fetch, uid)
         except (IMAPClientError, OSError) as error:
             if uid not in self._withheld:
                 self._withheld.add(uid)
@@ -96,60 +141,33 @@ class MailboxWatcher:
         except Exception as error:
             if not (isinstance(error, BadFile) or is_bug(error)):
                 raise
-            self._refuse(uid, blame_for(error) if is_bug(error) else str(error))
+            reason = blame_for(error) if is_bug(error) else str(error)
+            refusals.add(self._service, f"Message {uid} of {self.name}", reason, self._settings.owner)
+            self._notices.failed(f"Message {uid} of {self.name} {reason}", self._settings.owner)
         self._taken.add(uid)
-
-    def _note_progress(self, uids: list[int]) -> None:
-        """The mark never passes a message that is still to be fetched."""
-        while uids and uids[0] in self._taken:
-            self._taken.remove(uids[0])
-            self._service.store.intake_log.set_last_message(self.name, self._validity, uids.pop(0))
 
     def _refuse(self, uid: int, reason: str) -> None:
         log.warning("message %d of %s %s", uid, self.name, reason)
         self.refused[uid] = reason
-        self._notices.failed(f"Message {uid} of {self.name} {reason}")
+        self._notices.failed(f"Message {uid} of {self.name} {reason}", self._settings.owner)
 
-    def _connect(self) -> tuple[IMAPClient, int]:
-        settings, context = self._settings, ssl.create_default_context(cafile=self._settings.ca_file)
-        password = settings.password_file.read_text(encoding="utf-8-sig").strip("\r\n")
-        starts_plain = settings.starttls or settings.port == _STARTTLS_PORT
-        server = IMAPClient(
-            settings.host, settings.port, ssl=not starts_plain, ssl_context=context, timeout=_TIMEOUT_SECONDS
+    def _is_wanted(self, content: bytes) -> bool:
+        headers = BytesHeaderParser(policy=policy.default).parsebytes(content)
+        wanted = {"From": self._settings.senders, "Subject": self._settings.subjects}
+        return all(
+            any(part.casefold() in str(headers[name] or "").casefold() for part in parts)
+            for name, parts in wanted.items()
+            if parts
         )
-        if starts_plain:
-            server.starttls(context)
-        if password.isascii() and settings.user.isascii():
-            server.login(settings.user, password)
-        else:
-            server.plain_login(settings.user, password)
-        try:
-            return server, server.select_folder(settings.folder, readonly=True).get(b"UIDVALIDITY", 0)
-        except IMAPClientError as error:
-            raise Unavailable(
-                f"{settings.folder} cannot be opened ({error}). Check `folder` under [[mailbox]]."
-            ) from error
 
     async def _take(self, content: bytes, uid: int) -> None:
-        archive = self._service.archive
+        archive, settings = self._service.archive, self._settings
+        if not self._is_wanted(content):
+            return
         await archive.require()
         with scratch_file(archive.scratch) as scratch:
             sha256 = await asyncio.to_thread(write_copy, [content], scratch)
             is_stored = archive.path(archive.original_name(sha256, MAIL)).exists()
-            drop = Drop(f"message {uid}.eml", list(self._settings.labels), is_new=lambda _: False)
+            drop = Drop(f"message {uid}.eml", list(settings.labels), is_new=lambda _: False, user=settings.owner)
             if not (is_stored and self._service.store.documents.with_hash(sha256)):
-                await accept_any(self._service, scratch, sha256, MAIL, drop)
-
-
-def _uids_after(server: IMAPClient, last: int) -> list[int]:
-    """A range that ends in * always holds the newest message, even one that was taken already."""
-    return sorted(uid for uid in server.search(["UID", f"{last + 1}:*"]) if uid > last)
-
-
-def _fetch(server: IMAPClient, uid: int) -> bytes:
-    """One byte more than the limit is asked for, which then refuses it."""
-    parts = server.fetch([uid], [f"BODY.PEEK[]<0.{MAX_MAIL_BYTES + 1}>"]).get(uid, {})
-    content: bytes | None = parts.get(b"BODY[]<0>") or parts.get(b"BODY[]")
-    if not content:
-        raise IMAPClientError("the server did not give it.")
-    return content
+                await accept_any(self._service, scratch, sha256, MAIL, drop, needs_attachment=settings.needs_attachment)

@@ -1,29 +1,27 @@
 """Reading what paperless-ngx's `document_exporter` wrote: a folder or a zip, with one manifest or split ones."""
 
-import datetime
 import json
+import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from scanward.daemon.model.errors import BadFile, UsageError
 
 MANIFEST = "manifest.json"
+EXPORT_ADVICE = "Move it out of the inbox, and run `scanward import paperless` on it."
+_HEAD_BYTES = 100
 
 Record = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Entry:
-    """One document. `file` is its original within the export, and `about` what Scanward's import takes."""
-
-    title: str
-    file: str
-    about: dict[str, Any]
-    is_in_trash: bool
+def is_a_manifest(path: Path) -> bool:
+    """Whether a file starts as an export's manifest does."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(re.match(rb'\s*\[\s*\{\s*"model"', file.read(_HEAD_BYTES)))
 
 
 class Export:
@@ -44,8 +42,11 @@ class Export:
         self._prefix = manifests[0].removesuffix(MANIFEST)
         self.problems: list[str] = []
         self._records: dict[str, dict[Any, Record]] = defaultdict(dict)
-        for name in [manifests[0], *sorted(name for name in names if name.endswith(f"-{MANIFEST}"))]:
-            self._read(name.removeprefix(self._prefix))
+        self._read(MANIFEST)
+        # Beside a manifest that holds the documents itself, split ones are left over from an earlier export.
+        for name in [] if self._records["documents.document"] else sorted(names):
+            if name.endswith(f"-{MANIFEST}"):
+                self._read(name.removeprefix(self._prefix))
 
     def open(self, name: str) -> IO[bytes]:
         """A file of the export. Neither a name nor a link may lead out of it."""
@@ -70,76 +71,29 @@ class Export:
     def _read(self, name: str) -> None:
         try:
             with self.open(name) as file:
-                for record in json.load(file):
+                records = json.load(file)
+            if name == MANIFEST or not self._is_stale(records):
+                for record in records:
                     self._records[record["model"]][record["pk"]] = record
         except (ValueError, TypeError, KeyError, BadFile, zipfile.BadZipFile) as error:
             if name == MANIFEST:
                 raise UsageError(f"{name} is damaged ({error}). Export again.") from None
             self.problems.append(f"{name}: this manifest is damaged.")
 
-    def entries(self) -> Iterator[Entry]:
-        """Oldest first. A later version of a document comes with the details of its first."""
-        documents, extras = self._records["documents.document"], self._extras()
-        for key, record in documents.items():
-            own = record["fields"]
-            root = documents.get(own.get("root_document"), record)
-            fields, file = root["fields"], str(record.get("__exported_file_name__", ""))
-            details = {
-                "title": fields.get("title"),
-                "sender": self._name("correspondent", fields.get("correspondent")),
-                "kind": self._name("documenttype", fields.get("document_type")),
-                "date": _day(fields.get("created")),
-                "labels": list(filter(None, (self._name("tag", tag) for tag in fields.get("tags") or []))),
-            }
-            serial = fields.get("archive_serial_number")
-            imported = {} if serial is None else {"Archive serial number": str(serial)}
-            imported |= extras[root["pk"]]
-            about = {
-                "name": own.get("original_filename") or PurePosixPath(file).name,
-                "details": {name: value for name, value in details.items() if value},
-                "imported": imported,
-                "text": own.get("content") or "",
-                "checksum": own.get("checksum") or "",
-            }
-            yield Entry(fields.get("title") or f"document {key}", file, about, bool(fields.get("deleted_at")))
+    def _is_stale(self, records: list[Record]) -> bool:
+        """A document that was renamed between two exports has two split manifests. The later one counts."""
+        documents = self._records["documents.document"]
+        own = (each for each in records if each["model"] == "documents.document" and each["pk"] in documents)
+        return any(
+            str(each["fields"].get("modified")) < str(documents[each["pk"]]["fields"].get("modified")) for each in own
+        )
 
-    def _name(self, model: str, key: Any) -> str | None:
-        record = self._records[f"documents.{model}"].get(key)
-        return str(record["fields"]["name"]) if record else None
+    def fields_of(self, model: str) -> dict[Any, Record]:
+        """The fields of the records of a model, such as "documents.tag", by key. Deleted ones are left out."""
+        return {
+            key: each["fields"] for key, each in self._records[model].items() if not each["fields"].get("deleted_at")
+        }
 
-    def _undeleted(self, model: str) -> list[Record]:
-        """An export also holds the notes and fields that were deleted."""
-        records = self._records[f"documents.{model}"].values()
-        return [record["fields"] for record in records if not record["fields"].get("deleted_at")]
-
-    def _extras(self) -> dict[Any, dict[str, str]]:
-        """Each document's notes and custom fields."""
-        extras: dict[Any, dict[str, str]] = defaultdict(dict)
-        for fields in self._undeleted("note"):
-            own = extras[fields.get("document")]
-            own["Notes"] = "\n".join(filter(None, (own.get("Notes"), fields.get("note"))))
-        for fields in self._undeleted("customfieldinstance"):
-            field = self._records["documents.customfield"].get(fields.get("field"), {}).get("fields", {})
-            values = [value for name, value in fields.items() if name.startswith("value_") and value not in (None, "")]
-            if values:
-                extras[fields.get("document")][field.get("name", "Custom field")] = _shown(field, values[0])
-        return extras
-
-
-def _shown(field: Record, value: Any) -> str:
-    """A choice is stored as its option's id, or in early versions as its position."""
-    for position, option in enumerate((field.get("extra_data") or {}).get("select_options") or []):
-        if isinstance(option, dict) and option.get("id") == value:
-            return str(option.get("label"))
-        if isinstance(option, str) and position == value:
-            return option
-    return str(value)
-
-
-def _day(created: Any) -> str | None:
-    """Earlier versions kept a time in UTC, which stands for the day here."""
-    try:
-        moment = datetime.datetime.fromisoformat(created)
-        return (moment.astimezone() if moment.tzinfo else moment).date().isoformat()
-    except (TypeError, ValueError, OverflowError):
-        return None
+    def documents(self) -> dict[Any, Record]:
+        """Whole records by key, those of versions and of the trash too."""
+        return self._records["documents.document"]

@@ -21,9 +21,10 @@ from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Inbox
 from scanward.daemon.db.intake_log import Seen, Signature
 from scanward.daemon.intake.accept import Drop, checked_kind, write_copy
+from scanward.daemon.intake.arrivals import accept_any
 from scanward.daemon.intake.folders import LEAVING_PREFIX
-from scanward.daemon.intake.kinds import HEAD_BYTES, MAIL, is_complete, kind_of
-from scanward.daemon.intake.mail import accept_any
+from scanward.daemon.intake.kinds import CONTAINERS, HEAD_BYTES, PRINTED, exact_kind, is_complete, kind_of
+from scanward.daemon.intake.paperless import EXPORT_ADVICE, is_a_manifest
 from scanward.daemon.model.document import Gather
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.service.core import Service
@@ -32,7 +33,7 @@ _CHUNK = 1 << 20
 _PHOTO_KINDS = ("jpg", "heic", "avif", "webp", "png")
 _START_OF_TABLE = re.compile(rb"startxref\s+(\d{1,15})\s+%%EOF")
 _TABLE = re.compile(rb"\s*(?:xref|\d+ \d+ obj)")
-_TABLE_HEAD_BYTES = 64
+_TABLE_HEAD_BYTES, _EDGE_BYTES = 64, 1100
 
 
 class Changed(Exception):
@@ -99,6 +100,7 @@ async def store(service: Service, inbox: Inbox, opened: Opened) -> None:
             may_extend=earlier.original if earlier else None,
             is_new=partial(_is_new_drop, inbox, opened.signature, earlier),
             gather=_gather(inbox, opened.path, kind),
+            user=inbox.owner,
         )
         await accept_any(service, scratch, sha256, kind, drop)
     service.store.intake_log.remember(opened.path, Seen(opened.signature, service.archive.original_name(sha256, kind)))
@@ -108,23 +110,16 @@ def _gather(inbox: Inbox, path: Path, kind: str) -> Gather | None:
     folder = display_name(path.parent)
     if inbox.join_seconds and kind in _PHOTO_KINDS:
         return Gather("photos", folder, inbox.join_seconds)
-    return Gather("duplex", folder, inbox.duplex_seconds) if inbox.duplex and kind != MAIL else None
+    return (
+        Gather("duplex", folder, inbox.duplex_seconds) if inbox.duplex and kind not in (*CONTAINERS, *PRINTED) else None
+    )
 
 
 def _refuse_an_export(inbox: Inbox, path: Path) -> None:
     """Taken file by file, each document of a paperless-ngx export would come three times, and without its details."""
     for folder in takewhile(lambda folder: folder.is_relative_to(inbox.path), path.parents):
-        if _is_a_manifest(folder / "manifest.json"):
-            raise BadFile(
-                "is part of a paperless-ngx export. Move that out, and run `scanward import paperless` on it."
-            )
-
-
-def _is_a_manifest(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return bool(re.match(rb'\s*\[\s*\{\s*"model"', file.read(HEAD_BYTES)))
+        if is_a_manifest(folder / "manifest.json"):
+            raise BadFile(f"is part of a paperless-ngx export. {EXPORT_ADVICE}")
 
 
 def _is_new_drop(inbox: Inbox, signature: Signature, earlier: Seen | None, deleted: str) -> bool:
@@ -136,11 +131,11 @@ def _is_new_drop(inbox: Inbox, signature: Signature, earlier: Seen | None, delet
 
 def _copy(opened: Opened, scratch: Path, earlier: Path | None) -> tuple[str, str]:
     head = opened.file.read(HEAD_BYTES)
-    if kind_of(head) is None and earlier and _continues(opened, earlier):
+    if kind_of(head, opened.path.name) is None and earlier and _continues(opened, earlier):
         with earlier.open("rb") as start:
-            skipped = 0 if any(head) else earlier.stat().st_size
+            skipped = 0 if any(head[:_EDGE_BYTES]) else earlier.stat().st_size
             kind, sha256 = "pdf", write_copy(chain(chunks_of(start), chunks_of(opened.file, skipped)), scratch)
-    elif not any(head):
+    elif not any(head[:_EDGE_BYTES]):
         raise Incomplete
     else:
         kind = checked_kind(head, opened.signature.size, opened.path.name)
@@ -149,7 +144,7 @@ def _copy(opened: Opened, scratch: Path, earlier: Path | None) -> tuple[str, str
         raise Changed
     if not is_complete(scratch, kind):
         raise Incomplete
-    return kind, sha256
+    return exact_kind(scratch, kind), sha256
 
 
 def _continues(opened: Opened, earlier: Path) -> bool:
@@ -160,14 +155,14 @@ def _continues(opened: Opened, earlier: Path) -> bool:
     if earlier.suffix != ".pdf" or not earlier.exists():
         return False
     descriptor, taken = opened.file.fileno(), earlier.stat().st_size
-    ending = os.pread(descriptor, HEAD_BYTES, max(0, opened.signature.size - HEAD_BYTES))
+    ending = os.pread(descriptor, _EDGE_BYTES, max(0, opened.signature.size - _EDGE_BYTES))
     tables = _START_OF_TABLE.findall(ending)
     if not tables:
         return False
     table = int(tables[-1])
     if table < taken:
         return False
-    has_hole = not any(os.pread(descriptor, HEAD_BYTES, 0))
+    has_hole = not any(os.pread(descriptor, _EDGE_BYTES, 0))
     if has_hole and not _starts_with_zeros(descriptor, taken):
         return False
     place = table if has_hole else table - taken

@@ -20,6 +20,8 @@ CREDIT_NOTE = "credit note"
 BY_RULE = 0.99
 # The fields that have one value, which the owner may set or confirm.
 DETAILS = ("title", "date", "sender", "kind", "total", "currency", "reference", "due_date", "iban", "addressee")
+CUSTOM = "custom:"
+NOTHING_TO_PAY = ("receipt", CREDIT_NOTE, "payslip", "quote", "order")
 
 State = Literal["queued", "reading", "done", "failed"]
 Paper = Literal["shred", "rescan", "keep", "wait", "none"]
@@ -42,6 +44,14 @@ class Mail:
     attachments: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class KeptFile:
+    """An original that is kept with a document and has none of its pages, such as the zip that it came in."""
+
+    original: str
+    name: str
+
+
 @dataclass(slots=True)
 class Arrival:
     """What intake knows. `may_extend` is the original that last lay at the same path in the inbox."""
@@ -51,12 +61,21 @@ class Arrival:
     received: str
     other_names: list[str] = field(default_factory=list)
     may_extend: str | None = None
-    # What another program knew of it, such as its notes, and that program's text until there is our own.
+    # What another program knew of it, such as its notes, and that program's text. Once there is our own,
+    # only the words that ours lacks stay.
     imported: dict[str, str] = field(default_factory=dict)
     imported_text: str = ""
     is_imported: bool = False
     is_backlog: bool = False
     mails: list[Mail] = field(default_factory=list)
+    kept_files: list[KeptFile] = field(default_factory=list)
+    # What tells two documents of an import apart that have the same file.
+    import_key: str | None = None
+
+    @property
+    def other_originals(self) -> list[str]:
+        """The paths of its mails and kept files."""
+        return [each.original for each in self.mails] + [each.original for each in self.kept_files]
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +114,8 @@ class Fields:
     addressee: str | None = None
     # Whether the paper has a value of its own.
     keep: bool | None = False
+    # None where there is nothing to pay.
+    paid: bool | None = None
     confidence: dict[str, float] = field(default_factory=dict)
     to_check: list[str] = field(default_factory=list)
     alternatives: dict[str, list[Alternative]] = field(default_factory=dict)
@@ -120,6 +141,7 @@ class Change:
     The rest is as it was before, and None or empty for what the step left alone:
     `details` has those of the changed `keys` that the owner had set already,
     `page_lists` the pages of each document that an arrangement touched, and `findings` those that it ended.
+    `made` are the pages that it cut out of another.
     """
 
     kind: Literal["edit", "turn", "photo", "details", "confirmation", "arrangement"]
@@ -137,11 +159,26 @@ class Change:
     imported: dict[str, str] | None = None
     mails: list[Mail] | None = None
     findings: list[Finding] = field(default_factory=list)
+    made: list[PageKey] = field(default_factory=list)
+    comments: list["Comment"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    """A note on a document. Its `id` counts within the document."""
+
+    id: int
+    text: str
+    author: str | None
+    created: str
 
 
 @dataclass(slots=True)
 class OwnerChanges:
-    """What the owner decided. `absorbed_by` is the document that has this one's pages, while this is in the trash."""
+    """What the owner decided. `absorbed_by` is the document that has this one's pages, while this is in the trash.
+
+    `details` has what they set of `Fields`, their own fields after `CUSTOM`, and under "owner" the user whose it is.
+    """
 
     labels: list[str] = field(default_factory=list)
     has_set_labels: bool = False
@@ -151,6 +188,29 @@ class OwnerChanges:
     deleted: str | None = None
     absorbed_by: int | None = None
     edited: str = ""
+    comments: list[Comment] = field(default_factory=list)
+
+    @property
+    def user(self) -> str | None:
+        """Whose it is. None stands for the household."""
+        return str(self.details.get("owner") or "") or None
+
+    @property
+    def custom(self) -> dict[str, str]:
+        """Their own fields, by name."""
+        own = ((key, value) for key, value in self.details.items() if key.startswith(CUSTOM) and value is not None)
+        return {key.removeprefix(CUSTOM): str(value) for key, value in own}
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The details that stand over found ones."""
+        return {key: value for key, value in self.details.items() if key in (*DETAILS, "keep", "paid")}
+
+    def add_comment(self, text: str, author: str | None, created: str) -> None:
+        """Add a comment, unless it is there."""
+        if (text, author, created) not in [(each.text, each.author, each.created) for each in self.comments]:
+            id = max((each.id for each in self.comments), default=0) + 1
+            self.comments = [*self.comments, Comment(id, text, author, created)]
 
     @property
     def last_change(self) -> Change | None:
@@ -160,7 +220,9 @@ class OwnerChanges:
     @property
     def checked(self) -> str | None:
         """When the owner last set or confirmed a field that later documents from its source learn from."""
-        times = (self.time_of_setting(key) for key in self.details if key not in ("title", "addressee", "keep"))
+        times = (
+            self.time_of_setting(key) for key in self.details if key in DETAILS and key not in ("title", "addressee")
+        )
         return max((time for time in times if time is not None), default=None)
 
     def time_of_setting(self, key: str) -> str | None:
@@ -193,6 +255,8 @@ class Progress:
     page_count: int = 0
     gather: Gather | None = None
     stack: Literal["unchecked", "checked", "joined"] = "unchecked"
+    # Whether it is yet to be asked if it is several documents with no separators between them.
+    may_be_several: bool = False
     separators: list[int] = field(default_factory=list)
     described_by: str | None = None
     claims: Fields | None = None
@@ -258,12 +322,19 @@ class Document:
     @property
     def fields(self) -> Fields:
         """The fields as they count, to read only: what the owner set, and otherwise what was found."""
-        details: dict[str, Any] = self.owner.details
+        details = self.owner.fields
         found = self.found
         if not details:
             return found
         changed = {key for key, value in details.items() if value != getattr(found, key)}
         confidence = {key: value for key, value in found.confidence.items() if key not in details}
+        if "paid" not in details and changed & {"kind", "due_date"}:
+            is_payable = details.get("kind", found.kind) not in NOTHING_TO_PAY and details.get(
+                "due_date", found.due_date
+            )
+            found = replace(
+                found, paid=False if is_payable and ("due_date" in changed or found.paid is False) else None
+            )
         return replace(
             found,
             evidence={key: place for key, place in found.evidence.items() if key not in changed},
@@ -276,9 +347,15 @@ class Document:
 
     @property
     def needs_owner(self) -> bool:
-        """Whether it has failed, is to be scanned again, or has a field to check."""
+        """Whether it has failed, is to be scanned again, or has a field to check or a question to answer."""
         is_finished = self.status.state in ("done", "failed")
-        return is_finished and (self.status.paper == "rescan" or bool(self.fields.to_check))
+        return is_finished and (self.status.paper == "rescan" or bool(self.fields.to_check or self.questions))
+
+    @property
+    def questions(self) -> list[Finding]:
+        """The findings that wait for the owner's answer."""
+        open = [each for each in self.findings if each.severity == "question" and not each.is_accepted]
+        return [each for each in open if each.code != "seems_paid" or self.fields.paid is False]
 
     @property
     def source_keys(self) -> list[str]:
@@ -306,7 +383,8 @@ class Document:
         fields = self.fields
         known = [self.name, fields.title, fields.sender, *fields.tags, *self.arrival.imported.values()]
         mails = [f"{mail.sender} {mail.subject} {mail.text}" for mail in self.arrival.mails]
-        return " ".join(filter(None, [*known, fields.reference, *mails]))
+        own = [*(each.text for each in self.owner.comments), *self.owner.custom.values(), self.arrival.imported_text]
+        return " ".join(filter(None, [*known, fields.reference, *mails, *own]))
 
     @property
     def version(self) -> int:
@@ -336,8 +414,11 @@ class Document:
         self.add_findings(findings)
 
     def take_in(self, other: "Document") -> None:
-        """Keep the notes and mails that came with another document, whose pages this one now has."""
+        """Keep the comments, mails and files that came with another document, whose pages this one now has."""
         self.arrival.mails += [mail for mail in other.arrival.mails if mail not in self.arrival.mails]
+        self.arrival.kept_files += [each for each in other.arrival.kept_files if each not in self.arrival.kept_files]
+        for comment in other.owner.comments:
+            self.owner.add_comment(comment.text, comment.author, comment.created)
         for name, text in other.arrival.imported.items():
             own = self.arrival.imported.get(name, "")
             self.arrival.imported[name] = own if f"\n{text}\n" in f"\n{own}\n" else f"{own}\n{text}".strip()

@@ -29,8 +29,16 @@ class NotFound(ScanwardError):
     """There is no such document, page or doubt."""
 
 
+class Forbidden(ScanwardError):
+    """It is not for this user to do."""
+
+
 class BadFile(ScanwardError):
     """The file or page cannot be read, and trying again would not help."""
+
+
+class PastLimit(BadFile):
+    """A container holds more than is opened, so none of it is taken."""
 
 
 class Unavailable(ScanwardError):

@@ -6,10 +6,12 @@ from typing import Literal
 from scanward.daemon.model.page import Box
 
 Code = Literal[
-    "damaged_file", "not_collated", "missing_page", "pdf_problem", "copy_kept", "not_archival", "disagreement"
-]
-# A blocker speaks against shredding the paper, and a note does not.
-Severity = Literal["blocker", "note"]
+    "damaged_file", "not_collated", "missing_page", "pdf_problem",
+    "other_account", "duplicate", "several_documents", "unusual_amount", "seems_paid", "statement_missing",
+    "copy_kept", "not_archival", "disagreement", "plain_setting", "reminder",
+]  # fmt: skip
+# A blocker speaks against shredding the paper, a question waits for the owner's answer, and a note does neither.
+Severity = Literal["blocker", "question", "note"]
 
 # In the order in which they are shown.
 SEVERITIES: dict[Code, Severity] = {
@@ -17,9 +19,17 @@ SEVERITIES: dict[Code, Severity] = {
     "not_collated": "blocker",
     "missing_page": "blocker",
     "pdf_problem": "blocker",
+    "other_account": "question",
+    "duplicate": "question",
+    "several_documents": "question",
+    "unusual_amount": "question",
+    "seems_paid": "question",
+    "statement_missing": "question",
     "copy_kept": "note",
     "not_archival": "note",
     "disagreement": "note",
+    "plain_setting": "note",
+    "reminder": "note",
 }
 # These are about the file as it came, so they go wherever its pages go.
 OF_ARRIVAL: tuple[Code, ...] = ("damaged_file", "not_collated")
@@ -27,13 +37,17 @@ OF_ARRIVAL: tuple[Code, ...] = ("damaged_file", "not_collated")
 
 @dataclass(slots=True)
 class Finding:
-    """One thing to know, and its place if it has one. It `is_accepted` if the owner approved a page in sight of it."""
+    """One thing to know, and its place or the `other` document that it is about.
+
+    It `is_accepted` if the owner approved a page in sight of it, or dismissed it as a question.
+    """
 
     code: Code
     text: str
     page: int | None = None
     box: Box | None = None
     is_accepted: bool = False
+    other: int | None = None
 
     @property
     def severity(self) -> Severity:

@@ -74,7 +74,8 @@ def _task(document: Document, page_work: dict[PageStatus, PageWork | None], setu
         return "gather"
     if work & {"quick", "layout"}:
         return None
-    if setup.splits and progress.stack == "unchecked" and any(page.separator for page in page_work):
+    has_separators = setup.splits and progress.stack == "unchecked" and any(page.separator for page in page_work)
+    if has_separators or (progress.may_be_several and any(page.medium == "paper" for page in page_work)):
         return "split"
     is_read = not work & {"model", "fallback"} and all(page.verdict for page in page_work)
     has_words = any(page.verdict not in ("blank", "failed") for page in page_work)

@@ -22,3 +22,11 @@ class Setup:
     splits: bool = False
     omits_blanks: bool = False
     keeping: Keeping = Keeping()
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What the config adds to the reading of a page: the codes of separator sheets, and Tesseract's languages."""
+
+    separator_codes: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()

@@ -40,7 +40,7 @@ def verdict_on_paper(
     if state != "done":
         return "wait", ["It is still being read." if pages else "It has not been read yet."]
     written = [page for page in pages if page.verdict != "blank"]
-    if faults := _faults(document, pages):
+    if faults := faults_of(document, pages):
         return "rescan" if all(page.medium or page.error for page in written) else "wait", faults
     if all(page.medium == "digital" or (page.verdict == "digital" and not page.medium) for page in written):
         return "none", []
@@ -51,7 +51,8 @@ def verdict_on_paper(
     return "shred", []
 
 
-def _faults(document: Document, pages: PagesByStatus) -> list[str]:
+def faults_of(document: Document, pages: PagesByStatus) -> list[str]:
+    """What is wrong with a scan, each with what to do."""
     numbers_with: dict[str, list[int]] = {}
     for page, numbers in pages.items():
         for concern in [*page.concerns.split(), *["doubts"] * page.has_doubts]:

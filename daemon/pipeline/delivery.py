@@ -119,7 +119,7 @@ class Commanding(Delivery):
                 f"was stopped after {_COMMAND_SECONDS} seconds" if status is None else f"ended with status {status}"
             )
             log.error("%s %s on document %d", program, ending, id)
-            self.notices.failed(f"{program} {ending} on {document.name}")
+            self.notices.failed(f"{program} {ending} on {document.name}", document.owner.user)
         return True
 
     async def _wait_for(self, process: Tethered, document: Document) -> int | None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from scanward.daemon.archive.moves import follow_if_moved
 from scanward.daemon.archive.ownership import FilesChanged
 from scanward.daemon.archive.presence import note_latest
-from scanward.daemon.basics.text import counted
+from scanward.daemon.basics.text import counted, searchable
 from scanward.daemon.db.queue import FilingJob
 from scanward.daemon.model.document import Document, State
 from scanward.daemon.model.errors import blame_for
@@ -91,7 +91,8 @@ class Filing(Stage[FilingJob]):
         if id not in self.waits:
             log.warning("filing document %d waits: %s", id, reason)
         self.waits.setdefault(id, Wait(reason)).lengthen(reason)
-        self.notices.stalled(f"filing document {id}", reason)
+        if not self.store.documents.get(id).owner.user:
+            self.notices.stalled(f"filing document {id}", reason)
 
     async def _file(self, job: FilingJob) -> None:
         document = self.store.documents.get(job.document)
@@ -99,12 +100,19 @@ class Filing(Stage[FilingJob]):
         if await follow_if_moved(self.archive, self.store, document):
             self.store.files.hold_stem(document.id, document.files.stem)
             self.service.commit(document, refile=False)
-        if self.service.status_once_filed(document).state == "done":
-            document.arrival.imported_text = ""
+        if document.arrival.imported_text and self.service.status_once_filed(document).state == "done":
+            self._keep_only_other_words(document)
         is_read = has_text(self.store.pages.by_status(document.id))
         document, hashes = await self._writer.write(document, has_text=is_read)
         self._commit(job, document, hashes)
         self._tell(document, state_before)
+
+    def _keep_only_other_words(self, document: Document) -> None:
+        """The owner may have corrected another program's text, so what ours lacks of it stays searchable."""
+        ours = {word for page in self.store.pages.views(document.id) for word in searchable(page.plain).split()}
+        theirs = document.arrival.imported_text.split()
+        document.arrival.imported_text = " ".join(word for word in theirs if not ours >= {*searchable(word).split()})
+        self.store.pages.refresh_title(document)
 
     def _commit(self, job: FilingJob, document: Document, hashes: dict[str, str]) -> None:
         store = self.store
@@ -131,7 +139,8 @@ class Filing(Stage[FilingJob]):
         if state == "done":
             pages = counted(document.progress.page_count, "page")
             log.info("%s is done: %s, %s", document.name, pages, document.files.pdf)
-            self.notices.done(document.heading, needs_review=document.needs_owner)
+            if not document.owner.user:
+                self.notices.done(document.heading, needs_review=document.needs_owner)
         elif state == "failed":
             log.error("%s failed: %s", document.name, document.status.error)
-            self.notices.failed(f"{document.name}: {document.status.error}")
+            self.notices.failed(f"{document.name}: {document.status.error}", document.owner.user)

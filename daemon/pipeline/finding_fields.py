@@ -15,7 +15,7 @@ from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, telling_pages, written_pages
-from scanward.daemon.service import rules
+from scanward.daemon.service import due, oddities, rules
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.learning import model_for, take_fields
 from scanward.daemon.workers.pool import Pool
@@ -49,11 +49,16 @@ class FindingFields(Stage[FieldsJob]):
                 store.pages.refresh_title(document)
                 store.documents.save(document)
                 rules.apply_all(self.service, document)
+                oddities.compare(self.service.for_document(document), document)
                 store.queue.mark_fields_found(job)
                 self.service.commit(document, refile=False)
+        if document.fields.kind == "statement" and not document.owner.deleted:
+            await oddities.end_wait_for_statement(self.service.for_document(document), document)
+            await due.notice_payments(self.service, document)
 
     async def _find(self, document: Document) -> None:
-        store, household = self.store, self._household
+        store = self.service.for_document(document).store
+        household = plain = replace(self._household, mails=document.arrival.mails)
         with suppress(BadFile):
             pages = telling_pages(store, document, await self._cited_anywhere(document))
             describe = partial(self._pool.run, jobs.describe, pages, self._date_order, document.progress.claims)
@@ -63,8 +68,9 @@ class FindingFields(Stage[FieldsJob]):
             if model := model_for(store, document, found):
                 values = {key: getattr(model.fields, key) for key in DETAILS if key in model.owner.details}
                 household = replace(household, lesson=Lesson(telling_pages(store, model), values))
-            if household is not self._household:
+            if household is not plain:
                 found, disagreements = await describe(household)
+            found.title = found.title or next((mail.subject for mail in document.arrival.mails), None) or None
             take_fields(store, document, found)
             document.set_findings("disagreement", disagreements)
         pages = telling_pages(store, document)

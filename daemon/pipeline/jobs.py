@@ -8,15 +8,19 @@ if TYPE_CHECKING:
     from scanward.daemon.archive.outputs import write_outputs as write_outputs
     from scanward.daemon.fields.claims import claims_in as claims_in
     from scanward.daemon.fields.describe import describe as describe
-    from scanward.daemon.fields.splits import first_pages as first_pages
+    from scanward.daemon.fields.papers import papers_on as papers_on
+    from scanward.daemon.fields.splits import heads_of as heads_of
     from scanward.daemon.fields.values import values_on as values_on
-    from scanward.daemon.ocr.layout.blocks import lay_out as lay_out
-    from scanward.daemon.ocr.layout.first_reading import read_page as read_page
+    from scanward.daemon.ocr.layout.first_reading import finish_page as finish_page
+    from scanward.daemon.ocr.layout.first_reading import first_look as first_look
     from scanward.daemon.ocr.model.judge import assess_by_pixels as assess_by_pixels
     from scanward.daemon.ocr.model.picture import picture as picture
     from scanward.daemon.ocr.model.verdict import conclude as conclude
     from scanward.daemon.ocr.quick.evidence import judge_again as judge_again
+    from scanward.daemon.sources.attached import copy_attached as copy_attached
+    from scanward.daemon.sources.preview import cut_out as cut_out
     from scanward.daemon.sources.preview import preview as preview
+    from scanward.daemon.sources.rendition import write_rendition as write_rendition
     from scanward.daemon.sources.sheets import extends as extends
     from scanward.daemon.sources.sheets import survey as survey
     from scanward.daemon.sources.sheets import taken_at as taken_at
@@ -24,15 +28,19 @@ else:
     write_outputs = Job("archive.outputs", "write_outputs")
     claims_in = Job("fields.claims", "claims_in")
     describe = Job("fields.describe", "describe")
-    lay_out = Job("ocr.layout.blocks", "lay_out")
-    read_page = Job("ocr.layout.first_reading", "read_page")
+    finish_page = Job("ocr.layout.first_reading", "finish_page")
+    first_look = Job("ocr.layout.first_reading", "first_look")
     judge_again = Job("ocr.quick.evidence", "judge_again")
     values_on = Job("fields.values", "values_on")
+    papers_on = Job("fields.papers", "papers_on")
+    copy_attached = Job("sources.attached", "copy_attached")
+    write_rendition = Job("sources.rendition", "write_rendition")
+    cut_out = Job("sources.preview", "cut_out")
     preview = Job("sources.preview", "preview")
     extends = Job("sources.sheets", "extends")
     survey = Job("sources.sheets", "survey")
     taken_at = Job("sources.sheets", "taken_at")
-    first_pages = Job("fields.splits", "first_pages")
+    heads_of = Job("fields.splits", "heads_of")
     assess_by_pixels = Job("ocr.model.judge", "assess_by_pixels")
     picture = Job("ocr.model.picture", "picture")
     conclude = Job("ocr.model.verdict", "conclude")

@@ -1,4 +1,4 @@
-"""Counting a new document's pages, and splitting a stack once its separators have been read."""
+"""Counting a new document's pages."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +11,7 @@ from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.page import Original, Page, Source
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.service import stacks
+from scanward.daemon.pipeline.unwrapping import file_with_pages, take_attached
 from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
@@ -34,28 +34,30 @@ class Opening(Stage[int]):
         return job
 
     async def work(self, id: int) -> None:
-        document = self.store.documents.get(id)
         try:
-            original = await self.archive.original(document.files.original)
+            await take_attached(self.service, self._pool, id)
+            document = self.store.documents.get(id)
+            paged = await file_with_pages(self.service, self._pool, document)
+            original = await self.archive.original(paged)
             count, warnings = await self._pool.run(jobs.survey, original)
         except BadFile as error:
             await self.archive.require()
             async with self.service.changing(id) as document:
                 document.progress.opening, document.progress.opening_error = "given_up", str(error)
             return
-        shorter = await self._shorter_version(document, original, count)
+        shorter = await self._shorter_version(document, original, count) if paged == document.files.original else None
         async with self.service.locked(id, shorter or id):
             with self.store.transaction():
                 if self.store.queue.task_of(id) == "open":
-                    self._add_pages(self.store.documents.get(id), count, warnings, shorter)
+                    self._add_pages(self.store.documents.get(id), paged, count, warnings, shorter)
 
-    def _add_pages(self, document: Document, count: int, warnings: list[str], shorter: int | None) -> None:
+    def _add_pages(self, document: Document, paged: str, count: int, warnings: list[str], shorter: int | None) -> None:
         document.progress.opening, document.progress.page_count = "done", count
         if not document.findings_with("damaged_file"):
             document.add_findings(Finding("damaged_file", text) for text in warnings)
         inherited = self._inherit(document, self.store.documents.get(shorter)) if shorter else 0
         for index in range(inherited, count):
-            page = Page(index + 1, Source.of(document.files.original, index), wanted="reading")
+            page = Page(index + 1, Source.of(paged, index), wanted="reading")
             self.store.pages.save(document, page)
         self.service.commit(document, refile=False)
 
@@ -75,15 +77,20 @@ class Opening(Stage[int]):
     def _inherit(self, document: Document, shorter: Document) -> int:
         """Take over the pages already read and what the owner did. The shorter version goes to the trash."""
         is_arranged = any(action.kind == "arrangement" for action in shorter.owner.history)
-        if shorter.owner.deleted or shorter.progress.separators or is_arranged:
+        if (
+            shorter.owner.deleted
+            or shorter.owner.user != document.owner.user
+            or shorter.progress.separators
+            or is_arranged
+        ):
             return 0
         sha256, owner = document.arrival.sha256, document.owner
         owner.details = shorter.owner.details | owner.details
         owner.has_set_labels |= shorter.owner.has_set_labels
         owner.labels = list(dict.fromkeys([*shorter.owner.labels, *owner.labels]))
         document.take_in(shorter)
-        for mail in document.arrival.mails:
-            self.store.files.hold_original(document.id, mail.original)
+        for name in document.arrival.other_originals:
+            self.store.files.hold_original(document.id, name)
         owner.history[:0] = [
             replace(action, page_key=action.page_key and (sha256, action.page_key[1]))
             for action in shorter.owner.history
@@ -94,21 +101,3 @@ class Opening(Stage[int]):
         shorter.owner.deleted = now()
         self.service.commit(shorter)
         return shorter.progress.page_count
-
-
-class Splitting(Stage[int]):
-    """Cutting a stack at its separator sheets."""
-
-    name = "splitting"
-
-    def __init__(self, service: Service) -> None:
-        super().__init__(service)
-
-    def claim(self) -> int | None:
-        return self.store.queue.next_with_task("split")
-
-    def document_of(self, job: int) -> int:
-        return job
-
-    async def work(self, id: int) -> None:
-        await stacks.split_at_separators(self.service, id)

@@ -5,8 +5,9 @@ from abc import abstractmethod
 from scanward.daemon.db.queue import PageJob
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
-from scanward.daemon.model.page import Original, Page
+from scanward.daemon.model.page import Original, Page, Reason
 from scanward.daemon.model.plan import PageWork
+from scanward.daemon.ocr.model.ladder import is_doubtful
 from scanward.daemon.pipeline.activity import Activity
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.service.core import Service
@@ -57,3 +58,13 @@ class PageStage(Stage[PageJob]):
             with store.transaction():
                 store.queue.request_fields(job.document)  # the same words may stand elsewhere now
                 self.keep(job, store.documents.get(job.document), store.pages.get(job.document, job.number), result)
+
+    def reason_of(self, page: Page) -> Reason | None:
+        """Why the model has not checked a page that was just read."""
+        if page.evidence.kind != "scan":
+            return None
+        if not page.evidence.lines:
+            return "not_doubtful"
+        if not self.service.setup.has_model:
+            return "no_model"
+        return "pending" if self.service.config.ocr.when == "always" or is_doubtful(page.evidence) else "not_doubtful"

@@ -6,13 +6,9 @@ from scanward.daemon.db.queue import PageJob
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.moving import carried_over
-from scanward.daemon.model.page import Original, Page, Reason
-from scanward.daemon.ocr.model.ladder import is_doubtful
+from scanward.daemon.model.page import Original, Page
 from scanward.daemon.pipeline import jobs
-from scanward.daemon.pipeline.activity import Activity
 from scanward.daemon.pipeline.page_stage import PageStage
-from scanward.daemon.service.core import Service
-from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
 
@@ -21,16 +17,10 @@ _SOON_OPENED = 100
 
 
 class QuickReading(PageStage):
-    """Gives a page its evidence and a first reading, after which it is searchable."""
+    """Gives a page its lines and a first reading, after which it is searchable."""
 
     name = "quick reading"
     page_work = "quick"
-
-    def __init__(self, service: Service, pool: Pool, activity: Activity) -> None:
-        super().__init__(service, pool, activity)
-        self._separator_codes = tuple(service.config.filing.separator_codes) if service.config.filing.split else ()
-        self._languages = tuple(service.config.ocr.languages)
-        self._asks_model_always = service.config.ocr.when == "always"
 
     def claim(self) -> PageJob | None:
         """Opening is quick, and a file that is shown before this page in the queue may be about to have its own."""
@@ -38,7 +28,7 @@ class QuickReading(PageStage):
         return None if job and self.store.queue.is_overtaken(job, _SOON_OPENED) else job
 
     async def process(self, original: Original, page: Page) -> Page:
-        return await self.pool.run(jobs.read_page, original, page.source, self._separator_codes, self._languages)
+        return await self.pool.run(jobs.first_look, original, page.source, self.service.config.checks)
 
     def keep(self, job: PageJob, document: Document, page: Page, result: Page | BadFile) -> None:
         page.wanted = None
@@ -56,18 +46,7 @@ class QuickReading(PageStage):
         self.activity.count_page("quick")
 
     def _take_over(self, page: Page, result: Page) -> None:
-        if result.evidence.kind == "scan" and not page.is_read:
-            self.activity.streaks.see(result.evidence.streaks)
         page.edits = carried_over(page.edits, page.source, result.source)
         page.source, page.evidence, page.reading = result.source, result.evidence, result.reading
-        page.error, page.reason, page.in_question = None, self._reason(result), []
-        page.wanted = "layout" if len(page.evidence.lines) > 1 else None
-
-    def _reason(self, page: Page) -> Reason | None:
-        if page.evidence.kind != "scan":
-            return None
-        if not page.evidence.lines:
-            return "not_doubtful"
-        if not self.service.setup.has_model:
-            return "no_model"
-        return "pending" if self._asks_model_always or is_doubtful(page.evidence) else "not_doubtful"
+        page.error, page.reason, page.in_question = None, self.reason_of(result), []
+        page.wanted = "layout" if len(page.evidence.lines) > 1 or not page.evidence.is_audited else None

@@ -133,7 +133,7 @@ class Stage(ABC, Generic[Job]):
         log.error("%s met an internal error on document %d", self.name, id, exc_info=bug)
         async with self.service.changing(id) as document:
             document.progress.fault = blame_for(bug)
-        self.notices.failed(f"{document.name}: {document.progress.fault}")
+        self.notices.failed(f"{document.name}: {document.progress.fault}", document.owner.user)
 
     def _back_off(self, error: Exception) -> None:
         reason = blame_for(error) if is_bug(error) else str(error)

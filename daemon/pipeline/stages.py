@@ -20,8 +20,9 @@ from scanward.daemon.pipeline.judging import Judging
 from scanward.daemon.pipeline.laying_out import LayingOut
 from scanward.daemon.pipeline.model_reading import ModelReading
 from scanward.daemon.pipeline.model_stage import SharedMemory
-from scanward.daemon.pipeline.opening import Opening, Splitting
+from scanward.daemon.pipeline.opening import Opening
 from scanward.daemon.pipeline.quick_reading import QuickReading
+from scanward.daemon.pipeline.splitting import Splitting
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
@@ -50,7 +51,7 @@ class Pipeline:
             Gathering(service, file_pool),
             QuickReading(service, reader_pool, self.activity),
             LayingOut(service, reader_pool, self.activity),
-            Splitting(service),
+            Splitting(service, file_pool),
             Judging(service, reader_pool),
         ]
 
@@ -105,9 +106,10 @@ class Pipeline:
 
     def waiting_for(self) -> list[str]:
         """All that holds work up, in words for the owner."""
-        return self._waits_of_all() + [reason for stage in self.stages for reason in stage.single_waits()]
+        return self.waits_of_all() + [reason for stage in self.stages for reason in stage.single_waits()]
 
-    def _waits_of_all(self) -> list[str]:
+    def waits_of_all(self) -> list[str]:
+        """The part of that which names no document."""
         reasons = ["the owner to resume"] if self._store.queue.paused else []
         reasons += [reason for stage in self.stages for reason in stage.waiting_for()]
         downloading = [server for server in self.host.by_role.values() if server.state == "downloading"]
@@ -118,7 +120,7 @@ class Pipeline:
             return f"filing: {wait.reason}"
         if document.status.state not in ("queued", "reading"):
             return None
-        if general := self._waits_of_all():
+        if general := self.waits_of_all():
             return general[0]
         if gather := document.progress.gather:
             return "its backs" if gather.kind == "duplex" else "more photos"

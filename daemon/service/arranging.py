@@ -34,6 +34,9 @@ async def arranging(service: Service, ids: list[int]) -> AsyncIterator[tuple[Pag
 def record(service: Service, pages: PageLists, lists: Lists) -> None:
     """Let the first document undo the arrangement. It gains the labels and details of those that it absorbs."""
     first = pages.documents[next(iter(lists))]
+    if len({pages.documents[id].owner.user for id in lists}) > 1:
+        raise UsageError("these documents have different owners. Give them the same one first.")
+    first.set_findings("several_documents", [])
     time = max(next_time(document) for document in pages.documents.values())
     change = Change("arrangement", time, page_lists={id: pages.keys(id) for id in lists})
     change.separators = first.progress.separators
@@ -42,6 +45,7 @@ def record(service: Service, pages: PageLists, lists: Lists) -> None:
     _absorb(service, first, absorbed, change)
     service.remember(first, change)
     first.owner.edited = time
+    first.progress.may_be_several = False
     if first.progress.stack == "unchecked":
         first.progress.stack = "checked"
 
@@ -54,6 +58,7 @@ def _absorb(service: Service, first: Document, absorbed: list[Document], change:
     first.owner.labels = unique([label for each in (first, *absorbed) for label in each.owner.labels])
     if absorbed:
         change.imported, change.mails = dict(first.arrival.imported), list(first.arrival.mails)
+        change.comments = first.owner.comments
     for document in absorbed:
         first.take_in(document)
         first.add_findings(document.findings_with(*OF_ARRIVAL))
@@ -118,7 +123,7 @@ async def reorder(service: Service, id: int, numbers: list[int]) -> None:
 def put_back(pages: PageLists, document: Document, change: Change) -> Lists:
     """The lists that undo an arrangement. Pages that have since been deleted or moved on stay where they are."""
     lists: Lists = {}
-    wanted = {key for keys in change.page_lists.values() for key in keys}
+    wanted = {key for keys in (*change.page_lists.values(), change.made) for key in keys}
     for id, keys in change.page_lists.items():
         other = pages.documents.get(id)
         at_hand = [key for key in keys if key in pages.pages]
@@ -131,6 +136,17 @@ def put_back(pages: PageLists, document: Document, change: Change) -> Lists:
     for id in lists:
         pages.documents[id].progress.separators = change.separators if lists[id] else []
     document.add_findings(change.findings)
+    if change.comments is not None:
+        theirs = {
+            (each.text, each.created)
+            for other in pages.documents.values()
+            if other is not document
+            for each in other.owner.comments
+        }
+        kept = document.owner.comments
+        document.owner.comments = [
+            each for each in kept if each in change.comments or (each.text, each.created) not in theirs
+        ]
     if change.imported is not None and change.mails is not None:
         _give_back_notes(pages, document, change.imported, change.mails)
     return lists

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from copy import copy
 from datetime import datetime, timedelta
 from typing import Self
@@ -16,6 +16,7 @@ from scanward.daemon.basics.files import put_in_place, scratch_file, write_text
 from scanward.daemon.basics.notices import Notices
 from scanward.daemon.config.settings import Config
 from scanward.daemon.db.store import Store
+from scanward.daemon.db.visibility import HOUSEHOLD
 from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.model.document import Change, Document, Status, now
 from scanward.daemon.model.errors import Stale, Unavailable, UsageError
@@ -28,10 +29,12 @@ class Service:
     """A document changes in one way: under its lock, in one transaction, and ending in `commit`.
 
     `user` is who asks, or None for the daemon itself and for an owner without an account.
+    Its `store` holds only what that user may see.
     """
 
     def __init__(self, config: Config, store: Store, archive: Archive) -> None:
         self.config, self.store, self.archive = config, store, archive
+        self._whole = store
         self.events, self.notices = Events(), Notices(config.notify.stall_seconds)
         self.setup, self.date_order = config.setup, date_order(config)
         archive.passwords += store.settings.passwords()
@@ -51,8 +54,26 @@ class Service:
     def asked_by(self, user: str | None, based_on: Mapping[int, int]) -> Self:
         """The service for one request. It refuses a document that no longer has the version that the user saw."""
         own = copy(self)
-        own.user, own._based_on = user, based_on
+        own.user, own._based_on, own.store = user, based_on, self._whole.seen_by(user)
         return own
+
+    def for_document(self, document: Document) -> Self:
+        """The service that sees only what all who see a document may, so that it learns nothing from the rest."""
+        own = copy(self)
+        own.store = self._whole.seen_by(document.owner.user or HOUSEHOLD)
+        return own
+
+    def secure_settings(self) -> None:
+        """Copy the settings into the archive, so that they outlive the database."""
+        text, file = self._whole.settings.as_json(), self.archive.settings
+        with suppress(OSError):
+            is_current = file.read_text(encoding="utf-8") == text if file.exists() else text == "[]"
+            if self.archive.is_present() and not is_current:
+                with scratch_file(self.archive.scratch) as scratch:
+                    scratch.touch(mode=0o600)
+                    write_text(scratch, [text])
+                    put_in_place(scratch, file)
+        self.events.changed()
 
     def document(self, id: int) -> Document:
         """A document that the user asks for by its id."""
@@ -125,7 +146,7 @@ class Service:
         try:
             await self.archive.require()
             for id in ids:
-                document = self.store.documents.get(id)
+                document = self._whole.documents.get(id)
                 with scratch_file(self.archive.scratch) as scratch:
                     write_text(scratch, self.store.archive_json(document))
                     await asyncio.to_thread(put_in_place, scratch, self.archive.pending_json(id))

@@ -69,7 +69,7 @@ async def approve(service: Service, id: int, number: int, based_on: int | None =
         _require_read(page)
         draft = draft_of(page)
         for finding in document.findings:
-            finding.is_accepted = True
+            finding.is_accepted |= finding.severity != "question"
         edit = confirmation(draft, list(draft.doubts), len(page.edits))
         _add(service, document, page, replace(edit, accepts=open_concerns(page)))
 
@@ -78,7 +78,7 @@ async def accept_scan(service: Service, id: int) -> None:
     """Say that a scan will do, despite its damage and its warnings. Its doubted words stay as they are."""
     async with service.editing(id) as document:
         for finding in document.findings:
-            finding.is_accepted = True
+            finding.is_accepted |= finding.severity != "question"
         summaries = service.store.pages.summaries(id)
         is_blank = all(each.verdict == "blank" for each in summaries)
         has_warnings = is_blank or any(each.severity == "blocker" for each in document.findings)

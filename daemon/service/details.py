@@ -11,25 +11,33 @@ from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.store import Store
 from scanward.daemon.fields.typed import typed_amount, typed_day
-from scanward.daemon.model.document import DETAILS, Change, Document
+from scanward.daemon.model.document import CUSTOM, DETAILS, Change, Document
 from scanward.daemon.model.errors import BadValue, NotFound, UsageError
+from scanward.daemon.service import oddities
 from scanward.daemon.service.core import Service, let_name_follow
 from scanward.daemon.service.learning import unique
 from scanward.daemon.service.sources import is_same_source
 
-# Each is a text or None, but `labels` is a list and `keep` is yes, no or None.
+# Each is a text or None, but `labels` is a list, `custom` has texts by name, and `keep` and `paid` are yes, no or None.
 Details = dict[str, Any]
 
 # A folder's name, which becomes a label, may be this long.
 _MAX_FIELD_CHARACTERS = 255
 _MAX_LABELS = 50
+_COMPARED = {"sender", "date", "kind", "total", "reference", "iban"}
+_CHECKED_LIKE = {"date": "date", "amount": "total"}
 
 
 async def set_details(
     service: Service, ids: list[int], given: Details, add: Sequence[str] = (), remove: Sequence[str] = ()
 ) -> list[int]:
     """Set fields, and add and remove labels. None or an empty text clears a field. Returns the ids that changed."""
-    values = {key: checked(key, value, service.date_order) for key, value in given.items()}
+    values = {key: checked(key, value, service.date_order) for key, value in given.items() if key != "custom"}
+    values |= _own_fields(service, given.get("custom") or {})
+    if values.get("owner") not in (None, *(each.name for each in service.store.settings.accounts.all().values())):
+        raise BadValue("owner", f"there is no user {values['owner']}.")
+    if list(values) == ["paid"] and not (add or remove):
+        ids = _with_those_tied(service, ids)
     async with service.editing_all(ids) as documents:
         steps = [len(document.owner.history) for document in documents]
         for document in documents:
@@ -38,7 +46,42 @@ async def set_details(
                 set_as_owner(service, document, values | {"labels": _relabelled(labels, add, remove)})
             else:
                 set_as_owner(service, document, values)
-    return [each.id for each, count in zip(documents, steps, strict=True) if len(each.owner.history) > count]
+    changed = [each.id for each, count in zip(documents, steps, strict=True) if len(each.owner.history) > count]
+    for id in changed if "owner" in values else ():
+        await _forget_elsewhere(service.asked_by(None, {}), id)
+    return changed
+
+
+def _own_fields(service: Service, given: dict[str, Any]) -> Details:
+    """A field that has been given a type is checked as a date or a total is."""
+    like = {each.name: _CHECKED_LIKE.get(each.type) for each in service.store.settings.fields.all().values()}
+    if len(given) > _MAX_LABELS or not all(map(one_line, given)):
+        raise UsageError(f"give {_MAX_LABELS} fields of your own at most, each with a name.")
+    values = {}
+    for typed, value in given.items():
+        name = _within_limit("field's name", typed)
+        try:
+            values[CUSTOM + name] = checked(like.get(name) or "value", value, service.date_order)
+        except BadValue as error:
+            raise BadValue(CUSTOM + name, str(error)) from None
+    return values
+
+
+def _with_those_tied(service: Service, ids: list[int]) -> list[int]:
+    """A bill, its reminders and its duplicates are paid together."""
+    found = list(ids)
+    for id in found:
+        found += [each for each in service.store.documents.tied_to(service.document(id).id) if each not in found]
+    return found
+
+
+async def _forget_elsewhere(service: Service, id: int) -> None:
+    """What the documents from its source say of one that has a new owner, and it of them, is found anew."""
+    for other in {id, *service.store.names.with_keys(service.document(id).source_keys)}:
+        async with service.changing(other, refile=False) as document:
+            if other == id or id in [*document.found.learnt.values(), *(each.other for each in document.findings)]:
+                service.store.queue.request_fields(other)
+                service.store.queue.request_filing(other)
 
 
 def _relabelled(labels: list[str], add: Sequence[str], remove: Sequence[str]) -> Any:
@@ -51,6 +94,8 @@ def set_as_owner(service: Service, document: Document, values: Details) -> None:
     unsure = document.fields.to_check
     if changed := {key: value for key, value in values.items() if value != _detail_of(document, key) or key in unsure}:
         _record(service, document, changed, Change("details"))
+        if changed.keys() & _COMPARED and document.found.confidence:
+            oddities.compare(service.for_document(document), document)
 
 
 def _record(service: Service, document: Document, values: Details, change: Change) -> None:
@@ -132,7 +177,7 @@ async def keep_blanks(service: Service, id: int) -> None:
 
 
 def _detail_of(document: Document, key: str) -> Any:
-    if key == "keep":
+    if key in ("keep", "owner") or key.startswith(CUSTOM):
         return document.owner.details.get(key)
     return document.owner.labels if key == "labels" else getattr(document.fields, key)
 
@@ -162,7 +207,7 @@ def restore_details(store: Store, document: Document, change: Change) -> None:
 
 def checked(key: str, value: Any, order: DateOrder | None = None) -> Any:
     """A detail as it is stored, from how it was typed."""
-    if key == "keep":
+    if key in ("keep", "paid"):
         return value
     if key == "labels":
         labels = unique([_within_limit("label", label) for label in value or [] if one_line(label)])
@@ -195,4 +240,4 @@ def _iban(text: str) -> str:
     return compact(text)
 
 
-_CHECKS = {"total": typed_amount, "currency": _currency, "iban": _iban, "kind": str.lower}
+_CHECKS = {"total": typed_amount, "currency": _currency, "iban": _iban, "kind": str.lower, "owner": str.lower}

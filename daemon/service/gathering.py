@@ -45,11 +45,11 @@ async def put_together(service: Service, ids: list[int]) -> None:
         if len(readable) > 1 and not note:
             keys = collated(*parts) if is_duplex else [key for part in parts for key in part]
             oldest = pages.documents[min(readable)]
-            stack = oldest.progress.stack
+            stack, may_be_several = oldest.progress.stack, oldest.progress.may_be_several
             lists |= {id: [] for id in sorted(readable)}
             lists[oldest.id] = keys
             record(service, pages, lists)
-            oldest.progress.stack = stack  # separator sheets in it still count
+            oldest.progress.stack, oldest.progress.may_be_several = stack, may_be_several  # it is still to be split
 
 
 def _why_not_collated(documents: list[Document]) -> str | None:

@@ -7,6 +7,7 @@ from scanward.daemon.archive.names import unread_stem
 from scanward.daemon.model.document import Change, Document, Filed, Files, OwnerChanges, Progress, Status, now
 from scanward.daemon.model.findings import OF_ARRIVAL
 from scanward.daemon.model.page import Page, PageKey
+from scanward.daemon.service import questions
 from scanward.daemon.service.core import Service, let_name_follow
 
 
@@ -15,6 +16,8 @@ class PageLists:
 
     def __init__(self, service: Service, documents: list[Document]) -> None:
         self._service = service
+        # The parts of what the owner has not looked at are new too.
+        self._is_unseen = bool(questions.new_among(service, [each.id for each in documents[:1]]))
         self.documents = {document.id: document for document in documents}
         self._kept = {id: list(service.store.pages.of(id)) for id in self.documents}
         self._aside = {id: service.store.pages.set_aside(id) for id in self.documents}
@@ -34,6 +37,7 @@ class PageLists:
         files = Files(like.files.original, f"{unread_stem(id, like.name)}.json")
         document = Document(id, deepcopy(like.arrival), Filed(files))
         document.owner = OwnerChanges(list(like.owner.labels), keep_blanks=like.owner.keep_blanks)
+        document.owner.details = {"owner": like.owner.user} if like.owner.user else {}
         document.add_findings(like.findings_with(*OF_ARRIVAL))
         document.progress = Progress("done", stack="checked")
         self._service.store.documents.save(document)
@@ -57,7 +61,8 @@ class PageLists:
                 document.owner.deleted, document.owner.absorbed_by = now(), heir
                 document.progress.separators = []
             self._service.commit_edit(document)
-        self._service.store.documents.set_new([id for id in lists if not self._kept[id]], is_new=True)
+        if self._is_unseen:
+            self._service.store.documents.set_new([id for id, keys in lists.items() if keys], is_new=True)
         return sorted(lists, key=lambda id: len(self._kept[id]) - len(lists[id]))
 
     def _fill(self, document: Document, pages: list[Page], aside: list[Page]) -> None:

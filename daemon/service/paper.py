@@ -10,6 +10,7 @@ from scanward.daemon.db.filters import Filter
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.setup import Keeping
+from scanward.daemon.model.shredding import faults_of
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import Listing
 from scanward.daemon.service.questions import as_they_stand, require_archive
@@ -108,3 +109,12 @@ def _is_same_paper(service: Service, old: Document, new: Document) -> bool:
 
 def _words(service: Service, id: int) -> set[str]:
     return set(searchable(service.store.pages.first_words(id)).split())
+
+
+def early_verdict(service: Service, id: int) -> Json:
+    """Whether a scan has been `judged`, and its `faults`. This need not wait for the model."""
+    document, waiting = service.document(id), service.store.queue.work_counts(id)
+    if document.status.state == "failed":
+        return {"judged": True, "faults": document.status.shred_blockers}
+    is_judged = document.status.state != "queued" and not (waiting["quick"] or waiting["layout"])
+    return {"judged": is_judged, "faults": faults_of(document, service.store.pages.by_status(id)) if is_judged else []}

@@ -4,12 +4,14 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from difflib import get_close_matches
+from statistics import mode
 
 from scanward.daemon.basics.text import capitalized
 from scanward.daemon.db.documents import Selection
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.matching import Match
 from scanward.daemon.db.names import KEYS
+from scanward.daemon.db.search import Results
 from scanward.daemon.export.public_json import Json, document_data
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import Unavailable, UsageError
@@ -18,6 +20,7 @@ from scanward.daemon.service.listing import VERDICTS, Listing
 from scanward.daemon.text.harm import harm_of
 
 _DEFAULT_DOCUMENTS, _DEFAULT_HITS, _DEFAULT_DOUBTS = 50, 20, 20
+_FEW_HITS, _SIMILAR, _AMOUNTS_SHOWN = 20, 5, 60
 
 
 async def as_they_stand(service: Service, documents: Iterable[Document]) -> list[Json]:
@@ -85,15 +88,22 @@ def every_listed(service: Service, listing: Listing) -> Iterator[Json]:
     return (document_data(service.document(id)) for id in every_id(service, listing))
 
 
-def search(service: Service, listing: Listing, match: Match | None = None) -> Json:
-    """The hits for a query."""
+def search(service: Service, listing: Listing, match: Match | None = None, *, counts: bool = True) -> Json:
+    """The hits for a query. Where they are few, near ones follow. Without `counts`, only these are counted."""
     match = match or match_of(service, listing)
-    found = service.store.search.hits(match, _limit(listing, _DEFAULT_HITS), listing.offset, listing.sort)
+    found = service.store.search.hits(
+        match, _limit(listing, _DEFAULT_HITS), listing.offset, listing.sort, counts=counts
+    )
+    if listing.offset == 0 and len(found.hits) < (room := min(_limit(listing, _DEFAULT_HITS), _FEW_HITS)):
+        near = service.store.search.near_hits(match, room - len(found.hits))
+        found = Results(found.hits + near, found.count + len(near))
     return asdict(found) | {"offset": listing.offset, "hint": None if found.count else _hint(service, match)}
 
 
 def _hint(service: Service, match: Match) -> str | None:
     """Why a search may have found nothing."""
+    for hit in service.store.search.near_hits(match, 1):
+        return f"Did you mean {' '.join(hit.snippet[start:end] for start, end in hit.marks[:1]) or 'a word like it'}?"
     if match.query.mistake or not match.wanted.conditions:
         return match.query.mistake
     in_use = names(service)
@@ -105,6 +115,30 @@ def _hint(service: Service, match: Match) -> str | None:
             suggestion = f" Did you mean {close[0]}?" if close else ""
             return f"No document has the {key} {value.casefold()}.{suggestion}"
     return None
+
+
+async def similar(service: Service, id: int) -> list[Json]:
+    """The documents that are most like one, the likeliest first."""
+    document = service.document(id)
+    ids = service.store.search.like(id, f"{document.heading} {service.store.pages.first_words(id)}", _SIMILAR)
+    return await as_they_stand(service, map(service.document, ids))
+
+
+def amounts(service: Service, sender: str) -> Json:
+    """A sender's latest totals in its usual `currency`, oldest first, without reminders and duplicates."""
+    found = service.store.documents.select(Filter.of(sender_is=sender), sort="date").documents(_AMOUNTS_SHOWN)
+    bills = [each for each in found if each.fields.total and each.fields.date and not _is_a_repeat(each)]
+    currency = mode([each.fields.currency for each in bills] or [None])
+    points = [
+        {"document": each.id, "date": each.fields.date, "total": each.fields.total}
+        for each in reversed(bills)
+        if each.fields.currency == currency
+    ]
+    return {"currency": currency, "amounts": points}
+
+
+def _is_a_repeat(document: Document) -> bool:
+    return document.fields.kind == "reminder" or any(each.code == "duplicate" for each in document.questions)
 
 
 def names(service: Service) -> Json:
@@ -137,6 +171,11 @@ def new_count(service: Service) -> int:
 def new_among(service: Service, ids: list[int]) -> list[int]:
     """Those of some documents that the owner has not looked at."""
     return service.store.documents.select(Filter(flags=("new",)).among(ids)).ids()
+
+
+def visible_among(service: Service, ids: Iterable[int]) -> list[int]:
+    """Those of some ids that the user may hear of."""
+    return sorted(id for id in ids if service.user is None or service.store.documents.exists(id))
 
 
 def doubt_count(service: Service) -> int:

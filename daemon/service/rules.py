@@ -3,10 +3,10 @@
 from dataclasses import asdict, replace
 
 from scanward.daemon.db.filters import Filter
-from scanward.daemon.db.settings import Rule as Rule
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.document import BY_RULE, Document, now
 from scanward.daemon.model.errors import NotFound, UsageError
+from scanward.daemon.model.settings import Rule
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.details import checked, set_details
 from scanward.daemon.service.learning import unique
@@ -18,7 +18,7 @@ _MAX_RULES = 200
 
 def listed(service: Service) -> list[Json]:
     """Each rule, with how many filed documents it matches."""
-    return [described(service, id) for id in service.store.settings.rules()]
+    return [described(service, id) for id in service.store.settings.rules.all()]
 
 
 def described(service: Service, id: int) -> Json:
@@ -28,46 +28,50 @@ def described(service: Service, id: int) -> Json:
 
 def add(service: Service, rule: Rule) -> int:
     """Store a rule, which holds for what comes from now on. Returns its id."""
-    rule = replace(rule, labels=checked("labels", rule.labels), kind=checked("kind", rule.kind), made=now())
-    if not (rule.query.strip() and (rule.labels or rule.kind or rule.keep)):
-        raise UsageError("a rule needs a search, and a label, a kind or keep to give to what that finds.")
-    if len(service.store.settings.rules()) >= _MAX_RULES:
+    rule = replace(rule, labels=checked("labels", rule.labels), kind=checked("kind", rule.kind))
+    rule = replace(rule, sender=checked("sender", rule.sender), made=now(), user=service.user)
+    if not (rule.query.strip() and (rule.labels or rule.kind or rule.keep or rule.sender)):
+        raise UsageError("a rule needs a search, and a label, a kind, a sender or keep to give to what that finds.")
+    if len(service.store.settings.rules.all()) >= _MAX_RULES:
         raise UsageError(f"there may be {_MAX_RULES} rules at most. Join some with OR.")
     _matching(service, rule)
-    return service.store.settings.add_rule(rule)
+    id = service.store.settings.rules.put(rule)
+    service.secure_settings()
+    return id
 
 
 def remove(service: Service, id: int) -> None:
     """What it has given stays."""
     _rule(service, id)
-    service.store.settings.remove_rule(id)
+    service.store.settings.rules.remove(id)
+    service.secure_settings()
 
 
 async def apply_to_filed(service: Service, id: int) -> list[int]:
     """Give what a rule gives to all that it matches, as the owner's change. Returns the ids that changed."""
     rule = _rule(service, id)
-    given = {key: value for key, value in (("kind", rule.kind), ("keep", rule.keep)) if value}
+    given = {key: value for key, value in (("kind", rule.kind), ("keep", rule.keep), ("sender", rule.sender)) if value}
     return await set_details(service, _matching(service, rule), given, rule.labels)
 
 
 def apply_all(service: Service, document: Document) -> None:
     """Give a document whose fields were just found, and saved, what the rules of its time give."""
     store, found, owner = service.store, document.found, document.owner
-    for rule in store.settings.rules().values():
+    for rule in store.seen_by(owner.user).settings.rules.all().values():
         match = store.search.match(rule.query, Filter().among([document.id]), service.date_order)
         if rule.made > document.arrival.received or not store.documents.select(match.wanted, match.documents()).count():
             continue
         if not owner.has_set_labels:
             labels = unique(owner.labels + rule.labels)
             found.automatic_labels, owner.labels = found.automatic_labels + labels[len(owner.labels) :], labels
-        if rule.kind:
-            found.kind, found.confidence["kind"] = rule.kind, BY_RULE
-            found.to_check = [key for key in found.to_check if key != "kind"]
+        for key in (key for key in ("kind", "sender") if getattr(rule, key)):
+            setattr(found, key, getattr(rule, key))
+            found.confidence[key], found.to_check = BY_RULE, [each for each in found.to_check if each != key]
         found.keep = found.keep or rule.keep
 
 
 def _rule(service: Service, id: int) -> Rule:
-    if rule := service.store.settings.rules().get(id):
+    if rule := service.store.settings.rules.all().get(id):
         return rule
     raise NotFound(f"there is no rule {id}. `scanward rule list` shows them.")
 

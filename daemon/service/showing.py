@@ -8,7 +8,7 @@ from scanward.daemon.db.pages import Summary
 from scanward.daemon.db.query import Query
 from scanward.daemon.export.public_json import Json, document_data, page_data, whole_json
 from scanward.daemon.export.tables import tables_of
-from scanward.daemon.model.errors import NotFound
+from scanward.daemon.model.errors import Forbidden, NotFound
 from scanward.daemon.model.page import Page
 from scanward.daemon.model.view import PageView
 from scanward.daemon.service.core import Service
@@ -91,15 +91,31 @@ def shared_files(service: Service, id: int) -> list[Json]:
 
 
 def originals(service: Service, id: int) -> list[Json]:
-    """The files that a document's pages came in, each with the `name` that it had. Those set aside come last."""
+    """The files that a document came in, each with the `name` that it had. Those that hold no page come last."""
     store, document = service.store, service.document(id)
-    files, mails = store.files.originals(id), {mail.original for mail in document.arrival.mails}
+    files, named = store.files.originals(id), {each.original: each.name for each in document.arrival.kept_files}
+    mails = {mail.original for mail in document.arrival.mails} - named.keys()
     found = []
-    for sha256 in dict.fromkeys([*store.pages.hashes(id), *files]):
-        holders = (each for each in store.documents.with_hash(sha256) if each.arrival.sha256 == sha256)
-        name = next((each.name for each in sorted(holders, key=lambda each: each.id == id)), document.name)
-        found += [] if files[sha256] in mails else [{"file": files[sha256], "name": name}]
+    for sha256 in dict.fromkeys([document.arrival.sha256, *store.pages.hashes(id), *files]):
+        holders = sorted(store.documents.with_hash(sha256), key=lambda each: each.id == id)
+        names = (each.name for each in holders if each.arrival.sha256 == sha256)
+        if (
+            (name := named.get(files[sha256]) or next(names, None))
+            and files[sha256] not in mails
+            and _may_hand_out(service, id, sha256)
+        ):
+            found.append({"file": files[sha256], "name": name})
     return found
+
+
+def _may_hand_out(service: Service, id: int, sha256: str) -> bool:
+    """A stack or a zip may also hold another user's document, which a copy of one and the same file does not."""
+    everything = service.asked_by(None, {}).store
+    hidden = [each for each in everything.documents.with_hash(sha256) if not service.store.documents.exists(each.id)]
+    return not any(
+        each.arrival.received == service.document(id).arrival.received or sha256 != each.arrival.sha256
+        for each in hidden
+    )
 
 
 def set_aside(service: Service, id: int) -> list[Json]:
@@ -109,7 +125,10 @@ def set_aside(service: Service, id: int) -> list[Json]:
 
 def file(service: Service, id: int, kind: str) -> Path | None:
     """A document's pdf, markdown, json or original, if that is at its place."""
-    name = getattr(service.document(id).files, kind)
+    document = service.document(id)
+    if kind == "original" and not _may_hand_out(service, id, document.arrival.sha256):
+        raise Forbidden("its original also holds another user's document. Take its PDF.")
+    name = getattr(document.files, kind)
     return service.archive.path(name) if name and service.archive.path(name).exists() else None
 
 

@@ -1,13 +1,16 @@
-"""Splitting a stack at its separator sheets, and joining it again."""
+"""Splitting a stack at its separator sheets or where its documents begin, and joining it again."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from scanward.daemon.model.document import Document
+from scanward.daemon.model.document import Document, KeptFile
 from scanward.daemon.model.errors import UsageError
+from scanward.daemon.model.findings import Finding
+from scanward.daemon.model.heads import Head
 from scanward.daemon.model.page import Page, PageKey, Source
 from scanward.daemon.service.arranging import arranging, record
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.page_lists import PageLists
+from scanward.daemon.service.sources import is_same_source
 
 
 async def split_at_separators(service: Service, id: int) -> None:
@@ -16,18 +19,76 @@ async def split_at_separators(service: Service, id: int) -> None:
         if service.store.queue.task_of(id) != "split":
             return
         stack = pages.documents[id]
-        stack.progress.stack = "checked"
+        stack.progress.stack, stack.progress.may_be_several = "checked", False
         sheets = [pages.pages[key] for key in pages.keys(id)]
         runs = [list(run) for is_separator, run in groupby(sheets, _is_separator) if not is_separator]
         # A duplex scanner also scans the separator's back.
-        parts = [run for run in runs if not all(map(_is_blank, run))]
+        parts = [run[1:] if run[0] is not sheets[0] and _is_blank(run[0]) else run for run in runs]
+        parts = [part for part in parts if not all(map(_is_blank, part))]
         for part in parts or [sheets]:
             part_id = pages.new_document(stack) if lists else id
             lists[part_id] = [page.key for page in part]
         kept = {key for keys in lists.values() for key in keys}
-        left_out = [page.source.index for page in sheets if page.key not in kept]
+        left_out = [
+            page.source.index for page in sheets if page.key not in kept and page.key[0] == stack.arrival.sha256
+        ]
         for part_id in lists:
             pages.documents[part_id].progress.separators = list(left_out)
+
+
+async def split_as_found(service: Service, id: int, heads: list[Head], cut_out: list[Source]) -> None:
+    """Split where it is sure, as a step that can be undone, and ask about the rest.
+
+    `cut_out` are the receipts of a single page, which is set aside for them.
+    """
+    async with arranging(service, [id]) as (pages, lists):
+        if service.store.queue.task_of(id) != "split":
+            return
+        stack, keys = pages.documents[id], pages.keys(id)
+        stack.progress.may_be_several = False
+        sure, unsure = beginnings(heads)
+        if cut_out and not pages.pages[keys[0]].edits:
+            made = [Page(0, source, wanted="reading") for source in cut_out]
+            pages.pages |= {page.key: page for page in made}
+            stack.arrival.kept_files.append(KeptFile(stack.files.original, stack.name))
+            parts = [[page.key] for page in made]
+        else:
+            parts = [keys[start - 1 : end - 1] for start, end in pairwise([1, *sure, len(keys) + 1])]
+        for part in parts:
+            lists[pages.new_document(stack) if lists else id] = part
+        if len(parts) > 1:
+            record(service, pages, lists)
+            stack.owner.history[-1].made = [key for part in parts for key in part if key not in keys]
+        for part_id, part in lists.items():
+            doubted = [part.index(keys[number - 1]) + 1 for number in unsure if keys[number - 1] in part]
+            pages.documents[part_id].add_findings(_question(doubted))
+        if len(parts) == 1:
+            lists.clear()
+            service.commit(stack, refile=True)
+
+
+def beginnings(heads: list[Head]) -> tuple[list[int], list[int]]:
+    """The pages at which another document surely begins, and those at which one may."""
+    sure, unsure = [], []
+    first = heads[0] if heads else Head(0)
+    for before, head in pairwise(heads):
+        has_both = bool(head.date and first.date)
+        is_another = has_both and not is_same_source(list(first.source_keys), list(head.source_keys))
+        is_unfinished = bool(before.number and before.number != before.total)
+        if not head.may_begin or (has_both and not (is_another or head.number or head.date != first.date)):
+            continue
+        is_numbered_anew = head.number == 1 and has_both and (is_another or head.date != first.date)
+        if is_numbered_anew or (is_another and head.is_sure and not is_unfinished):
+            sure.append(head.page)
+        elif is_another or not is_unfinished:
+            unsure.append(head.page)
+        first = head if head.date else first
+    return sure, unsure
+
+
+def _question(numbers: list[int]) -> list[Finding]:
+    text = f"Another document may begin at page {', '.join(map(str, numbers))}."
+    return [Finding("several_documents", text, numbers[0])] if numbers else []
 
 
 def _is_blank(page: Page) -> bool:
@@ -40,7 +101,7 @@ def _is_separator(page: Page) -> bool:
 
 async def join(service: Service, id: int) -> int:
     """Put a stack's parts and separators together, and return the id of the whole. Deleted parts stay deleted."""
-    named = service.store.documents.get(id)
+    named = service.document(id)
     ids = [part.id for part in service.store.documents.with_hash(named.arrival.sha256) if _is_live_part(part)]
     if not named.progress.separators or not ids:
         raise UsageError(f"document {id} is not part of a stack that was split and is still there.")

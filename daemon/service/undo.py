@@ -3,6 +3,7 @@
 from scanward.daemon.model.document import Change, Document
 from scanward.daemon.model.errors import Stale, UsageError
 from scanward.daemon.model.page import Page
+from scanward.daemon.service import oddities
 from scanward.daemon.service.arranging import arranging, put_back
 from scanward.daemon.service.core import Service, let_name_follow, require_alive
 from scanward.daemon.service.corrections import switch_photo, turn
@@ -19,6 +20,8 @@ async def undo(service: Service, id: int) -> Change:
         _take_off(document, change)
         if change.page is None:
             restore_details(service.store, document, change)
+            if document.found.confidence:
+                oddities.compare(service.for_document(document), document)
         else:
             _undo_on_page(service, document, service.store.pages.get(id, change.page), change)
     return change

@@ -26,7 +26,7 @@ def flattened(photo: Image.Image, flattening: Flattening, pixels: int) -> Image.
     area = min(pixels, across * down * _OVERSAMPLING**2)
     aspect = flattening.width / flattening.height
     size = max(round(math.sqrt(area * aspect)), 2), max(round(math.sqrt(area / aspect)), 2)
-    return Image.fromarray(_evenly_lit(resampled(np.asarray(photo), mesh, size)))
+    return Image.fromarray(evenly_lit(resampled(np.asarray(photo), mesh, size)))
 
 
 def extent_of(mesh: NDArray[np.float32]) -> tuple[float, float]:
@@ -51,7 +51,8 @@ def _weights(pixels: int, points: int) -> NDArray[np.float32]:
     return np.asarray(np.maximum(1 - abs(places[:, None] - np.arange(points)), 0), np.float32)
 
 
-def _evenly_lit(sheet: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def evenly_lit(sheet: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """A sheet without its shadows."""
     height, width = sheet.shape[:2]
     size = _LIGHT_WIDTH, max(round(_LIGHT_WIDTH * height / width), 1)
     small = cv2.resize(sheet, size, interpolation=cv2.INTER_AREA)

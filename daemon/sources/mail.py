@@ -12,14 +12,22 @@ from pathlib import Path
 
 import nh3
 
-from scanward.daemon.basics.limits import MAX_ATTACHMENTS, MAX_MAIL_BYTES, MAX_MAIL_DEPTH
+from scanward.daemon.basics.limits import MAX_ATTACHMENTS, MAX_DEPTH, MAX_MAIL_BYTES
 from scanward.daemon.basics.text import display_name, one_line
-from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.errors import BadFile, PastLimit
+from scanward.daemon.sources.charsets import as_a_browser_reads
+from scanward.daemon.sources.markup import harmless, lines_as_html
+from scanward.daemon.sources.outlook import from_outlook, is_outlook
 
 _MAX_NAME = 200
 _SHOWN_HEADERS = ("From", "To", "Date", "Subject")
-_TAGS = {"p", "br", "div", "b", "strong", "i", "em", "ul", "ol", "li", "blockquote", "pre", "h1", "h2", "h3", "h4"}
-_TAGS |= {"table", "thead", "tbody", "tr", "td", "th"}
+# Signatures and the like, which belong to the message and say nothing.
+_TRIMMINGS = (
+    "application/pkcs7-signature",
+    "application/x-pkcs7-signature",
+    "application/pgp-signature",
+    "text/x-amp-html",
+)
 _BLOCK_END = re.compile(r"<[bh]r>|</(?:p|div|li|tr|pre|blockquote|h\d)>")
 _CELL_END = re.compile(r"</t[dh]>")
 # A smaller image is a logo or a tracking pixel. One that the text itself shows must be as large as a photo.
@@ -50,18 +58,20 @@ def parse(path: Path) -> EmailMessage:
     """A saved message."""
     if path.stat().st_size > MAX_MAIL_BYTES:
         raise BadFile(f"is an e-mail of more than {MAX_MAIL_BYTES // 1024**2} MiB. Save its attachments instead.")
+    if is_outlook(content := path.read_bytes()):
+        return from_outlook(content)
     try:
-        return BytesParser(policy=policy.default).parsebytes(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        return BytesParser(policy=policy.default).parsebytes(content.removeprefix(b"\xef\xbb\xbf"))
     except RecursionError:
         raise _too_deep() from None
 
 
-def _too_deep() -> BadFile:
-    return BadFile(f"has messages within messages more than {MAX_MAIL_DEPTH} deep. Save its attachments instead.")
+def _too_deep() -> PastLimit:
+    return PastLimit(f"has messages within messages more than {MAX_DEPTH} deep. Save its attachments instead.")
 
 
 def attachments(message: EmailMessage) -> list[Attachment]:
-    """Every part with content, those of forwarded messages too."""
+    """Every part that is not the text itself, those of forwarded messages too."""
     parts = list(_leaves(message, 0))
     texts = b"".join(_bytes(part) for part in parts if part.get_content_type() == "text/html")
     shown = set(re.findall(rb"cid:([^\"'\s>)]+)", texts))
@@ -72,10 +82,15 @@ def attachments(message: EmailMessage) -> list[Attachment]:
             str(part.get("Content-ID", "")).strip("<> ").encode(errors="replace") in shown,
         )
         for part in parts
+        if not _is_text(part) and part.get_content_type() not in _TRIMMINGS
     ]
-    if len(found) > MAX_ATTACHMENTS:
-        raise BadFile(f"has more than {MAX_ATTACHMENTS} parts. Save its attachments instead.")
+    if len(parts) > MAX_ATTACHMENTS:
+        raise PastLimit(f"has more than {MAX_ATTACHMENTS} parts. Save its attachments instead.")
     return found
+
+
+def _is_text(part: EmailMessage) -> bool:
+    return not part.is_attachment() and part.get_content_type() in ("text/html", "text/plain")
 
 
 def _file_name(part: EmailMessage) -> str:
@@ -85,7 +100,7 @@ def _file_name(part: EmailMessage) -> str:
 
 
 def _leaves(part: EmailMessage, depth: int) -> Iterator[EmailMessage]:
-    if depth > MAX_MAIL_DEPTH:
+    if depth > MAX_DEPTH:
         raise _too_deep()
     if not part.is_multipart():
         yield part
@@ -101,18 +116,12 @@ def _bytes(part: EmailMessage) -> bytes:
 
 def as_html(message: EmailMessage) -> str:
     """Its headers and its text, and that of the messages that it forwards. Nothing in it can load anything."""
-    try:
-        return _headers_as_html(message) + _parts_as_html(message)
-    except LookupError:
-        raise BadFile("is an e-mail in an unknown character set. Save it as PDF instead.") from None
+    return _headers_as_html(message) + _parts_as_html(message)
 
 
 def plain_text(message: EmailMessage) -> str:
     """What `as_html` shows below the message's own headers, without markup."""
-    try:
-        parted = _BLOCK_END.sub("\n", _CELL_END.sub(" ", _parts_as_html(message)))
-    except LookupError:
-        return "Its text is in an unknown character set."
+    parted = _BLOCK_END.sub("\n", _CELL_END.sub(" ", _parts_as_html(message)))
     rows = html.unescape(nh3.clean(parted, tags=set())).splitlines()
     return "\n".join(filter(None, map(one_line, rows)))
 
@@ -131,11 +140,10 @@ def _parts_as_html(part: EmailMessage) -> str:
         return next(filter(None, map(_parts_as_html, reversed(_inner_parts(part)))), "")
     if part.is_multipart():
         return "".join(map(_parts_as_html, _inner_parts(part)))
-    if part.is_attachment() or kind not in ("text/html", "text/plain"):
+    if not _is_text(part):
         return ""
-    if kind == "text/html":
-        return nh3.clean(part.get_content(), tags=_TAGS, attributes={}, clean_content_tags={"script", "style", "title"})
-    return "".join(f"<div>{html.escape(row) or '&nbsp;'}</div>" for row in part.get_content().splitlines())
+    text = as_a_browser_reads(_bytes(part), part.get_content_charset(), is_html=kind == "text/html")
+    return harmless(text) if kind == "text/html" else lines_as_html(text)
 
 
 def _inner_parts(part: EmailMessage) -> list[EmailMessage]:

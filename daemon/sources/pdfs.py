@@ -12,10 +12,11 @@ from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.geometry import centre, contains
 from scanward.daemon.model.page import Box, Line, Original
 from scanward.daemon.sources import concealed, pdf_text
-from scanward.daemon.sources.mail_pages import printed_mail
+from scanward.daemon.sources.printing import printed_mail
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
+MAIL_SUFFIXES = (".eml", ".msg")
 # An image that covers this share of a page is its scan, and hides what was drawn before it.
 _WHOLE_PAGE = 0.8
 # Images that cover this share of a page may be a scan, even if it has some text of its own.
@@ -24,7 +25,7 @@ _SCAN_SHARE = 0.4
 _MOST_UNKNOWN = 0.1
 # A filled path of more segments than this may be a letter.
 _SEGMENTS_OF_A_SHAPE = 8
-_INVOICE_FILES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
+INVOICE_FILES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
 _MAX_INVOICE_BYTES = 5_000_000
 _ICONS = (pymupdf.PDF_ANNOT_TEXT, pymupdf.PDF_ANNOT_FILE_ATTACHMENT, pymupdf.PDF_ANNOT_SOUND, pymupdf.PDF_ANNOT_CARET)
 _LEAST_PIXELS = 2_000_000
@@ -45,7 +46,7 @@ class Contents:
 def open_pdf(original: Original) -> pymupdf.Document:
     """A stored PDF, unlocked; or a stored e-mail as one."""
     original.path.stat()  # a missing file is the disk's fault, not the file's
-    if original.path.suffix == ".eml":
+    if original.path.suffix in MAIL_SUFFIXES:
         return pymupdf.open("pdf", printed_mail(original.path))
     try:
         pdf = pymupdf.open(original.path, filetype="pdf")
@@ -131,7 +132,7 @@ def attached_invoice(pdf: pymupdf.Document) -> bytes | None:
     """The XML of a Factur-X or ZUGFeRD invoice."""
     for at in range(pdf.embfile_count()):
         about = pdf.embfile_info(at)
-        if about["filename"].lower() in _INVOICE_FILES and about["size"] <= _MAX_INVOICE_BYTES:
+        if about["filename"].lower() in INVOICE_FILES and about["size"] <= _MAX_INVOICE_BYTES:
             xml: bytes = pdf.embfile_get(at)
             return xml
     return None

@@ -28,7 +28,7 @@ class Sheet:
 
 def is_pdf(original: Original) -> bool:
     """An e-mail is read as the PDF that it prints to."""
-    return original.path.suffix in (".pdf", ".eml")
+    return original.path.suffix in (".pdf", *pdfs.MAIL_SUFFIXES)
 
 
 @lru_cache(maxsize=4)

@@ -32,13 +32,16 @@ async def run(settings: Notify, notices: Notices, pool: Pool, is_busy: Callable[
 
     while settings.urls:
         seen = notices.signal.version
-        if not (notices.problems or notices.done_count):
+        if not (notices.problems or notices.done_count or notices.due):
             await notices.signal.wait(seen)
             continue
         await asyncio.sleep(settings.quiet_seconds)
         if problems := list(notices.problems):
             notices.problems.clear()
             await tell(counted(len(problems), "problem"), problems[:LISTED], len(problems))
+        if due := notices.due:
+            notices.due = []
+            await tell(f"{len(due)} due soon", due[:LISTED], len(due))
         if notices.done_count and seen == notices.signal.version and not is_busy():
             headings, count = notices.done_headings, notices.done_count
             to_review = f", {notices.to_review} to review" if notices.to_review else ""

@@ -7,14 +7,14 @@ from argon2 import PasswordHasher
 
 from scanward.daemon.basics.files import put_in_place, scratch_file
 from scanward.daemon.config.settings import Config
+from scanward.daemon.service.accounts import SETUP_PASSWORD
 
-FILE = "web-password"
 _RANDOM_BYTES = 12
 
 
 def is_needed(config: Config) -> bool:
     """Whether no one but the daemon's own user could use the web view."""
-    return not (config.web.password_hash or config.web.token_file or os.path.exists(config.state / FILE))
+    return not (config.web.password_hash or config.web.token_file or os.path.exists(config.state / SETUP_PASSWORD))
 
 
 def make(config: Config) -> str:
@@ -24,11 +24,11 @@ def make(config: Config) -> str:
         scratch.touch(mode=0o600, exist_ok=False)
         scratch.write_text(PasswordHasher().hash(password))
         os.chown(scratch, owner.st_uid, owner.st_gid)
-        put_in_place(scratch, config.state / FILE)
+        put_in_place(scratch, config.state / SETUP_PASSWORD)
     return password
 
 
 def stored_hash(config: Config) -> str | None:
     """The hash of the password that `make` gave, if there is one."""
-    file = config.state / FILE
+    file = config.state / SETUP_PASSWORD
     return file.read_text() if file.exists() else None

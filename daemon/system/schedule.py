@@ -1,11 +1,11 @@
-"""What runs by the clock: the model's hours, backups, verification and emptying the trash."""
+"""What runs by the clock: the model's hours, backups, verification, emptying the trash, and what is due."""
 
 import asyncio
 import json
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.combining import OrTrigger
@@ -15,8 +15,9 @@ from apscheduler.triggers.interval import IntervalTrigger
 from scanward.daemon.archive import backup, verify
 from scanward.daemon.basics.files import replace_text
 from scanward.daemon.config.settings import Moment, hours_of, moment_of
+from scanward.daemon.db.visibility import HOUSEHOLD
 from scanward.daemon.model.errors import ScanwardError, blame_for, is_bug
-from scanward.daemon.service import paper, repair, trash
+from scanward.daemon.service import due, oddities, paper, repair, trash
 from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
@@ -49,6 +50,7 @@ class Upkeep:
             "Verification": (moment_of(settings.verify_at), self._verify),
             "Emptying the trash": (moment_of(settings.empty_trash_at), self._empty_trash),
         }
+        self._jobs["Looking ahead"] = moment_of(config.notify.due_at), self._look_ahead
         if settings.backup_to:
             self._jobs["Backup"] = moment_of(settings.backup_at), self._back_up
         self._record = config.state / "upkeep.json"
@@ -103,6 +105,20 @@ class Upkeep:
             problem = blame_for(error) if is_bug(error) else str(error)
             log.error("%s: %s", name, problem, exc_info=is_bug(error))
             self._notices.failed(f"{name}: {problem}")
+
+    async def _look_ahead(self) -> None:
+        """Each of the household's dates is told of once."""
+        today, household = date.today(), self._service.asked_by(HOUSEHOLD, {})
+        await oddities.notice_missing_statements(self._service, today)
+        coming = {
+            f"{each['document']} {each['field']} {each['day']}": each
+            for each in due.coming(household, today, self._config.notify.due_days)
+        }
+        record = self._config.state / "told-as-due"
+        told = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
+        if self._config.notify.urls and list(coming) != told:
+            self._notices.coming([due.line_of(each) for key, each in coming.items() if key not in told])
+            replace_text(record, ["\n".join(coming)], self._config.state)
 
     async def _empty_trash(self) -> None:
         await trash.empty(self._service, self._config.upkeep.trash_days)

@@ -53,7 +53,9 @@ def stored_status(service: Service) -> Json:
         ],
         "waiting_for": [],
         "inboxes": [
-            {"path": display_name(inbox.path), "mode": inbox.mode, "method": "stopped"} for inbox in config.inbox
+            {"path": display_name(inbox.path), "mode": inbox.mode, "method": "stopped"}
+            for inbox in config.inbox
+            if _is_for(service, inbox.owner)
         ],
         "files": refusals.listed(service),
         "files_settling": 0,
@@ -68,18 +70,26 @@ def stored_status(service: Service) -> Json:
 
 def live_status(service: Service, pipeline: Pipeline, watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Json:
     """What a running daemon says of itself."""
-    status = stored_status(service)
+    status, is_whole = stored_status(service), service.user is None
+    watchers = [each for each in watchers if _is_for(service, each.inbox.owner)]
+    mailboxes = [each for each in mailboxes if _is_for(service, each.owner)]
+    in_hand = [page for page in pipeline.activity.in_hand if service.store.documents.exists(page.job.document)]
     for row, watcher in zip(status["inboxes"], watchers, strict=True):
         row["method"] = watcher.method
     status |= _files(watchers, mailboxes) | _pace(pipeline, status["pages_waiting"], status["files_to_open"])
+    status["history"] = _history(pipeline.activity) if is_whole else [0] * _HISTORY_MINUTES
     status["files"] += refusals.listed(service)
     return status | {
         "running": True,
-        "waiting_for": pipeline.waiting_for(),
-        "reading": [_reading(page, pipeline.host) for page in pipeline.activity.in_hand],
+        "waiting_for": pipeline.waiting_for() if is_whole else pipeline.waits_of_all(),
+        "reading": [_reading(page, pipeline.host) for page in in_hand],
         "servers": [_server(role, server) for role, server in pipeline.host.by_role.items()],
         "notes": pipeline.host.notes + pipeline.activity.streaks.notes,
     }
+
+
+def _is_for(service: Service, owner: str | None) -> bool:
+    return service.user is None or owner in (None, service.user)
 
 
 def _queue_row(store: Store, id: int) -> Json:
@@ -181,5 +191,4 @@ def _pace(pipeline: Pipeline, waiting: dict[str, int], unopened: int) -> Json:
     return {
         "pages_a_minute": round(60 / current, 1) if current else 0.0,
         "seconds_left": round(sum(left[stage] * known[stage] for stage in known)) if is_known else None,
-        "history": _history(activity),
     }

@@ -14,3 +14,10 @@ class Job:
 
     def __call__(self, *arguments: Any) -> Any:
         return getattr(import_module(f"scanward.daemon.{self.module}"), self.name)(*arguments)
+
+
+def load(*jobs: object) -> None:
+    """Import what some jobs need, so that they start at once."""
+    for job in jobs:
+        if isinstance(job, Job):
+            import_module(f"scanward.daemon.{job.module}")

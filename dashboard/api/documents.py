@@ -8,10 +8,10 @@ from aiohttp import web
 from pydantic import Field
 
 from scanward.daemon.export.public_json import Json, describe_change
-from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.inference.programs import cards_for_reading
 from scanward.daemon.model.errors import BadFile, BadValue, UsageError
 from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.splitting import heads_in
 from scanward.daemon.service import (
     arranging,
     corrections,
@@ -27,12 +27,12 @@ from scanward.daemon.service import (
 )
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import PARAMETERS, single
-from scanward.daemon.text.view import view_of
 from scanward.dashboard.api.request import (
     DOCUMENT_PATH,
     Body,
     Change,
     ChangeOfMany,
+    admins_service,
     body_of,
     daemon_of,
     id_of,
@@ -40,12 +40,12 @@ from scanward.dashboard.api.request import (
     optional_body,
     outcome,
     service_of,
+    status_of,
     takes,
 )
 
 routes = web.RouteTableDef()
 
-_PAGES_AT_ONCE = 20
 _ACTIONS: dict[str, Callable[[Service, int], Awaitable[int | None]]] = {
     "retry": rereading.retry,
     "reread": rereading.reread,
@@ -72,6 +72,9 @@ class _Details(Body):
     addressee: str | None = None
     keep: bool | None = None
     labels: list[str] | None = None
+    paid: bool | None = None
+    owner: str | None = None
+    custom: dict[str, str | int | float | None] | None = None
 
 
 class _DetailsOfOne(_Details, Change):
@@ -117,20 +120,20 @@ async def health(request: web.Request) -> web.Response:
 
 @routes.get("/api/v1/status")
 async def status(request: web.Request) -> web.Response:
-    return web.json_response(daemon_of(request).status())
+    return web.json_response(status_of(request))
 
 
 @routes.get("/api/v1/devices")
 async def devices(request: web.Request) -> web.Response:
-    cards = await asyncio.to_thread(cards_for_reading, daemon_of(request).config)
+    cards = await asyncio.to_thread(cards_for_reading, admins_service(request).config)
     return web.json_response({"gpus": [asdict(card) for card in cards]})
 
 
 @routes.post("/api/v1/{action:pause|resume}")
 async def pause(request: web.Request) -> web.Response:
-    rereading.set_paused(service_of(request), request.match_info["action"] == "pause")
+    rereading.set_paused(admins_service(request), request.match_info["action"] == "pause")
     daemon_of(request).try_now()
-    return web.json_response(daemon_of(request).status())
+    return web.json_response(status_of(request))
 
 
 @routes.post("/api/v1/retry")
@@ -143,7 +146,7 @@ async def retry_everything(request: web.Request) -> web.Response:
 @routes.delete("/api/v1/refused")
 async def forget_refused(request: web.Request) -> web.Response:
     refusals.clear(service_of(request))
-    return web.json_response(daemon_of(request).status())
+    return web.json_response(status_of(request))
 
 
 @routes.post("/api/v1/relook")
@@ -153,8 +156,8 @@ async def look_again_at_all(request: web.Request) -> web.Response:
 
 @routes.post("/api/v1/refile")
 async def refile(request: web.Request) -> web.Response:
-    ids = (await body_of(request, _Ids)).ids
-    await repair.refile(service_of(request), ids)
+    service, ids = admins_service(request), (await body_of(request, _Ids)).ids
+    await repair.refile(service, ids)
     daemon_of(request).try_now()
     await daemon_of(request).pipeline.until_filed(ids)
     return web.json_response({"refiled": ids})
@@ -184,7 +187,7 @@ async def set_details_of_many(request: web.Request) -> web.Response:
     given = body.model_dump(exclude_unset=True, include=set(_Details.model_fields))
     service = service_of(request, body.based_on)
     changed = await details.set_details(service, body.ids, given, body.add_labels, body.remove_labels)
-    return web.json_response({"documents": await _documents(request, body.ids)} | outcome(request, changed))
+    return web.json_response({"documents": await _as_changed(request, body.ids)} | outcome(request, changed))
 
 
 @routes.get("/api/v1/{group:senders|labels|kinds|names}")
@@ -234,7 +237,7 @@ async def set_details(request: web.Request) -> web.Response:
     body = await body_of(request, _DetailsOfOne)
     given = body.model_dump(exclude_unset=True, exclude={"based_on"})
     await details.set_details(service_of(request, body.based_on), [id_of(request)], given)
-    return await _summary(request)
+    return web.json_response((await _as_changed(request, [id_of(request)]))[0])
 
 
 @routes.delete(DOCUMENT_PATH)
@@ -275,22 +278,15 @@ async def take_back(request: web.Request) -> web.Response:
 async def split(request: web.Request) -> web.Response:
     body = await body_of(request, _Split)
     ids = await arranging.split(service_of(request, body.based_on), id_of(request), body.before)
-    found = await _documents(request, ids)
+    found = await _as_changed(request, ids)
     return web.json_response(found[0] | {"ids": ids, "documents": found})
 
 
 @routes.get(DOCUMENT_PATH + "/split")
 async def propose_splits(request: web.Request) -> web.Response:
-    daemon, id = daemon_of(request), id_of(request)
-    with_text = [
-        page.number for page in showing.page_summaries(daemon.service, id) if page.verdict not in (None, "blank")
-    ]
-    numbers = with_text[1:]  # the first starts a document anyway
-    starts = []
-    for at in range(0, len(numbers), _PAGES_AT_ONCE):
-        pages = [view_of(showing.layers(daemon.service, id, number)) for number in numbers[at : at + _PAGES_AT_ONCE]]
-        starts += await daemon.preview_pool.run(jobs.first_pages, pages, date_order(daemon.config))
-    return web.json_response({"before": starts})
+    service = service_of(request)
+    heads = await heads_in(service, daemon_of(request).preview_pool, service.document(id_of(request)).id)
+    return web.json_response({"before": [each.page for each in heads[1:] if each.may_begin]})
 
 
 @routes.get(DOCUMENT_PATH + "/parts")
@@ -316,8 +312,9 @@ async def tables(request: web.Request) -> web.Response:
     return web.json_response(showing.tables(service_of(request), id_of(request)))
 
 
-async def _documents(request: web.Request, ids: list[int]) -> list[Json]:
-    service = service_of(request)
+async def _as_changed(request: web.Request, ids: list[int]) -> list[Json]:
+    """Documents that the user has just changed, and may have given away by that."""
+    service = daemon_of(request).service
     return await questions.as_they_stand(service, map(service.document, ids))
 
 

@@ -14,9 +14,10 @@ from scanward.daemon.archive.names import safe
 from scanward.daemon.basics.limits import READING_PIXELS
 from scanward.daemon.export.tables import BYTE_ORDER_MARK, csv_file, csv_of, table_rows
 from scanward.daemon.model.errors import NotFound, UsageError
-from scanward.daemon.model.page import Box
+from scanward.daemon.model.page import Box, Source
 from scanward.daemon.pipeline import jobs
-from scanward.daemon.service import questions, repair, showing
+from scanward.daemon.service import questions, repair, secrets, showing
+from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import PARAMETERS
 from scanward.dashboard.api.request import (
     DOCUMENT_PATH,
@@ -36,9 +37,21 @@ _PIXELS = {"thumbnail": 60_000, "page": 2_500_000, "full": READING_PIXELS}
 
 @routes.get(DOCUMENT_PATH + "/files/{kind:pdf|markdown|json|original}")
 async def download(request: web.Request) -> web.StreamResponse:
-    document, kind = service_of(request).document(id_of(request)), request.match_info["kind"]
-    path = await _path_of(request, kind)
-    shown = safe(PurePosixPath(document.name).stem) + path.suffix if kind == "original" else path.name
+    return await file_response(request, service_of(request), id_of(request), request.match_info["kind"])
+
+
+@routes.get("/share/{secret}")
+async def shared(request: web.Request) -> web.StreamResponse:
+    service, id = secrets.behind_link(service_of(request), "share", request.match_info["secret"])
+    response = await file_response(request, service, id, "pdf")
+    response.headers["X-Robots-Tag"] = "noindex"
+    return response
+
+
+async def file_response(request: web.Request, service: Service, id: int, kind: str) -> web.StreamResponse:
+    """A document's pdf, markdown, json or original, as a download."""
+    path = await _path_of(request, service, id, kind)
+    shown = safe(PurePosixPath(service.document(id).name).stem) + path.suffix if kind == "original" else path.name
     return web.FileResponse(path, headers=_saved_as(shown))
 
 
@@ -65,9 +78,8 @@ async def table(request: web.Request) -> web.Response:
     return web.Response(text=csv_file(rows), content_type="text/csv", headers=_saved_as(name))
 
 
-async def _path_of(request: web.Request, kind: str) -> Path:
+async def _path_of(request: web.Request, service: Service, id: int, kind: str) -> Path:
     """Where one of a document's files is. One that was moved by hand is followed."""
-    service, id = service_of(request), id_of(request)
     if showing.file(service, id, kind) is None:
         await service.archive.require()
         if await repair.follow_move(service, id):
@@ -81,18 +93,24 @@ async def _path_of(request: web.Request, kind: str) -> Path:
 @routes.get(DOCUMENT_PATH + "/{aside:set-aside}/{number:[0-9]{1,9}}/image")
 @takes("size", "box", "turn", "flat")  # the last two only make a browser load a changed page again
 async def image(request: web.Request) -> web.Response:
-    daemon, box = daemon_of(request), _box(request.query.get("box"))
+    box = _box(request.query.get("box"))
     find = showing.layers_set_aside if "aside" in request.match_info else showing.layers
     source = find(service_of(request), *place_of(request)).source
     size = request.query.get("size", "full" if box else "page")
     if size not in _PIXELS:
         raise UsageError(f"`size` should be one of: {', '.join(_PIXELS)}.")
+    return await image_response(request, source, _PIXELS[size], box)
+
+
+async def image_response(request: web.Request, source: Source, pixels: int, box: Box | None = None) -> web.Response:
+    """A page, or a box on it, as a JPEG."""
+    daemon = daemon_of(request)
     tag = f'"{hashlib.sha256(repr(source).encode()).hexdigest()[:24]}"'
     headers = {"ETag": tag, "Cache-Control": "private, no-cache"}
     if request.headers.get("If-None-Match") == tag:
         return web.Response(status=304, headers=headers)
     original = await daemon.service.archive.original(source.original)
-    data = await daemon.preview_pool.run(jobs.preview, original, source, _PIXELS[size], box)
+    data = await daemon.preview_pool.run(jobs.preview, original, source, pixels, box)
     return web.Response(body=data, content_type="image/jpeg", headers=headers)
 
 

@@ -3,6 +3,7 @@
 from aiohttp import web
 from pydantic import Field
 
+from scanward.daemon.model.settings import Rule
 from scanward.daemon.service import many, questions, rules, showing
 from scanward.daemon.service.listing import PARAMETERS
 from scanward.dashboard.api.request import Body, ChangeOfMany, body_of, id_of, listing_of, outcome, service_of, takes
@@ -17,6 +18,7 @@ class _Rule(Body):
     labels: list[str] = Field(default_factory=list)
     kind: str | None = None
     keep: bool = False
+    sender: str | None = None
     filed_too: bool = False
 
 
@@ -42,7 +44,7 @@ async def list_rules(request: web.Request) -> web.Response:
 @routes.post("/api/v1/rules")
 async def add_rule(request: web.Request) -> web.Response:
     body, service = await body_of(request, _Rule), service_of(request)
-    id = rules.add(service, rules.Rule(body.query, body.labels, body.kind, body.keep))
+    id = rules.add(service, Rule(body.query, body.labels, body.kind, body.keep, body.sender))
     changed = await rules.apply_to_filed(service, id) if body.filed_too else []
     return web.json_response(rules.described(service, id) | outcome(request, changed), status=201)
 

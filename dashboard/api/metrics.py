@@ -9,7 +9,8 @@ from prometheus_client.registry import Collector
 
 from scanward.daemon.app import Daemon
 from scanward.daemon.service import questions
-from scanward.dashboard.api.request import daemon_of
+from scanward.daemon.service.core import Service
+from scanward.dashboard.api.request import admins_service, daemon_of
 
 routes = web.RouteTableDef()
 
@@ -22,11 +23,11 @@ def _gauge(name: str, about: str, label: str, values: Mapping[str, float]) -> Me
 
 
 class _Collector(Collector):
-    def __init__(self, daemon: Daemon) -> None:
-        self._daemon = daemon
+    def __init__(self, daemon: Daemon, service: Service) -> None:
+        self._daemon, self._service = daemon, service
 
     def collect(self) -> Iterator[Metric]:
-        daemon, counts = self._daemon, questions.counts(self._daemon.service)
+        daemon, counts = self._daemon, questions.counts(self._service)
         yield _gauge("documents", "Documents by state.", "state", counts["documents"])
         yield _gauge("pages", "Pages by verdict.", "verdict", counts["pages"])
         yield _gauge("pages_waiting", "Pages by what they wait for.", "stage", counts["pages_waiting"])
@@ -47,6 +48,6 @@ class _Collector(Collector):
 @routes.get("/metrics")
 async def metrics(request: web.Request) -> web.Response:
     registry = CollectorRegistry()
-    registry.register(_Collector(daemon_of(request)))
+    registry.register(_Collector(daemon_of(request), admins_service(request)))
     ProcessCollector(registry=registry)
     return web.Response(body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_LATEST})

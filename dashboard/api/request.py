@@ -10,13 +10,16 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from scanward.daemon.app import Daemon
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import UsageError
+from scanward.daemon.service import accounts
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import Listing, require_known
+from scanward.dashboard.api.credentials import Credentials, Identity
 from scanward.dashboard.logs import Tail
 
 DAEMON = web.AppKey("daemon", Daemon)
 # The key of a request under which a guard says who has signed in.
-USER = web.RequestKey("user", str)
+IDENTITY = web.RequestKey("identity", Identity)
+CREDENTIALS = web.AppKey("credentials", Credentials)
 TAIL = web.AppKey("tail", Tail)
 _PARAMETERS: dict[Handler, tuple[str, ...]] = {}
 
@@ -59,7 +62,7 @@ def takes(*names: str) -> Callable[[Handler], Handler]:
 @web.middleware
 async def refuse_unknown_parameters(request: web.Request, handler: Handler) -> web.StreamResponse:
     """A filter that was ignored would widen the answer."""
-    if request.path.startswith("/api/") and not request.match_info.http_exception:
+    if request.path.startswith("/api/v1/") and not request.match_info.http_exception:
         require_known(list(request.query), _PARAMETERS.get(request.match_info.handler, ()))
     return await handler(request)
 
@@ -103,9 +106,21 @@ def service_of(request: web.Request, based_on: int | dict[int, int] | None = Non
     """The service, for whoever asks. A single version is that of the document that the path names."""
     if isinstance(based_on, int):
         based_on = {id_of(request): based_on}
-    return daemon_of(request).service.asked_by(request.get(USER), based_on or {})
+    return daemon_of(request).service.asked_by(request.get(IDENTITY, Identity(None)).user, based_on or {})
+
+
+def admins_service(request: web.Request) -> Service:
+    """The service, for an administrator only."""
+    accounts.require_admin(service := service_of(request))
+    return service
+
+
+def status_of(request: web.Request) -> Json:
+    """The daemon's status, as far as whoever asks may see it."""
+    return daemon_of(request).status(service_of(request))
 
 
 def outcome(request: web.Request, changed: list[int]) -> Json:
     """The ids that an action changed, and their versions, on which an undo of it can be based."""
-    return {"changed": changed, "versions": {id: service_of(request).document(id).version for id in changed}}
+    service = daemon_of(request).service  # the user may just have given them away
+    return {"changed": changed, "versions": {id: service.document(id).version for id in changed}}

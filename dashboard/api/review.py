@@ -15,12 +15,14 @@ from scanward.dashboard.api.request import (
     DOCUMENT_PATH,
     PAGE_PATH,
     Change,
+    admins_service,
     body_of,
     daemon_of,
     id_of,
     listing_of,
     place_of,
     service_of,
+    status_of,
     takes,
 )
 
@@ -73,6 +75,11 @@ async def replace_scan(request: web.Request) -> web.Response:
     return web.json_response(await showing.document(service_of(request), id_of(request)))
 
 
+@routes.get(DOCUMENT_PATH + "/scan")
+async def early_verdict(request: web.Request) -> web.Response:
+    return web.json_response(paper.early_verdict(service_of(request), id_of(request)))
+
+
 @routes.get("/api/v1/pile")
 @takes("arrived", "since", "until", "label")
 async def pile(request: web.Request) -> web.Response:
@@ -81,5 +88,6 @@ async def pile(request: web.Request) -> web.Response:
 
 @routes.post("/api/v1/backed-up")
 async def notice_backup(request: web.Request) -> web.Response:
-    await paper.notice_backup(service_of(request))
-    return web.json_response(daemon_of(request).status())
+    admins_service(request)
+    await paper.notice_backup(daemon_of(request).service)
+    return web.json_response(status_of(request))

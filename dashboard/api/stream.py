@@ -7,7 +7,16 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from scanward.dashboard.api.request import TAIL, daemon_of, takes
+from scanward.daemon.service import questions
+from scanward.dashboard.api.request import (
+    CREDENTIALS,
+    IDENTITY,
+    TAIL,
+    daemon_of,
+    service_of,
+    status_of,
+    takes,
+)
 
 routes = web.RouteTableDef()
 
@@ -25,25 +34,26 @@ def _event(kind: str, data: object) -> str:
 @routes.get("/api/v1/events", allow_head=False)
 @takes("logs")
 async def events(request: web.Request) -> web.StreamResponse:
-    daemon = daemon_of(request)
+    daemon, service, identity = daemon_of(request), service_of(request), request.get(IDENTITY)
+    has_logs = "logs" in request.query and service.user is None  # the log names everyone's files
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
     await response.prepare(request)
     news = daemon.service.events.news
     last_status = None
     last_log_line = 0
     with daemon.service.events.subscription() as subscription, suppress(ConnectionError):
-        while True:
+        while identity is None or request.app[CREDENTIALS].is_current(identity):
             seen = news.version
             started = time.monotonic()
             message = ""
-            status = daemon_of(request).status()
+            status = status_of(request)
             if status != last_status:
                 message += _event("status", status)
                 last_status = status
-            if subscription.documents:
-                message += _event("documents", {"changed": sorted(subscription.documents)})
-                subscription.documents.clear()
-            if "logs" in request.query and (lines := request.app[TAIL].after(last_log_line)):
+            if changed := questions.visible_among(service, subscription.documents):
+                message += _event("documents", {"changed": changed})
+            subscription.documents.clear()
+            if has_logs and (lines := request.app[TAIL].after(last_log_line)):
                 message += _event("log", {"lines": lines})
                 last_log_line = lines[-1]["number"]
             await response.write((message or ":\n\n").encode())

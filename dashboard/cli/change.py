@@ -47,6 +47,7 @@ def add(
     files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="They stay where they are.")],
     label: Annotated[list[str] | None, typer.Option(help="Give them this label.")] = None,
     join: Annotated[bool, typer.Option("--join", help="Make one document of them.")] = False,
+    owner: Annotated[str | None, typer.Option(help="The user whose they are.")] = None,
     as_json: AsJson = False,
     config: ConfigFile = None,
 ) -> None:
@@ -56,7 +57,7 @@ def add(
     documents, has_failed = [], False
     for group in groups:
         try:
-            documents += asyncio.run(client.upload(group, label or [], join=join))["documents"]
+            documents += asyncio.run(client.upload(group, label or [], join=join, owner=owner))["documents"]
         except DaemonDown:
             raise
         except ScanwardError as error:
@@ -84,6 +85,8 @@ def edit(
     due_date: Day = None,
     iban: Field = None,
     addressee: Field = None,
+    owner: Annotated[str | None, typer.Option(help='The user whose it is; "" for the household.')] = None,
+    custom: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a field of your own.")] = None,
     keep: Annotated[bool | None, typer.Option("--keep/--no-keep", help="Keep its paper, or let it go.")] = None,
     label: Annotated[list[str] | None, typer.Option(help="Add this label.")] = None,
     remove_label: Annotated[list[str] | None, typer.Option(help="Take this label off.")] = None,
@@ -94,6 +97,9 @@ def edit(
     """Set documents' details. The next one from that source learns its sender, and where its fields stand."""
     fields: Json = {"title": title, "sender": sender, "date": date, "kind": kind, "total": total, "currency": currency}
     fields |= {"reference": reference, "due_date": due_date, "iban": iban, "addressee": addressee, "keep": keep}
+    if any("=" not in each for each in custom or []):
+        raise UsageError('--custom should be as in "Warranty ends=2028-03-01".')
+    fields |= {"owner": owner, "custom": dict(each.split("=", 1) for each in custom) if custom else None}
     given = {key: value for key, value in fields.items() if value is not None}
     if not (given or label or remove_label or earlier_too):
         raise UsageError("say what to change, such as --title or --label.")

@@ -3,21 +3,27 @@
 import asyncio
 import zipfile
 from collections import Counter
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from scanward.daemon.config.settings import Config
 from scanward.daemon.intake.accept import checked_kind
 from scanward.daemon.intake.kinds import HEAD_BYTES
-from scanward.daemon.intake.paperless import Entry, Export
-from scanward.daemon.model.errors import ScanwardError
+from scanward.daemon.intake.paperless import Export
+from scanward.daemon.intake.paperless_records import Entry, Records
+from scanward.daemon.model.errors import ScanwardError, UsageError
+from scanward.daemon.model.settings import Rule
+from scanward.dashboard.cli.direct import client_of
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import print_json, progress_bar, say
 from scanward.dashboard.client import Client, DaemonDown
 
 commands = typer.Typer(no_args_is_help=True, help="Take over another program's archive.")
 
+_OF_A_RULE = ("query", "labels", "kind", "sender")
 _OUTCOMES = {
     "imported": "imported",
     "importable": "can be imported",
@@ -37,38 +43,66 @@ def paperless(
 ) -> None:
     """Import a paperless-ngx export. It is safe to run again, and goes on where it stopped."""
     export = Export(path)
-    client = None if dry_run else Client(load(config).state)
-    problems = list(export.problems)
-    counts = Counter({"failed": len(problems)})
-    with progress_bar() as bar:
-        for entry in bar.track(list(export.entries()), description="Importing"):
-            try:
-                counts[_import(export, entry, client)] += 1
-            except DaemonDown:
-                raise
-            except (ScanwardError, OSError, zipfile.BadZipFile) as error:
-                counts["failed"] += 1
-                problems.append(f"{entry.title} ({entry.file}): {error}")
+    counts, problems = Counter({"failed": len(export.problems)}), list(export.problems)
+    rules = asyncio.run(_import_all(export, None if dry_run else load(config), counts, problems))
     if as_json:
-        print_json({"documents": counts.total(), "problems": problems} | {key: counts[key] for key in _OUTCOMES})
+        print_json(
+            {"documents": counts.total(), "problems": problems, "rules": rules}
+            | {key: counts[key] for key in _OUTCOMES}
+        )
     else:
         for problem in problems:
             say(problem, "yellow")
         parts = ", ".join(f"{counts[key]} {words}" for key, words in _OUTCOMES.items() if counts[key])
-        say(f"Documents in the export: {counts.total()}. {parts}")
+        say(f"Documents in the export: {counts.total()}. {parts}. Rules: {rules}.")
     if problems:
         raise typer.Exit(1)
 
 
-def _import(export: Export, entry: Entry, client: Client | None) -> str:
-    """One of `_OUTCOMES`. Without a client, the entry is only checked."""
+async def _import_all(export: Export, config: Config | None, counts: Counter[str], problems: list[str]) -> int:
+    """Without a config, all is only checked. Returns the number of rules."""
+    records = Records(export)
+    async with client_of(config) if config else nullcontext() as client:
+        with progress_bar() as bar:
+            for entry in bar.track(list(records.entries()), description="Importing"):
+                try:
+                    counts[await _import(export, entry, client)] += 1
+                except DaemonDown:
+                    raise
+                except (ScanwardError, OSError, zipfile.BadZipFile) as error:
+                    counts["failed"] += 1
+                    problems.append(f"{entry.title} ({entry.files[0]}): {error}")
+        return await _import_settings(records, client, problems)
+
+
+async def _import(export: Export, entry: Entry, client: Client | None) -> str:
+    """One of `_OUTCOMES`."""
     if entry.is_in_trash:
         return "in_trash"
-    with export.open(entry.file) as file:
-        head = file.read(HEAD_BYTES)
-        checked_kind(head, export.size_of(entry.file), entry.file)
-        file.seek(0)
-        if client is None:
-            return "importable"
-        answer = asyncio.run(client.import_file(file, entry.about))
-        return str(answer["outcome"])
+    with ExitStack() as stack:
+        files = [stack.enter_context(export.open(name)) for name in entry.files]
+        checked_kind(files[0].read(HEAD_BYTES), export.size_of(entry.files[0]), entry.files[0])
+        files[0].seek(0)
+        return str((await client.import_files(files, entry.about))["outcome"]) if client else "importable"
+
+
+async def _import_settings(records: Records, client: Client | None, problems: list[str]) -> int:
+    problems += [each for each in records.rules() if isinstance(each, str)]
+    rules = [{key: getattr(each, key) for key in _OF_A_RULE} for each in records.rules() if isinstance(each, Rule)]
+    if client is None:
+        return len(rules)
+    known = {each["name"] for each in (await client.get("fields"))["fields"]}
+    for field in (each for each in records.own_fields() if each.name not in known):
+        await client.send("fields", name=field.name, type=field.type)
+    present, count = (
+        [repr([each[key] for key in _OF_A_RULE]).lower() for each in (await client.get("rules"))["rules"]],
+        0,
+    )
+    for rule in rules:
+        try:
+            if repr(list(rule.values())).lower() not in present:
+                await client.send("rules", "POST", **rule)
+            count += 1
+        except UsageError as error:
+            problems.append(f"The rule {rule['query']}: {error}")
+    return count

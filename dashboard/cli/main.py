@@ -14,8 +14,11 @@ from scanward.dashboard.cli import (
     change,
     control,
     doctor,
+    due,
+    household,
     importing,
     models,
+    notes,
     read,
     report,
     review,
@@ -41,9 +44,10 @@ class _Commands(TyperGroup):
 
 
 app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (run, read, report, review, change, control, setup, doctor, upkeep):
+for module in (run, read, report, review, due, change, notes, household, control, setup, doctor, upkeep):
     app.add_typer(module.commands)
 app.add_typer(models.commands, name="models")
+app.add_typer(household.users, name="user")
 app.add_typer(rules.commands, name="rule")
 app.add_typer(importing.commands, name="import")
 

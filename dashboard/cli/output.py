@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -50,4 +51,9 @@ def progress_bar() -> Progress:
     """A bar on standard error. It is drawn only in a terminal, and vanishes at the end."""
     description = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=50))
     columns = SpinnerColumn(), description, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    return Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    options: dict[str, Any] = {
+        "transient": True,
+        "disable": not sys.stderr.isatty(),
+        "redirect_stdout": sys.stdout.isatty(),
+    }
+    return Progress(*columns, console=Console(stderr=True), **options)

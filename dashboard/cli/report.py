@@ -87,6 +87,7 @@ def list_documents(
     keep: Annotated[bool, typer.Option("--keep", help="Only those whose paper must be kept.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Only those with a field to check.")] = False,
     new: Annotated[bool, typer.Option("--new", help="Only those that you have not looked at.")] = False,
+    unpaid: Annotated[bool, typer.Option("--unpaid", help="Only the bills that are still to be paid.")] = False,
     query: Annotated[str | None, typer.Option(help="Only those that this search finds.")] = None,
     addressee: Addressee = None,
     paper: Annotated[list[str] | None, typer.Option(help=f"One of: {', '.join(PAPERS)}.")] = None,
@@ -100,6 +101,7 @@ def list_documents(
     filters: Json = {"state": state, "verdict": verdict, "label": label, "since": since, "until": until}
     filters |= {"sender": sender, "kind": kind, "arrived": arrived, "keep": int(keep), "trash": int(trash)}
     filters |= {"check": int(check), "addressee": addressee, "paper": paper, "new": int(new), "q": query}
+    filters["unpaid"] = int(unpaid)
     found = source.documents(load(config), limit, sort=sort, **filters)
     if as_json:
         print_json({"documents": list(found)})
@@ -158,8 +160,10 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
         say(grounds, "dim")
     if unsure := wording.unsure_of(document):
         say(unsure, "yellow")
-    for note in wording.notes_of(document):
+    for note in [*(each["text"] for each in wording.questions_of(document)), *wording.notes_of(document)]:
         say(note, "yellow")
+    for line in wording.own_words_of(document):
+        say(line)
     for mail in document["mails"]:
         say(f"\n{wording.mail_heading(mail)}", "bold")
         say(wording.mail_text(mail))

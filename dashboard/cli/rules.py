@@ -27,13 +27,15 @@ def add(
     query: Annotated[str, typer.Argument(help="A search, as one argument.")],
     label: Annotated[list[str] | None, typer.Option(help="Give this label.")] = None,
     kind: Annotated[str | None, typer.Option(help="Give this kind.")] = None,
+    sender: Annotated[str | None, typer.Option(help="Give this sender.")] = None,
     keep: Annotated[bool, typer.Option("--keep", help="Keep the paper.")] = False,
     filed_too: Annotated[bool, typer.Option("--filed-too", help="Also to what is filed already.")] = False,
     as_json: AsJson = False,
     config: ConfigFile = None,
 ) -> None:
     """Add a rule for what comes from now on."""
-    rule = _send(config, "rules", query=query, labels=label or [], kind=kind, keep=keep, filed_too=filed_too)
+    gives = {"labels": label or [], "kind": kind, "sender": sender, "keep": keep}
+    rule = _send(config, "rules", "POST", query=query, filed_too=filed_too, **gives)
     if as_json:
         print_json(rule)
         return

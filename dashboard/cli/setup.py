@@ -10,6 +10,7 @@ import typer
 from scanward.daemon.basics.text import capitalized
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.model.errors import ScanwardError, UsageError
+from scanward.daemon.service.accounts import SHORTEST_PASSWORD
 from scanward.dashboard.cli.fetching import Yes, offer_program
 from scanward.dashboard.cli.options import ConfigFile, become_owner
 from scanward.dashboard.cli.output import complain, say
@@ -17,8 +18,6 @@ from scanward.dashboard.cli.output import complain, say
 commands = typer.Typer()
 
 Folder = Annotated[Path | None, typer.Option(metavar="DIR", help="For a new config.")]
-
-_SHORTEST_PASSWORD = 8
 
 
 @commands.command()
@@ -66,7 +65,7 @@ def password(config: ConfigFile = None) -> None:
         given = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     else:
         given = sys.stdin.readline().rstrip("\r\n")
-    if len(given) < _SHORTEST_PASSWORD:
-        raise UsageError(f"a password needs {_SHORTEST_PASSWORD} characters or more.")
+    if len(given) < SHORTEST_PASSWORD:
+        raise UsageError(f"a password needs {SHORTEST_PASSWORD} characters or more.")
     print("Put this line under [web] in the config, and restart:", file=sys.stderr)
     print(f'password_hash = "{PasswordHasher().hash(given)}"')

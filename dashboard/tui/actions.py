@@ -16,13 +16,19 @@ from textual.binding import Binding
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError, UsageError
+from scanward.dashboard import styles
 from scanward.dashboard.client import Client
-from scanward.dashboard.tui.dialogs import Changed, Question
+from scanward.dashboard.tui.dialogs import Changed, Question, Sheet, show_secret
 from scanward.dashboard.tui.forms import ArrangeForm, DetailsForm
 
 FILE_KEYS = [
     Binding("X", "send('undelete')", "Restore", show=False),
     Binding("U", "send('unlock')", "Enter its password", show=False),
+    Binding("dollar_sign", "send('paid')", "Mark as paid", show=False),
+    Binding("C", "send('code')", "Show its payment code", show=False),
+    Binding("plus", "send('comment')", "Add a comment", show=False),
+    Binding("H", "send('share')", "Make a link to share it", show=False),
+    Binding("G", "send('amounts')", "Plot its sender's amounts", show=False),
     Binding("o", "send('open')", "Open the PDF", show=False),
     Binding("y", "send('copy')", "Copy the PDF's path", show=False),
 ]
@@ -38,6 +44,7 @@ _DONE = {
     "front": "It is read next.",
     "confirm": "Confirmed.",
     "accept": "The scan will do.",
+    "dismiss": "Dismissed.",
     "relook": "Its fields are found again.",
 }
 
@@ -68,7 +75,19 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int], s
         case "details":
             only = await client.get(path, pages="none") if len(ids) == 1 else None
             shown = {only["id"]: only["version"]} if only else based_on
-            app.push_screen(DetailsForm(client, ids, shown, only, await client.get("names")))
+            known = await client.get("names") | await client.get("fields") | await client.get("users")
+            app.push_screen(DetailsForm(client, ids, shown, only, known))
+        case "paid":
+            app.post_message(Changed("Marked as paid:", await client.send("documents", "PATCH", ids=ids, paid=True)))
+        case "code":
+            app.push_screen(Sheet(styles.payment_code((await client.get(f"{path}/payment-code"))["text"])))
+        case "amounts":
+            sender = (await client.get(path, pages="none"))["sender"]
+            app.push_screen(Sheet(styles.amounts(await client.get("amounts", sender=sender))))
+        case "comment":
+            app.push_screen(Question("comment", "Enter adds it.", partial(_comment, client, path)))
+        case "share":
+            show_secret(app, await client.send(f"{path}/shares"))
         case "unlock":
             app.push_screen(Question("password", "It is kept for later PDFs too.", partial(_unlock, client, path)))
         case "arrange":
@@ -107,6 +126,11 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int], s
 async def _unlock(client: Client, path: str, password: str) -> str:
     await client.send(f"{path}/unlock", password=password)
     return "It is unlocked, and in the queue again."
+
+
+async def _comment(client: Client, path: str, text: str) -> str:
+    await client.send(f"{path}/comments", text=text)
+    return "The comment is added."
 
 
 async def _replace(client: Client, id: int) -> str:

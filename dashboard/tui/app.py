@@ -19,7 +19,9 @@ from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.tui.dialogs import Changed, Form
 from scanward.dashboard.tui.document import DocumentScreen
+from scanward.dashboard.tui.due import DuePane
 from scanward.dashboard.tui.forms import KeysScreen
+from scanward.dashboard.tui.household import SettingsPane
 from scanward.dashboard.tui.lists import DocumentsPane, SearchPane
 from scanward.dashboard.tui.logs import LogsPane
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
@@ -37,6 +39,8 @@ _PANES: dict[str, type[Pane]] = {
     "logs": LogsPane,
     "words": WordsPane,
     "rules": RulesPane,
+    "due": DuePane,
+    "settings": SettingsPane,
 }
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual import on
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Grid, VerticalScroll
 from textual.message import Message
@@ -15,6 +15,7 @@ from textual.widgets import Input, Label, Static
 
 from scanward.daemon.basics.text import capitalized, counted
 from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.document import CUSTOM
 from scanward.daemon.model.errors import BadValue, ScanwardError
 from scanward.dashboard import wording
 
@@ -51,7 +52,7 @@ class Form(ModalScreen[None]):
         with VerticalScroll(classes="dialog", can_focus=False):
             with Grid():
                 for key, box in self.boxes.items():
-                    yield Label(capitalized(wording.name_of_field(key)))
+                    yield Label(capitalized(wording.name_of_field(key.removeprefix(CUSTOM))), markup=False)
                     yield box
             yield self.message
 
@@ -89,3 +90,23 @@ class Question(Form):
 
     async def save(self) -> None:
         self.notify(await self._act(*self.typed.values()), markup=False)
+
+
+class Sheet(ModalScreen[None]):
+    """Something to read."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter,q", "dismiss", "Close")]
+
+    def __init__(self, text: Text) -> None:
+        super().__init__()
+        self._text = text
+
+    def compose(self) -> ComposeResult:
+        yield VerticalScroll(Static(self._text), classes="dialog")
+
+
+def show_secret(app: App[Any], made: Json) -> None:
+    """Show a token or a link that has just been made, and copy it."""
+    secret, advice = made.get("path") or made["secret"], " Put the web view's address before it." * ("path" in made)
+    app.copy_to_clipboard(secret)
+    app.push_screen(Sheet(Text(f"{secret}\n\nIt is copied, and is not shown again.{advice}")))

@@ -33,7 +33,7 @@ def _marked(doubt: Json, _: str) -> str:
     return f"`{shown.replace('`', 'ˋ').replace('|', '¦')}`\u200b"
 
 
-def _about(page: Json, count: int, mails: list[Json]) -> Text:
+def _about(page: Json, count: int, document: Json) -> Text:
     verdict = styles.coloured(page["verdict"] or "unread")
     lines = [
         Text.assemble(
@@ -42,17 +42,20 @@ def _about(page: Json, count: int, mails: list[Json]) -> Text:
             f"  {wording.for_screen(wording.verdict_of(page))}",
         )
     ]
+    lines += [Text(line, "cyan") for line in wording.own_words_of(document)]
     lines += [Text(wording.attempt_line(each), "dim") for each in page["attempts"]]
-    for mail in mails if page["number"] == 1 else ():
+    for mail in document["mails"] if page["number"] == 1 else ():
         lines += [Text(wording.mail_heading(mail), "bold"), Text(wording.mail_text(mail))]
     return Text("\n").join(lines)
 
 
 def _sources(found: Json) -> Text:
-    """A merged document's files, and the pages that were taken out."""
+    """A merged document's files, the pages that were taken out, its history, and the documents that are like it."""
     several = found["originals"] if len(found["originals"]) > 1 else []
     lines = [f"Original {each['name']}: {each['file']}" for each in several]
     lines += [f"Set aside: {textwrap.shorten(page['text'], _SET_ASIDE_CHARACTERS)}" for page in found["set_aside"]]
+    lines += map(wording.step_of, found["history"])
+    lines += [f"Similar: {each['id']} {each['date'] or ''} {wording.heading_of(each)}" for each in found["documents"]]
     return Text("\n".join(lines), "dim")
 
 
@@ -68,6 +71,7 @@ def _heading(document: Json, same_source: list[int], poorer: list[int]) -> Text:
         lines.append(Text(grounds, "dim"))
     if unsure := wording.unsure_of(document):
         lines.append(Text(f"{unsure} c confirms, d corrects.", "yellow"))
+    lines += [Text(f"{each['text']} D dismisses this.", "yellow") for each in wording.questions_of(document)]
     lines += [Text(note, "yellow") for note in wording.notes_of(document)]
     lines += [Text(f"This seems to be a better scan of document {id}. B takes its place.", "cyan") for id in poorer]
     if same_source:
@@ -91,6 +95,7 @@ class DocumentScreen(Screen[None]):
         Binding("i", "toggle_scan", "Scan"),
         Binding("u", "send('undo')", "Undo"),
         Binding("c", "send('confirm')", "Confirm its fields", show=False),
+        Binding("D", "send('dismiss')", "Dismiss its questions", show=False),
         Binding("K", "send('keep')", "Keep its paper, or let it go", show=False),
         Binding("B", "send('replace')", "Replace the poorer of two scans", show=False),
         Binding("L", "send('relook')", "Find its fields again", show=False),
@@ -148,10 +153,11 @@ class DocumentScreen(Screen[None]):
         with suppress(ScanwardError):  # it may have no pages
             if document["state"] in ("done", "failed") and not self._is_seen:
                 self._is_seen = bool(await self._client.send("documents/seen", ids=[self._document]))
-            self._sources.update(_sources(await self._client.get(f"{path}/originals")))
+            more = [await self._client.get(f"{path}/{part}") for part in ("originals", "history", "similar")]
+            self._sources.update(_sources(more[0] | more[1] | more[2]))
             self._page = max(min(self._page, self._count), 1)
             page = self._shown = await self._client.get(self._page_path)
-            self._about.update(_about(page, self._count, document["mails"]))
+            self._about.update(_about(page, self._count, document))
             if (text := wording.with_doubts_marked(page, _marked)) != self._text.source:
                 self._text.update(text)
             if self._frame.display:

@@ -12,6 +12,7 @@ from textual.suggester import Suggester
 from textual.widgets import Footer, Input, OptionList, Static
 
 from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.document import CUSTOM
 from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
@@ -52,13 +53,18 @@ class DetailsForm(Form):
 
     def __init__(self, client: Client, ids: list[int], seen: dict[int, int], only: Json | None, names: Json) -> None:
         values = only | {"labels": ", ".join(only["labels"])} if only else {}
-        boxes = {key: box_for(key, values.get(key), names) for key in (_OF_ONE if only else _OF_SEVERAL)}
+        keys = [*(_OF_ONE if only else _OF_SEVERAL), *["owner"] * bool(names["users"])]
+        boxes = {key: box_for(key, values.get(key), names) for key in keys}
+        custom = {each["name"]: "" for each in names["fields"]} | (only["custom"] if only else {})
+        boxes |= {CUSTOM + name: Input(value, compact=True) for name, value in custom.items()}
         super().__init__(boxes, "Enter saves, Tab moves on, → completes, Esc cancels.")
         self._client, self._ids, self._seen = client, ids, seen
 
     async def save(self) -> None:
         typed = {key: value for key, value in self.typed.items() if value != self.before[key]}
-        changed = {key: value.split(",") if key.endswith("labels") else value for key, value in typed.items()}
+        custom = {key.removeprefix(CUSTOM): typed.pop(key) for key in list(typed) if key.startswith(CUSTOM)}
+        changed: Json = {key: value.split(",") if key.endswith("labels") else value for key, value in typed.items()}
+        changed["custom"] = custom
         answer = await self._client.send("documents", "PATCH", ids=self._ids, based_on=self._seen, **changed)
         self.app.post_message(Changed("Changed", answer))
 

@@ -31,6 +31,7 @@ _SHOWN: dict[str, Json] = {
     "paper to shred": {"paper": "shred"},
     "paper to scan again": {"paper": "rescan"},
     "fields to check": {"check": 1},
+    "unpaid bills": {"unpaid": 1, "sort": "due"},
     "the trash": {"trash": 1},
 }
 
@@ -79,6 +80,8 @@ class DocumentsPane(Pane):
         Binding("t", "choose('show')", "Show what is new, the trash, or paper to keep", show=False),
         Binding("a", "mark_all", "Select all, or none", show=False),
         Binding("E", "export", "Export", show=False),
+        Binding("w", "save_search", "Save this search", show=False),
+        Binding("b", "choose('saved')", "Choose a saved search", show=False),
         Binding("M", "make_rule", "Make a rule of this search", show=False),
         Binding("escape", "to_list", "To the list", show=False),
     ]
@@ -91,7 +94,7 @@ class DocumentsPane(Pane):
         fixed = {"state": STATES, "verdict": VERDICTS, "sort": SORTS, "show": tuple(_SHOWN)}
         self._filters: dict[str, Select[str]] = {
             name: Select.from_values(fixed.get(name, ()), prompt=name.capitalize(), compact=True)
-            for name in ("sender", "label", "kind", *fixed)
+            for name in ("sender", "label", "kind", *fixed, "saved")
         }
         self._count = Static(classes="count")
         self._summary: list[str] = []
@@ -107,7 +110,8 @@ class DocumentsPane(Pane):
         chosen: Json = {name: select.selection for name, select in self._filters.items()}
         show = chosen.pop("show")
         chosen |= _SHOWN.get(show, {})
-        chosen["q"], chosen["sender_is"] = self._words.value[:_MAX_QUERY], chosen.pop("sender")
+        chosen["q"] = f"{chosen.pop('saved') or ''} {self._words.value}".strip()[:_MAX_QUERY]
+        chosen["sender_is"] = chosen.pop("sender")
         return chosen
 
     async def load(self) -> None:
@@ -161,6 +165,15 @@ class DocumentsPane(Pane):
     async def action_make_rule(self) -> None:
         await open_rule_form(self, wording.query_for(sender=self._chosen["sender_is"], **self._chosen))
 
+    def action_save_search(self) -> None:
+        query = wording.query_for(sender=self._chosen["sender_is"], **self._chosen)
+
+        async def save(name: str) -> str:
+            await self.client.send("searches", name=name, query=query)
+            return "Saved. b chooses it."
+
+        self.app.push_screen(Question("name", query, save))
+
     def action_filter(self) -> None:
         self._words.focus()
 
@@ -169,13 +182,19 @@ class DocumentsPane(Pane):
 
     async def action_choose(self, name: str) -> None:
         select = self._filters[name]
-        if name in ("sender", "label", "kind") and (names := await attempt(self.app, self.client.get("names"))):
+        if options := await attempt(self.app, self._options(name)):
             chosen = select.selection
-            options = {each["name"]: Text(f"{each['name']} ({each['count']})") for each in names[f"{name}s"]}
             with select.prevent(Select.Changed):
                 select.set_options((text, value) for value, text in options.items())
                 select.value = chosen if chosen and chosen in options else Select.NULL
         select.focus().action_show_overlay()
+
+    async def _options(self, name: str) -> dict[str, Text]:
+        """By value. A choice that never changes has none here."""
+        if name == "saved":
+            return {each["query"]: Text(each["name"]) for each in (await self.client.get("searches"))["searches"]}
+        names = (await self.client.get("names")).get(f"{name}s", [])
+        return {each["name"]: Text(f"{each['name']} ({each['count']})") for each in names}
 
 
 class SearchPane(Pane):

@@ -23,6 +23,11 @@ _SECONDS_TO_SEE = 0.3
 _DOCUMENTS_AT_ONCE = 100
 # The digits switch tabs, so the values have letters.
 _OPTION_KEYS = "abfgh"
+_ANSWERS = {
+    "duplicate": "x deletes this one, ",
+    "seems_paid": "$ marks it as paid, ",
+    "several_documents": "S splits it, ",
+}
 
 
 def _question(document: Json) -> Text:
@@ -30,6 +35,8 @@ def _question(document: Json) -> Text:
     if document["paper"] == "rescan":
         advice = "U asks for it." if wording.is_locked(document) else "A accepts the scan, B takes a better one."
         lines.append(Text(wording.for_screen(" ".join([*document["shred_blockers"], advice])), "red"))
+    for each in wording.questions_of(document):
+        lines.append(Text(f"{each['text']} {_ANSWERS.get(each['code'], '')}D dismisses this.", "yellow"))
     for field in document["to_check"][:1]:
         options = zip(_OPTION_KEYS, wording.options_of(document, field), strict=False)
         keys = [part for key, value in (*options, ("n", "none")) for part in ((f" {key} ", "reverse"), f" {value}   ")]
@@ -48,6 +55,10 @@ class ReviewPane(Pane):
         Binding("d", "send('details')", "Details"),
         Binding("A", "send('accept')", "The scan will do", show=False),
         Binding("B", "send('replace')", "Take a better scan", show=False),
+        Binding("D", "send('dismiss')", "Dismiss its questions", show=False),
+        Binding("S", "send('arrange')", "Arrange pages", show=False),
+        Binding("x", "send('delete')", "Delete", show=False),
+        Binding("dollar_sign", "send('paid')", "Mark as paid", show=False),
         Binding("r", "send('retry')", "Retry", show=False),
         Binding("U", "send('unlock')", "Enter its password", show=False),
         Binding("s", "skip", "Skip"),

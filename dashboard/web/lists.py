@@ -11,17 +11,18 @@ from scanward.daemon.service import questions, rules
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import Listing
 from scanward.dashboard import wording
-from scanward.dashboard.api.request import daemon_of, service_of
+from scanward.dashboard.api.request import service_of
+from scanward.dashboard.web.plot import plot_of
 from scanward.dashboard.web.views import page_of
 
 routes = web.RouteTableDef()
 
 _DOCUMENTS_A_PAGE, _HITS_A_PAGE, _MATCHES_SHOWN = 30, 50, 10
 _CONTROLS = ("q", "sender", "kind", "label", "paper", "state", "verdict", "sort", "since", "until", "addressee")
-_CONTROLS_TO_TICK = ("new", "check", "trash")
+_CONTROLS_TO_TICK = ("new", "check", "unpaid", "trash")
 
 
-@routes.get("/")
+@routes.get("/documents")
 @routes.get("/search")
 async def documents(request: web.Request) -> web.Response:
     """A date that cannot be taken keeps the form, and finds nothing."""
@@ -32,28 +33,36 @@ async def documents(request: web.Request) -> web.Response:
     exact = [("sender_is" if key == "sender" and value in listed else key, value) for key, value in filters]
     try:
         listing = Listing.parse([*exact, ("offset", request.query.get("offset", ""))], service.date_order)
-        found = await _found(service, listing) | {"problem": None, "offset": listing.offset}
+        found = await _found(service, listing, with_counts="Scanward-Redraw" in request.headers) | {
+            "problem": None,
+            "offset": listing.offset,
+        }
     except BadValue as problem:
         found = {"problem": problem, "documents": [], "count": 0, "hits": {}, "offset": 0, "limit": 0}
     in_a_control = {(key, request.query.get(key)) for key in (*_CONTROLS, *_CONTROLS_TO_TICK)}
     found |= {"filters": filters, "filters_without_a_control": [each for each in filters if each not in in_a_control]}
     found |= {"whole_list": urlencode(exact), "as_words": wording.query_for(**dict(filters))}
     found |= {"names": names, "addressees": service.config.owner.names, "new_count": questions.new_count(service)}
-    return page_of(request, "home.html", 400 if found["problem"] else 200, state=daemon_of(request).status(), **found)
+    found["plot"] = plot_of(questions.amounts(service, sender)) if (sender := dict(exact).get("sender_is")) else None
+    return page_of(request, "list.html", 400 if found["problem"] else 200, **found)
 
 
-async def _found(service: Service, listing: Listing) -> Json:
-    """With words, the hits stand under their documents."""
+async def _found(service: Service, listing: Listing, *, with_counts: bool) -> Json:
+    """With words, the hits stand under their documents. Counting many takes time, so it waits for the first redraw."""
     match = questions.match_of(service, listing)
     if not match.query.terms or match.wanted.trash:
         found = await questions.documents(service, replace(listing, limit=_DOCUMENTS_A_PAGE), match)
         return found | {"hits": {}, "limit": _DOCUMENTS_A_PAGE}
-    found = await questions.documents(service, replace(listing, limit=0), match)
-    results = questions.search(service, replace(listing, limit=_HITS_A_PAGE), match)
+    results = questions.search(service, replace(listing, limit=_HITS_A_PAGE), match, counts=False)
+    found = {"hit_count": None, "count": None}
+    if with_counts or results["count"] < _HITS_A_PAGE:
+        found = await questions.documents(service, replace(listing, limit=0), match)
+        found["hit_count"] = match.count()
+        found["near_count"] = sum(hit["near"] for hit in results["hits"])
     hits: dict[int, list[Json]] = {}
     for hit in results["hits"]:
         hits.setdefault(hit["document"], []).append(hit)
-    found |= {"hits": hits, "hit_count": results["count"], "limit": _HITS_A_PAGE}
+    found |= {"hits": hits, "limit": _HITS_A_PAGE}
     found["documents"] = await questions.as_they_stand(service, map(service.document, hits))
     return found | {"new": questions.new_among(service, list(hits))}
 

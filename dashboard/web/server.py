@@ -12,26 +12,42 @@ from aiohttp.typedefs import Handler
 
 from scanward.daemon.app import Daemon
 from scanward.daemon.basics.text import display_name
-from scanward.daemon.model.errors import BadFile, BadValue, NotFound, ScanwardError, Stale, UsageError
-from scanward.dashboard.api import documents, files, many, metrics, pages, review, stream, uploads
-from scanward.dashboard.api.request import DAEMON, TAIL, refuse_unknown_parameters
+from scanward.daemon.model.errors import BadFile, BadValue, Forbidden, NotFound, ScanwardError, Stale, UsageError
+from scanward.dashboard.api import (
+    documents,
+    due,
+    files,
+    household,
+    many,
+    metrics,
+    notes,
+    pages,
+    review,
+    stream,
+    uploads,
+)
+from scanward.dashboard.api.credentials import Credentials
+from scanward.dashboard.api.request import CREDENTIALS, DAEMON, TAIL, refuse_unknown_parameters
 from scanward.dashboard.client import SOCKET, socket_path
 from scanward.dashboard.logs import Tail
-from scanward.dashboard.web import access, lists, reviewing, views
+from scanward.dashboard.paperless import about, changing, names, reading, tasks, wire
+from scanward.dashboard.web import access, front, lists, reviewing, views
 
 log = logging.getLogger(__name__)
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "connect-src 'self'; manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_STATUSES: dict[type, int] = {NotFound: 404, UsageError: 400, BadValue: 400, BadFile: 415, Stale: 409}
+_STATUSES: dict[type, int] = {NotFound: 404, Forbidden: 403, UsageError: 400, BadValue: 400, BadFile: 415, Stale: 409}
 # An event stream never ends by itself, so a stop does not wait long for open requests.
 _SHUTDOWN_SECONDS = 0.2
+_API = uploads, files, many, documents, review, pages, due, notes, household, stream, metrics
+_DIALECT = about, names, reading, changing, tasks
 
 
 @web.middleware
@@ -51,24 +67,26 @@ async def _errors(request: web.Request, handler: Handler) -> web.StreamResponse:
         status, message = 500, "an internal error. Please report it, with the log."
     if views.is_for_a_person(request):
         return views.render(request, "error.html", status=status, message=message)
+    if wire.is_dialect(request):
+        return wire.refusal(status, message, more.get("field"))
     return web.json_response({"error": message} | more, status=status)
 
 
-async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
-    for name, value in _HEADERS.items():
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    for name, value in (_HEADERS | wire.HEADERS if wire.is_dialect(request) else _HEADERS).items():
         response.headers.setdefault(name, value)
 
 
-def application(daemon: Daemon, tail: Tail, guard: access.Guard | None) -> web.Application:
+def application(daemon: Daemon, tail: Tail, *, is_guarded: bool) -> web.Application:
     """Every route, behind a guard or not."""
-    guards = [guard.check] if guard else []
-    app = web.Application(middlewares=[_errors, *guards, refuse_unknown_parameters])
-    app[DAEMON], app[TAIL] = daemon, tail
+    credentials = Credentials(daemon.service)
+    guard = access.Guard(daemon.config, credentials)
+    app = web.Application(middlewares=[_errors, *[guard.check] * is_guarded, refuse_unknown_parameters])
+    app[DAEMON], app[TAIL], app[CREDENTIALS] = daemon, tail, credentials
     app.on_response_prepare.append(_add_headers)
-    for module in (uploads, files, many, documents, review, pages, stream, metrics, views, lists, reviewing):
+    for module in (*_API, *_DIALECT, views, front, lists, reviewing):
         app.add_routes(module.routes)
-    if guard:
-        app.add_routes(guard.routes)
+    app.add_routes(guard.routes if is_guarded else [])
     return app
 
 
@@ -78,24 +96,35 @@ async def interfaces(daemon: Daemon) -> AsyncIterator[None]:
     config, loop = daemon.config, asyncio.get_running_loop()
     tail = Tail(lambda: loop.call_soon_threadsafe(daemon.service.events.news.fire))
     logging.getLogger("scanward").addHandler(tail)
-    public = _runner(application(daemon, tail, access.Guard(config)))
-    private = _runner(application(daemon, tail, None))
+    public = _runner(application(daemon, tail, is_guarded=True))
     try:
-        await asyncio.gather(public.setup(), private.setup())
+        await public.setup()
         await _listen(public, config.web.host, config.web.port)
-        with socket_path(config.state) as path:
-            await web.UnixSite(private, path).start()
-        os.chmod(config.state / SOCKET, 0o660)
-        host, port = public.addresses[0][:2]
-        for inbox in config.inbox:
-            log.info("drop scans into %s", display_name(inbox.path))
-        log.info("the archive is %s", display_name(config.archive))
-        log.info("the web view is at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
+        async with on_the_socket(daemon, tail):
+            host, port = public.addresses[0][:2]
+            for inbox in config.inbox:
+                log.info("drop scans into %s", display_name(inbox.path))
+            log.info("the archive is %s", display_name(config.archive))
+            log.info("the web view is at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
+            yield
+    finally:
+        await public.cleanup()
+        logging.getLogger("scanward").removeHandler(tail)
+
+
+@asynccontextmanager
+async def on_the_socket(daemon: Daemon, tail: Tail) -> AsyncIterator[None]:
+    """Serve the socket while this is entered."""
+    state, runner = daemon.config.state, _runner(application(daemon, tail, is_guarded=False))
+    try:
+        await runner.setup()
+        with socket_path(state) as path:
+            await web.UnixSite(runner, path).start()
+        os.chmod(state / SOCKET, 0o660)
         yield
     finally:
-        (config.state / SOCKET).unlink(missing_ok=True)
-        await asyncio.gather(public.cleanup(), private.cleanup())
-        logging.getLogger("scanward").removeHandler(tail)
+        (state / SOCKET).unlink(missing_ok=True)
+        await runner.cleanup()
 
 
 def _runner(app: web.Application) -> web.AppRunner:

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from scanward.daemon.basics.text import counted
 from scanward.daemon.model.geometry import surroundings
-from scanward.daemon.service import paper, questions, showing
+from scanward.daemon.service import accounts, due, notes, paper, preferences, questions, secrets, showing
 from scanward.daemon.service.details import same_source
 from scanward.daemon.service.listing import PAPERS, SORTS, STATES, VERDICTS, number
 from scanward.dashboard import wording
@@ -42,8 +42,9 @@ def render(request: web.Request, template: str, status: int = 200, **values: Any
 
 def page_of(request: web.Request, template: str, status: int = 200, **values: Any) -> web.Response:
     """A page for someone who has signed in."""
-    review_count = questions.review_count(service_of(request))
-    values |= {"inside": True, "has_session": request.get(HAS_SESSION), "review_count": review_count}
+    service = service_of(request)
+    values |= {"inside": True, "has_session": request.get(HAS_SESSION), "review_count": questions.review_count(service)}
+    values |= {"me": service.user, "is_admin": accounts.is_admin(service), "searches": preferences.searches(service)}
     return render(request, template, status, **values)
 
 
@@ -58,6 +59,13 @@ async def document(request: web.Request) -> web.Response:
     values["better"] = [service.document(each) for each in paper.better_scans(service, id)]
     values["other_parts"] = showing.other_parts(service, id)
     values |= {"originals": showing.originals(service, id), "set_aside": showing.set_aside(service, id)}
+    values |= {"similar": await questions.similar(service, id), "history": notes.history(service, id)}
+    values |= {"shares": secrets.listed(service, "share", document=id), "users": accounts.listed(service)}
+    values |= {
+        "own_fields": [each["name"] for each in preferences.fields(service)],
+        "scan": paper.early_verdict(service, id),
+    }
+    values["why_no_code"] = due.why_no_code(service.document(id))
     if found["page_count"]:  # an undo may have taken away the page that the address names
         values |= _page_values(request, min(number(request.query.items(), "page", 1), found["page_count"]))
     return page_of(request, "document.html", **values)

@@ -43,7 +43,7 @@ class SharedPool:
         self.size = size
 
     async def run(self, job, *arguments, **options):
-        place = place_of_result(job.name, *arguments) if job in (jobs.read_page, jobs.lay_out) else None
+        place = place_of_result(job.name, *arguments) if job in (jobs.first_look, jobs.finish_page) else None
         if place and place.exists():
             return pickle.loads(place.read_bytes())
         pool = _READERS if getattr(job, "module", "").startswith("ocr.") else _OTHERS

@@ -6,7 +6,7 @@ import pickle
 from pathlib import Path
 
 from scanward.daemon.model.page import Original, Source
-from scanward.daemon.ocr.layout.blocks import lay_out
+from scanward.daemon.model.setup import Checks
 from scanward.daemon.ocr.layout.first_reading import read_page
 from scanward.daemon.text.view import view_of
 
@@ -31,8 +31,7 @@ def laid_out(folder, content, **options):
     path.write_bytes(content)
     place = place_of_result("laid out", Original(path), options)
     if not place.exists():
-        page = read_page(Original(path), Source("", 0), **options)
-        keep(place, lay_out(Original(path), page) if page.evidence.lines else page)
+        keep(place, read_page(Original(path), Source("", 0), Checks(**options), with_layout=True))
     return pickle.loads(place.read_bytes())
 
 

@@ -10,11 +10,11 @@ from corpus import real_examples
 from reading import pages_of
 
 from scanward.daemon.model.page import Box, Concern, Page
-from spoiling.copies import copy_of
+from spoiling.copies import EVENLY_LIT, SPARSE, copy_of
 
 # How often a copy is of a receipt, of a bill, and of a made page.
 _SHARES = (0.64, 0.2, 0.16)
-_COPIES_A_BACK = 20
+_COPIES_A_BACK, _COPIES_A_SPECIAL = 20, 12
 # In the labels of real scans. One that is "unsure" teaches nothing.
 _CONCERNS: dict[str, Concern | None] = {"good": None, "cut": "cut_right", "illegible": "illegible"}
 
@@ -54,8 +54,12 @@ def spoilt_cases(real: list[Case], cache: Path, count: int) -> list[Case]:
     originals = [chance.choice(chance.choices([*sound, [None]], _SHARES)[0]) for _ in range(count)]
     backs = range(1, count // _COPIES_A_BACK)
     seeds = [*range(count), *(-seed for seed in backs)]
+    originals += [originals[at] for at in backs]
+    for first in (SPARSE, EVENLY_LIT):
+        seeds += range(first, first + count // _COPIES_A_SPECIAL)
+        originals += [chance.choice(chance.choice([*sound, [None]])) for _ in range(count // _COPIES_A_SPECIAL)]
     with ProcessPoolExecutor() as workers:
-        copies = list(workers.map(copy_of, seeds, [folder] * len(seeds), originals + [originals[at] for at in backs]))
+        copies = list(workers.map(copy_of, seeds, [folder] * len(seeds), originals))
     files = [folder / each.file for each in copies]
     return [
         Case(

@@ -16,6 +16,7 @@ from PIL import Image
 from scanward.daemon.model.geometry import bounds, height_of, line_text
 from scanward.daemon.model.page import Box, Concern, Line, Original, Page
 from scanward.daemon.sources import sheets
+from scanward.daemon.sources.flattened import evenly_lit
 from spoiling.ruin import RUINS
 from spoiling.scan import Pixels, Scan
 from spoiling.wear import WEAR, back_of, coarse, pale, soft
@@ -27,6 +28,8 @@ _LETTER = 0.55
 _LEAST_LOSS = 3
 # Reading takes time by the line, so a copy keeps a stretch of about so many.
 _LINES_KEPT = 28
+# From these seeds up, a copy keeps only a few lines, as a letter's last page has, or is lit as a flattened photo is.
+SPARSE, EVENLY_LIT = 100_000, 200_000
 _LOSE_DETAIL = (coarse, pale, soft)
 
 
@@ -46,7 +49,13 @@ def copy_of(seed: int, folder: Path, original: tuple[str, Path, Page] | None) ->
     if not note.exists():
         chance = Random(seed)
         pixels, lines = _upright(*original[1:]) if original else _printed(seed, chance)
-        scan, concern, place = _spoilt(pixels, lines, chance, is_a_back=seed < 0)
+        if SPARSE <= seed < EVENLY_LIT:
+            pixels, lines = _few_lines(pixels, lines, chance)
+        scan, concern, place = _spoilt(
+            pixels, lines, chance, is_a_back=seed < 0, share_ruined=_RUINED if seed < SPARSE else _RUINED / 3
+        )
+        if seed >= EVENLY_LIT:
+            scan.pixels = _as_a_flat_photo(scan.pixels, chance)
         file = folder / f"{seed}.jpg"
         resolution = {"dpi": (round(scan.letter * chance.uniform(9, 13)),) * 2} if chance.random() < 0.6 else {}
         Image.fromarray(np.clip(scan.pixels, 0, 255).astype(np.uint8)).save(
@@ -74,12 +83,30 @@ def _printed(seed: int, chance: Random) -> tuple[Pixels, list[Line]]:
         return np.asarray(Image.open(io.BytesIO(page.get_pixmap(dpi=220, colorspace="gray").tobytes()))), view.lines
 
 
+def _few_lines(pixels: Pixels, lines: list[Line], chance: Random) -> tuple[Pixels, list[Line]]:
+    written = [line for line in lines if len(line_text(line)) > 3]
+    first = chance.randrange(len(written))
+    kept, is_kept = written[first : first + chance.choice([1, 1, 2, 2, 3, 5])], np.zeros(pixels.shape, np.uint8)
+    for line in kept:
+        cv2.fillConvexPoly(is_kept, (np.array(line.quad) * pixels.shape[::-1]).astype(np.int32), 1)
+    return np.where(is_kept, pixels, np.median(pixels)).astype(np.uint8), kept
+
+
+def _as_a_flat_photo(pixels: Pixels, chance: Random) -> Pixels:
+    noise = np.random.default_rng(chance.randrange(2**32))
+    light = cv2.resize(noise.uniform(0.45, 0.9, (4, 3)), pixels.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    photo = cv2.GaussianBlur(pixels * light, (0, 0), chance.uniform(0.4, 1)) + noise.normal(
+        0, chance.uniform(1, 4), pixels.shape
+    )
+    return evenly_lit(photo.clip(0, 255).astype(np.uint8))
+
+
 def _spoilt(
-    pixels: Pixels, lines: list[Line], chance: Random, *, is_a_back: bool
+    pixels: Pixels, lines: list[Line], chance: Random, *, is_a_back: bool, share_ruined: float
 ) -> tuple[Scan, Concern | None, Box | None]:
     if is_a_back:
         return back_of(_worn(pixels, lines, chance, 0)), None, None
-    is_to_be_ruined = chance.random() < _RUINED
+    is_to_be_ruined = chance.random() < share_ruined
     ruin = chance.choices(list(RUINS), list(RUINS.values()))[0]
     for _ in range(10 * is_to_be_ruined):
         scan = _worn(pixels, lines, chance, chance.choice([0, 0, 1, 1, 2]))

@@ -3,23 +3,19 @@
 Blocks only point at words, so layout can neither lose nor invent one.
 """
 
-import re
 from dataclasses import replace
 from itertools import groupby
 
-import numpy as np
-
 from scanward.daemon.model.geometry import centre, contains, grown, height_of
-from scanward.daemon.model.page import Block, BlockKind, Cell, Original, Page, Reading, Span
+from scanward.daemon.model.page import Block, BlockKind, Cell, Page, Reading, Span
 from scanward.daemon.ocr.layout.hyphens import join_hyphenated
 from scanward.daemon.ocr.layout.level_page import LevelPage, Phrase
 from scanward.daemon.ocr.layout.network import Region, regions_of
 from scanward.daemon.ocr.layout.order import Item, Row, paragraphs_of
+from scanward.daemon.ocr.layout.plain import BULLET, may_have_a_table, plain_regions
 from scanward.daemon.ocr.layout.tables import Table, find_tables
-from scanward.daemon.sources import sheets
+from scanward.daemon.ocr.quick.ink import Pixels
 
-_IMAGE_PIXELS = 2_000_000
-_BULLET = re.compile(r"[•·●▪■◆*–-]|\(?\d{1,2}[.)]")
 _KINDS: dict[str, BlockKind] = {
     "title": "heading",
     "section-header": "heading",
@@ -36,10 +32,10 @@ _MAX_HEADING_WORDS = 16
 _TITLE_SIZE = 1.4
 
 
-def lay_out(original: Original, page: Page) -> Page:
+def lay_out(page: Page, pixels: Pixels) -> Page:
     """A page that has its evidence, with its blocks. Its lines are put in their order, as a PDF's text should be."""
-    level = LevelPage(page.evidence, np.asarray(sheets.upright(original, page.source, _IMAGE_PIXELS)))
-    blocks = blocks_of(level, regions_of(level))
+    level = LevelPage(page.evidence, pixels)
+    blocks = blocks_of(level, regions_of(level) if may_have_a_table(level) else plain_regions(level))
     in_blocks = [run.line for block in blocks for cell in block.cells for run in cell]
     order = dict.fromkeys([*in_blocks, *range(len(page.evidence.lines))])
     new_index = {old: new for new, old in enumerate(order)}
@@ -96,7 +92,7 @@ def _text_blocks(page: LevelPage, regions: list[Region], phrases: list[Phrase], 
 def _text_block(page: LevelPage, kind: BlockKind, phrases: list[Phrase], runs: Cell) -> Block:
     """Markdown gives an item a bullet, so only text that has one on the page is an item."""
     words = [text for phrase in phrases for text in phrase.texts]
-    if kind == "item" and not (words and _BULLET.fullmatch(words[0])):
+    if kind == "item" and not (words and BULLET.fullmatch(words[0])):
         kind = "paragraph"
     if kind == "heading" and len(words) > _MAX_HEADING_WORDS:
         kind = "paragraph"

@@ -81,6 +81,15 @@ class LevelPage:
         top, bottom = (above[1] + above[3]) / 2, (below[1] + below[3]) / 2
         return any(min(overlap_x(rule, above), overlap_x(rule, below)) > 0 for rule in self.rules_between(top, bottom))
 
+    def stroke_width(self, box: Box) -> float:
+        """How thick the print in a box is: its ink against the length of its edges."""
+        left, top, right, bottom = (max(round(edge * self._scale), 0) for edge in box)
+        patch = np.ascontiguousarray(self.image[top : bottom + 1, left : right + 1])
+        if min(patch.shape[:2]) < 2:
+            return 0
+        darkness = (np.quantile(grey(patch), 0.8) - grey(patch)).clip(0)
+        return float(darkness.sum() / max(np.hypot(*np.gradient(darkness)).sum(), 1))
+
     def _levelled(self, pixels: Pixels) -> Pixels:
         size = max(1, round(self.width * self._scale)), max(1, round(self.height * self._scale))
         image = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)

@@ -6,34 +6,43 @@ from pathlib import Path
 import numpy as np
 
 from scanward.daemon.basics.trees import Forest, load_forests
-from scanward.daemon.model.page import Concern, Evidence
+from scanward.daemon.model.page import Evidence
 from scanward.daemon.ocr.quality.print import Pixels, Print
 from scanward.daemon.ocr.quality.suspects import Suspect, suspects_on
 
 FORESTS = Path(__file__).with_name("forests.npz")
+# As a share of the page.
+_RIM = 0.04
 
 
 def judge(page: Evidence, pixels: Pixels, *, is_a_scan: bool, is_cut_out: bool) -> None:
     """Give a page its medium, and the concern of its worst damage if it has any. `pixels` are upright.
 
-    A photo's sheet `is_cut_out` only if all text lies within it, so what shows at its corners is the table.
+    A photo's sheet `is_cut_out` only if all text lies within it, so what shows at its rim is the table.
     """
     page.medium = "paper" if is_a_scan else "digital"
     page.concerns, page.damaged_at = [each for each in page.concerns if each == "other_letters" and is_a_scan], None
     if not is_a_scan:
         return
-    if damage := _damage_on(Print(pixels, page.lines), "folded" if is_cut_out else None):
+    if damage := _damage_on(Print(pixels, page.lines), is_cut_out):
         page.concerns.append(damage.concern)
         page.damaged_at = damage.box
     elif page.kind == "scan" and not page.lines:
         page.concerns.append("no_text")
 
 
-def _damage_on(page: Print, ruled_out: Concern | None) -> Suspect | None:
-    suspects = [each for each in suspects_on(page) if each.concern != ruled_out]
+def _damage_on(page: Print, is_cut_out: bool) -> Suspect | None:
+    suspects = [each for each in suspects_on(page) if not (is_cut_out and _is_the_table(each))]
     scores = _forest().scores([each.measurements for each in suspects])
     # Training shifts the scores, so that its threshold lies at 0.
     return suspects[int(scores.argmax())] if np.logaddexp.reduce(scores) > 0 else None
+
+
+def _is_the_table(suspect: Suspect) -> bool:
+    left, top, right, bottom = suspect.box
+    return suspect.concern == "folded" or (
+        suspect.concern == "covered" and min(right, bottom, 1 - left, 1 - top) < _RIM
+    )
 
 
 @cache

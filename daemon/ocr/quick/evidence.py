@@ -12,6 +12,7 @@ from scanward.daemon.basics.text import HAN, has_digit, letters_only
 from scanward.daemon.model.geometry import line_size, line_text, narrowed_to, turned_line
 from scanward.daemon.model.moving import turn_page
 from scanward.daemon.model.page import Evidence, Line, Original, Page, Source
+from scanward.daemon.model.setup import Checks
 from scanward.daemon.ocr.quality.damage import judge
 from scanward.daemon.ocr.quick import ink
 from scanward.daemon.ocr.quick.amount_marks import with_amount_marks
@@ -40,32 +41,50 @@ _LOGO_WORDS = 4
 _NEARLY_ALL = 0.75
 
 
-def recognise_page(
-    original: Original, source: Source, separator_codes: tuple[str, ...], languages: tuple[str, ...]
-) -> Page:
-    """A page with its evidence and its turn. A turn that the owner set stands."""
+def recognise_page(original: Original, source: Source, checks: Checks) -> Page:
+    """A page with its lines and its turn. A turn that the owner set stands. A scan has yet to be audited."""
     origin = sheets.origin_of(original)
     source, sheet = _flat_sheet(original, source, origin)
     fixed = source.rotation if source.rotation_set_by_owner else None
-    evidence = Evidence(None, round(sheet.width, 2), round(sheet.height, 2), is_audited=True)
+    evidence = Evidence(None, round(sheet.width, 2), round(sheet.height, 2))
     page = Page(0, replace(source, rotation=0), evidence)
     contents = sheets.contents(original, source.index)
     evidence.has_concealed_text = contents.has_concealed_text
     pixels = np.asarray(sheet.image)
     if has_own_text := _is_sound(evidence, pixels, contents.lines):
-        _take_own_text(evidence, pixels, contents, languages)
+        _take_own_text(evidence, pixels, contents, checks.languages)
         turn_page(page, _turn_of(evidence) if fixed is None else fixed)
     else:
-        _read_scan(page, pixels, fixed, contents.hidden_lines, languages)
-        if origin == "camera" and evidence.kind == "blank":  # nobody takes a photo of a blank back
-            evidence.kind = "scan"
-    is_a_scan = _is_of_paper(original, contents, has_own_text)
-    judge(evidence, _turned(pixels, page.source.rotation), is_a_scan=is_a_scan, is_cut_out=bool(source.flattening))
-    evidence.own_data = payment_codes(pixels, evidence.lines)
-    if source.index == 0:
-        evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
-    evidence.is_separator = bool(separator_codes) and _is_separator(pixels, evidence, separator_codes)
+        found = scan(_turned(_without_dots(pixels, evidence), fixed or 0), may_turn=fixed is None)
+        turn_page(page, fixed or found.rotation)
+        # Nobody takes a photo of a blank back.
+        evidence.kind, evidence.lines = "scan" if found.has_ink or origin == "camera" else "blank", found.lines
+    if has_own_text or evidence.kind == "blank":
+        is_a_scan = _is_of_paper(original, contents, has_own_text)
+        _conclude(original, page, _turned(pixels, page.source.rotation), checks, is_a_scan=is_a_scan)
     return page
+
+
+def audit_page(original: Original, page: Page, pixels: Pixels, checks: Checks) -> None:
+    """Give a scan that has its lines all the rest of its evidence. `pixels` are upright."""
+    evidence, contents = page.evidence, sheets.contents(original, page.source.index)
+    image = PageImage(*prepare(_without_dots(pixels, evidence)), evidence.width)
+    evidence.lines = with_form_boxes(image, evidence.lines, is_digital=False)
+    layer = [turned_line(line, page.source.rotation) for line in contents.hidden_lines]
+    audit(image, evidence, layer, checks.languages)
+    if page.source.flattening:  # in a photo, those are the edges of the sheet
+        evidence.streaks = []
+    _conclude(original, page, pixels, checks, is_a_scan=_is_of_paper(original, contents, has_own_text=False))
+
+
+def _conclude(original: Original, page: Page, pixels: Pixels, checks: Checks, *, is_a_scan: bool) -> None:
+    evidence = page.evidence
+    judge(evidence, pixels, is_a_scan=is_a_scan, is_cut_out=bool(page.source.flattening))
+    evidence.own_data = payment_codes(pixels, evidence.lines)
+    if page.source.index == 0:
+        evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
+    evidence.is_separator = bool(checks.separator_codes) and _is_separator(pixels, evidence, checks.separator_codes)
+    evidence.is_audited = True
 
 
 def judge_again(original: Original, page: Page) -> Page:
@@ -79,7 +98,7 @@ def judge_again(original: Original, page: Page) -> Page:
 
 def _is_of_paper(original: Original, contents: pdfs.Contents, has_own_text: bool) -> bool:
     """An e-mail never was, nor a PDF with no picture of a page in it."""
-    if original.path.suffix == ".eml":
+    if original.path.suffix in pdfs.MAIL_SUFFIXES:
         return False
     return contents.is_a_scan or (contents.has_artwork and not has_own_text)
 
@@ -115,19 +134,10 @@ def _turn_of(page: Evidence) -> int:
     return next((turn for turn, count in letters.items() if count > _NEARLY_ALL * letters.total()), 0)
 
 
-def _read_scan(page: Page, pixels: Pixels, turn: int | None, layer: list[Line], languages: tuple[str, ...]) -> None:
-    evidence, scale = page.evidence, pixels.shape[1] / page.evidence.width
-    if ink.is_dotted((ink.darkness(pixels) > 255 * ink.FAINT / 2).astype(np.uint8), scale):
-        pixels = ink.thickened(pixels, scale)
-    found = scan(_turned(pixels, turn or 0), may_turn=turn is None)
-    turn_page(page, turn or found.rotation)
-    evidence.kind = "scan" if found.has_ink else "blank"
-    if found.has_ink:
-        image = PageImage(*prepare(_turned(pixels, page.source.rotation), found.contrast), evidence.width)
-        evidence.lines = with_form_boxes(image, found.lines, is_digital=False)
-        audit(image, evidence, [turned_line(line, page.source.rotation) for line in layer], languages)
-        if page.source.flattening:  # in a photo, those are the edges of the sheet
-            evidence.streaks = []
+def _without_dots(pixels: Pixels, page: Evidence) -> Pixels:
+    scale = pixels.shape[1] / page.width
+    is_dotted = ink.is_dotted((ink.darkness(pixels) > 255 * ink.FAINT / 2).astype(np.uint8), scale)
+    return ink.thickened(pixels, scale) if is_dotted else pixels
 
 
 def _turned(pixels: Pixels, degrees: int) -> Pixels:

@@ -1,34 +1,21 @@
 """The data that a document carries for machines: EPC and Swiss payment codes, and Factur-X or ZUGFeRD."""
 
 import re
-from xml.etree import ElementTree
 
 import zxingcpp
 
 from scanward.daemon.basics.text import one_line
-from scanward.daemon.model.document import CREDIT_NOTE
 from scanward.daemon.model.geometry import line_text
 from scanward.daemon.model.page import Line, OwnData
 from scanward.daemon.ocr.quick.ink import Pixels
+from scanward.daemon.sources.invoices import invoice_values
 
 # Looking for a code takes time, and a page that has one also prints the account.
 _ACCOUNT = re.compile(r"\bIBAN|\b[A-Z]{2}\d\d ?[A-Z\d]{4} ?\d")
 _EPC_ROWS = {"sender": 5, "iban": 6}
 _EPC_AMOUNT_ROW = 7
 _SWISS_ROWS = {"iban": 3, "sender": 5, "total": 18, "currency": 19}
-_INVOICE_PATHS = {
-    "reference": ("ExchangedDocument/ID", "HeaderExchangedDocument/ID"),
-    "date": ("IssueDateTime/DateTimeString",),
-    "due_date": ("DueDateDateTime/DateTimeString",),
-    "sender": ("SellerTradeParty/Name",),
-    "total": ("GrandTotalAmount",),
-    "currency": ("InvoiceCurrencyCode",),
-    "iban": ("PayeePartyCreditorFinancialAccount/IBANID",),
-}
-_TYPE_CODE_PATHS = ("ExchangedDocument/TypeCode", "HeaderExchangedDocument/TypeCode")
-# The codes of UNTDID 1001 that EN 16931 counts as credit notes.
-_CREDIT_CODES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "532"}
-_MAX_CHARACTERS = 80
+_MAX_CHARACTERS = 140
 
 
 def payment_codes(pixels: Pixels, lines: list[Line]) -> list[OwnData]:
@@ -50,22 +37,8 @@ def payment_codes(pixels: Pixels, lines: list[Line]) -> list[OwnData]:
 
 def embedded_invoice(xml: bytes | None) -> list[OwnData]:
     """What a PDF's attached invoice says. One that is not well-formed says nothing."""
-    try:
-        root = ElementTree.fromstring(xml or b"")
-    except (ElementTree.ParseError, LookupError, ValueError):
-        return []
-    values: dict[str, str | None] = {}
-    for key, paths in _INVOICE_PATHS.items():
-        text = _text_at(root, paths)
-        values[key] = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text) if key.endswith("date") else text
-    if _text_at(root, _TYPE_CODE_PATHS) in _CREDIT_CODES:
-        values["kind"] = CREDIT_NOTE
-    return [OwnData("embedded invoice", _tidy(values))]
-
-
-def _text_at(root: ElementTree.Element, paths: tuple[str, ...]) -> str:
-    texts = (root.findtext(".//{*}" + path.replace("/", "/{*}")) for path in paths)
-    return next(filter(None, texts), "").strip()
+    values = invoice_values(xml) if xml else {}
+    return [OwnData("embedded invoice", _tidy({**values}))] if values else []
 
 
 def _tidy(values: dict[str, str | None]) -> dict[str, str]:

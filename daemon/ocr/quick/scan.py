@@ -22,6 +22,8 @@ _OBLONG = 1.5
 _SAMPLE_LINES, _SAMPLE_LENGTH, _SAMPLE_SQUEEZE = 6, 10, 0.8
 # How far one way of reading must lead another: by so many sure characters, and by this factor.
 _CLEAR_TURN, _TO_TURN_A_PAGE, _TO_BE_MIRRORED = (20, 1.5), (2, 1.25), (1, 1.15)
+# A line that is this sure, with so many different letters, need not be tried the other way.
+_BEYOND_A_TURN, _TELLING_LETTERS = 0.99, 9
 # A line of up to this many characters, such as 808, may read as well in a mirror.
 _SYMMETRIC_BY_CHANCE = 3
 # In sure characters.
@@ -111,6 +113,12 @@ def _beats(score: float, other: float, lead: tuple[float, float]) -> bool:
     return score > characters + factor * other
 
 
+def _reads_one_way_only(seen: Decoded) -> bool:
+    """Digits, and Chinese, may read well upside down. So many different small letters do not."""
+    letters = {char for word in seen.words for char in word.text if char.isascii() and char.islower()}
+    return seen.confidence > _BEYOND_A_TURN and len(letters) >= _TELLING_LETTERS
+
+
 def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
     """The clockwise turn under which the longest lines read best."""
     tall = [box for box in found if _is_tall(box)]
@@ -123,7 +131,10 @@ def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
         for turn in turns:
             line = crop(pixels, np.roll(box, turn // 90, axis=0))
             start = line[:, : _SAMPLE_LENGTH * line.shape[0]]
-            scores[turn] += _sure_characters(decode(recognise(start, _SAMPLE_SQUEEZE, is_rough=True)))
+            seen = decode(recognise(start, _SAMPLE_SQUEEZE, is_rough=True))
+            scores[turn] += _sure_characters(seen)
+            if _reads_one_way_only(seen):
+                break
         if _beats(max(scores.values()), min(scores.values()), _CLEAR_TURN):
             break
     best = max(turns, key=scores.__getitem__)

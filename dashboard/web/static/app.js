@@ -18,7 +18,7 @@ function basisOf(element) {
   const { api } = element.dataset;
   if ("selection" in element.dataset) return selection();
   const shown = document.querySelector("[data-document]");
-  if (!shown || !`${api}/`.startsWith(`${shown.dataset.document}/`) || /\/(text|word)$/.test(api)) return {};
+  if (!shown || element.dataset.basis === "none" || !`${api}/`.startsWith(`${shown.dataset.document}/`) || /\/(text|word)$/.test(api)) return {};
   return { [api.includes("/pages/") ? "based_on_document" : "based_on"]: Number(shown.dataset.version) };
 }
 
@@ -51,6 +51,14 @@ function nextAddress({ api, then }, answer) {
   return then ?? (leadsToAnother ? `/documents/${answer.id}` : null);
 }
 
+// The daemon keeps no copy, so this stays until it is closed.
+function showSecret(secret) {
+  const box = Object.assign(document.createElement("input"), { value: secret, readOnly: true, ariaLabel: "Copy this", className: "secret" });
+  box.addEventListener("click", (event) => (event.stopPropagation(), box.select()));
+  notice("Copy this now. It is not shown again.", "").append(box, Object.assign(document.createElement("button"), { textContent: "Close" }));
+  box.select();
+}
+
 async function change(element, fields) {
   const { api, method = "POST", body = "{}" } = element.dataset;
   const sent = { ...JSON.parse(body), ...basisOf(element), ...fields };
@@ -58,6 +66,7 @@ async function change(element, fields) {
   const answer = await call(api, { method, body: JSON.stringify(sent) }, isForm && ((problem) => report(element, problem)));
   if (!answer) return isForm || refresh(true);
   if (element.closest("dialog")) close(element.closest("dialog"));
+  if (answer.secret) showSecret(answer.path ? location.origin + answer.path : answer.secret);
   if ("selection" in element.dataset) isForm ? forgetVersions() : clearSelection();
   const [outcome, address] = [outcomeOf(element, sent, answer), nextAddress(element.dataset, answer)];
   if (address) {

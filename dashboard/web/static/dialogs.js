@@ -2,6 +2,8 @@
 
 import { all } from "./common.js";
 
+const CUSTOM = "custom:";
+
 const inputsOf = (root) => all("input[name], textarea", root);
 const isChanged = (input) => (input.type === "checkbox" ? input.checked !== input.defaultChecked : input.value !== input.defaultValue);
 
@@ -26,7 +28,12 @@ export function close(dialog) {
 export function fieldsOf(form) {
   const inputs = inputsOf(form).filter((each) => form.dataset.method !== "PATCH" || isChanged(each));
   const valueOf = (input) => (input.type === "checkbox" ? input.checked : "list" in input.dataset ? input.value.split(",") : input.value);
-  return Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)]));
+  const fields = {};
+  for (const input of [...inputs, ...all("select[name]", form)]) {
+    if (input.name.startsWith(CUSTOM)) fields.custom = { ...fields.custom, [input.name.slice(CUSTOM.length)]: input.value };
+    else fields[input.name] = valueOf(input);
+  }
+  return fields;
 }
 
 function clearProblem(root) {

@@ -37,7 +37,7 @@ function update(part, next, isOwnChange) {
 
 export async function refresh(isOwnChange) {
   const turn = ++latest;
-  const response = await fetch(location.href).catch(() => null);
+  const response = await fetch(location.href, { headers: { "Scanward-Redraw": "1" } }).catch(() => null);
   if (response?.redirected || response?.status === 404) return location.reload();
   if (!response?.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");

@@ -139,7 +139,7 @@ module.{name} = faulty
 
 
 @pytest.mark.parametrize(
-    ("module", "name"), [("ocr.layout.first_reading", "read_page"), ("fields.describe", "describe")]
+    ("module", "name"), [("ocr.layout.first_reading", "first_look"), ("fields.describe", "describe")]
 )
 def test_a_bug_is_shown_as_scanwards_and_holds_up_one_document(home, module, name):
     planted = BUG.format(module=module, name=name, cure=home.root / "cured")

@@ -5,7 +5,7 @@ from email.message import EmailMessage
 import pymupdf
 import pytest
 
-from scanward.daemon.sources.mail_pages import printed_mail
+from scanward.daemon.sources.printing import printed_mail
 
 CELLS = [f"Column{number:02}" for number in range(18)]
 

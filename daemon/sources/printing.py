@@ -1,4 +1,4 @@
-"""An e-mail's text, printed on pages that are wide enough for all of it."""
+"""Text, printed on pages that are wide enough for all of it."""
 
 import io
 import math
@@ -17,14 +17,19 @@ _MARGIN, _TYPE_SIZE = 56, 11
 # Lines are kept whole on a page up to this wide. Beyond it they are broken, even within a word.
 _WIDEST_WITH_WHOLE_LINES = 3 * _WIDTH
 _WIDEST_PDF_PAGE = 14_400
+_RULED = " .ruled {border-collapse: collapse; margin: 1em 0} .ruled td {border: 0.5pt solid; padding: 3pt 8pt}"
 _WHOLE_LINES = "* {font-family: sans-serif}"
 _BROKEN_LINES = "* {font-family: sans-serif; overflow-wrap: break-word} pre {white-space: pre-wrap}"
 
 
 @lru_cache(maxsize=1)
 def printed_mail(path: Path) -> bytes:
-    """A saved message as a PDF. Its pages are A4, or wider if a line or a table would be cut off."""
-    html = mail.as_html(mail.parse(path))
+    """A saved message as a PDF."""
+    return printed(mail.as_html(mail.parse(path)))
+
+
+def printed(html: str) -> bytes:
+    """Some plain HTML as a PDF. Its pages are A4, or wider if a line or a table would be cut off."""
     for style, widest in ((_WHOLE_LINES, _WIDEST_WITH_WHOLE_LINES), (_BROKEN_LINES, _WIDEST_PDF_PAGE)):
         width = _WIDTH
         while width <= widest:
@@ -32,13 +37,13 @@ def printed_mail(path: Path) -> bytes:
             if needed <= width:
                 return pdf
             width = needed
-    raise BadFile("is an e-mail with a table too wide for any page. Save it as PDF instead.")
+    raise BadFile("has a table too wide for any page. Save it as PDF instead.")
 
 
 def _printed(html: str, style: str, width: int) -> tuple[bytes, int]:
     """The PDF, and the width of page that its text needs."""
     output, sheet = io.BytesIO(), pymupdf.Rect(0, 0, width, _HEIGHT)
-    story = pymupdf.Story(html, style, _TYPE_SIZE)
+    story = pymupdf.Story(html, style + _RULED, _TYPE_SIZE)
     writer = pymupdf.DocumentWriter(output)
     needed = 0
     for _ in range(MAX_PAGES + 1):

@@ -14,9 +14,8 @@ _LEAST_WEIGHTS = 60_000
 _LARGEST_WEIGHT = 63
 
 
-def quantized(path: str) -> bytes:
-    """The network in an ONNX file, as the bytes of its 8-bit version."""
-    model = onnx.load(path)
+def quantize(model: onnx.ModelProto) -> None:
+    """Turn a network into its 8-bit version."""
     graph = model.graph
     weights = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
     users = defaultdict(list)
@@ -46,7 +45,6 @@ def quantized(path: str) -> bytes:
     kept = [each for each in graph.initializer if each.name in used]
     model.graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
-    return bytes(model.SerializeToString())
 
 
 def _is_plain(convolution: onnx.NodeProto, kernel: Pixels) -> bool:

@@ -1,0 +1,123 @@
+"""Unpacking mails and zip files. All of one is unpacked before any of it is taken, so a limit refuses it whole."""
+
+import io
+import lzma
+import shutil
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from scanward.daemon.basics.limits import MAX_BYTES, MAX_DEPTH, MAX_MAIL_BYTES, MAX_MEMBERS
+from scanward.daemon.basics.text import display_name, one_line
+from scanward.daemon.intake.accept import checked_kind
+from scanward.daemon.intake.folders import is_litter
+from scanward.daemon.intake.kinds import CONTAINERS, HEAD_BYTES, MAILS, exact_kind
+from scanward.daemon.intake.paperless import EXPORT_ADVICE, is_a_manifest
+from scanward.daemon.model.document import Mail
+from scanward.daemon.model.errors import BadFile, PastLimit
+from scanward.daemon.sources import mail
+from scanward.daemon.sources.outlook import winmail_files
+
+# Longer text is in the stored message only.
+_MAX_TEXT = 100_000
+_MAX_NAME = 200
+_UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+_IS_ENCRYPTED = 1
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file that can be a document, and the mail that it was attached to."""
+
+    name: str
+    file: Path
+    kind: str
+    mail: Mail | None
+
+
+class Unpacking:
+    """The `members` of the container that is stored as `original`, and the name and reason of all that is `refused`."""
+
+    def __init__(self, original: str, folder: Path) -> None:
+        self.members: list[Member] = []
+        self.refused: list[tuple[str, str]] = []
+        self._original, self._folder = original, folder
+        self._count = self._bytes = self._files = 0
+
+    def open(self, file: Path, kind: str, depth: int = 1, within: Mail | None = None) -> None:
+        """Unpack a container, and those in it."""
+        if depth > MAX_DEPTH:
+            raise PastLimit(f"has containers within containers more than {MAX_DEPTH} deep. Unpack it yourself.")
+        if kind in MAILS:
+            self._open_mail(file, depth)
+        elif kind == "zip":
+            self._open_zip(file, depth, within)
+        elif file.stat().st_size > MAX_MAIL_BYTES:
+            raise BadFile(f"is larger than {MAX_MAIL_BYTES // 1024**2} MiB. Save its attachments instead.")
+        else:
+            self._add_all(winmail_files(file.read_bytes()), depth, within)
+
+    def add(self, name: str, file: Path, depth: int = 1, within: Mail | None = None) -> None:
+        """Take one file that has come out of a container."""
+        name = display_name(PurePosixPath(name.replace("\\", "/")).name)[-_MAX_NAME:] or "attachment"
+        count = len(self.members)
+        try:
+            with file.open("rb") as opened:
+                kind = exact_kind(file, checked_kind(opened.read(HEAD_BYTES), file.stat().st_size, name))
+            if kind in CONTAINERS:
+                self.open(file, kind, depth + 1, within)
+            if kind not in CONTAINERS or (kind in MAILS and len(self.members) == count):
+                self.members.append(Member(name, file, kind, within))
+        except PastLimit:
+            raise
+        except BadFile as error:
+            self.refused.append((name, str(error)))
+
+    def _open_mail(self, file: Path, depth: int) -> None:
+        message = mail.parse(file)
+        sender, subject, date = (one_line(str(message[name] or "")) for name in ("From", "Subject", "Date"))
+        parts = [(part.name, part.content) for part in mail.attachments(message) if not part.is_ornament()]
+        about = Mail(self._original, sender, subject, date, mail.plain_text(message)[:_MAX_TEXT], [])
+        refused_before = len(self.refused)
+        self._add_all(parts, depth, about)
+        about.attachments.extend(name for name, _ in self.refused[refused_before:])
+
+    def _open_zip(self, file: Path, depth: int, within: Mail | None) -> None:
+        try:
+            archive = zipfile.ZipFile(file)
+        except _UNPACKING_ERRORS as error:
+            raise BadFile("is a zip file that is damaged. Fetch it again.") from error
+        with archive:
+            files = [each for each in archive.infolist() if not each.is_dir()]
+            self._reserve([each.file_size for each in files])
+            for each in (each for each in files if not any(map(is_litter, PurePosixPath(each.filename).parts[-2:]))):
+                if each.flag_bits & _IS_ENCRYPTED:
+                    self.refused.append((display_name(each.filename), "needs a password. Unpack it yourself."))
+                    continue
+                try:
+                    with archive.open(each) as source:
+                        copy = self._copied(source)
+                except _UNPACKING_ERRORS:
+                    self.refused.append((display_name(each.filename), "cannot be unpacked. Try another program."))
+                    continue
+                if each.filename.endswith("manifest.json") and is_a_manifest(copy):
+                    raise BadFile(f"is a paperless-ngx export. {EXPORT_ADVICE}")
+                self.add(each.filename, copy, depth, within)
+
+    def _add_all(self, files: list[tuple[str, bytes]], depth: int, within: Mail | None) -> None:
+        self._reserve([len(content) for _, content in files])
+        for name, content in files:
+            self.add(name, self._copied(io.BytesIO(content)), depth, within)
+
+    def _reserve(self, sizes: list[int]) -> None:
+        self._count, self._bytes = self._count + len(sizes), self._bytes + sum(sizes)
+        if self._count > MAX_MEMBERS or self._bytes > MAX_BYTES:
+            raise PastLimit(f"holds more than {MAX_MEMBERS} files or {MAX_BYTES // 1024**3} GiB. Unpack it yourself.")
+
+    def _copied(self, source: IO[bytes]) -> Path:
+        self._files += 1
+        with (copy := self._folder / f"member {self._files}").open("wb") as file:
+            shutil.copyfileobj(source, file)
+        return copy

@@ -1,0 +1,41 @@
+"""The boxes of lines, from the detector's map of their middles. rapidocr's own code for this takes a second to load."""
+
+import cv2
+import numpy as np
+
+from scanward.daemon.ocr.quick.ink import Pixels
+
+# A place is text above the first likelihood, and a box is kept if its mean is above the second.
+_IS_TEXT, _IS_A_LINE = 0.3, 0.5
+_MAX_BOXES = 3000
+# In pixels of the map.
+_THINNEST = 3
+# The detector marks a line shrunk. It grows by this times its area over its outline.
+_GROWTH = 1.6
+
+
+def boxes_in(likelihoods: Pixels, width: int, height: int) -> list[Pixels]:
+    """The corners of each line on an image of this size, clockwise from the top left."""
+    marked = cv2.dilate((likelihoods > _IS_TEXT).astype(np.uint8), np.ones((2, 2), np.uint8))
+    scale = np.array([width, height]) / likelihoods.shape[::-1]
+    boxes = []
+    for outline in cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0][:_MAX_BOXES]:
+        middle, (one, other), angle = rectangle = cv2.minAreaRect(outline)
+        if min(one, other) >= _THINNEST and _mean_within(likelihoods, cv2.boxPoints(rectangle)) >= _IS_A_LINE:
+            growth = _GROWTH * one * other / (one + other)
+            corners = cv2.boxPoints((middle, (one + growth, other + growth), angle)) * scale
+            boxes.append(_clockwise(corners.round().clip(0, (width - 1, height - 1)).astype(np.float32)))
+    return [box for box in boxes if min(np.linalg.norm(box[[1, 3]] - box[0], axis=1)) > _THINNEST]
+
+
+def _mean_within(values: Pixels, corners: Pixels) -> float:
+    left, top = np.maximum(corners.min(axis=0), 0).astype(int)
+    right, bottom = np.ceil(corners.max(axis=0)).astype(int)
+    window = values[top : bottom + 1, left : right + 1]
+    mask = cv2.fillConvexPoly(np.zeros(window.shape, np.uint8), (corners - (left, top)).astype(np.int32), 1)
+    return float(cv2.mean(window, mask)[0])
+
+
+def _clockwise(corners: Pixels) -> Pixels:
+    left, right = (sorted(pair, key=lambda point: point[1]) for pair in np.split(corners[corners[:, 0].argsort()], 2))
+    return np.array([left[0], right[0], right[1], left[1]])

@@ -1,0 +1,83 @@
+"""What some files need before their pages can be counted: a PDF made of them, or their attachments taken out."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from scanward.daemon.basics.files import scratch_file, scratch_folder, sha256_of
+from scanward.daemon.basics.limits import MAX_DEPTH
+from scanward.daemon.intake.accept import Drop, keep_file
+from scanward.daemon.intake.arrivals import accept_members
+from scanward.daemon.intake.containers import Member, Unpacking
+from scanward.daemon.intake.kinds import PRINTED
+from scanward.daemon.model.document import Document, KeptFile
+from scanward.daemon.model.errors import PastLimit
+from scanward.daemon.model.findings import Finding
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.service import refusals
+from scanward.daemon.service.core import Service
+from scanward.daemon.workers.pool import Pool
+
+_PLAIN = (
+    "Its PDF is a plain setting of its text, without pictures. With LibreOffice installed, later ones are faithful."
+)
+
+
+async def file_with_pages(service: Service, pool: Pool, document: Document) -> str:
+    """A document's original, or the PDF that is stored beside one that has no pages."""
+    name = document.files.original
+    if PurePosixPath(name).suffix.removeprefix(".") not in PRINTED:
+        return name
+    with scratch_file(service.archive.scratch) as scratch:
+        original = await service.archive.original(name)
+        is_plain = await pool.run(jobs.write_rendition, original.path, scratch, service.config.pdf.libreoffice)
+        rendition = await store_for(service, document.id, scratch, "pdf")
+    async with service.changing(document.id, refile=False) as document:
+        keep_file(service.store, document, KeptFile(name, document.name))  # it outlasts any arrangement of the pages
+        document.add_findings([Finding("plain_setting", _PLAIN)] if is_plain else [])
+    return rendition
+
+
+async def store_for(service: Service, id: int, scratch: Path, kind: str) -> str:
+    """Store a file that was made of a document's original. Returns its path."""
+    async with service.archive.originals_lock:
+        sha256 = await asyncio.to_thread(sha256_of, scratch)
+        name = await asyncio.to_thread(service.archive.store_original, scratch, sha256, kind)
+        service.store.files.hold_original(id, name)
+    return name
+
+
+async def take_attached(service: Service, pool: Pool, id: int) -> None:
+    """Make a document of each file that a PDF carries. The first takes the place of a portfolio's empty cover."""
+    document = service.store.documents.get(id)
+    name, arrival, owner = document.files.original, document.arrival, document.owner
+    if not name.endswith(".pdf"):
+        return
+    with scratch_folder(service.archive.scratch) as folder:
+        found = Unpacking(name, folder)
+        try:
+            attached = await pool.run(jobs.copy_attached, await service.archive.original(name), folder)
+            if attached.names and len(arrival.kept_files) >= MAX_DEPTH:
+                raise PastLimit(f"lies more than {MAX_DEPTH} deep in other files. Save its attachments yourself.")
+            for file, own_name in attached.names.items():
+                await asyncio.to_thread(found.add, own_name, file)
+        except PastLimit as error:
+            refusals.add(service, document.name, str(error), owner.user)
+            return
+        first = found.members.pop(0) if attached.is_only_a_cover and found.members else None
+        kept = (*arrival.kept_files, KeptFile(name, document.name))
+        drop = Drop(document.name, list(owner.labels), is_new=lambda _: False, kept_files=kept, user=owner.user)
+        await accept_members(
+            service, found, replace(drop, is_backlog=arrival.is_backlog, mail=next(iter(arrival.mails), None))
+        )
+        if first:
+            await _become(service, id, first)
+            await take_attached(service, pool, id)
+
+
+async def _become(service: Service, id: int, member: Member) -> None:
+    name = await store_for(service, id, member.file, member.kind)
+    async with service.changing(id) as document:
+        keep_file(service.store, document, KeptFile(document.files.original, document.name))
+        document.arrival.name, document.arrival.sha256 = member.name, PurePosixPath(name).stem
+        document.filed.files = replace(document.files, original=name)

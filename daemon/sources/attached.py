@@ -1,0 +1,60 @@
+"""The files that a PDF carries."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import pymupdf
+
+from scanward.daemon.basics.limits import MAX_BYTES, MAX_MEMBERS
+from scanward.daemon.model.errors import PastLimit
+from scanward.daemon.model.page import Original
+from scanward.daemon.sources import pdfs
+from scanward.daemon.sources.decoding import decoding
+
+# What a portfolio's cover says to a viewer that cannot show the rest.
+_STAND_IN = re.compile("portfolio|acrobat|adobe", re.IGNORECASE)
+_WORDS_OF_A_STAND_IN = 80
+# Data about the PDF itself, which programs attach.
+_TRIMMINGS = re.compile(r".*\.(?:joboptions|xmp|c2pa)|content credentials", re.IGNORECASE)
+
+
+class Attached(NamedTuple):
+    """The files by the names of their copies. The PDF `is_only_a_cover` if it is a portfolio that says nothing."""
+
+    names: dict[Path, str]
+    is_only_a_cover: bool
+
+
+@decoding()
+def copy_attached(original: Original, folder: Path) -> Attached:
+    """Write the attachments into a folder. An embedded invoice is the PDF's own data, and is left out."""
+    with pdfs.open_pdf(original) as pdf:
+        listed = [(at, pdf.embfile_info(at)) for at in range(pdf.embfile_count())]
+        on_pages = [
+            (page, each.xref, each.file_info)
+            for page in pdf
+            if page.first_annot
+            for each in page.annots(types=[pymupdf.PDF_ANNOT_FILE_ATTACHMENT])
+        ]
+        sizes = [about["size"] for *_, about in (*listed, *on_pages)]
+        if len(sizes) > MAX_MEMBERS or sum(sizes) > MAX_BYTES:
+            raise PastLimit(f"carries more than {MAX_MEMBERS} files or {MAX_BYTES // 1024**3} GiB. Save them from it.")
+        names: dict[Path, str] = {}
+
+        def keep(name: str, content: bytes) -> None:
+            if name.lower() not in pdfs.INVOICE_FILES and not _TRIMMINGS.fullmatch(name):
+                (path := folder / str(len(names))).write_bytes(content)
+                names[path] = name
+
+        for at, about in listed:
+            keep(about["ufilename"] or about["filename"], pdf.embfile_get(at))
+        for page, xref, about in on_pages:
+            keep(about["filename"], page.load_annot(xref).get_file())
+        return Attached(names, bool(names) and _is_only_a_cover(pdf))
+
+
+def _is_only_a_cover(pdf: pymupdf.Document) -> bool:
+    text = pdf[0].get_text()
+    is_portfolio = pdf.page_count == 1 and pdf.xref_get_key(pdf.pdf_catalog(), "Collection")[0] != "null"
+    return is_portfolio and len(text.split()) < _WORDS_OF_A_STAND_IN and bool(_STAND_IN.search(text))

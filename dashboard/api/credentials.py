@@ -1,0 +1,107 @@
+"""Whose a password or a token is."""
+
+import asyncio
+import hmac
+import secrets as randomness
+import time
+from collections import deque
+from contextlib import suppress
+from typing import NamedTuple
+
+from aiohttp import web
+
+from scanward.daemon.config.loading import api_token
+from scanward.daemon.service import accounts, secrets
+from scanward.daemon.service.core import Service
+from scanward.daemon.system.password import stored_hash
+
+_FAILURES_A_MINUTE_FROM_ONE, _FAILURES_A_MINUTE = 5, 30
+
+
+class Identity(NamedTuple):
+    """A user, or None where there are no accounts, with what they signed in by. It ends when that changes."""
+
+    user: str | None
+    password_hash: str | None = None
+    token: str | None = None
+
+
+class _Failure(NamedTuple):
+    when: float
+    address: str | None
+
+
+class Credentials:
+    """Those under [web] are the one owner's, and once there are accounts the first account's."""
+
+    def __init__(self, service: Service) -> None:
+        self._service, settings = service, service.config.web
+        self._token = api_token(settings)
+        self._are_configured = bool(self._token or settings.password_hash)
+        self._password_hash = settings.password_hash if self._are_configured else stored_hash(service.config)
+        self._failures: deque[_Failure] = deque()
+        self._hashing = asyncio.Lock()
+        # Basic authentication sends the password with every request, and to hash it takes a tenth of a second.
+        self._key, self._checked = randomness.token_bytes(), dict[bytes, Identity]()
+
+    @property
+    def has_accounts(self) -> bool:
+        return bool(accounts.by_name(self._service))
+
+    @property
+    def admit_own_user(self) -> bool:
+        """Whether the user that the daemon runs as needs none."""
+        return not (self._are_configured or self.has_accounts)
+
+    @property
+    def exist(self) -> bool:
+        return bool(self._token or self._password_hash or self.has_accounts)
+
+    def is_current(self, identity: Identity) -> bool:
+        if identity.token:
+            return self.of_token(identity.token) == identity
+        if account := accounts.by_name(self._service).get(identity.user or ""):
+            return account.password_hash == identity.password_hash
+        return identity.user is None and not self.has_accounts
+
+    def of_token(self, given: str) -> Identity | None:
+        if self._token is not None and hmac.compare_digest(given.encode(errors="replace"), self._token):
+            heir = self._heir()
+            return Identity(heir, token=given) if heir or not self.has_accounts else None
+        secret = secrets.find(self._service, "token", given)
+        return Identity(secret.user, token=given) if secret else None
+
+    async def of_password(self, name: str, given: str, address: str | None) -> Identity | None:
+        """A token does for a password. Raises 429 after too many failures."""
+        key = hmac.digest(self._key, repr((name, given)).encode(), "sha256")
+        self._refuse_after_failures(address)
+        # It counts as failed until it succeeds, so that attempts made at once cannot pass the limit.
+        if not (identity := self._checked.get(key)) or not self.is_current(identity):
+            self._failures.append(attempt := _Failure(time.monotonic(), address))
+            async with self._hashing:
+                identity = self.of_token(given) or await self._verified(name.strip().lower(), given)
+            if identity:
+                self._checked = {old: each for old, each in self._checked.items() if each != identity} | {key: identity}
+                with suppress(ValueError):
+                    self._failures.remove(attempt)
+        return identity
+
+    async def _verified(self, name: str, given: str) -> Identity | None:
+        known = accounts.by_name(self._service)
+        account = known.get(name or self._heir() or "")
+        own = account.password_hash if account else None
+        hashed = own or (self._password_hash if not known or (account and account.has_the_configs) else None)
+        # Another's hash is checked in vain, so that the time taken does not tell which names exist.
+        decoy = next(filter(None, (each.password_hash for each in known.values())), None)
+        is_right = await asyncio.to_thread(accounts.is_password, hashed or decoy, given)
+        return Identity(account.name if account else None, own) if hashed and is_right else None
+
+    def _heir(self) -> str | None:
+        return next((name for name, each in accounts.by_name(self._service).items() if each.has_the_configs), None)
+
+    def _refuse_after_failures(self, address: str | None) -> None:
+        while self._failures and self._failures[0].when < time.monotonic() - 60:
+            self._failures.popleft()
+        own = sum(failure.address == address for failure in self._failures)
+        if own >= _FAILURES_A_MINUTE_FROM_ONE or len(self._failures) >= _FAILURES_A_MINUTE:
+            raise web.HTTPTooManyRequests(text="Too many attempts. Wait a minute.")

@@ -1,0 +1,60 @@
+// Photos of one paper. Each is stored and judged as soon as it is taken, and in the end they are made one document.
+
+import { all, call, forScreen, notice } from "./common.js";
+import { post } from "./upload.js";
+
+const MILLISECONDS_BETWEEN_LOOKS = 400;
+
+const [camera, list, done] = ["camera", "photos", "photos-done"].map((id) => document.getElementById(id));
+let toReplace = null;
+
+const say = (line, text, tone = "") => Object.assign(line, { textContent: `${text} `, className: `banner ${tone}` });
+const showButton = () => (done.hidden = !list.children.length || all("li:not([data-judged])", list).length > 0);
+
+async function verdictOn(id) {
+  for (;;) {
+    const verdict = await call(`documents/${id}/scan`);
+    if (!verdict || verdict.judged) return verdict?.faults ?? ["It could not be checked."];
+    await new Promise((resolve) => setTimeout(resolve, MILLISECONDS_BETWEEN_LOOKS));
+  }
+}
+
+async function take(file, line) {
+  list.hidden = false;
+  delete line.dataset.judged;
+  showButton();
+  const { error, documents } = await post([file], false, say(line, "Sending").appendChild(document.createElement("progress")));
+  if (error) {
+    notice(forScreen(error), "bad");
+    line.dataset.id ? offerRetake(line, ["The new photo was not taken."]) : line.remove();
+    return showButton();
+  }
+  const [{ id, duplicate }] = documents;
+  if ("isOurs" in line.dataset && line.dataset.id !== String(id)) await call(`documents/${line.dataset.id}`, { method: "DELETE" });
+  line.dataset.id = id;
+  line.toggleAttribute("data-is-ours", !duplicate);
+  say(line, "Checking the photo…");
+  const faults = await verdictOn(id);
+  faults.length ? offerRetake(line, faults) : (say(line, "This photo is good.", "good").dataset.judged = "");
+  showButton();
+}
+
+function offerRetake(line, faults) {
+  const button = Object.assign(document.createElement("button"), { textContent: "Take it again" });
+  button.addEventListener("click", () => ((toReplace = line), camera.click()));
+  say(line, forScreen(faults.join(" ")), "bad").append(button);
+  line.dataset.judged = "";
+}
+
+camera.addEventListener("cancel", () => (toReplace = null));
+camera.addEventListener("change", () => {
+  const [file] = camera.files;
+  if (file) take(file, toReplace ?? list.appendChild(document.createElement("li")));
+  [toReplace, camera.value] = [null, ""];
+});
+
+done.addEventListener("click", async () => {
+  const ids = [...new Set(all("li", list).map((line) => Number(line.dataset.id)))];
+  const whole = ids.length > 1 ? await call("documents/merge", { method: "POST", body: JSON.stringify({ ids }) }) : { id: ids[0] };
+  if (whole) location.href = `/documents/${whole.id}`;
+});
