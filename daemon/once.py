@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from scanward.daemon.app import Daemon, running
+from scanward.daemon.app import Daemon, prepared_archive, running
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.text import display_name
@@ -20,6 +20,7 @@ from scanward.daemon.model.document import Arrival, Document, Filed, Files, Stat
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.service import repair
+from scanward.daemon.system.state_lock import state_lock
 from scanward.daemon.workers.jobs import load
 
 
@@ -98,3 +99,16 @@ async def refile(config: Config, ids: list[int]) -> None:
         finally:
             filing.cancel()
             await daemon.close()
+
+
+@asynccontextmanager
+async def idle_daemon(config: Config) -> AsyncIterator[Daemon]:
+    """The owner's daemon without its loops, for a command that changes something while none runs."""
+    with state_lock(config.state):
+        archive = prepared_archive(config)
+        with Store(config.database, write=True) as store:
+            daemon = Daemon(config, store, archive)
+            try:
+                yield daemon
+            finally:
+                await daemon.close()

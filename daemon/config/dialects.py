@@ -31,6 +31,8 @@ class Dialect:
     device_flag: str | None = None
     gpu_flags: tuple[str, ...] = ()
     cpu_flags: tuple[str, ...] = ()
+    # These are added one by one while it crashes on loading.
+    safer_flags: tuple[tuple[str, ...], ...] = ()
     default_url: str | None = None
     lists_cache: bool = False
     remote_code_flag: str | None = None
@@ -84,6 +86,7 @@ DIALECTS = {
         # The number of layers is left to llama.cpp, which then fits them to the card.
         gpu_flags=("--device", "{device}"),
         cpu_flags=("--device", "none", "--no-mmproj-offload"),
+        safer_flags=(("--no-repack",), ("--flash-attn", "off")),
         verbose_flags=("-lv", "4"),
         context_route="/props",
     ),

@@ -36,8 +36,8 @@ def find(given: Path | None) -> Path | None:
     return next((path for path in (user_file(), SYSTEM_FILE) if os.path.exists(path)), None)
 
 
-def load(path: Path | None) -> Config:
-    """Read and check a config file."""
+def load(path: Path | None, *, serves: bool = True) -> Config:
+    """Read and check a config file. Unless the program `serves` the web view, its address needs no guard yet."""
     if path is None:
         return parse({}, None)
     try:
@@ -50,6 +50,8 @@ def load(path: Path | None) -> Config:
         raise ConfigError(
             f'{path} is not valid TOML: {error}. It needs plain spaces and straight quotes, as in mode = "move".'
         ) from error
+    if not serves and isinstance(data.get("web"), dict):
+        data["web"] = {key: value for key, value in data["web"].items() if key not in ("host", "allowed_hosts")}
     return parse(data, path)
 
 

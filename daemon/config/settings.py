@@ -194,14 +194,14 @@ class Server(Section):
 
 
 class LadderSettings(Section):
-    temperature: Temperature = 0.2
+    temperature: Temperature | None = None
     warmer: list[Temperature] = [0.5]
     strips: int = Field(default=2, ge=0, le=8)
     max_requests: int = Field(default=8, ge=1, le=64)
 
 
 class Ocr(Server):
-    when: Literal["always", "doubtful"] = "always"
+    when: Literal["auto", "always", "doubtful"] = "auto"
     hours: Annotated[str, _checked_by(hours_of)] | None = None
     languages: list[Annotated[str, Field(pattern=r"^[A-Za-z_/]+$")]] = []
     ladder: LadderSettings = LadderSettings()
@@ -231,7 +231,7 @@ class Describe(Server):
 
 class LlamaCpp(Section):
     version: Annotated[str, Field(pattern=r"^\w[\w.-]*$")] = "b11856"
-    build: Literal["auto", "cpu", "vulkan"] = "auto"
+    build: Literal["auto", "cpu", "vulkan", "cuda"] = "auto"
     releases: Annotated[str, Field(pattern=r"^https?://")] = "https://api.github.com/repos/ggml-org/llama.cpp/releases"
 
 

@@ -17,6 +17,7 @@ _ADVANCE = 0.5
 _ASCENT, _TYPE_SIZE = 0.8, 0.85
 # As shares of the type's size: the gap between words, the least room for a letter, and how far a line may slant.
 _WORD_GAP, _NARROWEST, _MOST_DRIFT = 0.2, 0.18, 0.3
+_WIDEST_SPACE = 0.6
 _MAX_PARENTS = 64
 _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
@@ -97,7 +98,9 @@ class TextLayer:
             offset = round(first * length / size, 2)
             codes = "".join(f"{self._code(char):04X}" for char in text)
             operators.append(f"{offset - position:.2f} 0 Td {100 * width / (_ADVANCE * len(text)):.0f} Tz<{codes}>Tj")
-            operators.append(" 30 Tz<0020>Tj\n" if space else "\n")
+            # MuPDF ends a line at a wide gap, so the space fills half of it.
+            filled = min(max((following - last) * length / size / 2, _NARROWEST), _WIDEST_SPACE)
+            operators.append(f" {100 * filled / _ADVANCE:.0f} Tz<0020>Tj\n" if space else "\n")
             position = offset
         if min(abs(cos), abs(sin)) * length < _MOST_DRIFT * size:
             return operators

@@ -5,6 +5,7 @@ import base64
 import json
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,12 +14,14 @@ import aiohttp
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.dialects import DIALECTS, Dialect
 from scanward.daemon.config.profiles import Profile
-from scanward.daemon.inference.faults import counts_max_tokens, error_for
+from scanward.daemon.inference.faults import Garbled, counts_max_tokens, error_for
 from scanward.daemon.model.errors import RequestRefused, ServerDied, ServerFault, Unavailable
 
 _PROBE_TIMEOUT = aiohttp.ClientTimeout(total=10)
 _STREAM_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10)
 _MAX_ANSWER_CHARACTERS = 200_000
+# A server that computes for this many times `first_token_seconds` without a token is caught in a loop.
+_MOST_WAITS = 6
 _MAX_BODY_BYTES = 1 << 20
 _MAX_MESSAGE_CHARACTERS = 300
 
@@ -46,10 +49,14 @@ class Answer:
 
 @dataclass(frozen=True)
 class Patience:
-    """How long a server may show no progress, before its first token and after."""
+    """How long a server may show no progress, before its first token and after.
+
+    While it takes in an image it sends nothing, which on a slow CPU is long. So it is waited for while it `is_working`.
+    """
 
     first_token_seconds: float
     stall_seconds: float
+    is_working: Callable[[], bool] = lambda: False
 
 
 # Called with the text so far after each token. Returning True cancels the request as a loop.
@@ -83,6 +90,40 @@ def request_body(request: Request, profile: Profile, server: str, model: str) ->
         **(dialect.no_thinking if profile.thinks else {}),
         **{dialect.fields[name]: value for name, value in wishes.items() if name in dialect.fields},
     }
+
+
+@dataclass
+class _Stream:
+    """What has come so far, and how much of the prompt the server has `taken_in`."""
+
+    text: str = ""
+    thought: str = ""
+    taken_in: object = None
+
+    @property
+    def answer(self) -> str:
+        """Some servers put the whole answer where a model's thoughts belong."""
+        return self.text if self.text.strip() else self.thought or self.text
+
+    def take(self, event: dict[str, Any]) -> bool:
+        """Returns whether an event brings the answer nearer."""
+        delta = _as_object(_first_object(event.get("choices")).get("delta"))
+        token, thought = (
+            _text_of(delta.get("content")),
+            _text_of(delta.get("reasoning_content") or delta.get("reasoning")),
+        )
+        progress = _as_object(event.get("prompt_progress")).get("processed", self.taken_in)
+        is_nearer = bool(token or (not self.text and (thought or progress != self.taken_in)))
+        self.text, self.thought, self.taken_in = self.text + token, self.thought + thought, progress
+        return is_nearer
+
+
+async def _wait_while_it_works(stream: _Stream, deadline: asyncio.Timeout, patience: Patience) -> None:
+    patience.is_working()
+    for _ in range(2 * _MOST_WAITS):
+        await asyncio.sleep(patience.first_token_seconds / 2)
+        if not (stream.answer or deadline.expired()) and patience.is_working():
+            deadline.reschedule(asyncio.get_running_loop().time() + patience.first_token_seconds)
 
 
 @dataclass
@@ -158,50 +199,46 @@ class Client:
         return await self._complete({key: body[key] for key in body if key != "max_tokens"}, patience, watch)
 
     async def _complete(self, body: dict[str, Any], patience: Patience, watch: Watcher) -> Answer:
-        started = time.monotonic()
+        started, stream, finish = time.monotonic(), _Stream(), "length"
         try:
-            async with (
-                asyncio.timeout(patience.first_token_seconds) as deadline,
-                self.session.post(
-                    f"{self.url}/chat/completions", json=body, headers=self._headers, timeout=_STREAM_TIMEOUT
-                ) as response,
-            ):
-                if response.status != 200:
-                    raise error_for(response.status, self._message(await _start_of(response)))
+            async with asyncio.timeout(patience.first_token_seconds) as deadline:
+                waiting = asyncio.create_task(_wait_while_it_works(stream, deadline, patience))
                 try:
-                    text, finish = await self._stream(response, deadline, patience, watch)
+                    finish = await self._post(body, stream, deadline, patience, watch)
                 finally:
-                    response.close()  # closing the connection is what cancels the work on the server
+                    waiting.cancel()
+        except Garbled:
+            pass  # what came before is an answer that was cut off
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise self._unreachable() from error
         except TimeoutError as error:
             raise ServerDied("the model server stopped making progress") from error
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, ValueError) as error:
             raise ServerFault("the model server broke off its answer") from error
-        return Answer(text, finish, time.monotonic() - started)
+        return Answer(stream.answer, finish, time.monotonic() - started)
 
-    async def _stream(
-        self, response: aiohttp.ClientResponse, deadline: asyncio.Timeout, patience: Patience, watch: Watcher
-    ) -> tuple[str, str]:
-        """Only what brings the answer nearer counts as progress: text, and before it the image being taken in."""
-        text, thought, taken_in = "", 0, None
-        async for raw in response.content:
-            event = self._event(raw.decode(errors="replace"))
-            choice = _first_object(event.get("choices"))
-            delta = _as_object(choice.get("delta"))
-            token = _text_of(delta.get("content"))
-            text += token
-            thought += len(_text_of(delta.get("reasoning_content") or delta.get("reasoning")))
-            progress = _as_object(event.get("prompt_progress")).get("processed", taken_in)
-            if token or (not text and progress != taken_in):
-                wait = patience.stall_seconds if text else patience.first_token_seconds
-                deadline.reschedule(asyncio.get_running_loop().time() + wait)
-            taken_in = progress
-            if finish := choice.get("finish_reason"):
-                return text, str(finish)
-            if (token and watch(text)) or len(text) + thought > _MAX_ANSWER_CHARACTERS:
-                return text, "loop"
-            await asyncio.sleep(0)  # a server that floods the stream must not keep the time-out from firing
+    async def _post(
+        self, body: dict[str, Any], stream: _Stream, deadline: asyncio.Timeout, patience: Patience, watch: Watcher
+    ) -> str:
+        """Fills the stream, and returns why it ended."""
+        url = f"{self.url}/chat/completions"
+        async with self.session.post(url, json=body, headers=self._headers, timeout=_STREAM_TIMEOUT) as response:
+            if response.status != 200:
+                raise error_for(response.status, self._message(await _start_of(response)))
+            with closing(response):  # closing the connection is what cancels the work on the server
+                async for raw in response.content:
+                    event = self._event(raw.decode(errors="replace"))
+                    has_grown = stream.take(event)
+                    if has_grown:
+                        wait = patience.stall_seconds if stream.answer else patience.first_token_seconds
+                        deadline.reschedule(asyncio.get_running_loop().time() + wait)
+                    if finish := _first_object(event.get("choices")).get("finish_reason"):
+                        return str(finish)
+                    is_too_long = len(stream.text) + len(stream.thought) > _MAX_ANSWER_CHARACTERS
+                    if is_too_long or (has_grown and stream.text and watch(stream.text)):
+                        stream.thought = ""
+                        return "loop"
+                    await asyncio.sleep(0)  # a server that floods the stream must not keep the time-out from firing
         raise ServerFault("the model server broke off its answer")
 
     def _event(self, line: str) -> dict[str, Any]:

@@ -11,6 +11,11 @@ _PERMANENT = re.compile(
 )
 _NOT_THE_PAGE = re.compile(r"model_not_found|unable to load runner|loading model|model .{0,80}not found", re.IGNORECASE)
 _TOO_LONG = re.compile(r"maximum context length|token count exceeds|max_tokens.{0,40}too large", re.IGNORECASE)
+_GARBLED = re.compile(r"UTF-8|failed to parse input at pos|output that does not match the expected", re.IGNORECASE)
+
+
+class Garbled(ServerFault):
+    """The model wrote bytes that are no text, and the same request would give them again."""
 
 
 def error_for(status: int, message: str) -> ScanwardError:
@@ -18,6 +23,8 @@ def error_for(status: int, message: str) -> ScanwardError:
     text = f"the model server answered {status}: {message}"
     if status in (401, 403):
         return Unavailable(f"{text}. Check `api_key_file` or `api_key_env`.")
+    if status == 500 and _GARBLED.search(message):
+        return Garbled(text)
     if _PERMANENT.search(message):
         return RequestRefused(text)
     if status == 404 or _NOT_THE_PAGE.search(message):

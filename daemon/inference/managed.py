@@ -12,7 +12,7 @@ import aiohttp
 from scanward.daemon.config.settings import Config, Server
 from scanward.daemon.inference import jobs, memory, programs
 from scanward.daemon.inference.client import Answer, Client, Request, Watcher
-from scanward.daemon.inference.process import ServerProcess, free_port
+from scanward.daemon.inference.process import ServerProcess, crash_of, ending_of, free_port
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.inference.weights import Weights
 from scanward.daemon.model.errors import Unavailable
@@ -50,7 +50,7 @@ class ManagedServer(ModelServer):
         self._process: ServerProcess | None = None
         self._turn = asyncio.Lock()
         self._idle_stop: asyncio.Task[None] | None = None
-        self._requests = 0
+        self._requests = self._safer_steps = 0
 
     @property
     def has_outgrown_budget(self) -> bool:
@@ -89,6 +89,28 @@ class ManagedServer(ModelServer):
         )
         log.warning("%s %s", self.notes["device"], reason)
         self._make_plan(None)
+
+    def _make_safer(self, crash: str) -> bool:
+        """Take the next safer way to start, if one is left. The last is the CPU."""
+        if self._safer_steps < len(self.dialect.safer_flags):
+            self._safer_steps += 1
+        elif self.plan and self.plan.gpu:
+            self._safer_steps = 0
+            self._make_plan(None)
+        else:
+            self._safer_steps = 0
+            self.notes.pop("crash", None)
+            return False
+        how = f"with {' '.join(self._safer_flags())}" if self._safer_steps else "on the CPU"
+        self.notes["crash"] = f"{self.name} crashed with {crash} while loading, so it runs {how}. Try another build."
+        log.warning("%s", self.notes["crash"])
+        return True
+
+    def _safer_flags(self) -> list[str]:
+        return [flag for step in self.dialect.safer_flags[: self._safer_steps] for flag in step]
+
+    def is_working(self) -> bool:
+        return self._process is not None and self._process.is_working()
 
     async def ready(self) -> Client:
         await self.prepare()
@@ -160,7 +182,7 @@ class ManagedServer(ModelServer):
             command += [flag.format(device=self._card.device) for flag in dialect.gpu_flags]
         elif self.plan and not _CHOOSES_A_DEVICE.intersection(self.settings.args):
             command += dialect.cpu_flags
-        return [*command, *self.profile.args.get(self.settings.server, []), *self.settings.args]
+        return [*command, *self._safer_flags(), *self.profile.args.get(self.settings.server, []), *self.settings.args]
 
     def _advice(self) -> str:
         if not self.profile.needs_remote_code or not self.dialect.remote_code_flag or self.settings.trust_remote_code:
@@ -191,9 +213,10 @@ class ManagedServer(ModelServer):
                 if self.plan and self.plan.gpu and _OUT_OF_MEMORY.search(reason):
                     self._plan_for_cpu(self.plan.gpu, reason)
                     return await self._start()
-                raise Unavailable(
-                    f"{self.program} exited with status {process.exit_status} while loading: {reason}{self._advice()}"
-                )
+                if (crash := crash_of(process.exit_status)) and self._make_safer(crash):
+                    return await self._start()
+                ending = ending_of(process.exit_status)
+                raise Unavailable(f"{self.program} {ending} while loading: {reason}{self._advice()}")
             if asyncio.get_running_loop().time() > deadline:
                 raise Unavailable(f"{self.program} was not ready after `load_seconds`.")
             await asyncio.sleep(_PROBE_SECONDS)

@@ -18,9 +18,16 @@ _RUNTIME_BYTES = 256 * MIB
 _ENCODER_BYTES_A_PATCH, _PATCH_SIDE, _PATCHES_A_TOKEN = 48 * 1024, 16, 4
 _SMALLEST_CONTEXT = 4096
 _GPU_SLOTS = 4
-# These report much of the machine's memory as theirs.
-_INTEGRATED = re.compile(r"Intel.*(?:UHD|HD Graphics|Iris|\) Graphics)|Radeon(?:\(TM\))? (?:Graphics|Vega|\d{3}M)")
-_DEVICE = re.compile(r"^\s*(?!BLAS|CPU)(\w+): (?!llvmpipe)(.+?) \(\d+ MiB, ([1-9]\d*) MiB free\)", re.MULTILINE)
+# An integrated GPU reports the machine's memory as its own, and has names beyond counting. So these are the others.
+_HAS_OWN_MEMORY = re.compile(
+    r"NVIDIA (?!Tegra|GB10|Thor)|GeForce|[GR]TX|Quadro|Tesla|Instinct"
+    r"|Radeon(?:\(TM\))? (?:RX (?!Vega \d\d? Gr)|PRO W|AI|VII|R9)"
+    r"|RADV (?:NAVI|POLARIS|GFX120)|Arc(?:\(TM\))? (?:Pro )?[AB]\d{2,3}",
+    re.IGNORECASE,
+)
+# The CPU in disguise, and GPUs that are slower than the CPU beside them.
+_NO_HELP = "llvmpipe|SwiftShader|V3D|Mali"
+_DEVICE = re.compile(rf"^\s*(?!BLAS|CPU)(\w+): (?!{_NO_HELP})(.+?) \(\d+ MiB, ([1-9]\d*) MiB free\)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -98,7 +105,7 @@ def cards_in(listing: str) -> list[Gpu]:
 
 def best_card(cards: list[Gpu]) -> Gpu | None:
     """The one with the most free memory. One with memory of its own wins."""
-    return max(cards, key=lambda gpu: (not _INTEGRATED.search(gpu.name), gpu.free), default=None)
+    return max(cards, key=lambda gpu: (bool(_HAS_OWN_MEMORY.search(gpu.name)), gpu.free), default=None)
 
 
 def plan(facts: Facts, profile: Profile, concurrency: int | None, budget: int, gpu: Gpu | None) -> Plan:

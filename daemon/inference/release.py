@@ -2,8 +2,8 @@
 
 import ctypes.util
 import platform
+import re
 import shutil
-import subprocess
 import tarfile
 import tempfile
 from pathlib import Path, PurePosixPath
@@ -11,17 +11,22 @@ from pathlib import Path, PurePosixPath
 from huggingface_hub import get_session
 from pydantic import BaseModel
 
-from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.settings import LlamaCpp
 from scanward.daemon.inference.download import download
-from scanward.daemon.inference.remote import RemoteFile
+from scanward.daemon.inference.remote import Build, DoesNotRun, RemoteFile
+from scanward.daemon.inference.trial_start import why_it_does_not_run
 from scanward.daemon.model.errors import Unavailable
 
 _ARCHITECTURES = {"x86_64": "x64", "aarch64": "arm64"}
 _OTHERWISE = "Or install llama-server yourself, and put it on PATH."
 _SECONDS_TO_WAIT = 60
 _MAX_FILES, _MAX_UNPACKED_BYTES = 1000, 2 * 1024**3
-_END_OF_OUTPUT = 300
+_IN_A_NAME = {"cuda": r"cuda-[\d.]+-", "vulkan": "vulkan-", "cpu": ""}
+# An archive that is not named here is checked against the digest that its release publishes.
+_PINNED = {
+    "llama-b11856-bin-ubuntu-x64.tar.gz": "71b660dd4a90c13db899acdef59862226f7ec8d27907b7c107febc99904c00be",
+    "llama-b11856-bin-ubuntu-arm64.tar.gz": "540871d9a0aac2b9b92ff42dd6f14449e418a7638302e7c11ccaa9f8b9dc6c98",
+}
 
 
 class _Asset(BaseModel):
@@ -35,18 +40,35 @@ class _Release(BaseModel):
     assets: list[_Asset]
 
 
-def build_for_this_machine(settings: LlamaCpp) -> RemoteFile:
-    """The archive to download, with the digest that its release publishes."""
+def builds_for_this_machine(settings: LlamaCpp) -> list[Build]:
+    """The builds that may work here, the fastest first."""
     architecture = _ARCHITECTURES.get(platform.machine())
     if not architecture:
         raise Unavailable(f"llama.cpp publishes no build for {platform.machine()}. Compile it, and put it on PATH.")
-    is_vulkan = settings.build == "vulkan" or (settings.build == "auto" and _has_usable_gpu())
-    name = f"llama-{settings.version}-bin-ubuntu-{'vulkan-' if is_vulkan else ''}{architecture}.tar.gz"
-    asset = next((each for each in _assets(settings) if each.name == name), None)
-    algorithm, _, digest = (asset.digest or "").partition(":") if asset else ("", "", "")
-    if asset is None or algorithm != "sha256":
-        raise Unavailable(f"the release has no {name} with a digest. Set another `version` under [llama_cpp].")
-    return RemoteFile(name, asset.size, digest, asset.browser_download_url)
+    usable = {"cuda": _has_cuda(), "vulkan": _has_usable_gpu(), "cpu": True}
+    kinds = [kind for kind in usable if (usable[kind] if settings.build == "auto" else kind == settings.build)]
+    files = {each.name: file for each in _assets(settings) if (file := _checkable(each))}
+    builds = []
+    for kind in kinds:
+        # The oldest CUDA runs on the most cards and drivers.
+        pattern = rf"llama-{re.escape(settings.version)}-bin-ubuntu-{_IN_A_NAME[kind]}{architecture}\.tar\.gz"
+        for name in sorted(filter(re.compile(pattern).fullmatch, files))[:1]:
+            parts = [files[each] for each in (name, f"cudart-{name}") if each in files]
+            builds.append(Build(parts, must_see_a_card=kind != "cpu" and settings.build == "auto"))
+    if not builds:
+        wanted = f"{kinds[-1]} build for {architecture}"
+        raise Unavailable(f"the release has no {wanted} with a digest. Set another `version` under [llama_cpp].")
+    return builds
+
+
+def _checkable(asset: _Asset) -> RemoteFile | None:
+    algorithm, _, published = (asset.digest or "").partition(":")
+    digest = _PINNED.get(asset.name) or (published if algorithm == "sha256" else None)
+    return RemoteFile(asset.name, asset.size, digest, asset.browser_download_url) if digest else None
+
+
+def _has_cuda() -> bool:
+    return Path("/dev/nvidiactl").exists() and bool(ctypes.util.find_library("cuda"))
 
 
 def _has_usable_gpu() -> bool:
@@ -67,22 +89,27 @@ def _assets(settings: LlamaCpp) -> list[_Asset]:
     raise Unavailable(f"llama.cpp has no release {settings.version}. Correct `version` under [llama_cpp].")
 
 
-def install(build: RemoteFile, archive: Path, program: Path) -> None:
-    """Download a build to `archive` and unpack it. It comes to be `program` only if it runs here."""
-    try:
-        download(build, archive, {})
-    except Unavailable:
-        raise
-    except Exception as error:
-        raise Unavailable(f"the download of {build.name} broke off. Run this again to resume it.") from error
-    with tempfile.TemporaryDirectory(dir=archive.parent, prefix=".unpacking-") as scratch:
+def install(build: Build, program: Path) -> None:
+    """Download a build beside `program`'s folder and unpack it. It comes to be that folder only if it runs here."""
+    archives = build.archives_beside(program.parent)
+    for file, archive in zip(build.files, archives, strict=True):
+        try:
+            download(file, archive, {})
+        except Unavailable:
+            raise
+        except Exception as error:
+            raise Unavailable(f"the download of {file.name} broke off. Run this again to resume it.") from error
+    with tempfile.TemporaryDirectory(dir=archives[0].parent, prefix=".unpacking-") as scratch:
         folder = Path(scratch, "build")
         folder.mkdir()
-        _unpack(archive, folder)
-        _try(folder / program.name)
+        for archive in archives:
+            _unpack(archive, folder)
+        if reason := why_it_does_not_run(folder / program.name, Path(scratch), must_see_a_card=build.must_see_a_card):
+            raise DoesNotRun(f"{build.files[0].name} does not run here: {reason} {_OTHERWISE}")
         shutil.rmtree(program.parent, ignore_errors=True)
         folder.rename(program.parent)
-    archive.unlink()
+    for archive in archives:
+        archive.unlink()
 
 
 def _unpack(archive: Path, folder: Path) -> None:
@@ -107,17 +134,3 @@ def _extract(files: tarfile.TarFile, member: tarfile.TarInfo, target: Path) -> N
         with target.open("xb") as file:
             shutil.copyfileobj(content, file)
         target.chmod(0o755 if member.mode & 0o100 else 0o644)
-
-
-def _try(program: Path) -> None:
-    try:
-        result = subprocess.run([program, "--version"], capture_output=True, errors="replace", timeout=_SECONDS_TO_WAIT)
-        if result.returncode == 0:
-            return
-        reason = one_line(result.stderr)[-_END_OF_OUTPUT:] or f"it ended with status {result.returncode}"
-    except (OSError, subprocess.TimeoutExpired) as error:
-        reason = getattr(error, "strerror", None) or "it did not end"
-    raise Unavailable(
-        f"this build does not run here: {reason}. Install the library that it names, if it names one "
-        f'(libgomp1 is a common one), or set `build = "cpu"` under [llama_cpp]. {_OTHERWISE}'
-    )

@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from scanward.daemon.model.errors import Unavailable
+
 # Gets the bytes that are here, and the bytes in all.
 Progress = Callable[[int, int], None]
 
@@ -20,6 +22,25 @@ class RemoteFile:
     size: int
     sha256: str | None
     url: str
+
+
+@dataclass(frozen=True)
+class Build:
+    """A build of llama.cpp, and the libraries that come apart from it. Unless it sees a card, another may be better."""
+
+    files: list[RemoteFile]
+    must_see_a_card: bool
+
+    @property
+    def size(self) -> int:
+        return sum(each.size for each in self.files)
+
+    def archives_beside(self, folder: Path) -> list[Path]:
+        return [folder.with_name(each.name) for each in self.files]
+
+
+class DoesNotRun(Unavailable):
+    """A build came whole, and is not for this machine."""
 
 
 def partial_of(target: Path) -> Path:

@@ -56,6 +56,10 @@ class ModelServer:
             return self.plan.context
         return min(self._served_context or self.dialect.default_context or self.profile.context, self.profile.context)
 
+    def is_working(self) -> bool:
+        """Whether a server that sends nothing can be seen to compute."""
+        return False
+
     async def prepare(self) -> None:
         """Do what must come before the server can be given its share of memory."""
 
@@ -84,7 +88,7 @@ class ModelServer:
     async def ask(self, request: Request, watch: Watcher) -> Answer:
         """Send one request. A fault that turns out to be the server's death is raised as that."""
         client = await self.ready()
-        patience = Patience(self.settings.first_token_seconds, self.settings.stall_seconds)
+        patience = Patience(self.settings.first_token_seconds, self.settings.stall_seconds, self.is_working)
         first, tokens = 0.0, 0
 
         def count(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import re
 import shutil
 import zipfile
 import zlib
@@ -12,7 +13,6 @@ from typing import IO
 from scanward.daemon.basics.limits import MAX_BYTES, MAX_DEPTH, MAX_MAIL_BYTES, MAX_MEMBERS
 from scanward.daemon.basics.text import display_name, one_line
 from scanward.daemon.intake.accept import checked_kind
-from scanward.daemon.intake.folders import is_litter
 from scanward.daemon.intake.kinds import CONTAINERS, HEAD_BYTES, MAILS, exact_kind
 from scanward.daemon.intake.paperless import EXPORT_ADVICE, is_a_manifest
 from scanward.daemon.model.document import Mail
@@ -25,6 +25,8 @@ _MAX_TEXT = 100_000
 _MAX_NAME = 200
 _UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 _IS_ENCRYPTED = 1
+# What the system of whoever packed a zip adds to it.
+_LITTER = re.compile(r"\._.*|\.DS_Store|thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class Unpacking:
         with archive:
             files = [each for each in archive.infolist() if not each.is_dir()]
             self._reserve([each.file_size for each in files])
-            for each in (each for each in files if not any(map(is_litter, PurePosixPath(each.filename).parts[-2:]))):
+            for each in (each for each in files if not _LITTER.fullmatch(PurePosixPath(each.filename).name)):
                 if each.flag_bits & _IS_ENCRYPTED:
                     self.refused.append((display_name(each.filename), "needs a password. Unpack it yourself."))
                     continue

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from scanward.daemon.basics.events import Signal
 from scanward.daemon.db.queue import PageJob
 from scanward.daemon.model.document import Document
+from scanward.daemon.pipeline.pace import Pace
 from scanward.daemon.pipeline.streaks import StreakWatch
 
 _PAGES_REMEMBERED = 5000
@@ -39,7 +40,8 @@ class FinishedPage(NamedTuple):
 class Activity:
     """The pages in hand, and the latest that were finished. `outcomes` counts the model's answers."""
 
-    def __init__(self, news: Signal) -> None:
+    def __init__(self, news: Signal, pace: Pace) -> None:
+        self.pace = pace
         self.in_hand: list[PageInHand] = []
         self.finished: deque[FinishedPage] = deque(maxlen=_PAGES_REMEMBERED)
         self.outcomes: Counter[str] = Counter()

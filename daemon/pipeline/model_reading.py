@@ -106,9 +106,10 @@ class ModelReading(ModelStage[PageJob]):
     async def _trials(self, job: PageJob, page: Page, in_hand: PageInHand) -> list[Trial]:
         """Each is saved as it ends, so that a restart goes on from there."""
         trials, original = self.store.queue.trials(job), self.archive.openable(page.source.original)
+        ladder = replace(self._ladder, doubtful_only=self._activity.pace.is_sparing)
         async with AsyncExitStack() as slot:
             model = Model(self.server.name, self.server.profile, self.server.context, partial(self._ask, in_hand, slot))
-            async for trial in new_trials(page, original, trials, self._ladder, model, self._pool):
+            async for trial in new_trials(page, original, trials, ladder, model, self._pool):
                 attempt = trial.attempt
                 if attempt.outcome == "error":
                     await self.archive.require()
@@ -120,6 +121,8 @@ class ModelReading(ModelStage[PageJob]):
                 if not self.store.queue.is_current(job):
                     break
                 self._save_trials(job, trials)
+        if not ladder.is_fallback:
+            self._activity.pace.count(page, trials, self.server.slots)
         return trials
 
     def _save_trials(self, job: PageJob, trials: list[Trial]) -> None:

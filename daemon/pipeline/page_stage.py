@@ -67,4 +67,4 @@ class PageStage(Stage[PageJob]):
             return "not_doubtful"
         if not self.service.setup.has_model:
             return "no_model"
-        return "pending" if self.service.config.ocr.when == "always" or is_doubtful(page.evidence) else "not_doubtful"
+        return "not_doubtful" if self.activity.pace.is_sparing and not is_doubtful(page.evidence) else "pending"

@@ -21,6 +21,7 @@ from scanward.daemon.pipeline.laying_out import LayingOut
 from scanward.daemon.pipeline.model_reading import ModelReading
 from scanward.daemon.pipeline.model_stage import SharedMemory
 from scanward.daemon.pipeline.opening import Opening
+from scanward.daemon.pipeline.pace import Pace
 from scanward.daemon.pipeline.quick_reading import QuickReading
 from scanward.daemon.pipeline.splitting import Splitting
 from scanward.daemon.pipeline.stage import Stage
@@ -39,7 +40,7 @@ class Pipeline:
         config, memory = service.config, SharedMemory(host)
         self._service, self._store, self.host = service, service.store, host
         service.setup, service.waiting_for = host.setup, self._waiting_for_document
-        self.activity = Activity(service.events.news)
+        self.activity = Activity(service.events.news, Pace(service.config))
         self.finding_fields, self.filing = FindingFields(service, file_pool), Filing(service, file_pool)
         self.deliveries: list[Delivery] = []
         if config.filing.copy_to:

@@ -1,5 +1,6 @@
 """The plain HTML that every kind of text is turned into before it is printed."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 
@@ -14,6 +15,11 @@ _ROWS_A_TABLE = 200
 def harmless(html: str) -> str:
     """Somebody's HTML with nothing that could load or run."""
     return nh3.clean(html, tags=_TAGS, attributes={}, clean_content_tags={"script", "style", "title"})
+
+
+def with_ruled_tables(html: str) -> str:
+    """Harmless HTML with lines around the cells of each table that holds no other, so that it is read as one."""
+    return re.sub(r"<table>(?=(?:(?!<table>).)*?</table>)", "<table class=ruled>", html, flags=re.DOTALL)
 
 
 def lines_as_html(text: str) -> str:

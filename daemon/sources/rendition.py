@@ -21,7 +21,7 @@ from scanward.daemon.model.errors import BadFile
 from scanward.daemon.sources import office
 from scanward.daemon.sources.charsets import as_a_browser_reads, text_of
 from scanward.daemon.sources.invoices import invoice_as_html
-from scanward.daemon.sources.markup import harmless, lines_as_html, table_as_html
+from scanward.daemon.sources.markup import harmless, lines_as_html, table_as_html, with_ruled_tables
 from scanward.daemon.sources.pdfs import INVOICE_FILES
 from scanward.daemon.sources.printing import printed
 
@@ -69,7 +69,7 @@ def _as_html(path: Path, kind: str) -> str:
     if kind == "xml":
         return invoice_as_html(content)
     if kind == "html":
-        return harmless(as_a_browser_reads(content, None, is_html=True))
+        return with_ruled_tables(harmless(as_a_browser_reads(content, None, is_html=True)))
     if kind == "rtf":
         return lines_as_html(rtf_to_text(content.decode("cp1252", "replace"), errors="replace"))
     return table_as_html(_rows_of(text_of(content))) if kind == "csv" else lines_as_html(text_of(content))

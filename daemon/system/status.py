@@ -84,7 +84,7 @@ def live_status(service: Service, pipeline: Pipeline, watchers: list[Watcher], m
         "waiting_for": pipeline.waiting_for() if is_whole else pipeline.waits_of_all(),
         "reading": [_reading(page, pipeline.host) for page in in_hand],
         "servers": [_server(role, server) for role, server in pipeline.host.by_role.items()],
-        "notes": pipeline.host.notes + pipeline.activity.streaks.notes,
+        "notes": pipeline.host.notes + pipeline.activity.pace.notes + pipeline.activity.streaks.notes,
     }
 
 

@@ -71,7 +71,7 @@ async def revoke(request: web.Request) -> web.StreamResponse:
 
 @routes.post("/api/v1/tokens")
 async def make_token(request: web.Request) -> web.StreamResponse:
-    body, service = await body_of(request, _Token), service_of(request)
+    body, service = await body_of(request, _Token) if await request.read() else _Token(), service_of(request)
     if not (user := body.user or service.user):
         raise UsageError("a token is a user's. Add one with `scanward user add`.")
     return web.json_response(secrets.make_token(service, user.lower(), body.name), status=201)

@@ -6,12 +6,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from scanward.daemon.app import Daemon, prepared_archive
+from scanward.daemon.config import loading
 from scanward.daemon.config.settings import Config
-from scanward.daemon.db.store import Store
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.system.state_lock import state_lock
-from scanward.dashboard.cli.options import become_owner, load
+from scanward.daemon.once import idle_daemon
+from scanward.dashboard.cli.options import become_owner
 from scanward.dashboard.client import Client, DaemonDown
 from scanward.dashboard.logs import Tail
 
@@ -26,11 +25,8 @@ async def client_of(config: Config) -> AsyncIterator[Client]:
         from scanward.dashboard.web.server import on_the_socket
 
         become_owner(config)
-        with state_lock(config.state):
-            archive = prepared_archive(config)
-            with Store(config.database, write=True) as store:
-                async with on_the_socket(Daemon(config, store, archive), Tail(lambda: None)):
-                    yield client
+        async with idle_daemon(config) as daemon, on_the_socket(daemon, Tail(lambda: None)):
+            yield client
     else:
         yield client
 
@@ -39,7 +35,7 @@ def send(config: Path | None, path: str, method: str = "POST", **body: Any) -> J
     """One request, with the daemon running or not. What a GET is given is its query."""
 
     async def ask() -> Json:
-        async with client_of(load(config)) as client:
+        async with client_of(loading.load(loading.find(config), serves=False)) as client:
             return await (client.get(path, **body) if method == "GET" else client.send(path, method, **body))
 
     return asyncio.run(ask())

@@ -26,20 +26,28 @@ def offer_program(config: Config, *, is_wanted: bool) -> None:
     if not (is_wanted or sys.stdin.isatty()):
         remark("There is no llama-server to run a model. To fetch one, run: scanward models pull --yes")
         return
-    from scanward.daemon.inference.release import build_for_this_machine
+    from scanward.daemon.inference.release import builds_for_this_machine
 
-    build, program = build_for_this_machine(config.llama_cpp), programs.fetched_program(config)
-    remark(f"There is no llama-server here. llama.cpp's own {build.name} is a download of {build.size / 1e6:.0f} MB.")
-    if is_wanted or typer.confirm("Fetch it?", default=True, err=True):
-        asyncio.run(_install(build, program))
-        remark(f"It is checked, runs here, and lies at {program}")
+    builds, program = builds_for_this_machine(config.llama_cpp), programs.fetched_program(config)
+    remark("There is no llama-server here.")
+    for build in builds:
+        remark(f"llama.cpp's own {build.files[0].name} is a download of {build.size / 1e6:.0f} MB.")
+        try:
+            if is_wanted or typer.confirm("Fetch it?", default=True, err=True):
+                asyncio.run(_install(build, program))
+                remark(f"It is checked, runs here, and lies at {program}")
+                return
+        except remote.DoesNotRun as error:
+            if build is builds[-1]:
+                raise
+            remark(str(error))
 
 
-async def _install(build: remote.RemoteFile, program: Path) -> None:
-    archive, pool = program.parent.with_name(build.name), Pool(1, idle_seconds=60)
+async def _install(build: remote.Build, program: Path) -> None:
+    archives, pool = build.archives_beside(program.parent), Pool(1, idle_seconds=60)
     try:
-        with _bar(build.name) as progress, remote.reporting([archive], build.size, progress):
-            await pool.run(jobs.install, build, archive, program, seconds=None)
+        with _bar(build.files[0].name) as progress, remote.reporting(archives, build.size, progress):
+            await pool.run(jobs.install, build, program, seconds=None)
     finally:
         await pool.close()
 

@@ -1,5 +1,6 @@
 """The dialogs: details, the arrangement of pages, and the list of keys."""
 
+from itertools import zip_longest
 from typing import ClassVar
 
 from rich.table import Table
@@ -162,7 +163,9 @@ class KeysScreen(ModalScreen[None]):
         self._keys = keys
 
     def compose(self) -> ComposeResult:
-        table = Table.grid(padding=(0, 2))
-        for key, description in self._keys.items():
-            table.add_row(Text(key, "bold"), Text(description))
+        table = Table.grid(padding=(0, 1))
+        cells = [(Text(key, "bold"), Text(description)) for key, description in self._keys.items()]
+        half = (len(cells) + 1) // 2
+        for left, right in zip_longest(cells[:half], cells[half:], fillvalue=()):
+            table.add_row(*left, *right)
         yield VerticalScroll(Static(table), Static(Text(f"\n{wording.SAFE_MEANS}", "dim")), classes="dialog")

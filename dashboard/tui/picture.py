@@ -1,11 +1,16 @@
 """A scan in a terminal: a real image where it can show one, and half blocks elsewhere."""
 
 import io
+import logging
 
 from PIL import Image, ImageOps
-from textual_image import widget
 
 # Importing it asks the terminal what it can show, which must happen before the app starts.
+# If the terminal does not answer, it makes do with a guess, and would log a traceback.
+logging.getLogger("textual_image").setLevel(logging.ERROR)
+
+from textual_image import widget  # noqa: E402
+
 Picture = widget.Image
 
 

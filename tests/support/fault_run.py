@@ -5,18 +5,25 @@ import json
 import os
 import random
 import re
+import shutil
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pymupdf
 from support import paper
+from support.files import zipped
+from support.household import User
+from support.mail import message
 from support.mounts import mounted
 from support.stand_in import Program
 
 TEXT = "The letter in this envelope"
 KINDS = ("pdf", "markdown", "json")
+EARLIER = Path(__file__).parents[1] / "format_2"
+EARLIER_DOCUMENTS = 7
 
 
 def content_of(number, chance):
@@ -24,6 +31,13 @@ def content_of(number, chance):
     if (kind := chance.choice(["PNG", "JPEG", "TIFF", "PDF", "digital"])) == "digital":
         return paper.digital(lines, lines)
     return paper.scan(lines, kind, size=(240, 80))
+
+
+def packed(number, content):
+    """Every fifth file comes in a zip, and every seventh by mail."""
+    if number % 5 == 4:
+        return zipped({f"scan{number}": content})
+    return bytes(message("Post", (f"scan{number}", content))) if number % 7 == 6 and content[:4] == b"%PDF" else content
 
 
 def write(home, number, content, chance):
@@ -50,11 +64,13 @@ class Owner:
 
     def __init__(self, home, chance):
         self.home, self.chance = home, chance
-        self.corrections, self.files, self.done = {}, {}, Counter()
+        self.corrections, self.files, self.taken, self.done = {}, {}, set(), Counter()
 
     def act(self):
-        action = self.chance.choice(["correct"] * 3 + ["move", "copy", "annotate", "remove_database"])
-        readable = [each for each in self.home.documents() if each["files"]["markdown"]]
+        action = self.chance.choice(["correct"] * 3 + ["move", "copy", "annotate", "take", "remove_database"])
+        readable = [
+            each for each in self.home.documents() if each["files"]["markdown"] and each["id"] > EARLIER_DOCUMENTS
+        ]
         if action == "remove_database":
             self.remove_database()
         elif readable:
@@ -75,6 +91,10 @@ class Owner:
         assert response.status in (200, 409), response.data
         if response.status == 200:
             self.corrections.setdefault(document["sha256"], []).append(word)
+
+    def take(self, document, _):
+        self.home.api(f"documents/{document['id']}", "PATCH", owner="ann")
+        self.taken.add(document["sha256"])
 
     def _new_stem(self):
         (folder := self.home.archive / self.chance.choice(["Tax", "Home"])).mkdir(exist_ok=True)
@@ -111,7 +131,15 @@ def fault_run(home, files, kills, seed, seconds_up):
     ):
         home.archive, home.state = disk / "archive", disk / "state"
         home.configure(archive=str(home.archive), state=str(home.state))
+        for part in ("archive", "state"):  # the first start upgrades them
+            shutil.copytree(EARLIER / part, disk / part)
         try:
+            home.launch()
+            time.sleep(chance.uniform(0.3, 1.5))  # a random moment of the upgrade
+            home.kill()
+            home.start().run("resume")
+            home.token = User(home, "ann").token
+            home.kill()
             pending = []
             for turn in range(kills):
                 home.start()
@@ -119,7 +147,7 @@ def fault_run(home, files, kills, seed, seconds_up):
                     owner.act()
                 for number in range(len(pending), (turn + 1) * files // kills):
                     seeded = random.Random(chance.random())
-                    pending.append(writers.submit(write, home, number, contents[number], seeded))
+                    pending.append(writers.submit(write, home, number, packed(number, contents[number]), seeded))
                 if turn == kills // 2:
                     wait_out_a_full_disk(home, disk, contents)
                 time.sleep(chance.expovariate(1 / seconds_up))  # the random moment
@@ -148,7 +176,10 @@ def assert_whole(home, contents, owner):
     home.wait(lambda: not any(path.is_file() for path in home.inbox.rglob("*")), 60 + len(contents))
     home.wait(lambda: not home.api("status")["queue"], 120 + 5 * len(contents))
     documents = [home.finished(each["id"]) for each in home.documents()]
+    assert home.search("orchard") == [(2, 2)]
     home.stop()
+    documents = [each for each in documents if each["id"] > EARLIER_DOCUMENTS]
+    assert {each["sha256"] for each in documents if each["owner"] == "ann"} == owner.taken
     numbers = {hashlib.sha256(content).hexdigest(): number for number, content in enumerate(contents)}
     assert sorted(each["sha256"] for each in documents) == sorted(numbers)
     for document in documents:
@@ -160,5 +191,5 @@ def assert_whole(home, contents, owner):
         present |= {hashlib.sha256(content).hexdigest(), *map(bytes.decode, re.findall(rb"Note \d+", content))}
     lost = {path: sorted(path.parent.glob(f"{path.stem}*")) for key, path in owner.files.items() if key not in present}
     assert not lost, (lost, owner.done)
-    assert home.json("verify")["checked"] == 4 * len(contents)
+    assert home.json("verify")["checked"] > 4 * len(contents)
     assert not list(home.root.rglob(".scanward-*"))

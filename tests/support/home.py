@@ -49,7 +49,7 @@ class Home:
         self.inbox.mkdir(parents=True, exist_ok=True)
         self.environment = os.environ | {"SCANWARD_CONFIG": str(self.config), "SCANWARD_DEBUG": "1"}
         self._usual_environment = dict(self.environment)
-        self.process = self.port = None
+        self.process = self.port = self.token = None
         self.expects_traceback = False
         self.settings = {
             "archive": "archive",
@@ -137,7 +137,8 @@ class Home:
 
     def request(self, method, path, body=None, headers=None):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
-        connection.request(method, path, body, headers or {})
+        signed_in = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        connection.request(method, path, body, signed_in | (headers or {}))
         response = connection.getresponse()
         response.data = response.read()
         connection.close()

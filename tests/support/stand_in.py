@@ -5,8 +5,10 @@ As a program, it takes its script from the JSON file that STAND_IN names, and re
 
 import json
 import os
+import signal
 import sys
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -34,6 +36,9 @@ class Handler(BaseHTTPRequestHandler):
         script = self.server.script
         reply = script(body) if callable(script) else script[min(len(self.server.requests), len(script)) - 1]
         reply = {"text": reply} if isinstance(reply, str) else reply
+        busy_until = time.monotonic() + reply.get("compute", 0)
+        while time.monotonic() < busy_until:
+            pass
         if reply.get("die"):
             os._exit(9)
         self.server.ballast = b"x" * reply.get("grow", 0)
@@ -59,6 +64,8 @@ class Handler(BaseHTTPRequestHandler):
             self._event({"delta": reply["deltas_forever"]})
         for delta in reply.get("deltas", []):
             self._event({"delta": delta})
+        if "error" in reply:
+            self.wfile.write(f"data: {json.dumps({'error': {'code': 500, 'message': reply['error']}})}\n\n".encode())
         if reply.get("hold"):
             self.server.released.wait()
         if not reply.get("break_off"):
@@ -133,7 +140,9 @@ if __name__ == "__main__" and "--port" in sys.argv:
         sys.exit("ggml_backend_cuda_buffer_type_alloc_buffer: cudaMalloc failed: out of memory")
     if script == "has own code" and "--trust-remote-code" not in sys.argv:
         sys.exit("the repository contains custom code")
+    if script == "crashes when it repacks" and "--no-repack" not in sys.argv:
+        os.kill(os.getpid(), signal.SIGSEGV)
     if script == "fail":
         sys.exit("error loading model")
-    StandIn(["read"] if script == "has own code" else script, int(sys.argv[sys.argv.index("--port") + 1]))
+    StandIn(["read"] if isinstance(script, str) else script, int(sys.argv[sys.argv.index("--port") + 1]))
     threading.Event().wait()

@@ -45,10 +45,10 @@ class Ladder:
 
     @classmethod
     def of(cls, ocr: Ocr, profile: Profile, has_fallback: bool = False, is_fallback: bool = False) -> "Ladder":
-        """The config's ladder for a model. Greedy decoding loops most, so a maker's zero is kept for the retry."""
+        """The config's ladder for a model."""
         settings = ocr.ladder
         return cls(
-            profile.temperature if 0 < profile.temperature < settings.temperature else settings.temperature,
+            profile.temperature if settings.temperature is None else settings.temperature,
             tuple(settings.warmer),
             settings.max_requests,
             settings.strips,
@@ -135,7 +135,8 @@ def _sample(view: Step, trials: list[Trial], ladder: Ladder) -> Step | None:
     tried = _trials_of(view, trials)
     if not tried:
         return view
-    options = {"loop": ladder.warmer, "invented": (0.0,), "refusal": (0.0,), "empty": (0.0,)}
+    another = (0.0,) if ladder.temperature else ladder.warmer[:1]
+    options = {"loop": ladder.warmer, "invented": (0.0,), "refusal": another, "empty": another}
     used = {trial.step.temperature for trial in tried}
     unused = [option for option in options.get(tried[-1].attempt.outcome, ()) if option not in used]
     return replace(view, temperature=unused[0]) if unused else None

@@ -13,6 +13,8 @@ from scanward.daemon.ocr.quality.suspects import Suspect, suspects_on
 FORESTS = Path(__file__).with_name("forests.npz")
 # As a share of the page.
 _RIM = 0.04
+# What hides text also makes it look cut off or illegible, so it is named first. The odds are logarithmic.
+_CAUSES, _ODDS_FOR_A_CAUSE = ("folded", "covered", "glare", "streak"), 0.5
 
 
 def judge(page: Evidence, pixels: Pixels, *, is_a_scan: bool, is_cut_out: bool) -> None:
@@ -24,7 +26,8 @@ def judge(page: Evidence, pixels: Pixels, *, is_a_scan: bool, is_cut_out: bool) 
     page.concerns, page.damaged_at = [each for each in page.concerns if each == "other_letters" and is_a_scan], None
     if not is_a_scan:
         return
-    if damage := _damage_on(Print(pixels, page.lines), is_cut_out):
+    damage = _damage_on(Print(pixels, page.lines), is_cut_out)
+    if damage and (page.lines or damage.concern != "faded"):  # contrast is measured on lines
         page.concerns.append(damage.concern)
         page.damaged_at = damage.box
     elif page.kind == "scan" and not page.lines:
@@ -35,7 +38,10 @@ def _damage_on(page: Print, is_cut_out: bool) -> Suspect | None:
     suspects = [each for each in suspects_on(page) if not (is_cut_out and _is_the_table(each))]
     scores = _forest().scores([each.measurements for each in suspects])
     # Training shifts the scores, so that its threshold lies at 0.
-    return suspects[int(scores.argmax())] if np.logaddexp.reduce(scores) > 0 else None
+    if np.logaddexp.reduce(scores) <= 0:
+        return None
+    is_a_cause = np.array([each.concern in _CAUSES for each in suspects])
+    return suspects[int((scores + _ODDS_FOR_A_CAUSE * is_a_cause).argmax())]
 
 
 def _is_the_table(suspect: Suspect) -> bool:

@@ -144,7 +144,7 @@ def _pale_print(page: Print) -> Iterator[_Part]:
         (smooth > 1.5 * grain + _LEAST_PALE_PRINT).astype(np.uint8), cv2.MORPH_CLOSE, page.brush(1.5, 1)
     )
     for left, top, piece in _largest(page, joined, np.sqrt(smooth.clip(0))):
-        peak = smooth[top : top + len(piece), left : left + piece.shape[1]][piece > 0].max()
+        peak = np.quantile(smooth[top : top + len(piece), left : left + piece.shape[1]][piece > 0], 0.9)
         yield _Part("stray", "faded" if peak < _PALE / 2 else "illegible", left, top, piece, {"grain": grain})
 
 

@@ -122,3 +122,15 @@ def test_a_models_own_code_runs_only_if_the_owner_allows_it(home):
     home.stop()
     home.configure(ocr={"trust_remote_code": True}).start().finished(id)
     assert {"--trust-remote-code", "--no-enable-prefix-caching"} <= set(program.starts[-1]["arguments"])
+
+
+def test_a_crash_while_loading_is_named_and_safer_flags_are_tried(home):
+    program, id = started(home, "crashes when it repacks")
+    home.finished(id)
+    assert ["--no-repack" in each["arguments"] for each in program.starts] == [False, True]
+    assert "SIGSEGV" in home.api("status")["notes"][0]
+
+
+def test_a_server_that_computes_in_silence_is_waited_for(home):
+    program, id = started(home, [{"text": BILL, "compute": 3}], first_token_seconds=1.5)
+    assert (outcomes(home.finished(id)), len(program.starts)) == (["accepted"], 1)

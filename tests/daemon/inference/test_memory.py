@@ -47,7 +47,21 @@ def test_the_default_budget_respects_a_cgroup(tmp_path):
     assert memory.default_budget(tmp_path, tmp_path / "own") == 600 * MIB
 
 
-def test_a_card_of_its_own_beats_an_integrated_one():
-    listing = """Vulkan0: Intel(R) UHD Graphics 770 (24000 MiB, 21000 MiB free)
-        Vulkan1: NVIDIA GeForce GTX 1650 (4096 MiB, 3900 MiB free)"""
+@pytest.mark.parametrize(
+    "integrated",
+    [
+        "Intel(R) UHD Graphics 770",
+        "AMD Ryzen 9 7950X 16-Core Processor (RADV RAPHAEL_MENDOCINO)",
+        "Intel(R) Xe Graphics (TGL GT2)",
+        "Intel(R) Arc(tm) Graphics (MTL)",
+        "AMD Radeon 780M (RADV PHOENIX)",
+        "AMD Radeon RX Vega 11 Graphics",
+        "V3D 7.1.7.0",
+    ],
+)
+@pytest.mark.parametrize(
+    "card", ["NVIDIA GeForce RTX 4060", "AMD Radeon RX 6600 (RADV NAVI23)", "Intel(R) Arc(tm) A380"]
+)
+def test_a_card_of_its_own_beats_an_integrated_one(integrated, card):
+    listing = f"Vulkan0: {integrated} (24000 MiB, 21000 MiB free)\nVulkan1: {card} (8188 MiB, 7900 MiB free)"
     assert memory.best_card(memory.cards_in(listing)).device == "Vulkan1"

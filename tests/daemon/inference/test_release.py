@@ -17,8 +17,15 @@ from support import installed, paper
 from support.home import COMMAND
 from support.stand_in import Program
 
+from scanward.daemon.config.loading import load
+from scanward.daemon.inference import release
+from scanward.daemon.model.errors import Unavailable
+from scanward.dashboard.cli.fetching import offer_program
+
 ARCHITECTURE = {"x86_64": "x64", "aarch64": "arm64"}[platform.machine()]
 WORKS = b"#!/bin/sh\nexit 0\n"
+KINDS = ("", "vulkan-", "cuda-13.4-", "cuda-12.8-")
+ONLY_ITS_VERSION = b'#!/bin/sh\n[ "$1" = --version ] || { echo "%s" >&2; exit 1; }'
 
 
 class Releases(BaseHTTPRequestHandler):
@@ -29,16 +36,22 @@ class Releases(BaseHTTPRequestHandler):
         server, start = self.server, int(self.headers.get("Range", "bytes=0-")[6:].partition("-")[0])
         server.requests.append((self.path, start, self.headers.get("Authorization")))
         if self.path == "/releases/tags/b1":
-            self._send(200, json.dumps({"assets": [self._asset(""), self._asset("vulkan-")]}).encode())
+            self._send(
+                200, json.dumps({"assets": [*map(self._asset, KINDS), self._asset("cuda-12.8-", "cudart-")]}).encode()
+            )
         elif not self.path.startswith("/files/") or (start and server.cut_at):
             self._send(404, b"")
         else:
-            self._send(206 if start else 200, server.archive[start:], server.cut_at)
+            self._send(206 if start else 200, self._content(self.path)[start:], server.cut_at)
 
-    def _asset(self, kind):
-        name, digest = f"llama-b1-bin-ubuntu-{kind}{ARCHITECTURE}.tar.gz", hashlib.sha256(self.server.archive)
+    def _content(self, name):
+        return RUNTIME if "cudart" in name else self.server.archive
+
+    def _asset(self, kind, prefix=""):
+        name = f"{prefix}llama-b1-bin-ubuntu-{kind}{ARCHITECTURE}.tar.gz"
+        digest = hashlib.sha256(self._content(name))
         url = f"http://127.0.0.1:{self.server.server_port}/files/{name}"
-        asset = {"name": name, "size": len(self.server.archive), "digest": f"sha256:{digest.hexdigest()}"}
+        asset = {"name": name, "size": len(self._content(name)), "digest": f"sha256:{digest.hexdigest()}"}
         return asset | {"browser_download_url": url} | self.server.overrides
 
     def _send(self, status, content, cut_at=None):
@@ -59,6 +72,9 @@ def packed(files):
             member.size, member.mode = len(content), 0o4755
             archive.addfile(member, io.BytesIO(content))
     return output.getvalue()
+
+
+RUNTIME = packed({"libcudart.so.12": b"x"})
 
 
 @pytest.fixture
@@ -134,6 +150,8 @@ def test_a_download_that_is_cut_off_resumes(home, releases):
         ({"llama-server": WORKS}, {"digest": "sha256:00"}, "corrupt"),
         ({"llama-server": WORKS}, {"digest": None}, "with a digest"),
         ({"llama-server": b"#!/bin/sh\necho libgomp.so.1: not found >&2; exit 127"}, {}, "libgomp.so.1"),
+        ({"llama-server": ONLY_ITS_VERSION % b"libgomp.so.1: cannot open shared object"}, {}, "Install libgomp1"),
+        ({"llama-server": ONLY_ITS_VERSION % b"version GLIBC_2.38 not found"}, {}, "newer system"),
         ({"a": "../../b", "c/a": WORKS}, {}, "not laid out"),
     ],
 )
@@ -148,3 +166,24 @@ def test_nothing_is_unpacked_outside_the_builds_folder(home, releases):
     home.run("models", "pull", "--yes")
     assert {path.parent for name in ("up", "in") for path in home.root.rglob(name)} == {releases.folder / "b1"}
     assert (releases.folder / "b1/llama-server").stat().st_mode & 0o7777 == 0o755
+
+
+@pytest.mark.parametrize(("devices", "kinds"), [("CUDA0: RTX 4060 (8188 MiB, 7900 MiB free)", 1), ("", 2)])
+def test_an_nvidia_card_gets_cuda_and_a_build_that_sees_no_card_gives_way(home, releases, monkeypatch, devices, kinds):
+    releases.archive = packed({"llama-server": f"#!/bin/sh\necho '{devices}'".encode()})
+    monkeypatch.setattr(release, "_has_cuda", lambda: True)
+    monkeypatch.setattr(release, "_has_usable_gpu", lambda: False)
+    monkeypatch.setenv("PATH", str(home.root))
+    offer_program(load(home.configure(llama_cpp={"build": "auto"}).config), is_wanted=True)
+    names = [f"{prefix}llama-b1-bin-ubuntu-cuda-12.8-" for prefix in ("", "cudart-")] + ["llama-b1-bin-ubuntu-"]
+    assert [path for path, _, _ in releases.requests[1:]] == [
+        f"/files/{name}{ARCHITECTURE}.tar.gz" for name in names[: 1 + kinds]
+    ]
+    assert (releases.folder / "b1/libcudart.so.12").exists() == bool(devices)
+
+
+def test_a_pinned_hash_stands_over_the_published_one(home, releases, monkeypatch):
+    monkeypatch.setitem(release._PINNED, f"llama-b1-bin-ubuntu-{ARCHITECTURE}.tar.gz", "00")
+    monkeypatch.setenv("PATH", str(home.root))
+    with pytest.raises(Unavailable, match="corrupt"):
+        offer_program(load(home.config), is_wanted=True)

@@ -92,7 +92,7 @@ def test_renames_folders_odd_names_twins_and_litter(home):
     (home.inbox / "link.pdf").symlink_to(secret)
     (home.inbox / "linked").symlink_to(home.root)
     os.mkfifo(home.inbox / "pipe.pdf")
-    home.drop("notes.docx", b"PK\x03\x04 not a scan")
+    home.drop("notes.pages", b"PK\x03\x04 not a scan")
     with (home.inbox / "huge.pdf").open("wb") as file:
         file.write(b"%PDF-1.7")
         file.truncate(MAX_BYTES + 1)
@@ -106,7 +106,7 @@ def test_renames_folders_odd_names_twins_and_litter(home):
     assert home.when(1, lambda each: each["labels"])["labels"] == ["Tax", "2026"]
 
     home.wait(lambda: "limit" in home.file_state("huge.pdf")[1])
-    assert [home.file_state(name)[0] for name in ("link.pdf", "linked", "pipe.pdf", "notes.docx")] == [
+    assert [home.file_state(name)[0] for name in ("link.pdf", "linked", "pipe.pdf", "notes.pages")] == [
         "unsupported"
     ] * 4
     assert len(home.documents()) == 1

@@ -15,7 +15,7 @@ def export(folder, *, is_split):
     folder.mkdir()
     (folder / "a.pdf").write_bytes(content)
     (folder / "a-archive.pdf").write_bytes(paper.letter("copies"))
-    (folder / "b.docx").write_bytes(b"PK\3\4 and so on")
+    (folder / "b.doc").write_bytes(b"\xd0\xcf\x11\xe0 and so on")
     (folder.parent / "secret.pdf").write_bytes(paper.letter("secrets"))
     details = {"title": "Orchard", "correspondent": 1, "document_type": 1, "tags": [1], "created": "2021-06-03"}
     details |= {"archive_serial_number": 4711, "content": "old words", "checksum": hashlib.md5(content).hexdigest()}
@@ -31,7 +31,7 @@ def export(folder, *, is_split):
             for model, name in (("correspondent", "Farm"), ("documenttype", "Bill"), ("tag", "Tax"))
         ),
         record("customfield", 1, name="Shelf", extra_data={"select_options": [{"id": "k", "label": "Kitchen"}]}),
-        record("document", 2, title="Minutes") | {"__exported_file_name__": "b.docx"},
+        record("document", 2, title="Minutes") | {"__exported_file_name__": "b.doc"},
         record("document", 3, title="Outside") | {"__exported_file_name__": "../secret.pdf"},
     ]
     (folder / "manifest.json").write_text(json.dumps(shared if is_split else shared + own))
@@ -57,10 +57,54 @@ def test_an_export_arrives_once_with_its_details(home, is_split):
         "2021-06-03",
         ["Tax"],
     ]
-    assert [home.search(word) for word in ("cash kitchen 4711 apples", "old words")] == [[(1, 1)], []]
+    assert [home.search(word) for word in ("cash kitchen 4711 apples", "old words")] == [[(1, 1)], [(1, 1)]]
     home.api("documents/1", "PATCH", title="Mine")
     assert home.json("import", "paperless", path, status=1)["present"] == 1
     assert [each["title"] for each in home.documents()] == ["Mine"]
+
+
+def test_nothing_of_an_export_is_lost_and_no_daemon_is_needed(home):
+    def document(pk, file, **fields):
+        return record("document", pk, **fields) | {"__exported_file_name__": file}
+
+    (folder := home.root / "export").mkdir()
+    files = {f"{word}.pdf": paper.letter(word) for word in ("same", "draft", "final", "minutes")} | {
+        "m.doc": b"\xd0\xcf"
+    }
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    manifest = [
+        {"model": "auth.user", "pk": 3, "fields": {"username": "Ann"}},
+        record("tag", 1, name="Money"),
+        record("tag", 2, name="Tax", tn_parent=1, match="revenue customs", matching_algorithm=1),
+        record("storagepath", 1, name="Cellar"),
+        record("customfield", 1, name="Notes", data_type="string"),
+        document(1, "same.pdf", title="One", tags=[2], owner=3, storage_path=1, added="2020-02-03T04:05:06Z"),
+        record("note", 1, document=1, note="Ring them", user=3, created="2021-01-01T12:00:00Z"),
+        record("customfieldinstance", 1, document=1, field=1, value_text="A field"),
+        document(2, "same.pdf", title="Two"),
+        document(3, "draft.pdf", title="Lease"),
+        document(4, "final.pdf", root_document=3),
+        document(5, "m.doc", title="Minutes") | {"__exported_archive_name__": "minutes.pdf"},
+        document(6, "draft.pdf", title="Binned", deleted_at="2025-01-01T00:00:00Z"),
+    ]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    (folder / "stale-manifest.json").write_text(json.dumps([document(1, "same.pdf", title="Stale")]))
+    home.run("user", "add", "ann", "--password-stdin", input="open sesame\n")
+    for outcome in ("imported", "present"):
+        counts = home.json("import", "paperless", folder)
+        assert (counts[outcome], counts["in_trash"], counts["rules"]) == (4, 1, 1)
+    home.start().wait(lambda: home.json("status")["documents"]["done"] == 4)
+    one, two, lease, minutes = (home.json("show", id) for id in range(1, 5))
+    assert (one["title"], two["title"], one["owner"], one["received"][:10]) == ("One", "Two", "ann", "2020-02-03")
+    assert (one["labels"], one["custom"]) == (["Tax", "Money"], {"Storage path": "Cellar", "Notes": "A field"})
+    assert [(each["text"], each["author"], each["created"][:4]) for each in one["comments"]] == [
+        ("Ring them", "ann", "2021")
+    ]
+    assert ("final" in lease["pages"][0]["text"], "minutes" in minutes["pages"][0]["text"]) == (True, True)
+    kept = [(home.archive / each["kept_files"][0]["original"]).read_bytes() for each in (lease, minutes)]
+    assert kept == [files["draft.pdf"], files["m.doc"]]
+    assert [each["query"] for each in home.json("rule", "list")["rules"]] == ['"revenue" OR "customs"']
 
 
 def test_an_export_in_an_inbox_points_to_the_command(home):

@@ -190,3 +190,37 @@ def test_the_line_of_an_unsure_field_goes_to_the_model_too(home, stand_in):
     document = home.attach(server, when="doubtful").read({"a.png": paper.scan(lines, size=(420, 220))})["a.png"]
     assert "total" in document["to_check"]
     assert document["pages"][0]["attempts"][0]["region"]
+
+
+def attempts_on_a_bill(home, server, **keys):
+    page = home.attach(server, **keys).read({"bill.png": paper.scan(paper.BILL)})["bill.png"]["pages"][0]
+    return [(each["temperature"], each["outcome"]) for each in page["attempts"]]
+
+
+def test_the_first_attempt_follows_the_models_maker(home, stand_in):
+    server = stand_in("", "\n".join(paper.BILL))
+    assert attempts_on_a_bill(home, server, model="glm-ocr")[:2] == [(0, "empty"), (0.5, "accepted")]
+    assert server.requests[0]["top_k"] == 1
+
+
+def test_bytes_that_are_no_text_cut_an_answer_off_and_are_not_asked_for_again(home, stand_in):
+    garbled = {"text": "\n".join(paper.BILL[:2]), "error": "Failed to parse input at pos 0: Northfield"}
+    server = stand_in(garbled, "\n".join(paper.BILL[2:]))
+    assert attempts_on_a_bill(home, server)[0] == (0.2, "cut_off")
+    assert server.requests[0]["messages"] != server.requests[1]["messages"]
+
+
+def test_an_answer_that_comes_as_reasoning_is_the_answer(home, stand_in):
+    server = stand_in({"deltas": [{"reasoning_content": f"{line}\n"} for line in paper.BILL]})
+    assert attempts_on_a_bill(home, server) == [(0.2, "accepted")]
+
+
+def test_a_model_that_proves_slow_is_kept_for_what_is_unsure_from_then_on(home, stand_in, monkeypatch):
+    monkeypatch.setattr("scanward.daemon.pipeline.pace._CHEAP_PAGE", 0.1)
+    monkeypatch.setattr("scanward.daemon.pipeline.pace._HOPELESS_PAGE", 0.1)
+    server = stand_in({"text": "\n".join(paper.LETTER), "compute": 0.3})
+    verdicts = [
+        home.attach(server, when=when).read({"a.png": paper.scan(paper.LETTER)})["a.png"]["pages"][0]["verdict"]
+        for when in ("auto", "auto", "always")
+    ]
+    assert verdicts == ["checked", "quick", "checked"]

@@ -53,7 +53,7 @@ def test_every_field_is_editable_and_checked(home):
         "EUR",
         "=R1 2026-05-01.pdf",
     )
-    assert home.run("list", "--csv").stdout.splitlines()[1].endswith(",'=R1,2026-05-01,")
+    assert home.run("list", "--csv").stdout.splitlines()[1].endswith(",'=R1,2026-05-01,,no,,")
     for key, value in {"total": "12,345", "currency": "€", "iban": "DE00 1234", "due_date": "soon"}.items():
         home.api("documents/1", "PATCH", 400, **{key: value})
 

@@ -103,7 +103,7 @@ OTHERS = {
     "hollow.pdf": b"%PDF-1.4\n%%EOF\n",
     "pixels.jpg": too_many_pixels(),
     "pages.pdf": too_many_pages(),
-    "notes.txt": b"Just some words",
+    "notes.bin": b"Just some words",
     "empty.png": b"",
 }
 
@@ -193,7 +193,7 @@ def test_one_bad_page_does_not_fail_its_document(result):
         ("hollow.pdf", "not a readable PDF"),
         ("pixels.jpg", "megapixels"),
         ("pages.pdf", "limit of 5000"),
-        ("notes.txt", "not a supported kind"),
+        ("notes.bin", "not a supported kind"),
         ("empty.png", "is empty"),
     ],
 )

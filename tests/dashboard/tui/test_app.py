@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from support import paper
+from support import paper, post
 from support.disputes import HOSTILE_LINES, HOSTILE_NAME, add_dispute
 from support.home import PATIENCE_SECONDS
 
@@ -189,3 +189,28 @@ async def test_a_locked_pdf_is_opened_from_review(home):
         await sees(pilot, "U asks")
         await pilot.press("U", *"sesame", "enter")
         await asyncio.to_thread(home.when, 1, lambda each: each["state"] == "done")
+
+
+async def test_a_bill_is_shown_as_due_commented_on_and_paid_and_a_user_is_added(home):
+    home.start().add("a.pdf", post.pdf(post.bill(1001)))
+    home.post("documents/1/confirm")
+    async with dashboard(home) as pilot:
+        await sees(pilot, "Nothing to read")
+        await pilot.press("8")
+        await sees(pilot, "in 9 days", "184.62 EUR")
+        await pilot.press("C")
+        await sees(pilot, "▄▄▄▄▄")
+        await pilot.press("escape", "enter")
+        await sees(pilot, "Page 1 of 1")
+        await pilot.press("plus", *"[red]Ring", "enter")
+        await sees(pilot, ": [red]Ring")
+        await pilot.press("escape")
+        await sees(pilot, "in 9 days")
+        await pilot.press("dollar_sign")
+        await sees(pilot, "Nothing is due")
+        await pilot.press("9")
+        await sees(pilot, "New user")
+        await pilot.press("n", *"ann", "tab", *"opensesame", "enter")
+        await sees(pilot, "The user ann")
+        await pilot.press("t", *"ann", "enter")
+        await sees(pilot, "is not shown again")

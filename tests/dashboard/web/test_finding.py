@@ -51,7 +51,7 @@ def test_a_sum_counts_each_debt_once_and_says_what_it_left_out(pile):
     found = pile.api("documents?sender_is=British+Gas")
     assert (found["count"], found["sums"], found["uncounted"]) == (4, {"GBP": "80.00"}, 2)
     assert pile.api("documents?kind=quote")["sums"] == {"GBP": "900.00"}
-    assert "80.00 GBP · 7.00 with no currency · 2 not counted" in pile.request("GET", "/").data.decode()
+    assert "80.00 GBP · 7.00 with no currency · 2 not counted" in pile.request("GET", "/documents").data.decode()
 
 
 def test_a_sender_chosen_from_the_list_is_exact_in_the_list_and_its_exports(pile):

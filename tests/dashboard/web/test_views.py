@@ -39,7 +39,7 @@ def test_a_file_dropped_on_the_page_is_stored(page, home):
 
 def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     add_dispute(home, stand_in)
-    page.goto(f"http://127.0.0.1:{home.port}/")
+    page.goto(f"http://127.0.0.1:{home.port}/documents")
     page.keyboard.press("/")
     page.keyboard.type("10938\n")
     page.locator("#documents a.hit").click()
@@ -99,7 +99,7 @@ def test_a_word_is_corrected_by_a_click_and_a_stale_editor_keeps_its_text(page, 
 def test_a_selection_is_labelled_and_pages_are_arranged_by_keyboard(page, home):
     home.start().add("a.pdf", paper.digital(["one"], ["two"], ["three"]))
     home.add("b.pdf", paper.letter("pears"))
-    page.goto(f"http://127.0.0.1:{home.port}/")
+    page.goto(f"http://127.0.0.1:{home.port}/documents")
     for box in page.locator("[data-select]").all():
         box.check()
     page.get_by_role("button", name="Edit details").click()
@@ -161,7 +161,7 @@ def test_signing_out_clears_a_second_window(page, home):
     home.start().add("a.pdf", paper.letter("apples"))
     home.stop()
     home.configure(web=tomllib.loads(home.run("password", input="open sesame\n").stdout)).start()
-    page.goto(f"http://127.0.0.1:{home.port}/")
+    page.goto(f"http://127.0.0.1:{home.port}/documents")
     page.get_by_label("Password").fill("open sesame")
     page.keyboard.press("Enter")
     expect(page.locator("#document-1")).to_be_visible()
@@ -178,7 +178,7 @@ def test_a_merge_follows_the_ticking_and_an_earlier_arrange_screen_is_refused(pa
         home.add(f"{word}.pdf", paper.letter(word))
     earlier = page.context.new_page()
     earlier.goto(f"http://127.0.0.1:{home.port}/documents/1/arrange")
-    page.goto(f"http://127.0.0.1:{home.port}/")
+    page.goto(f"http://127.0.0.1:{home.port}/documents")
     for id in (1, 3, 2):
         page.check(f'[data-select="{id}"]')
     page.get_by_role("button", name="Merge").click()

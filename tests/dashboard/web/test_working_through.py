@@ -37,7 +37,7 @@ def test_dates_are_typed_in_peace_and_filters_outlive_a_search(page, home):
 
 def test_a_selection_spans_ranges_and_pages_and_is_undone_in_one_step(page, home, monkeypatch):
     monkeypatch.setattr("scanward.dashboard.web.lists._DOCUMENTS_A_PAGE", 3)
-    open_with(page, home, "/", "apples", "pears", "plums", "figs")
+    open_with(page, home, "/documents", "apples", "pears", "plums", "figs")
     place = page.locator("#document-4").bounding_box()["y"] + page.evaluate("() => scrollY")
     page.check('[data-select="4"]')
     assert page.locator("#document-4").bounding_box()["y"] + page.evaluate("() => scrollY") == place
@@ -67,7 +67,7 @@ def test_a_selection_spans_ranges_and_pages_and_is_undone_in_one_step(page, home
 
 
 def test_a_ticked_list_stays_in_place_and_says_that_it_is_not_current(page, home):
-    open_with(page, home, "/", "apples")
+    open_with(page, home, "/documents", "apples")
     page.check('[data-select="1"]')
     home.api("documents/1", "PATCH", title="Renamed")
     home.add("b.pdf", paper.letter("pears"))
@@ -110,7 +110,7 @@ def test_typing_survives_escape_and_a_click_on_the_scan(page, home):
 
 
 def test_a_merge_shows_its_originals_and_a_double_click_undoes_one_step(page, home):
-    open_with(page, home, "/", "apples", "pears", "plums")
+    open_with(page, home, "/documents", "apples", "pears", "plums")
     home.api("documents/1", "PATCH", title="Mine")
     home.post("documents/merge", ids=[1, 2, 3])
     home.api("documents/1/order", "PUT", pages=[1, 3])
@@ -149,7 +149,7 @@ def test_a_locked_pdf_asks_for_its_password_and_refusals_are_listed(page, home):
     files = {"a.pdf": paper.locked(paper.letter("apples"), "sesame"), "b.mp3": b"ID3\0", "c.mp3": b"ID3\0\0"}
     page.set_input_files("#upload", [{"name": name, "mimeType": "a/b", "buffer": data} for name, data in files.items()])
     expect(page.locator("#stuck")).to_contain_text("2 files not taken")
-    expect(page.locator("#document-1")).to_contain_text("password")
+    expect(page.locator("#documents")).to_contain_text("password")
     assert "`" not in page.inner_text("body")
     small = "e => e.offsetParent && e.type != 'file' && e.getBoundingClientRect().height < 44"
     assert page.locator("button, .button, select, .tick").evaluate_all(f"all => all.filter({small}).length") == 0

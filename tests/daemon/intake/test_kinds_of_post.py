@@ -1,0 +1,141 @@
+"""Office files, electronic invoices and containers."""
+
+import socket
+
+import pymupdf
+import pytest
+from support import files, installed, paper
+from support.home import Home
+from support.mail import message
+
+from scanward.daemon.basics.limits import MAX_DEPTH, MAX_MEMBERS
+
+LINES = ["Müller Wasser GmbH", "Invoice", "Invoice date: 12 March 2026", "Total amount due 184.62 EUR"]
+UBL = """<?xml version="1.0"?><Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2">
+<ID>R-77</ID><IssueDate>2026-03-04</IssueDate><DueDate>2026-04-03</DueDate>
+<DocumentCurrencyCode>EUR</DocumentCurrencyCode>
+<AccountingSupplierParty><Party><PartyName><Name>Ost &amp; West KG</Name></PartyName></Party></AccountingSupplierParty>
+<PaymentMeans><PayeeFinancialAccount><ID>DE89370400440532013000</ID></PayeeFinancialAccount></PaymentMeans>
+<LegalMonetaryTotal><TaxInclusiveAmount>119.0</TaxInclusiveAmount></LegalMonetaryTotal>
+<InvoiceLine><LineExtensionAmount>100</LineExtensionAmount><Item><Name>Chimney</Name></Item></InvoiceLine></Invoice>"""
+CII = """<CrossIndustryInvoice xmlns="urn:un:unece:uncefact:data:standard:CrossIndustryInvoice:100">
+<ExchangedDocument><ID>R-77</ID><IssueDateTime><DateTimeString>20260304</DateTimeString></IssueDateTime>
+</ExchangedDocument><IncludedSupplyChainTradeLineItem><SpecifiedTradeProduct><Name>Chimney</Name>
+</SpecifiedTradeProduct></IncludedSupplyChainTradeLineItem><SellerTradeParty><Name>Ost &amp; West KG</Name>
+</SellerTradeParty><InvoiceCurrencyCode>EUR</InvoiceCurrencyCode><PayeePartyCreditorFinancialAccount>
+<IBANID>DE89370400440532013000</IBANID></PayeePartyCreditorFinancialAccount><DueDateDateTime>
+<DateTimeString>20260403</DateTimeString></DueDateDateTime><GrandTotalAmount>119.00</GrandTotalAmount>
+</CrossIndustryInvoice>"""
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("plain")).configure(pdf={"libreoffice": False}).start()
+    yield home
+    home.stop()
+
+
+def text_of_pdf(home, document):
+    return "".join(page.get_text() for page in pymupdf.open(home.archive / document["files"]["pdf"]))
+
+
+def taken_from(home, name, content):
+    """The names of the documents that a file gives."""
+    before = {each["id"] for each in home.documents()}
+    home.add(name, content)
+    return sorted(home.finished(each["id"])["name"] for each in home.documents() if each["id"] not in before)
+
+
+def refused(home):
+    return {each["path"]: each["reason"] for each in home.api("status")["files"]}
+
+
+@pytest.mark.parametrize("kind", ["docx", "xlsx", "pptx", "odt", "ods", "rtf", "txt", "csv", "html"])
+def test_an_office_file_gives_its_text_tables_and_fields(plain, kind):
+    content = getattr(files, kind)(LINES)
+    document = plain.add(f"bill.{kind}", content)
+    assert (document["date"], document["total"], document["paper"]) == ("2026-03-12", "184.62", "none")
+    assert "Müller" in text_of_pdf(plain, document)
+    assert (plain.archive / document["files"]["original"]).read_bytes() == content
+    assert any("plain setting" in each for each in document["warnings"]) == (kind not in ("txt", "csv", "html"))
+    if kind not in ("rtf", "txt"):
+        assert ["Sewage", "64.12"] in plain.api(f"documents/{document['id']}/tables")["tables"][0]["rows"]
+
+
+def test_libreoffice_makes_the_pdf_and_fetches_no_linked_picture(home):
+    installed.program("soffice")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        content = files.docx(LINES, picture_at=f"http://127.0.0.1:{listener.getsockname()[1]}/a.png")
+        document = home.start().add("bill.docx", content)
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert (document["total"], document["warnings"]) == ("184.62", [])
+
+
+@pytest.mark.parametrize("xml", [UBL, CII])
+def test_an_invoice_that_is_xml_alone_has_exact_fields_and_a_readable_pdf(plain, xml):
+    document = plain.add("invoice.xml", xml.encode())
+    fields = [document[key] for key in ("sender", "reference", "date", "due_date", "total", "currency", "to_check")]
+    assert fields == ["Ost & West KG", "R-77", "2026-03-04", "2026-04-03", "119.00", "EUR", []]
+    assert all(part in text_of_pdf(plain, document) for part in ("Chimney", "119.00", "Ost & West"))
+
+
+def test_each_file_in_a_zip_is_a_document_or_is_listed(plain):
+    inner = files.zipped({"b.pdf": paper.letter("bees")})
+    content = files.zipped(
+        {"../a.pdf": paper.letter("ants"), "in.zip": inner, "x.exe": b"MZ", "__MACOSX/._a.pdf": b"0"}
+    )
+    assert taken_from(plain, "all.zip", content) == ["a.pdf", "b.pdf"]
+    assert "not a supported kind" in refused(plain)["x.exe in all.zip"]
+    assert plain.json("verify")["stray"] == []
+
+
+def nested(depth):
+    return files.zipped({"in.zip": nested(depth - 1)} if depth else {"deep.pdf": paper.letter("moles")})
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (nested(MAX_DEPTH), "deep"),
+        (files.zipped({f"{each}.txt": "a" for each in range(MAX_MEMBERS + 1)}), "more than"),
+        (files.zipped({"a.exe": "MZ"}), "nothing that can be read"),
+    ],
+    ids=["deep", "many", "useless"],
+)
+def test_a_container_past_a_limit_is_refused_whole(plain, content, reason):
+    count, response = len(plain.documents()), plain.request("POST", "/api/v1/documents?name=a.zip", content)
+    assert (response.status, reason in response.data.decode(), len(plain.documents())) == (415, True, count)
+
+
+def test_a_portfolio_gives_its_files_and_a_letter_keeps_its_place_beside_its_attachment(plain):
+    inside = {"c.pdf": paper.letter("cats"), "d.pdf": paper.letter("dogs")}
+    cover = ["For the best experience, open this PDF portfolio in Acrobat."]
+    assert taken_from(plain, "folio.pdf", files.carrying(cover, inside, is_portfolio=True)) == ["c.pdf", "d.pdf"]
+    letter = files.carrying(["Our terms are attached."], {"e.pdf": paper.letter("eels")})
+    assert taken_from(plain, "letter.pdf", letter) == ["e.pdf", "letter.pdf"]
+    assert plain.json("verify")["stray"] == []
+
+
+def test_outlooks_formats_are_opened(plain):
+    mail = message("Wrapped", ("winmail.dat", files.winmail("f.pdf", paper.letter("foxes"))))
+    assert taken_from(plain, "wrapped.eml", bytes(mail)) == ["f.pdf"]
+    document = plain.add("saved.msg", files.outlook("Grüße", "g.pdf", paper.letter("geese")))
+    assert (document["name"], document["mails"][0]["subject"]) == ("g.pdf", "Grüße")
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "word"),
+    [
+        ("plain; charset=windows-874", "ใบเสร็จ".encode("cp874"), "ใบเสร็จ"),
+        ("plain; charset=iso-8859-8-i", "קבלה".encode("iso-8859-8"), "קבלה"),
+        ("plain; charset=iso-8859-1", b"Pay 5 \x80 now", "5 €"),
+        ("html", b'<meta charset="windows-1252"><p>Gr\xfc\xdfe', "Grüße"),
+    ],
+)
+def test_mail_is_decoded_as_a_browser_does_even_after_a_long_header(plain, kind, body, word):
+    head = "X-Signature: a\r\n" + f" {'b' * 70}\r\n" * 100 + "From: a@b.example\r\nSubject: S\r\n"
+    parts = f"Content-Type: multipart/mixed; boundary=z\r\n\r\n--z\r\nContent-Type: text/{kind}\r\n\r\n"
+    attached = f"\r\n--z\r\nContent-Disposition: attachment; filename=a.txt\r\n\r\nAbout {kind}\r\n--z--\r\n"
+    assert word in plain.add("saved", (head + parts).encode() + body + attached.encode())["mails"][0]["text"]
