@@ -77,7 +77,7 @@ class DocumentsPane(Pane):
         Binding("s", "choose('state')", "Choose a state", show=False),
         Binding("v", "choose('verdict')", "Choose a verdict", show=False),
         Binding("S", "choose('sort')", "Sort", show=False),
-        Binding("t", "choose('show')", "Show what is new, the trash, or paper to keep", show=False),
+        Binding("t", "choose('show')", "Show new, unpaid, trash…", show=False),
         Binding("a", "mark_all", "Select all, or none", show=False),
         Binding("E", "export", "Export", show=False),
         Binding("w", "save_search", "Save this search", show=False),

@@ -31,6 +31,8 @@ def export(folder, *, is_split):
             for model, name in (("correspondent", "Farm"), ("documenttype", "Bill"), ("tag", "Tax"))
         ),
         record("customfield", 1, name="Shelf", extra_data={"select_options": [{"id": "k", "label": "Kitchen"}]}),
+    ]
+    own += [
         record("document", 2, title="Minutes") | {"__exported_file_name__": "b.doc"},
         record("document", 3, title="Outside") | {"__exported_file_name__": "../secret.pdf"},
     ]

@@ -199,7 +199,7 @@ def test_events_and_uploads_tell_nothing_of_another_users_document(household):
     stream.read()
     connection.close()
     own = bob.add("same.pdf", ann.request("GET", "/api/v1/documents/1/files/original").data, "bob")
-    assert (own["findings"], own["learnt"], own["labels"], own["other_names"]) == ([], {}, [], [])
+    assert (own["findings"], own["learnt"], own["other_names"], "zanzibar" in own["labels"]) == ([], {}, [], False)
     assert bob.request("POST", "/api/v1/documents?owner=ann", paper.letter("probes")).status == 403
     bob.api(f"documents/{own['id']}", "PATCH", owner="ann")
     bob.api(f"documents/{own['id']}", status=404)

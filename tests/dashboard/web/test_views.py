@@ -16,6 +16,7 @@ def test_an_upload_appears_by_itself_and_its_html_stays_text(page, home):
     page.set_input_files("#upload", {"name": HOSTILE_NAME, "mimeType": "image/png", "buffer": scan})
     item = page.locator("#document-1")
     expect(item).to_contain_text("safe to shred")
+    page.get_by_role("link", name="Documents").click()
     home.api("documents/1", "PATCH", sender=None, title=None)
     expect(item).to_contain_text("<img src=x onerror=alert(1)>")
     assert fits_a_phone(page)
