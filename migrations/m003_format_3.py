@@ -55,6 +55,8 @@ def apply(db: Database) -> None:
             name TEXT NOT NULL, reason TEXT NOT NULL, user TEXT NOT NULL, UNIQUE (name, reason, user)
         ) STRICT;
         ALTER TABLE mailboxes ADD COLUMN started TEXT;
+        ALTER TABLE tombstones ADD COLUMN owner TEXT;
+        ALTER TABLE tombstones ADD COLUMN came_for TEXT;
         ALTER TABLE documents ADD COLUMN duplicate_of INTEGER;
         ALTER TABLE documents ADD COLUMN owner TEXT;
         ALTER TABLE documents ADD COLUMN reminds_of INTEGER;

@@ -109,7 +109,7 @@ def _fill(config: Config, work: Path, copier: Copier, destination: Path) -> None
 def _prune(earlier: list[Path], keep: int, newest: Archive) -> list[str]:
     """A backup stays while it has the last copy of an original that the owner never deleted."""
     accounted_for = {path.stem for path in newest.path(ORIGINALS).iterdir()}
-    accounted_for |= {sha256 for _, sha256, _ in newest.read_tombstones()}
+    accounted_for |= {each.sha256 for each in newest.read_tombstones()}
     problems = []
     for age, old in enumerate(reversed(earlier)):
         last_copies = {path.stem for path in old.glob(f"archive/{ORIGINALS}/*")} - accounted_for

@@ -12,6 +12,7 @@ from pathlib import Path
 from scanward.daemon.archive.names import ORIGINALS
 from scanward.daemon.basics import files
 from scanward.daemon.basics.files import SCRATCH_NAMES, Identity, identity_of
+from scanward.daemon.model.document import Tombstone
 from scanward.daemon.model.errors import BadFile, Unavailable
 from scanward.daemon.model.page import Original
 
@@ -106,15 +107,18 @@ class Archive:
     def pending_json(self, id: int) -> Path:
         return self.pending / f"{id}.json"
 
-    def add_tombstone(self, id: int, sha256: str, deleted: str) -> None:
+    def add_tombstone(self, tombstone: Tombstone) -> None:
         """Record that a document of this original is gone for good."""
-        files.replace_text(self.tombstones / f"{id}-{sha256}", [deleted], self.scratch)
+        id, sha256, *lines = tombstone
+        text = "\n".join(str(line or "") for line in lines).rstrip()
+        files.replace_text(self.tombstones / f"{id}-{sha256}", [text], self.scratch)
 
-    def read_tombstones(self) -> Iterator[tuple[int, str, str]]:
+    def read_tombstones(self) -> Iterator[Tombstone]:
         """What `add_tombstone` was given."""
         for path in self.tombstones.glob("*"):
             if name := _TOMBSTONE.fullmatch(path.name):
-                yield int(name[1]), name[2], path.read_text(encoding="utf-8")
+                deleted, *users = path.read_text(encoding="utf-8").split("\n")
+                yield Tombstone(int(name[1]), name[2], deleted, *(user or None for user in users[:2]))
 
     def every_file(self, *, with_hidden: bool = False, apart_from: Collection[Path] = ()) -> Iterator[str]:
         """The relative names of the files. Links to folders are followed, and each folder is listed once."""

@@ -92,9 +92,9 @@ def index_archive(config: Config, store: Store, known: list[_Version]) -> Outcom
     with suppress(FileNotFoundError):
         store.settings.fill_from(archive.settings.read_text(encoding="utf-8"))
     gone = set()
-    for id, sha256, deleted in archive.read_tombstones():
-        store.intake_log.add_tombstone(id, sha256, deleted)
-        gone.add((id, sha256))
+    for tombstone in archive.read_tombstones():
+        store.intake_log.add_tombstone(tombstone)
+        gone.add((tombstone.id, tombstone.sha256))
     documents: dict[tuple[int, str], list[_Version]] = {}
     for version in known + _versions_on_disk(archive, {each.document.files.json for each in known}, outcome):
         document = version.document

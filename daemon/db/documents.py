@@ -1,10 +1,10 @@
 """The documents' own records."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -19,7 +19,6 @@ from scanward.daemon.model.document import CREDIT_NOTE, Document
 from scanward.daemon.model.errors import NotFound
 
 _LARGEST_ID = 2**63 - 1
-_A_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # In cents, a larger total would come too near the end of SQLite's integers.
 _LARGEST_TOTAL = 1e16
 # A reminder repeats a bill, a quote or an order is no bill yet, and a payslip is income.
@@ -96,7 +95,7 @@ class Documents:
             self._names.index(document)
             self._db.run("DELETE FROM own_dates WHERE document = ?", id)
             for name, value in document.owner.custom.items():
-                if _A_DAY.fullmatch(value):
+                if _is_a_day(value):
                     self._db.run("INSERT INTO own_dates VALUES (?, ?, ?)", id, name, value)
 
     def get(self, id: int) -> Document:
@@ -149,6 +148,12 @@ class Documents:
         """In the trash or not."""
         return self._db.column("SELECT id FROM documents WHERE owner = ?", user)
 
+    def absorbed_by(self, id: int) -> list[int]:
+        """The documents in the trash whose pages were merged into one."""
+        sql = """SELECT id FROM documents JOIN document_records ON document = id
+            WHERE deleted IS NOT NULL AND json_extract(record, '$.owner.absorbed_by') = ?"""
+        return self._db.column(sql, id)
+
     def tied_to(self, id: int) -> list[int]:
         """The reminders of a document, what it reminds of, and its duplicates."""
         sql = f"""SELECT id FROM documents d WHERE deleted IS NULL AND {self._visible}
@@ -193,6 +198,12 @@ def _columns(document: Document) -> dict[str, object]:
         "duplicate_of": next((each.other for each in document.questions if each.code == "duplicate"), None),
         "reminds_of": next((each.other for each in document.findings_with("reminder")), None),
     }
+
+
+def _is_a_day(text: str) -> bool:
+    with suppress(ValueError):
+        return date.fromisoformat(text).isoformat() == text
+    return False
 
 
 def _cents(total: str | None) -> int | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.db.names import KEYS
-from scanward.daemon.db.visibility import visible_to
+from scanward.daemon.db.visibility import as_sql, visible_to
 
 # Each is from the largest or latest down, but senders are from A to Z, and "fed" and "due" from the earliest.
 ORDERS = {
@@ -45,7 +45,8 @@ _FLAGS = {"keep": "d.keep", "check": "d.to_check", "review": "d.needs_owner", "n
 # A duplicate is not due, and a reminder is due in the place of what it reminds of.
 _FLAGS["unpaid"] = """d.due IS NOT NULL
     AND NOT EXISTS (SELECT 1 FROM documents WHERE id = d.duplicate_of AND deleted IS NULL)
-    AND NOT EXISTS (SELECT 1 FROM documents WHERE reminds_of = d.id AND deleted IS NULL AND owner IS d.owner)"""
+    AND NOT EXISTS (SELECT 1 FROM documents WHERE reminds_of = d.id AND deleted IS NULL
+        AND (owner IS d.owner OR owner IS NULL OR owner = {viewer}))"""
 FLAGS = tuple(_FLAGS)
 
 Condition = tuple[str, str]
@@ -91,7 +92,7 @@ class Filter:
     def _sql(self, known: dict[str, tuple[str, Callable[[str], str]]]) -> tuple[str, list[str]]:
         clauses, values = ["d.deleted IS NOT NULL" if self.trash else "d.deleted IS NULL"], []
         clauses += [visible_to(self.viewer)]
-        clauses += [_FLAGS[flag] for flag in self.flags]
+        clauses += [_FLAGS[flag].format(viewer=as_sql(self.viewer)) for flag in self.flags]
         for name, value in self.conditions:
             clause, compared = known[name]
             clauses.append(clause)

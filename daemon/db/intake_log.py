@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scanward.daemon.db.database import Connection
+from scanward.daemon.model.document import Tombstone
 
 _SHOWN = "FROM refusals WHERE ?1 IS NULL OR user IN ('', ?1) ORDER BY rowid DESC LIMIT 500"
 
@@ -78,10 +79,10 @@ class IntakeLog:
         """Those that did not fit the list are shown next."""
         self._db.run(f"DELETE FROM refusals WHERE rowid IN (SELECT rowid {_SHOWN})", user)
 
-    def add_tombstone(self, id: int, sha256: str, deleted: str) -> None:
-        self._db.run("REPLACE INTO tombstones VALUES (?, ?, ?)", id, sha256, deleted)
+    def add_tombstone(self, tombstone: Tombstone) -> None:
+        self._db.run("REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?)", *tombstone)
 
-    def deleted_at(self, sha256: str) -> str | None:
-        """When a document of this content was last deleted for good."""
-        time: str | None = self._db.value("SELECT max(deleted) FROM tombstones WHERE sha256 = ?", sha256)
-        return time
+    def tombstones(self, sha256: str) -> list[Tombstone]:
+        """Those of some content, the latest last."""
+        rows = self._db.run("SELECT * FROM tombstones WHERE sha256 = ? ORDER BY deleted", sha256)
+        return [Tombstone(*row) for row in rows]

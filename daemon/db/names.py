@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.db.database import Connection
 from scanward.daemon.db.visibility import visible_to
+from scanward.daemon.export.records import parse_document
 from scanward.daemon.model.document import Document
 
 Group = Literal["senders", "labels", "kinds"]
@@ -41,7 +42,7 @@ class Names:
     """A row keeps its id through a rename and a reindex."""
 
     def __init__(self, connection: Connection, viewer: str | None) -> None:
-        self._db, self._visible = connection, visible_to(viewer)
+        self._db, self._visible, self._has_viewer = connection, visible_to(viewer), viewer is not None
 
     @property
     def _keys(self) -> str:
@@ -84,8 +85,19 @@ class Names:
     def spelling_of(self, group: Group, name: str, other_than: int) -> str:
         """A name as the other documents have it."""
         is_used = f"EXISTS (SELECT 1 FROM {_USERS[group]} AND deleted IS NULL AND {self._visible} AND d.id != ?)"
-        sql = f"SELECT name FROM {group} n WHERE key = ? AND {is_used}"
-        return str(self._db.value(sql, KEYS[group](name), other_than) or name)
+        row = self._db.run(f"SELECT id, name FROM {group} n WHERE key = ? AND {is_used}", KEYS[group](name), other_than)
+        return next((self._as_seen(group, *each) for each in row.fetchall()), name)
+
+    def _as_seen(self, group: Group, id: int, name: str) -> str:
+        """A row that hidden documents have too may have their spelling, so that of a visible one is taken."""
+        sql = f"""SELECT record FROM {group} n, document_records WHERE n.id = ?
+            AND EXISTS (SELECT 1 FROM {_USERS[group]} AND NOT {self._visible})
+            AND document = (SELECT min(d.id) FROM {_USERS[group]} AND deleted IS NULL AND {self._visible})"""
+        if not (self._has_viewer and (record := self._db.value(sql, id))):
+            return name
+        document = parse_document(record)
+        own = document.owner.labels if group == "labels" else [getattr(document.fields, group.removesuffix("s"))]
+        return next((each for each in own if each and KEYS[group](each) == KEYS[group](name)), name)
 
     def rename(self, group: Group, old: str, new: str) -> None:
         """Give a row another name. If a row has that already, it gets this spelling."""
@@ -100,7 +112,7 @@ class Names:
         """The names that documents outside the trash have, the commonest first."""
         count = f"(SELECT count(*) FROM {_USERS[group]} AND deleted IS NULL AND {self._visible})"
         rows = self._db.run(f"SELECT id, name, {count} FROM {group} n ORDER BY 3 DESC, name")
-        return [Name(*row) for row in rows if row[-1]]
+        return [Name(id, self._as_seen(group, id, name), count) for id, name, count in rows.fetchall() if count]
 
     def forget_unused(self) -> None:
         """A purged document's names go with it."""

@@ -17,6 +17,7 @@ from scanward.daemon.model.document import Document
 from scanward.daemon.model.page import Line, Original
 from scanward.daemon.model.view import PageView
 from scanward.daemon.sources import pdfs, sheets
+from scanward.daemon.sources.attached import remove_attached
 from scanward.daemon.sources.decoding import decoding
 
 _PAGES_IN_MEMORY = 10
@@ -35,7 +36,7 @@ def write_pdf(
 ) -> None:
     """Write a document's pages, and nothing of any other. An encrypted original gives an encrypted PDF.
 
-    If the document is the whole of one PDF, its forms, outline and attachments stay.
+    If the document is the whole of one PDF, its forms and outline stay, and attachments that are no documents.
     """
     omitted = set(document.status.omitted_pages)
     kept = (page for page in pages if page.number not in omitted)
@@ -214,6 +215,8 @@ def _without_old_text(sheet: pymupdf.Page, *, keep_visible: bool) -> pymupdf.Pag
 
 
 def _finish(pdf: pymupdf.Document, layer: TextLayer | None, document: Document) -> None:
+    if document.arrival.taken_out:  # they may since have been purged, or become one user's
+        remove_attached(pdf, document.arrival.taken_out)
     if layer:
         layer.finish(pdf)
     set_metadata(pdf, document)

@@ -8,12 +8,19 @@ from scanward.daemon.model.geometry import height_of
 _OF_ACCOUNTS = ("invoice", "receipt", "reminder", "payslip", "statement", "quote", "order")
 # A heading has no more words, and is among the first rows or in type this much larger than the usual.
 _HEADING_WORDS, _FIRST_ROWS, _LARGE = 8, 10, 1.3
+# A shorter word counts only as it is spelt: "Leeds" is one letter from "deeds".
+_SHORTEST_GUESS = 8
 
 
 def is_an_original(sheet: Sheet, kind: str | None) -> bool:
     """Whether the first page calls itself one."""
     pieces = (piece for row in sheet.pieces for piece in row if piece.frame.position == 0)
-    return any(piece.cues.get("original") and _is_a_heading(piece, kind) for piece in pieces)
+    return any(_names_one(piece) and _is_a_heading(piece, kind) for piece in pieces)
+
+
+def _names_one(piece: Spot) -> bool:
+    hits = (hit for hit in piece.hits if hit.cue == "original")
+    return any(hit.weight == 1 or hit.end - hit.start >= _SHORTEST_GUESS for hit in hits)
 
 
 def _is_a_heading(piece: Spot, kind: str | None) -> bool:

@@ -47,6 +47,7 @@ class ManagedServer(ModelServer):
         self._paths: list[Path] = []
         self._facts: memory.Facts | None = None
         self._card: memory.Gpu | None = None
+        self._card_given_up: memory.Gpu | None = None
         self._process: ServerProcess | None = None
         self._turn = asyncio.Lock()
         self._idle_stop: asyncio.Task[None] | None = None
@@ -95,10 +96,12 @@ class ManagedServer(ModelServer):
         if self._safer_steps < len(self.dialect.safer_flags):
             self._safer_steps += 1
         elif self.plan and self.plan.gpu:
-            self._safer_steps = 0
+            self._safer_steps, self._card_given_up = 0, self._card
             self._make_plan(None)
         else:
-            self._safer_steps = 0
+            if self._card_given_up:  # the card was not the cause
+                self._make_plan(self._card_given_up)
+            self._safer_steps, self._card_given_up = 0, None
             self.notes.pop("crash", None)
             return False
         how = f"with {' '.join(self._safer_flags())}" if self._safer_steps else "on the CPU"
@@ -202,15 +205,20 @@ class ManagedServer(ModelServer):
         )
         log.info("loading %s with %s", self.name, self.settings.server)
         self._set_state("loading")
-        process = self._process = await ServerProcess.start(
-            self.command(port), environment, lambda line: output_log.info("%s", line.replace(key, "…"))
-        )
+        is_out_of_memory = False
+
+        def on_line(line: str) -> None:
+            nonlocal is_out_of_memory
+            is_out_of_memory |= bool(_OUT_OF_MEMORY.search(line))
+            output_log.info("%s", line.replace(key, "…"))
+
+        process = self._process = await ServerProcess.start(self.command(port), environment, on_line)
         deadline = asyncio.get_running_loop().time() + self.settings.load_seconds
         while not await client.is_healthy():
             if process.exit_status is not None:
                 await self._stop()
                 reason = " / ".join(process.last_lines).replace(key, "…")
-                if self.plan and self.plan.gpu and _OUT_OF_MEMORY.search(reason):
+                if self.plan and self.plan.gpu and is_out_of_memory:
                     self._plan_for_cpu(self.plan.gpu, reason)
                     return await self._start()
                 if (crash := crash_of(process.exit_status)) and self._make_safer(crash):

@@ -104,12 +104,11 @@ def install(build: Build, program: Path) -> None:
         folder.mkdir()
         for archive in archives:
             _unpack(archive, folder)
+            archive.unlink()
         if reason := why_it_does_not_run(folder / program.name, Path(scratch), must_see_a_card=build.must_see_a_card):
             raise DoesNotRun(f"{build.files[0].name} does not run here: {reason} {_OTHERWISE}")
         shutil.rmtree(program.parent, ignore_errors=True)
         folder.rename(program.parent)
-    for archive in archives:
-        archive.unlink()
 
 
 def _unpack(archive: Path, folder: Path) -> None:

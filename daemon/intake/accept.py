@@ -77,7 +77,8 @@ async def accept(service: Service, scratch: Path, sha256: str, kind: str, drop: 
         twins = [each for each in store.documents.with_hash(sha256) if _is_twin(each, drop)]
         twins = [twin for twin in twins if twin.owner.absorbed_by is None] or twins
         alive = [twin for twin in twins if not twin.owner.deleted]
-        deleted = twins[-1].owner.deleted if twins else store.intake_log.deleted_at(sha256)
+        purged = [each for each in store.intake_log.tombstones(sha256) if drop.user in (each.owner, each.came_for)]
+        deleted = twins[-1].owner.deleted if twins else purged[-1].deleted if purged else None
         if deleted and not alive and not drop.is_new(deleted):
             return None
         original = await asyncio.to_thread(archive.store_original, scratch, sha256, kind)
@@ -94,9 +95,11 @@ async def accept(service: Service, scratch: Path, sha256: str, kind: str, drop: 
 
 
 def _is_twin(document: Document, drop: Drop) -> bool:
-    """Another user's document is none, nor is one that came from another record of an import."""
-    is_another_record = drop.import_key and document.arrival.import_key not in (None, drop.import_key)
-    return document.owner.user in (None, drop.user) and not is_another_record
+    """Another owner's document is one only if this is the drop that brought it. Another record of an import is none."""
+    arrival = document.arrival
+    was_given_away = arrival.came_for == drop.user and not drop.is_new(arrival.received)
+    is_another_record = drop.import_key and arrival.import_key not in (None, drop.import_key)
+    return (document.owner.user == drop.user or was_given_away) and not is_another_record
 
 
 async def _add(service: Service, sha256: str, original: str, drop: Drop) -> Document:
@@ -106,7 +109,7 @@ async def _add(service: Service, sha256: str, original: str, drop: Drop) -> Docu
     arrival = Arrival(
         drop.name, sha256, drop.received or now(), kept_files=list(drop.kept_files), import_key=drop.import_key
     )
-    arrival.may_extend, arrival.is_backlog = drop.may_extend, drop.is_backlog
+    arrival.may_extend, arrival.is_backlog, arrival.came_for = drop.may_extend, drop.is_backlog, drop.user
     arrival.mails = [drop.mail] if drop.mail else []
     files = Files(original, json=f"{unread_stem(id, drop.name)}.json")
     document = Document(id, arrival, Filed(files), owner=OwnerChanges(drop.labels))

@@ -89,5 +89,5 @@ async def _adopt(service: Service, path: Path, found: Unpacking) -> None:
     for id, mail in held.items():
         async with service.changing(id, refile=False) as document:
             add_mail(store, document, mail)
-    if mails and not held and all(map(store.intake_log.deleted_at, mails)):
+    if mails and not held and all(map(store.intake_log.tombstones, mails)):
         path.unlink()

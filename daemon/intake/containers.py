@@ -1,11 +1,9 @@
 """Unpacking mails and zip files. All of one is unpacked before any of it is taken, so a limit refuses it whole."""
 
 import io
-import lzma
 import re
 import shutil
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -18,12 +16,12 @@ from scanward.daemon.intake.paperless import EXPORT_ADVICE, is_a_manifest
 from scanward.daemon.model.document import Mail
 from scanward.daemon.model.errors import BadFile, PastLimit
 from scanward.daemon.sources import mail
+from scanward.daemon.sources.decoding import decoding
 from scanward.daemon.sources.outlook import winmail_files
 
 # Longer text is in the stored message only.
 _MAX_TEXT = 100_000
 _MAX_NAME = 200
-_UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 _IS_ENCRYPTED = 1
 # What the system of whoever packed a zip adds to it.
 _LITTER = re.compile(r"\._.*|\.DS_Store|thumbs\.db|desktop\.ini", re.IGNORECASE)
@@ -37,6 +35,11 @@ class Member:
     file: Path
     kind: str
     mail: Mail | None
+
+
+def _name_of(path: str) -> str:
+    """Without the folders that a sender may have put before it."""
+    return display_name(PurePosixPath(path.replace("\\", "/")).name)[-_MAX_NAME:] or "attachment"
 
 
 class Unpacking:
@@ -63,8 +66,7 @@ class Unpacking:
 
     def add(self, name: str, file: Path, depth: int = 1, within: Mail | None = None) -> None:
         """Take one file that has come out of a container."""
-        name = display_name(PurePosixPath(name.replace("\\", "/")).name)[-_MAX_NAME:] or "attachment"
-        count = len(self.members)
+        name, count = _name_of(name), len(self.members)
         try:
             with file.open("rb") as opened:
                 kind = exact_kind(file, checked_kind(opened.read(HEAD_BYTES), file.stat().st_size, name))
@@ -80,16 +82,22 @@ class Unpacking:
     def _open_mail(self, file: Path, depth: int) -> None:
         message = mail.parse(file)
         sender, subject, date = (one_line(str(message[name] or "")) for name in ("From", "Subject", "Date"))
-        parts = [(part.name, part.content) for part in mail.attachments(message) if not part.is_ornament()]
+        parts = []
         about = Mail(self._original, sender, subject, date, mail.plain_text(message)[:_MAX_TEXT], [])
         refused_before = len(self.refused)
+        for part in mail.attachments(message):
+            if not part.is_ornament():
+                parts.append((part.name, part.content))
+            elif not part.is_in_the_text:
+                self.refused.append((_name_of(part.name), "is an image too small to be a page. It stays in its mail."))
         self._add_all(parts, depth, about)
         about.attachments.extend(name for name, _ in self.refused[refused_before:])
 
     def _open_zip(self, file: Path, depth: int, within: Mail | None) -> None:
         try:
-            archive = zipfile.ZipFile(file)
-        except _UNPACKING_ERRORS as error:
+            with decoding():
+                archive = zipfile.ZipFile(file)
+        except BadFile as error:
             raise BadFile("is a zip file that is damaged. Fetch it again.") from error
         with archive:
             files = [each for each in archive.infolist() if not each.is_dir()]
@@ -99,9 +107,9 @@ class Unpacking:
                     self.refused.append((display_name(each.filename), "needs a password. Unpack it yourself."))
                     continue
                 try:
-                    with archive.open(each) as source:
+                    with decoding(), archive.open(each) as source:
                         copy = self._copied(source)
-                except _UNPACKING_ERRORS:
+                except BadFile:
                     self.refused.append((display_name(each.filename), "cannot be unpacked. Try another program."))
                     continue
                 if each.filename.endswith("manifest.json") and is_a_manifest(copy):

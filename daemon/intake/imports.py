@@ -54,6 +54,7 @@ async def import_files(service: Service, files: list[Path], about: About) -> tup
     """Returns "imported", "present" or "deleted", and the documents' ids. A second time changes nothing."""
     if not await asyncio.to_thread(_has_checksum, files[0], about.checksum):
         raise BadFile("does not match its checksum in the manifest. Export again.")
+    values = {key: details.checked(key, value) for key, value in about.details.items() if key in _DETAILS}
     stored = [await asyncio.to_thread(_path_for, service, *each) for each in zip(files[1:], about.kept, strict=True)]
     drop = Drop(
         _name(about.name),
@@ -69,7 +70,7 @@ async def import_files(service: Service, files: list[Path], about: About) -> tup
     fresh = [each.id for each in documents if not each.arrival.is_imported]
     for id in fresh:
         async with service.editing(id) as document:
-            _take_over(service, document, about)
+            _take_over(service, document, about, values)
     return "imported" if fresh else "present" if documents else "deleted", [each.id for each in documents]
 
 
@@ -89,7 +90,7 @@ def _has_checksum(path: Path, checksum: str) -> bool:
         return hashlib.file_digest(file, _HASHES[len(checksum)]).hexdigest() == checksum.lower()
 
 
-def _take_over(service: Service, document: Document, about: About) -> None:
+def _take_over(service: Service, document: Document, about: About, given: details.Details) -> None:
     """What the owner has set here already stays."""
     arrival, owner = document.arrival, document.owner
     arrival.is_imported, arrival.import_key, arrival.imported_text = True, about.key, printable(about.text[:_MAX_TEXT])
@@ -98,8 +99,7 @@ def _take_over(service: Service, document: Document, about: About) -> None:
     arrival.imported = ({"Notes": notes} if notes else {}) | custom
     for note in about.notes:
         owner.add_comment(printable(note.text), note.author and one_line(note.author), note.created or arrival.received)
-    values = {key: details.checked(key, value) for key, value in about.details.items() if key in _DETAILS}
-    values |= {CUSTOM + name: value for name, value in custom.items()}
+    values: details.Details = given | {CUSTOM + name: value for name, value in custom.items()}
     if about.owner and not owner.user:
         values[f"{CUSTOM}Owner in paperless-ngx"] = one_line(about.owner)
     new = {key: value for key, value in values.items() if key not in owner.details}

@@ -4,10 +4,12 @@ import mmap
 import re
 import struct
 import zipfile
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
+
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.sources.decoding import decoding
 
 SUPPORTED = "PDFs, images, office files, text, electronic invoices, saved e-mail and zip files"
 MAIL = "eml"
@@ -75,7 +77,7 @@ def exact_kind(path: Path, kind: str) -> str:
     """What a whole file is, given what its first bytes say."""
     if kind != "zip":
         return kind
-    with suppress(zipfile.BadZipFile, zlib.error, RuntimeError), zipfile.ZipFile(path) as file:
+    with suppress(BadFile), decoding(), zipfile.ZipFile(path) as file:
         names = set(file.namelist())
         if "mimetype" in names:
             with file.open("mimetype") as declared:

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 from collections import deque
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from datetime import date, timedelta
-from email import policy
 from email.parser import BytesHeaderParser
+from itertools import takewhile
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
@@ -22,12 +23,18 @@ from scanward.daemon.intake.oauth import AwaitsOwner, Tokens
 from scanward.daemon.model.errors import BadFile, blame_for, is_bug
 from scanward.daemon.service import refusals
 from scanward.daemon.service.core import Service
+from scanward.daemon.sources.mail import LENIENT
 
 log = logging.getLogger(__name__)
 
 _FIRST_RETRY_SECONDS = 2
 # Providers lock an account after a few wrong passwords, so the wait starts long, and doubles up to a day.
 _WAITS_AFTER_A_REFUSAL = 3600, 86_400
+
+
+def _earlier_on_the_same_folder(own: Mailbox, mailboxes: Sequence[Mailbox]) -> int:
+    before = takewhile(lambda each: each is not own, mailboxes)
+    return sum((each.user, each.host, each.folder) == (own.user, own.host, own.folder) for each in before)
 
 
 class MailboxWatcher:
@@ -43,6 +50,8 @@ class MailboxWatcher:
         # Another choice of mail has a mark of its own, so that widening it looks back.
         choice = settings.since and (settings.since, settings.senders, settings.subjects, settings.needs_attachment)
         self._mark_name = f"{self.name} {choice}" if choice else self.name
+        if earlier := _earlier_on_the_same_folder(settings, service.config.mailbox):
+            self._mark_name += f" {earlier + 1}"
         self._mark = Mark(0, 0, None)
         # Messages that the server would not give, and those that were taken while an earlier one is missing.
         self._withheld: set[int] = set()
@@ -152,7 +161,7 @@ class MailboxWatcher:
         self._notices.failed(f"Message {uid} of {self.name} {reason}", self._settings.owner)
 
     def _is_wanted(self, content: bytes) -> bool:
-        headers = BytesHeaderParser(policy=policy.default).parsebytes(content)
+        headers = BytesHeaderParser(policy=LENIENT).parsebytes(content)
         wanted = {"From": self._settings.senders, "Subject": self._settings.subjects}
         return all(
             any(part.casefold() in str(headers[name] or "").casefold() for part in parts)

@@ -71,11 +71,25 @@ class Arrival:
     kept_files: list[KeptFile] = field(default_factory=list)
     # What tells two documents of an import apart that have the same file.
     import_key: str | None = None
+    # The user that its inbox, mailbox or upload gave it to. Its owner may have changed since.
+    came_for: str | None = None
+    # The names of the files that its PDF carries, and that have become documents.
+    taken_out: list[str] = field(default_factory=list)
 
     @property
     def other_originals(self) -> list[str]:
         """The paths of its mails and kept files."""
         return [each.original for each in self.mails] + [each.original for each in self.kept_files]
+
+
+class Tombstone(NamedTuple):
+    """That a document with pages of an original was `deleted` for good at some time, and whose it was."""
+
+    id: int
+    sha256: str
+    deleted: str
+    owner: str | None = None
+    came_for: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ class Gathering(Stage[tuple[int, ...]]):
             if is_whole or due <= time.time():
                 return tuple(each.id for each in group)
             self._next_due = min(due, self._next_due or due)
-            waiting = [each for each in waiting if each.progress.gather != gather]
+            waiting = [each for each in waiting if not gathering.belong_together(each, group[0])]
         return None
 
     def _is_more_to_open(self) -> bool:

@@ -18,9 +18,7 @@ from scanward.daemon.service import refusals
 from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
-_PLAIN = (
-    "Its PDF is a plain setting of its text, without pictures. With LibreOffice installed, later ones are faithful."
-)
+_PLAIN = "Its PDF is a plain setting of its text, without pictures, since LibreOffice is missing, off, or failed on it."
 
 
 async def file_with_pages(service: Service, pool: Pool, document: Document) -> str:
@@ -73,6 +71,10 @@ async def take_attached(service: Service, pool: Pool, id: int) -> None:
         if first:
             await _become(service, id, first)
             await take_attached(service, pool, id)
+        elif found.members:
+            async with service.changing(id, refile=False) as document:
+                refused = {name for name, _ in found.refused}
+                document.arrival.taken_out = [each for each in attached.names.values() if each not in refused]
 
 
 async def _become(service: Service, id: int, member: Member) -> None:

@@ -34,8 +34,7 @@ async def arranging(service: Service, ids: list[int]) -> AsyncIterator[tuple[Pag
 def record(service: Service, pages: PageLists, lists: Lists) -> None:
     """Let the first document undo the arrangement. It gains the labels and details of those that it absorbs."""
     first = pages.documents[next(iter(lists))]
-    if len({pages.documents[id].owner.user for id in lists}) > 1:
-        raise UsageError("these documents have different owners. Give them the same one first.")
+    require_one_owner(pages, list(lists))
     first.set_findings("several_documents", [])
     time = max(next_time(document) for document in pages.documents.values())
     change = Change("arrangement", time, page_lists={id: pages.keys(id) for id in lists})
@@ -48,6 +47,12 @@ def record(service: Service, pages: PageLists, lists: Lists) -> None:
     first.progress.may_be_several = False
     if first.progress.stack == "unchecked":
         first.progress.stack = "checked"
+
+
+def require_one_owner(pages: PageLists, ids: list[int]) -> None:
+    """Refuse to move pages from one owner to another."""
+    if len({pages.documents[id].owner.user for id in ids}) > 1:
+        raise UsageError("these documents have different owners. Give them the same one first.")
 
 
 def _absorb(service: Service, first: Document, absorbed: list[Document], change: Change) -> None:

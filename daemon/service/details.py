@@ -16,6 +16,7 @@ from scanward.daemon.model.errors import BadValue, NotFound, UsageError
 from scanward.daemon.service import oddities
 from scanward.daemon.service.core import Service, let_name_follow
 from scanward.daemon.service.learning import unique
+from scanward.daemon.service.owners import follow_new_owner
 from scanward.daemon.service.sources import is_same_source
 
 # Each is a text or None, but `labels` is a list, `custom` has texts by name, and `keep` and `paid` are yes, no or None.
@@ -48,7 +49,7 @@ async def set_details(
                 set_as_owner(service, document, values)
     changed = [each.id for each, count in zip(documents, steps, strict=True) if len(each.owner.history) > count]
     for id in changed if "owner" in values else ():
-        await _forget_elsewhere(service.asked_by(None, {}), id)
+        await follow_new_owner(service, id)
     return changed
 
 
@@ -73,15 +74,6 @@ def _with_those_tied(service: Service, ids: list[int]) -> list[int]:
     for id in found:
         found += [each for each in service.store.documents.tied_to(service.document(id).id) if each not in found]
     return found
-
-
-async def _forget_elsewhere(service: Service, id: int) -> None:
-    """What the documents from its source say of one that has a new owner, and it of them, is found anew."""
-    for other in {id, *service.store.names.with_keys(service.document(id).source_keys)}:
-        async with service.changing(other, refile=False) as document:
-            if other == id or id in [*document.found.learnt.values(), *(each.other for each in document.findings)]:
-                service.store.queue.request_fields(other)
-                service.store.queue.request_filing(other)
 
 
 def _relabelled(labels: list[str], add: Sequence[str], remove: Sequence[str]) -> Any:

@@ -15,11 +15,16 @@ def arrived_at(document: Document) -> float:
     return datetime.fromisoformat(document.arrival.received).timestamp()
 
 
+def belong_together(one: Document, other: Document) -> bool:
+    """Whether two documents wait for the same files, and have the same owner."""
+    return (one.progress.gather, one.owner.user) == (other.progress.gather, other.owner.user)
+
+
 def group_of(waiting: list[Document]) -> tuple[list[Document], bool]:
     """The first document with those that belong to it, and whether that group is complete."""
     gather = waiting[0].progress.gather
     assert gather
-    same = [each for each in waiting if each.progress.gather == gather]
+    same = [each for each in waiting if belong_together(each, waiting[0])]
     if gather.kind == "duplex":
         return same[:2], len(same) > 1
     for count, (earlier, later) in enumerate(pairwise(same), 1):

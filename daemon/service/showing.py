@@ -110,12 +110,11 @@ def originals(service: Service, id: int) -> list[Json]:
 
 def _may_hand_out(service: Service, id: int, sha256: str) -> bool:
     """A stack or a zip may also hold another user's document, which a copy of one and the same file does not."""
-    everything = service.asked_by(None, {}).store
+    everything, own = service.asked_by(None, {}).store, service.document(id).arrival
     hidden = [each for each in everything.documents.with_hash(sha256) if not service.store.documents.exists(each.id)]
-    return not any(
-        each.arrival.received == service.document(id).arrival.received or sha256 != each.arrival.sha256
-        for each in hidden
-    )
+    purged = [each for each in everything.intake_log.tombstones(sha256) if each.owner not in (None, service.user)]
+    is_shared = any(each.arrival.received == own.received or sha256 != each.arrival.sha256 for each in hidden)
+    return not (is_shared or (service.user and any(each.came_for == own.came_for for each in purged)))
 
 
 def set_aside(service: Service, id: int) -> list[Json]:

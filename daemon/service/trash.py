@@ -7,7 +7,7 @@ from scanward.daemon.archive import ownership
 from scanward.daemon.archive.moves import follow_if_moved
 from scanward.daemon.db.database import remove_copies_before
 from scanward.daemon.db.store import Store
-from scanward.daemon.model.document import Document, now
+from scanward.daemon.model.document import Document, Tombstone, now
 from scanward.daemon.service.core import Service
 
 
@@ -53,14 +53,15 @@ async def _wipe_traces(store: Store) -> None:
 async def _purge(service: Service, document: Document, deleted: str) -> None:
     store, archive, id = service.store, service.archive, document.id
     originals = store.files.originals(id)
+    users = document.owner.user, document.arrival.came_for
     for sha256 in originals:
-        await asyncio.to_thread(archive.add_tombstone, id, sha256, deleted)
+        await asyncio.to_thread(archive.add_tombstone, Tombstone(id, sha256, deleted, *users))
     found = await asyncio.to_thread(ownership.inventory, archive, store.files.stems(id), store.files.written(id))
     await asyncio.to_thread(ownership.remove_files, archive, found.ours)
     archive.pending_json(id).unlink(missing_ok=True)
     with store.transaction():
         for sha256, name in originals.items():
-            store.intake_log.add_tombstone(id, sha256, deleted)
+            store.intake_log.add_tombstone(Tombstone(id, sha256, deleted, *users))
             if len(store.documents.with_hash(sha256)) == 1:
                 archive.path(name).unlink(missing_ok=True)
         store.documents.remove(id)

@@ -4,10 +4,11 @@ from scanward.daemon.model.document import Change, Document
 from scanward.daemon.model.errors import Stale, UsageError
 from scanward.daemon.model.page import Page
 from scanward.daemon.service import oddities
-from scanward.daemon.service.arranging import arranging, put_back
+from scanward.daemon.service.arranging import arranging, put_back, require_one_owner
 from scanward.daemon.service.core import Service, let_name_follow, require_alive
 from scanward.daemon.service.corrections import switch_photo, turn
 from scanward.daemon.service.details import restore_details
+from scanward.daemon.service.owners import follow_new_owner
 
 
 async def undo(service: Service, id: int) -> Change:
@@ -24,6 +25,8 @@ async def undo(service: Service, id: int) -> Change:
                 oddities.compare(service.for_document(document), document)
         else:
             _undo_on_page(service, document, service.store.pages.get(id, change.page), change)
+    if "owner" in change.keys:
+        await follow_new_owner(service, id)
     return change
 
 
@@ -45,6 +48,7 @@ async def _undo_arrangement(service: Service, id: int, change: Change) -> None:
         _take_off(document, change)
         restore_details(service.store, document, change)
         lists |= put_back(pages, document, change)
+        require_one_owner(pages, list(pages.documents))
         if not any(lists.values()):
             raise UsageError("the pages of that arrangement are no longer here, so it cannot be undone.")
 

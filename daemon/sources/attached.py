@@ -54,6 +54,23 @@ def copy_attached(original: Original, folder: Path) -> Attached:
         return Attached(names, bool(names) and _is_only_a_cover(pdf))
 
 
+def remove_attached(pdf: pymupdf.Document, names: list[str]) -> None:
+    """Take out the attachments of these names: from the PDF's list, from PDF/A-3's own list, and from its pages."""
+    kind, listed = pdf.xref_get_key(pdf.pdf_catalog(), "AF")
+    if kind != "null":
+        specs = re.findall(r"(\d+) 0 R", pdf.xref_object(int(listed.split()[0])) if kind == "xref" else listed)
+        kept = [each for each in specs if not any(pdf.xref_get_key(int(each), key)[1] in names for key in ("F", "UF"))]
+        pdf.xref_set_key(pdf.pdf_catalog(), "AF", f"[{' '.join(f'{each} 0 R' for each in kept)}]")
+    for at in reversed(range(pdf.embfile_count())):
+        about = pdf.embfile_info(at)
+        if (about["ufilename"] or about["filename"]) in names:
+            pdf.embfile_del(at)
+    for page in pdf.pages():
+        for each in list(page.annots(types=[pymupdf.PDF_ANNOT_FILE_ATTACHMENT])):
+            if each.file_info["filename"] in names:
+                page.delete_annot(each)
+
+
 def _is_only_a_cover(pdf: pymupdf.Document) -> bool:
     text = pdf[0].get_text()
     is_portfolio = pdf.page_count == 1 and pdf.xref_get_key(pdf.pdf_catalog(), "Collection")[0] != "null"

@@ -1,12 +1,13 @@
 """Telling a bad file from a bug: only what a decoder itself raises is the file's fault."""
 
+import errno
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from scanward.daemon.model.errors import BadFile, ScanwardError
 
-_DECODERS = ("PIL", "pillow_heif", "pymupdf")
+_DECODERS = ("PIL", "pillow_heif", "pymupdf", "zipfile")
 _MAX_DETAIL = 200
 
 
@@ -20,7 +21,8 @@ def decoding() -> Iterator[None]:
     except Exception as error:
         *_, (frame, _) = traceback.walk_tb(error.__traceback__)
         is_decoders = frame.f_globals.get("__name__", "").partition(".")[0] in _DECODERS
-        if not is_decoders or (isinstance(error, OSError) and error.errno):
+        is_the_disks = isinstance(error, OSError) and error.errno not in (None, 0, errno.EINVAL)  # a seek before 0
+        if is_the_disks or not is_decoders:
             raise
         detail = str(error)[:_MAX_DETAIL] or "it is damaged"
         raise BadFile(f"could not be decoded ({detail}). Scan or export it again.") from error

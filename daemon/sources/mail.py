@@ -6,20 +6,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from email import policy
+from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
 from email.parser import BytesParser
 from pathlib import Path
-
-import nh3
+from typing import Any
 
 from scanward.daemon.basics.limits import MAX_ATTACHMENTS, MAX_DEPTH, MAX_MAIL_BYTES
-from scanward.daemon.basics.text import display_name, one_line
 from scanward.daemon.model.errors import BadFile, PastLimit
 from scanward.daemon.sources.charsets import as_a_browser_reads
-from scanward.daemon.sources.markup import harmless, lines_as_html
+from scanward.daemon.sources.markup import harmless, lines_as_html, plain_text_of
 from scanward.daemon.sources.outlook import from_outlook, is_outlook
 
-_MAX_NAME = 200
 _SHOWN_HEADERS = ("From", "To", "Date", "Subject")
 # Signatures and the like, which belong to the message and say nothing.
 _TRIMMINGS = (
@@ -28,10 +26,19 @@ _TRIMMINGS = (
     "application/pgp-signature",
     "text/x-amp-html",
 )
-_BLOCK_END = re.compile(r"<[bh]r>|</(?:p|div|li|tr|pre|blockquote|h\d)>")
-_CELL_END = re.compile(r"</t[dh]>")
 # A smaller image is a logo or a tracking pixel. One that the text itself shows must be as large as a photo.
 _LEAST_PIXELS, _LEAST_PIXELS_IN_THE_TEXT, _LEAST_SIDE = 120_000, 1_000_000, 200
+
+
+def _header(name: str, value: str) -> Any:
+    """Python's parser fails on some malformed addresses and dates, in ways of its own. Those stay text."""
+    try:
+        return policy.default.header_factory(name, value)
+    except Exception:
+        return HeaderRegistry(use_default_map=False)(name, value)
+
+
+LENIENT = policy.default.clone(header_factory=_header)
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,7 @@ def parse(path: Path) -> EmailMessage:
     if is_outlook(content := path.read_bytes()):
         return from_outlook(content)
     try:
-        return BytesParser(policy=policy.default).parsebytes(content.removeprefix(b"\xef\xbb\xbf"))
+        return BytesParser(policy=LENIENT).parsebytes(content.removeprefix(b"\xef\xbb\xbf"))
     except RecursionError:
         raise _too_deep() from None
 
@@ -77,7 +84,7 @@ def attachments(message: EmailMessage) -> list[Attachment]:
     shown = set(re.findall(rb"cid:([^\"'\s>)]+)", texts))
     found = [
         Attachment(
-            _file_name(part),
+            part.get_filename() or "",
             _bytes(part),
             str(part.get("Content-ID", "")).strip("<> ").encode(errors="replace") in shown,
         )
@@ -90,13 +97,7 @@ def attachments(message: EmailMessage) -> list[Attachment]:
 
 
 def _is_text(part: EmailMessage) -> bool:
-    return not part.is_attachment() and part.get_content_type() in ("text/html", "text/plain")
-
-
-def _file_name(part: EmailMessage) -> str:
-    """Without the folders that a sender may have put before it."""
-    path = (part.get_filename() or "").replace("\\", "/")
-    return display_name(path.rpartition("/")[2])[:_MAX_NAME]
+    return part.get_content_disposition() != "attachment" and part.get_content_type() in ("text/html", "text/plain")
 
 
 def _leaves(part: EmailMessage, depth: int) -> Iterator[EmailMessage]:
@@ -121,9 +122,7 @@ def as_html(message: EmailMessage) -> str:
 
 def plain_text(message: EmailMessage) -> str:
     """What `as_html` shows below the message's own headers, without markup."""
-    parted = _BLOCK_END.sub("\n", _CELL_END.sub(" ", _parts_as_html(message)))
-    rows = html.unescape(nh3.clean(parted, tags=set())).splitlines()
-    return "\n".join(filter(None, map(one_line, rows)))
+    return plain_text_of(_parts_as_html(message))
 
 
 def _headers_as_html(message: EmailMessage) -> str:

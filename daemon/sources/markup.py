@@ -2,19 +2,39 @@
 
 import re
 from collections.abc import Sequence
-from html import escape
+from html import escape, unescape
 
 import nh3
 
+from scanward.daemon.basics.text import one_line
+
 _TAGS = {"p", "br", "div", "b", "strong", "i", "em", "ul", "ol", "li", "blockquote", "pre", "h1", "h2", "h3", "h4"}
 _TAGS |= {"table", "thead", "tbody", "tr", "td", "th"}
+# These part their text from its neighbours, and are otherwise of no account.
+_OTHER_BLOCKS = {"h5", "h6", "dl", "dt", "dd", "address", "center", "caption", "figcaption", "hr"}
+_OTHER_BLOCKS |= {"main", "section", "article", "header", "footer", "aside", "nav"}
+_BLOCK_END = re.compile(r"<[bh]r>|</(?:p|div|li|tr|pre|blockquote|h\d)>")
+_CELL_END = re.compile(r"</t[dh]>")
 # The time to lay a table out grows faster than its length.
 _ROWS_A_TABLE = 200
 
 
 def harmless(html: str) -> str:
     """Somebody's HTML with nothing that could load or run."""
-    return nh3.clean(html, tags=_TAGS, attributes={}, clean_content_tags={"script", "style", "title"})
+    clean = nh3.clean(html, tags=_TAGS | _OTHER_BLOCKS, attributes={}, clean_content_tags={"script", "style", "title"})
+    return re.sub(rf"<(/?)(?:{'|'.join(_OTHER_BLOCKS - {'hr'})})>", r"<\1div>", clean)
+
+
+def plain_text_of(html: str) -> str:
+    """Harmless HTML without its markup, a line for each block."""
+    parted = _BLOCK_END.sub("\n", _CELL_END.sub(" ", html))
+    return "\n".join(filter(None, map(one_line, unescape(nh3.clean(parted, tags=set())).splitlines())))
+
+
+def without_tables(html: str) -> str:
+    """Harmless HTML with each row of a table as a paragraph."""
+    rows = re.sub(r"<(/?)(?:table(?: class=ruled)?|thead|tbody|tr)>", r"<\1div>", html)
+    return re.sub(r"</?t[dh]>", " ", rows)
 
 
 def with_ruled_tables(html: str) -> str:

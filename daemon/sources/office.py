@@ -24,6 +24,7 @@ _PARTS = {
 }
 # Elements by their names in both families of formats.
 _PARAGRAPHS, _TABLES, _ROWS, _CELLS = {"p", "h"}, {"tbl", "table"}, {"tr", "table-row"}, {"tc", "table-cell"}
+_MOST_REPEATS = 30
 _SPACES = {"tab": " ", "s": " ", "br": "\n", "cr": "\n", "line-break": "\n", "noBreakHyphen": "-"}
 # What was deleted, is a comment or a formula, or repeats other text for older programs.
 _UNSEEN = {"del", "moveFrom", "tracked-changes", "annotation", "instrText", "Fallback", "pPr", "posOffset", "align"}
@@ -63,11 +64,17 @@ def _blocks(root: Element) -> Iterator[str]:
     for block in _outermost(root, _PARAGRAPHS | _TABLES):
         if _name(block) in _TABLES:
             rows = (_outermost(row, _CELLS) for row in _outermost(block, _ROWS))
-            yield table_as_html([[_text(cell).strip() for cell in row] for row in rows])
+            yield table_as_html([[text for cell in row for text in _texts_of(cell)] for row in rows])
         elif text := _text(block).strip():
             is_heading = _name(block) == "h" or block.find("{*}pPr/{*}outlineLvl") is not None
             lines = escape(text).replace("\n", "<br>")
             yield f"<h2>{lines}</h2>" if is_heading else f"<p>{lines}</p>"
+
+
+def _texts_of(cell: Element) -> list[str]:
+    """OpenDocument writes a run of equal cells once."""
+    times = next((int(value) for key, value in cell.items() if key.endswith("}number-columns-repeated")), 1)
+    return [_text(cell).strip()] * min(times, _MOST_REPEATS)
 
 
 def _text(element: Element) -> str:

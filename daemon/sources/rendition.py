@@ -4,11 +4,8 @@ import csv
 import io
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
-import zipfile
-import zlib
 from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
@@ -20,6 +17,7 @@ from striprtf.striprtf import rtf_to_text
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.sources import office
 from scanward.daemon.sources.charsets import as_a_browser_reads, text_of
+from scanward.daemon.sources.decoding import decoding
 from scanward.daemon.sources.invoices import invoice_as_html
 from scanward.daemon.sources.markup import harmless, lines_as_html, table_as_html, with_ruled_tables
 from scanward.daemon.sources.pdfs import INVOICE_FILES
@@ -40,6 +38,7 @@ _LOCKED_DOWN = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <prop oor:name="ooInetHTTPSProxyPort"><value>1</value></prop></item></oor:items>"""
 
 
+@decoding()
 def write_rendition(path: Path, target: Path, may_use_libreoffice: bool) -> bool:
     """Returns whether it is only a plain setting of an office file."""
     kind = path.suffix.removeprefix(".")
@@ -50,7 +49,7 @@ def write_rendition(path: Path, target: Path, may_use_libreoffice: bool) -> bool
         if is_office and may_use_libreoffice and _converted(path, target):
             return False
         pdf = printed(_as_html(path, kind))
-    except (zipfile.BadZipFile, zlib.error, ParseError, CalamineError, csv.Error, RecursionError, LookupError) as error:
+    except (ParseError, CalamineError, csv.Error, RecursionError, LookupError, ValueError) as error:
         raise BadFile("is damaged. Save it again, or as PDF.") from error
     with pymupdf.open("pdf", pdf) as rendition:
         if kind == "xml":  # so that its fields are taken from the data, as a ZUGFeRD invoice's are
@@ -91,14 +90,9 @@ def _converted(path: Path, target: Path) -> bool:
         copy = shutil.copyfile(path, Path(folder, path.name))  # it leaves a lock file beside what it opens
         command = [program, f"-env:UserInstallation={profile.parent.as_uri()}", "--headless", "--convert-to", "pdf"]
         environment = {"HOME": folder, "TMPDIR": folder, "PATH": os.defpath, "LANG": "C.UTF-8"}
-        with subprocess.Popen(
-            [*command, "--outdir", folder, copy], stdin=subprocess.DEVNULL, env=environment, start_new_session=True
-        ) as process:
-            try:
-                process.wait(_LIBREOFFICE_SECONDS)
-            except subprocess.TimeoutExpired:
-                os.killpg(process.pid, signal.SIGKILL)
-                return False
+        # `timeout` ends all of LibreOffice's processes, even if this one has been killed by then.
+        limited = ["timeout", "--signal=KILL", str(_LIBREOFFICE_SECONDS), *command, "--outdir", folder, str(copy)]
+        process = subprocess.run(limited, stdin=subprocess.DEVNULL, env=environment, start_new_session=True)
         with suppress(FileNotFoundError):
             return process.returncode == 0 and bool(shutil.copyfile(copy.with_suffix(".pdf"), target))
     return False

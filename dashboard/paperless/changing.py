@@ -45,7 +45,7 @@ class Details(BaseModel):
         """Without what Scanward does not have, as long as that is empty."""
         values = {key: getattr(self, key) for key in self.model_fields_set & Details.model_fields.keys()}
         more = {key: value for key, value in (self.model_extra or {}).items() if key not in _READ_ONLY}
-        return values | {key: value for key, value in more.items() if value not in (None, "", [], {}, NO_PERMISSIONS)}
+        return values | {key: value for key, value in more.items() if value and value != NO_PERMISSIONS}
 
 
 class _Parameters(Details):

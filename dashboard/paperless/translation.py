@@ -42,8 +42,9 @@ def type_of(path: str) -> str:
 
 
 def local_day(moment: datetime) -> str:
-    """Clients send a day as its midnight, often in UTC."""
-    return (moment.astimezone() if moment.tzinfo else moment).date().isoformat()
+    """Clients send a day as its midnight: in their own zone, or turned into UTC."""
+    is_midnight = moment.time() == moment.time().min
+    return (moment.astimezone() if moment.tzinfo and not is_midnight else moment).date().isoformat()
 
 
 class Translation:

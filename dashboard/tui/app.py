@@ -170,8 +170,9 @@ class Dashboard(App[None]):
         self._activate()
 
     def action_keys(self) -> None:
-        keys = {self.get_key_display(binding): binding.description for _, binding in _own_keys(self.screen)}
-        self.push_screen(KeysScreen(keys))
+        bindings = (binding for _, binding in _own_keys(self.screen) if not binding.action.startswith("show("))
+        keys = {self.get_key_display(binding): binding.description for binding in bindings}
+        self.push_screen(KeysScreen(keys | {f"1-{len(_PANES)}": "Go to a tab", "/": "Search"}))
 
     async def action_pause(self) -> None:
         await attempt(self, self._client.send("pause"))

@@ -54,7 +54,9 @@ def test_its_backup_is_restored_and_upgraded_once_with_a_copy_and_progress(home)
     assert "upgrad" not in home.start().log.read_text()
 
 
-@pytest.mark.parametrize("stored", sorted(STORED.parent.glob("format_?/archive/**/*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "stored", sorted(STORED.parent.glob("format_[12]/archive/**/*.json")), ids=lambda path: path.stem
+)
 def test_each_undo_gives_the_text_and_doubts_that_an_earlier_release_kept(stored):
     data = json.loads(stored.read_bytes())
     for page, old in zip(pages_in(data, "pages"), data["pages"], strict=True):

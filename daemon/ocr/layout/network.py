@@ -23,12 +23,11 @@ _QUALITY = 95
 
 @dataclass(frozen=True)
 class Region:
-    """A part of the level page under the network's name for it. A table has the lines between its rows and columns."""
+    """A part of the level page under the network's name for it. A table has the lines between its rows."""
 
     kind: str
     box: Box
     row_lines: list[float] = field(default_factory=list)
-    column_lines: list[float] = field(default_factory=list)
 
 
 @cache
@@ -52,8 +51,7 @@ def regions_of(page: LevelPage) -> list[Region]:
         left, top, right, bottom = map(float, group["group_bbox"][:4])
         grid = group.get("table_grid")
         rows = [top + float(y) for y in grid.h_lines] if grid else []
-        columns = [left + float(x) for x in grid.v_lines] if grid else []
-        regions.append(Region(group["class_name"], (left, top, right, bottom), rows, columns))
+        regions.append(Region(group["class_name"], (left, top, right, bottom), rows))
     return regions
 
 

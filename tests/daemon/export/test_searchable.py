@@ -7,6 +7,8 @@ import pymupdf
 import pytest
 from support import paper
 
+from scanward.daemon.sources.attached import remove_attached
+
 WORDS = ("apples", "pears", "plums")
 XMP = """<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -110,3 +112,15 @@ def test_an_encrypted_pdf_is_filed_and_copied_with_its_protection(home):
         assert not pdf.permissions & pymupdf.PDF_PERM_MODIFY
     restricted = filed(home, home.add("open.pdf", locked([["Anyone may read this."]], ""))["id"])
     assert (restricted.needs_pass, restricted.permissions & pymupdf.PDF_PERM_MODIFY) == (False, 0)
+
+
+def test_attachments_that_became_documents_leave_no_trace():
+    pdf = pymupdf.open("pdf", paper.digital(["A cover"]))
+    pdf.embfile_add("factur-x.xml", b"<Invoice/>")
+    stream = pdf.embfile_add("a.txt", b"Listed")
+    pdf.update_object(spec := pdf.get_new_xref(), f"<</Type/Filespec/F(a.txt)/EF<</F {stream} 0 R>>>>")
+    pdf.xref_set_key(pdf.pdf_catalog(), "AF", f"[{spec} 0 R]")
+    pdf[0].add_file_annot((50, 50), b"Pinned", "b.txt")
+    remove_attached(pdf, ["a.txt", "b.txt"])
+    content = pdf.tobytes(garbage=1, expand=255)
+    assert [each in content for each in (b"<Invoice/>", b"Listed", b"Pinned")] == [True, False, False]

@@ -9,6 +9,9 @@ from support.home import Home
 from support.mail import message
 
 from scanward.daemon.basics.limits import MAX_DEPTH, MAX_MEMBERS
+from scanward.daemon.intake.containers import Unpacking
+from scanward.daemon.intake.kinds import exact_kind
+from scanward.daemon.model.errors import BadFile
 
 LINES = ["Müller Wasser GmbH", "Invoice", "Invoice date: 12 March 2026", "Total amount due 184.62 EUR"]
 UBL = """<?xml version="1.0"?><Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2">
@@ -91,6 +94,18 @@ def test_each_file_in_a_zip_is_a_document_or_is_listed(plain):
     assert plain.json("verify")["stray"] == []
 
 
+def test_a_zip_with_any_byte_changed_is_unpacked_or_refused(tmp_path):
+    sound, refused = files.zipped({"ä.txt": "Apples and pears"}), 0
+    for at in range(len(sound)):
+        for value in (12, 255):
+            (path := tmp_path / "a.zip").write_bytes(sound[:at] + bytes([value]) + sound[at + 1 :])
+            try:
+                Unpacking("a.zip", tmp_path).open(path, exact_kind(path, "zip"))
+            except BadFile:
+                refused += 1
+    assert refused
+
+
 def nested(depth):
     return files.zipped({"in.zip": nested(depth - 1)} if depth else {"deep.pdf": paper.letter("moles")})
 
@@ -115,6 +130,8 @@ def test_a_portfolio_gives_its_files_and_a_letter_keeps_its_place_beside_its_att
     assert taken_from(plain, "folio.pdf", files.carrying(cover, inside, is_portfolio=True)) == ["c.pdf", "d.pdf"]
     letter = files.carrying(["Our terms are attached."], {"e.pdf": paper.letter("eels")})
     assert taken_from(plain, "letter.pdf", letter) == ["e.pdf", "letter.pdf"]
+    filed = next(plain.finished(each["id"]) for each in plain.documents() if each["name"] == "letter.pdf")
+    assert pymupdf.open(plain.archive / filed["files"]["pdf"]).embfile_names() == []
     assert plain.json("verify")["stray"] == []
 
 

@@ -16,6 +16,15 @@ def test_attachments_are_told_by_content_and_ornaments_are_left_out(home):
     assert [path.read_bytes() for path in home.archive.glob("originals/*.eml")] == [bytes(mail)]
     assert home.json("verify")["stray"] == []
     assert "not a supported kind" in home.file_state("a.exe in bill.eml")[1]
+    assert "too small" in home.file_state("logo.png in bill.eml")[1]
+
+
+@pytest.mark.parametrize("header", ['From: "', "From: a@", "To: <", "Date: 1 Jan 99999999999999999999 0:00 +0000"])
+def test_a_malformed_header_or_a_long_name_loses_no_attachment(home, header):
+    mail = message("Bill", ("n" * 300 + ".txt", b"Pay for the pears."))
+    del mail[header.partition(":")[0]]
+    document = home.start().add("a.eml", f"{header}\nMessage-ID: <1@a>\n".encode() + bytes(mail))
+    assert (document["name"][-5:], document["pages"][0]["text"].strip()) == ("n.txt", "Pay for the pears.")
 
 
 def test_without_attachments_the_text_is_the_document_and_nothing_is_fetched(home, stand_in):

@@ -131,6 +131,16 @@ def test_by_default_only_later_mail_with_a_document_is_taken_and_since_looks_bac
     assert [each["name"] for each in home.documents()] == ["older.pdf", "new.pdf"]
 
 
+def test_two_entries_for_one_folder_each_get_their_mail(home, dovecot):
+    dovecot.start()
+    (entry,) = dovecot.mailbox(home).settings["mailbox"]
+    home.configure(mailbox=[entry | {"subjects": [word], "labels": [word]} for word in ("gas", "water")])
+    home.start().wait(lambda: len(has_looked(home)) == 2)
+    for word in ("gas", "water"):
+        dovecot.deliver(word, with_a_letter(word))
+    assert sorted(home.finished(id)["labels"] for id in (1, 2)) == [["gas"], ["water"]]
+
+
 def test_a_folder_of_200_000_messages(home, dovecot):
     dovecot.fill(200_000, with_a_letter("last"))
     dovecot.start()

@@ -19,6 +19,10 @@ def test_an_original_is_kept_until_the_owner_says_otherwise(home, heading):
     assert (home.finished(1)["paper"], home.finished(1)["shred_blockers"]) == ("shred", [])
 
 
+def test_a_town_that_is_spelt_nearly_like_a_deed_makes_no_original(home):
+    assert home.start().add("a.png", paper.scan(["Mill Lane Allotments", "Leeds", *paper.LETTER]))["paper"] == "shred"
+
+
 def test_each_verdict_is_a_filter_and_the_pile_is_in_feeding_order(home):
     home.start()
     files = {

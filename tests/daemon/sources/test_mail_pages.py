@@ -37,3 +37,15 @@ def test_wide_text_is_not_cut_off(tmp_path, kind, text, last):
 def test_every_inline_part_is_printed(tmp_path):
     text = printed(tmp_path, ("plain", "First part."), ("html", "<p>Second part.</p>"), ("plain", "Third part."))
     assert text.split("\n")[1:4] == ["First part.", "Second part.", "Third part."]
+
+
+@pytest.mark.parametrize("before", ["", "<td>Beside</td>"])
+def test_a_cell_that_is_taller_than_a_page_is_printed_whole(tmp_path, before):
+    words = [f"w{number}" for number in range(2000)]
+    html = f"<table><tr>{before}<td>{' '.join(words)}</td></tr></table>"
+    assert printed(tmp_path, ("html", html)).split()[-len(words) :] == words
+
+
+def test_blocks_of_every_kind_keep_their_words_apart(tmp_path):
+    html = "<section>Items 2</section><dl><dt>Total 1</dt><dd>49.00</dd></dl><h5>7</h5><footer>3</footer>"
+    assert printed(tmp_path, ("html", html)).split()[3:] == ["Items", "2", "Total", "1", "49.00", "7", "3"]

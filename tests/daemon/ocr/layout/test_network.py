@@ -17,7 +17,7 @@ def test_the_network_takes_our_words_and_gives_a_table_with_its_rows(tmp_path):
     )
     page = LevelPage(laid_out(tmp_path, content).evidence, np.asarray(paper.picture_of(content)))
     tables = [region for region in network.regions_of(page) if region.kind == "table"]
-    assert [bool(table.row_lines and table.column_lines) for table in tables] == [True], ADVICE
+    assert [bool(table.row_lines) for table in tables] == [True], ADVICE
 
 
 def test_a_network_that_is_loaded_beside_it_starts_no_threads():
