@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pymupdf
+from pymupdf import mupdf
 
 from scanward.daemon.basics.limits import MAX_BYTES, MAX_MEMBERS
 from scanward.daemon.model.errors import PastLimit
@@ -15,6 +16,7 @@ from scanward.daemon.sources.decoding import decoding
 # What a portfolio's cover says to a viewer that cannot show the rest.
 _STAND_IN = re.compile("portfolio|acrobat|adobe", re.IGNORECASE)
 _WORDS_OF_A_STAND_IN = 80
+_LIST_OF_FILES = "Root/Names/EmbeddedFiles/Names"
 # Data about the PDF itself, which programs attach.
 _TRIMMINGS = re.compile(r".*\.(?:joboptions|xmp|c2pa)|content credentials", re.IGNORECASE)
 
@@ -64,7 +66,10 @@ def remove_attached(pdf: pymupdf.Document, names: list[str]) -> None:
     for at in reversed(range(pdf.embfile_count())):
         about = pdf.embfile_info(at)
         if (about["ufilename"] or about["filename"]) in names:
-            pdf.embfile_del(at)
+            # PyMuPDF's `embfile_del` removes the wrong pair of a name and a file.
+            pairs = mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(pdf.this)), _LIST_OF_FILES)
+            mupdf.pdf_array_delete(pairs, 2 * at + 1)
+            mupdf.pdf_array_delete(pairs, 2 * at)
     for page in pdf.pages():
         for each in list(page.annots(types=[pymupdf.PDF_ANNOT_FILE_ATTACHMENT])):
             if each.file_info["filename"] in names:

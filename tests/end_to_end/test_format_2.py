@@ -14,6 +14,7 @@ from scanward.daemon.pipeline.judging import Judging
 from scanward.daemon.text.view import view_of
 
 STORED = Path(__file__).parents[1] / "format_2"
+EARLIER_FILES = sorted(STORED.parent.glob("format_[12]/archive/**/*.json"))
 
 
 @pytest.mark.parametrize("parts", [("archive", "state"), ("archive",)])
@@ -54,9 +55,7 @@ def test_its_backup_is_restored_and_upgraded_once_with_a_copy_and_progress(home)
     assert "upgrad" not in home.start().log.read_text()
 
 
-@pytest.mark.parametrize(
-    "stored", sorted(STORED.parent.glob("format_[12]/archive/**/*.json")), ids=lambda path: path.stem
-)
+@pytest.mark.parametrize("stored", EARLIER_FILES, ids=lambda path: path.stem)
 def test_each_undo_gives_the_text_and_doubts_that_an_earlier_release_kept(stored):
     data = json.loads(stored.read_bytes())
     for page, old in zip(pages_in(data, "pages"), data["pages"], strict=True):

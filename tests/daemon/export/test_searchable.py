@@ -122,5 +122,6 @@ def test_attachments_that_became_documents_leave_no_trace():
     pdf.xref_set_key(pdf.pdf_catalog(), "AF", f"[{spec} 0 R]")
     pdf[0].add_file_annot((50, 50), b"Pinned", "b.txt")
     remove_attached(pdf, ["a.txt", "b.txt"])
-    content = pdf.tobytes(garbage=1, expand=255)
+    saved = pymupdf.open("pdf", pdf.tobytes(garbage=1))
+    content = b"".join(saved.xref_stream(xref) or b"" for xref in range(1, saved.xref_length()))
     assert [each in content for each in (b"<Invoice/>", b"Listed", b"Pinned")] == [True, False, False]

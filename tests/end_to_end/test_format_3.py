@@ -1,0 +1,42 @@
+"""A state and an archive written by release 0.3. Every later release must open them whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support.home import public_part
+from support.household import PASSWORD
+from support.records import assert_holds
+
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+STORED = Path(__file__).parents[1] / "format_3"
+# What the household was told when it made them. The archive holds only their hashes.
+SECRETS = json.loads((STORED / "secrets.json").read_bytes())
+
+
+@pytest.mark.parametrize("parts", [("archive", "state"), ("archive",)])
+def test_it_opens_whole_and_work_goes_on(home, parts, monkeypatch):
+    monkeypatch.setattr("scanward.daemon.service.secrets.now", lambda: "2027-01-01T00:00:00")  # the link has an end
+    for part in parts:
+        shutil.copytree(STORED / part, home.root / part)
+    home.start().token = SECRETS["ann"]
+    documents = [json.loads(path.read_bytes()) for path in STORED.glob("archive/[!.]*/*.json")]
+    assert len(documents) == 8
+    for stored in (each for each in documents if each["state"] != "queued"):
+        assert_holds(home.api(f"documents/{stored['id']}"), public_part(stored))
+    assert (home.search("orchard"), home.search("boiler")) == ([(2, 2)], [(1, 1)])
+    assert home.api("rules")["rules"][0]["query"] == "pears"
+    assert home.api("searches")["searches"][0]["name"] == "Water"
+    assert [each["document"] for each in home.api("due")["entries"] if each["field"]] == [1]
+    assert home.request("GET", SECRETS["share"]).data.startswith(b"%PDF")
+    assert home.request("POST", "/api/token/", f"username=bob&password={PASSWORD}", FORM).status == 200
+    home.post("resume")
+    assert home.finished(9)["state"] == "done"
+    for _ in range(2):
+        home.post("documents/2/undo")
+    assert (home.finished(2)["page_count"], home.finished(3)["deleted"]) == (1, None)
+    assert home.add("new.txt", b"More pears")["labels"] == ["Fruit"]
+    home.token = SECRETS["bob"]
+    home.api("documents/4", status=404)
+    assert home.json("verify")["stray"] == []
