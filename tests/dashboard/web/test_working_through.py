@@ -134,6 +134,7 @@ def test_a_merge_shows_its_originals_and_a_double_click_undoes_one_step(page, ho
 def test_a_rule_is_made_from_a_document_and_shows_what_it_matches(page, home):
     home.start().add("a.pdf", paper.digital(paper.BILL))
     page.goto(f"http://127.0.0.1:{home.port}/documents/1")
+    page.get_by_text("More to do").click()
     page.get_by_role("link", name="Always for this sender").click()
     expect(page.locator("#matches")).to_contain_text("1 filed document")
     page.get_by_label("gets these labels").fill("Home")
