@@ -61,6 +61,8 @@ def apply(db: Database) -> None:
         ALTER TABLE documents ADD COLUMN owner TEXT;
         ALTER TABLE documents ADD COLUMN reminds_of INTEGER;
         CREATE INDEX reminders ON documents (reminds_of) WHERE reminds_of IS NOT NULL;
+        ALTER TABLE documents ADD COLUMN to_compare INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX documents_to_compare ON documents (id) WHERE to_compare;
         -- NULL unless it is unpaid.
         ALTER TABLE documents ADD COLUMN due TEXT;
         CREATE INDEX documents_due ON documents (due) WHERE due IS NOT NULL;

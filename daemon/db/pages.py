@@ -65,8 +65,11 @@ class Pages:
             status |= {"concerns": " ".join(view.concerns), "doubts": len(view.doubts), "harm": harm}
             status |= {"approved": is_approved, "separator": view.separator, "audited": view.ink_checked}
             status["medium"] = page.evidence.medium
+            has_other_words = view.plain != self._db.value("SELECT plain FROM page_records WHERE page = ?", id)
+            has_other_doubts = len(view.doubts) != self._db.value("SELECT doubts FROM pages WHERE id = ?", id)
             self._db.tables.table("pages").update(id, status)
-            if view.plain != self._db.value("SELECT plain FROM page_records WHERE page = ?", id):
+            # Doubts weigh only on a confidence, and the fields that an earlier release found have none.
+            if has_other_words or (has_other_doubts and document.found.confidence):
                 self._queue.request_fields(document.id)
             self._db.run(
                 """INSERT INTO page_records (page, plain, record) VALUES (?1, ?2, ?3)

@@ -201,7 +201,25 @@ class Queue:
         return FieldsJob(*rows[0]) if rows else None
 
     def mark_fields_found(self, job: FieldsJob) -> None:
-        self._db.run("UPDATE documents SET fields_found = ? WHERE id = ?", job.word_changes, job.document)
+        """If it has overtaken an earlier document, it is to be compared again when that one is done."""
+        sql = "UPDATE documents SET fields_found = ?, to_compare = ? WHERE id = ?"
+        self._db.run(sql, job.word_changes, self._has_overtaken(job.document), job.document)
+
+    def next_to_compare(self) -> int | None:
+        """The oldest finished document that overtook others, if those are finished too."""
+        id: int | None = self._db.value(
+            """SELECT id FROM documents INDEXED BY documents_to_compare
+            WHERE to_compare AND state = 'done' AND deleted IS NULL ORDER BY id LIMIT 1"""
+        )
+        return None if id is None or self._has_overtaken(id) else id
+
+    def mark_compared(self, document: int) -> None:
+        self._db.run("UPDATE documents SET to_compare = 0 WHERE id = ?", document)
+
+    def _has_overtaken(self, document: int) -> bool:
+        sql = """SELECT 1 FROM documents INDEXED BY documents_in_queue
+            WHERE state IN ('queued', 'reading') AND deleted IS NULL AND id < ? LIMIT 1"""
+        return bool(self._db.value(sql, document))
 
     def keep_fields(self, document: int) -> None:
         """Note that a document's fields are those of its words as they stand."""

@@ -17,14 +17,21 @@ FORESTS, CALIBRATION = Path(__file__).with_name("forests.npz"), Path(__file__).w
 _LEAST_SHARE = 0.005
 _MOST_CHOICES = 5
 _NEAR_ONE = 0.9999
+# The ranker knows which words are a field, and not whether they are read rightly. These must be, to the digit.
+_EXACT = ("total", "date", "due_date", "reference")
+_MOST_IN_DOUBT = 0.7
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A value at its best place, with the `share` of the probability that all its places have together."""
+    """A value at its best place, with the `share` of the probability that all its places have together.
+
+    It `is_in_doubt` if the readers doubt it at every place.
+    """
 
     candidate: Candidate
     share: float
+    is_in_doubt: bool
 
     @property
     def value(self) -> str:
@@ -34,7 +41,7 @@ class Choice:
         """What its confidence rests on."""
         share = min(self.share, _NEAR_ONE)
         odds = math.log(share / (1 - share))
-        reading = {name: self.candidate.measurements.get(name, 0) for name in ("unsure_reading", "doubt")}
+        reading = {"unsure_reading": self.candidate.measurements.get("unsure_reading", 0), "doubt": self.is_in_doubt}
         return {"odds": odds, "base": 1, f"odds.{field}": odds, f"base.{field}": 1, **reading}
 
 
@@ -58,9 +65,14 @@ class Ranker:
         for each, _ in likely:
             if len(best) < 2 * _MOST_CHOICES:
                 best.setdefault(key_of(field, each.value), each)
+        undoubted = {key_of(field, each.value) for each in candidates if not each.measurements.get("doubt")}
         choices = [
-            Choice(each, sum(share for other, share in likely if agree(field, each.value, other.value)))
-            for each in best.values()
+            Choice(
+                each,
+                sum(share for other, share in likely if agree(field, each.value, other.value)),
+                key not in undoubted,
+            )
+            for key, each in best.items()
         ]
         return _distinct(field, [each for each in choices if each.share >= _LEAST_SHARE])[:_MOST_CHOICES]
 
@@ -72,7 +84,7 @@ class Ranker:
     def confidence(self, field: str, choice: Choice) -> float:
         """How often such a choice is right, for senders that training has not seen."""
         odds = sum(self.weights.get(name, 0) * value for name, value in choice.signs(field).items())
-        return 1 / (1 + math.exp(-odds))
+        return min(1 / (1 + math.exp(-odds)), _MOST_IN_DOUBT if choice.is_in_doubt and field in _EXACT else 1)
 
 
 def _distinct(field: str, choices: list[Choice]) -> list[Choice]:

@@ -2,12 +2,12 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from scanward.daemon.basics.text import fold, glue_between, runs_leftwards
-from scanward.daemon.model.geometry import Level, height_of, line_text, overlap_x, union
+from scanward.daemon.model.geometry import Level, centre, contains, height_of, line_text, overlap_x, union
 from scanward.daemon.model.page import Box, Evidence, Line, Word
 from scanward.daemon.model.view import PageView
 from scanward.daemon.ocr.layout import order
@@ -63,7 +63,7 @@ def rows_of(pages: list[PageView]) -> list[Row]:
     """The pages' rows from the top down. A row runs across the whole page, as a label and its value may."""
     rows = []
     for page in pages:
-        lines = [line for line in page.lines if any(word.text.strip() for word in line.words)]
+        lines = [line for line in _lines_with_doubts(page) if any(word.text.strip() for word in line.words)]
         level = Level(Evidence("scan", page.width or 1, page.height or 1, lines))
         items = [order.Item(at, level.line(line), line_text(line)) for at, line in enumerate(lines)]
         across = order.rows_of([item for item in items if not item.runs_down])
@@ -71,6 +71,18 @@ def rows_of(pages: list[PageView]) -> list[Row]:
         for row in across + down:
             rows.append(_row(page.number, level, [lines[item.index] for item in row]))
     return rows
+
+
+def _lines_with_doubts(page: PageView) -> list[Line]:
+    """A view lists its doubts apart from its words."""
+    lines = list(page.lines)
+    for doubt in page.doubts:
+        line = lines[doubt.line]
+        words = [
+            replace(word, doubt=doubt.kind) if contains(doubt.box, centre(word.box)) else word for word in line.words
+        ]
+        lines[doubt.line] = replace(line, words=words)
+    return lines
 
 
 def _row(page: int, level: Level, lines: list[Line]) -> Row:

@@ -15,7 +15,7 @@ from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, telling_pages, written_pages
-from scanward.daemon.service import due, oddities, rules
+from scanward.daemon.service import oddities, rules
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.learning import model_for, take_fields
 from scanward.daemon.workers.pool import Pool
@@ -52,9 +52,7 @@ class FindingFields(Stage[FieldsJob]):
                 oddities.compare(self.service.for_document(document), document)
                 store.queue.mark_fields_found(job)
                 self.service.commit(document, refile=False)
-        if document.fields.kind == "statement" and not document.owner.deleted:
-            await oddities.end_wait_for_statement(self.service.for_document(document), document)
-            await due.notice_payments(self.service, document)
+        await oddities.tell_earlier_documents(self.service, document)
 
     async def _find(self, document: Document) -> None:
         store = self.service.for_document(document).store

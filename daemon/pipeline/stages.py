@@ -11,6 +11,7 @@ from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.model.document import Document
 from scanward.daemon.pipeline.activity import Activity
+from scanward.daemon.pipeline.comparing import Comparing
 from scanward.daemon.pipeline.delivery import Commanding, Copying, Delivery
 from scanward.daemon.pipeline.describing import Describing
 from scanward.daemon.pipeline.filing import Filing
@@ -54,6 +55,7 @@ class Pipeline:
             LayingOut(service, reader_pool, self.activity),
             Splitting(service, file_pool),
             Judging(service, reader_pool),
+            Comparing(service),
         ]
 
         def stage_for(server: ModelServer) -> Stage[Any]:

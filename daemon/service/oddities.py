@@ -10,6 +10,7 @@ from scanward.daemon.db.filters import Filter
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.findings import Code, Finding
 from scanward.daemon.service.core import Service
+from scanward.daemon.service.due import notice_payments
 from scanward.daemon.service.sources import is_same_source
 
 _MOST_COMPARED = 40
@@ -143,8 +144,14 @@ async def notice_missing_statements(service: Service, today: date) -> None:
                 document.add_findings([Finding("statement_missing", text)])
 
 
-async def end_wait_for_statement(service: Service, statement: Document) -> None:
-    """A statement that has come ends the question after it."""
+async def tell_earlier_documents(service: Service, document: Document) -> None:
+    """A statement that has come ends the question after it, and may show that bills are paid."""
+    if document.fields.kind == "statement" and not document.owner.deleted:
+        await _end_wait_for_statement(service.for_document(document), document)
+        await notice_payments(service, document)
+
+
+async def _end_wait_for_statement(service: Service, statement: Document) -> None:
     for other in history_of(service, statement):
         if other.findings_with("statement_missing") and (other.fields.date or "") < (statement.fields.date or ""):
             async with service.changing(other.id) as document:

@@ -12,6 +12,7 @@ from scanward.daemon.model.geometry import Level, centre, height_of, line_text, 
 from scanward.daemon.model.page import Block, Box, Evidence, Line, Run
 
 _ENDS_IN_AMOUNT = re.compile(r"\d[.,]\d\d\W{0,3}\w?$")
+_LABEL_AND_VALUE = re.compile(r"[^\W\d_]\.? ?: *\S")
 _SENTENCE_ENDS = tuple('.!?:"”。')
 
 # Text with fewer letters is a figure or a unit, as in a table.
@@ -173,9 +174,11 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     """Two columns of text, as opposed to the columns of a table or a receipt's items and prices."""
     if min(len(left), len(right)) < _LEAST_COLUMN_LINES:
         return False
-    if all(map(_is_mostly_prose, (left, right))) or all(map(_has_one_address, (left, right))):
+    if all(map(_is_mostly_prose, (left, right))):
         return True
     for side, other in permutations((left, right)):
+        if _has_one_address(side) and (_has_one_address(other) or _is_labelled(other)):
+            return True
         if is_running_text(side) and _count_wordy(other) >= _LEAST_COLUMN_LINES:
             return True
     if any(_count_wordy(side) < _WORDY_SHARE * len(side) for side in (left, right)):
@@ -188,6 +191,12 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
 def _has_one_address(side: list[Item]) -> bool:
     """A table's column has an address in every row or in none, and a form's labels have none."""
     return 0 < sum(bool(POSTCODE.search(item.text)) for item in side) <= len(side) / _LEAST_COLUMN_LINES
+
+
+def _is_labelled(side: list[Item]) -> bool:
+    """Whether rows have both their label and their value, as a letter's date and references do."""
+    rows = (" ".join(item.text for item in row) for row in rows_of(side))
+    return sum(bool(_LABEL_AND_VALUE.search(row)) for row in rows) >= _LEAST_COLUMN_LINES
 
 
 def _count_wordy(items: Iterable[Item]) -> int:

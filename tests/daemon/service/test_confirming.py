@@ -28,6 +28,16 @@ def test_a_confirmation_pins_the_fields_and_can_be_undone(home):
     assert home.post("documents/1/undo")["to_check"] == ["currency"]
 
 
+def test_a_total_that_the_readers_doubt_is_to_be_checked_until_the_doubt_is_settled(home):
+    home.start().add("a.png", paper.scan([line.replace("184.62", "97.10") for line in paper.BILL]))
+    home.post("documents/1/confirm")
+    found = home.add("b.png", paper.encoded(paper.smudged_bill()))
+    assert found["pages"][0]["disputes"]
+    assert "total" in found["to_check"]
+    home.post("documents/2/pages/1/approve")
+    assert "total" not in home.finished(2)["to_check"]
+
+
 def test_a_correction_teaches_where_a_senders_fields_stand(home):
     assert home.start().add("1.pdf", bill(1, "80.00", "20.00"))["total"] == "80.00"
     home.api("documents/1", "PATCH", total="20.00", date="2025-11-01", currency="GBP")

@@ -49,6 +49,19 @@ def test_a_reminder_is_due_in_the_place_of_its_bill_and_a_statement_offers_to_pa
     assert (home.api("documents/1")["paid"], due(home)) == (True, [])
 
 
+def test_bills_that_are_read_newest_first_are_compared_with_those_before_them(home):
+    home.start().post("pause")
+    home.upload("a.pdf", post.pdf(post.bill(1001, dated=-35)))
+    home.upload("b.pdf", post.pdf([*post.bill(1001, dated=-35), "Copy"]))
+    home.upload("c.pdf", post.pdf(post.bill(1002, "190.10", iban=post.POWER)))
+    for id in (2, 3):
+        home.post(f"documents/{id}/front")
+    home.post("resume")
+    home.when(2, lambda each: codes(each) == ["duplicate"])
+    home.when(3, lambda each: codes(each) == ["other_account"])
+    assert [id for id, _ in due(home)] == [1, 3]
+
+
 def test_a_payment_code_needs_sure_fields_and_an_account_that_is_not_in_question(home):
     home.start().add("a.pdf", post.pdf(post.bill(1001, dated=-35)))
     home.post("documents/1/confirm")

@@ -1,6 +1,7 @@
 """Pages whose words are easily put in the wrong order."""
 
 import pymupdf
+import pytest
 from support import paper
 from support.reading import view
 
@@ -18,8 +19,11 @@ def rows_of(page):
     return [tuple(row) for block in page.blocks if block.kind == "table" for row in block.rows]
 
 
-def test_two_addresses_side_by_side_are_read_one_after_the_other(tmp_path):
-    left, right = ["Ann Orr", "8 Mill Road", "Tarnwick TW4 2QD"], ["Ivo Pell", "2 Kiln Lane", "Leeds LS1 4AB"]
+@pytest.mark.parametrize(
+    "right", [["Ivo Pell", "2 Kiln Lane", "Leeds LS1 4AB"], ["Date: 2 May 2026", "Number: 48261", "Due: 9 May 2026"]]
+)
+def test_an_address_and_the_block_beside_it_are_read_one_after_the_other(tmp_path, right):
+    left = ["Ann Orr", "8 Mill Road", "Tarnwick TW4 2QD"]
     cells = [(x, 60 + 16 * row, text) for x, lines in ((40, left), (260, right)) for row, text in enumerate(lines)]
     assert view(tmp_path, paper.digital(cells)).plain == " ".join(left + right)
 
