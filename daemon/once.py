@@ -29,7 +29,7 @@ async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
     """The running pipeline, on a state and an archive that go when it ends."""
     with tempfile.TemporaryDirectory(prefix="scanward-") as folder:
         # Nothing could undo a split here, so a file stays whole unless the config itself asks for it.
-        finds_documents = config.filing.find_documents and "find_documents" in config.filing.model_fields_set
+        keeps_files_whole = "find_documents" not in config.filing.model_fields_set
         config = config.model_copy(
             update={
                 "archive": Path(folder, "archive"),
@@ -39,9 +39,7 @@ async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
                 "notify": Notify(),
                 "upkeep": Upkeep(),
                 "ocr": config.ocr.model_copy(update={"hours": None}),
-                "filing": config.filing.model_copy(
-                    update={"copy_to": None, "command": [], "find_documents": finds_documents}
-                ),
+                "filing": config.filing.model_copy(update={"copy_to": None, "command": []}),
             }
         )
         archive = Archive(config.archive, config.pdf.passwords)
@@ -49,6 +47,7 @@ async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
         with Store(config.database, write=True) as store:
             store.connection.run("PRAGMA synchronous = OFF")
             async with running(config, store, archive) as daemon:
+                daemon.service.keeps_files_whole = keeps_files_whole
                 loading = asyncio.create_task(daemon.file_pool.run(load, jobs.describe, jobs.write_outputs))
                 try:
                     yield daemon

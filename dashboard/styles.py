@@ -9,7 +9,7 @@ from scanward.daemon.export.public_json import Json
 from scanward.dashboard import wording
 from scanward.dashboard.payment import payment_symbol
 
-DOCUMENT_HEADINGS = ("Id", "Date", "Document", "Kind and labels", "Total", "Pages", "Standing")
+DOCUMENT_HEADINGS = ("Id", "Date", "Document", "Kind and labels", "Total", "Pages", "Status")
 
 DUE_HEADINGS = ("Id", "Due", "When", "Document", "What")
 

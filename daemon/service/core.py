@@ -40,6 +40,7 @@ class Service:
         archive.passwords += store.settings.passwords()
         # The pipeline replaces this, since only it knows what holds a document up.
         self.waiting_for: Callable[[Document], str | None] = lambda _: None
+        self.keeps_files_whole = False
         self.user: str | None = None
         self._based_on: Mapping[int, int] = {}
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()

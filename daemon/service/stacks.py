@@ -40,6 +40,7 @@ async def split_as_found(service: Service, id: int, heads: list[Head], cut_out: 
     """Split where it is sure, as a step that can be undone, and ask about the rest.
 
     `cut_out` are the receipts of a single page, which is set aside for them.
+    Where files are kept whole, the receipts become pages, and every beginning is asked about.
     """
     async with arranging(service, [id]) as (pages, lists):
         if service.store.queue.task_of(id) != "split":
@@ -47,22 +48,22 @@ async def split_as_found(service: Service, id: int, heads: list[Head], cut_out: 
         stack, keys = pages.documents[id], pages.keys(id)
         stack.progress.may_be_several = False
         sure, unsure = beginnings(heads)
-        if cut_out and not pages.pages[keys[0]].edits:
-            made = [Page(0, source, wanted="reading") for source in cut_out]
+        made = [Page(0, source, wanted="reading") for source in cut_out if not pages.pages[keys[0]].edits]
+        if made:
             pages.pages |= {page.key: page for page in made}
             stack.arrival.kept_files.append(KeptFile(stack.files.original, stack.name))
-            parts = [[page.key] for page in made]
-        else:
-            parts = [keys[start - 1 : end - 1] for start, end in pairwise([1, *sure, len(keys) + 1])]
-        for part in parts:
-            lists[pages.new_document(stack) if lists else id] = part
-        if len(parts) > 1:
+            keys, sure = [page.key for page in made], list(range(2, len(made) + 1))
+        if service.keeps_files_whole:
+            sure, unsure = [], sorted(sure + unsure)
+        for start, end in pairwise([1, *sure, len(keys) + 1]):
+            lists[pages.new_document(stack) if lists else id] = keys[start - 1 : end - 1]
+        if sure or made:
             record(service, pages, lists)
-            stack.owner.history[-1].made = [key for part in parts for key in part if key not in keys]
+            stack.owner.history[-1].made = [page.key for page in made]
         for part_id, part in lists.items():
             doubted = [part.index(keys[number - 1]) + 1 for number in unsure if keys[number - 1] in part]
             pages.documents[part_id].add_findings(_question(doubted))
-        if len(parts) == 1:
+        if not (sure or made):
             lists.clear()
             service.commit(stack, refile=True)
 

@@ -86,6 +86,8 @@ def _put_out(daemon: Daemon, path: Path, stored: Document, stem: Path | None, as
         sys.stdout.writelines(showing.with_pages(daemon.service, document_data(document)))
     elif stored.files.markdown:
         sys.stdout.writelines(markdown(document, showing.pages(daemon.service, document.id)))
+    for finding in document.findings_with("several_documents"):
+        remark(f"{document.name}: {finding.text} To give each its own fields, set find_documents = true in [filing].")
     problems = list(_problems(daemon, document))
     for problem in problems:
         complain(f"{document.name}: {problem}")

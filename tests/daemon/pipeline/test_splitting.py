@@ -36,6 +36,17 @@ def test_two_receipts_on_the_glass_are_a_document_each(home):
     assert "GROCER" in once_there_are(home, 1)[0]["pages"][0]["text"]
 
 
+def test_read_keeps_two_receipts_in_one_result_as_a_page_each_and_says_so(home):
+    lines = post.receipt("CORNER BAKERY", 4.2) + post.receipt("GREEN GROCER", 7.85, left=260)
+    [document] = home.read({"glass.png": paper.scan(lines, size=(460, 310))}).values()
+    assert [("4.20" in page["text"], "7.85" in page["text"]) for page in document["pages"]] == [
+        (True, False),
+        (False, True),
+    ]
+    assert [(each["code"], each["page"]) for each in document["findings"]] == [("several_documents", 2)]
+    assert "Another document may begin at page 2." in home.run("read", "glass.png").stderr
+
+
 def test_the_back_of_a_separator_is_left_out(home):
     blank = Image.new("L", paper.image(paper.BILL).size, 255)
     sheets = [paper.image(paper.BILL), blank, paper.image(paper.SEPARATOR), blank, paper.image(paper.LETTER), blank]
