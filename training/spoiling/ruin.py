@@ -163,6 +163,14 @@ def washed_out(scan: Scan) -> Ruin:
     return "faded", mask
 
 
+def wetted(scan: Scan) -> Ruin:
+    """Ink that has run is both soft and pale, as what shows through a sheet is."""
+    mask = _part(scan)
+    run = blurred(_paled(scan, scan.chance.uniform(0.15, 0.8)), scan.letters(0.3, 0.55))
+    scan.paint(mask, run, scan.letter * scan.chance.uniform(0.1, 0.8))
+    return "faded", mask
+
+
 def broken_up(scan: Scan) -> Ruin:
     """As a black-and-white scan leaves of pale print."""
     mask = _part(scan) if scan.chance.random() < 0.6 else None
@@ -195,6 +203,7 @@ RUINS: dict[Callable[[Scan], Ruin], float] = {
     out_of_focus: 1.3,
     shaken: 0.8,
     smeared: 1.5,
+    wetted: 2,
     too_small: 1.2,
     streak: 4,
 }

@@ -260,6 +260,7 @@ def _in_order(row: list[Item]) -> list[int]:
 
 def _flows(row: list[Item], following: list[Item], height: float, margin: float) -> bool:
     box = union(item.box for item in row)
-    goes_on = following[0].text[:1].islower() or margin - box[2] < _NEAR_THE_MARGIN * height
+    are_labelled = all(_LABEL_AND_VALUE.search(each[0].text) for each in (row, following))
+    goes_on = following[0].text[:1].islower() or (margin - box[2] < _NEAR_THE_MARGIN * height and not are_labelled)
     is_unbroken = all(b.box[0] - a.box[2] < _GAP_IN_A_ROW * height for a, b in pairwise(row))
     return width_of(box) > _FULL_ROW * height and goes_on and is_unbroken and not _ENDS_IN_AMOUNT.search(row[-1].text)

@@ -47,7 +47,7 @@ def of_a_part(page: Print, left: int, top: int, mask: Pixels) -> Measurements:
     inside[row : row + len(mask), column : column + mask.shape[1]] = mask
     around = cv2.dilate(inside, page.brush(2 * _AROUND, 2 * _AROUND)) > inside
     rim = cv2.dilate(inside, np.ones((5, 5), np.uint8)) > inside
-    measured = _shape(page, left, top, mask) | _words_at(page, window, inside)
+    measured = _shape(page, left, top, mask) | _words_at(page, window, inside) | _trails_into(page, window)
     for name, part in (("inside", inside > 0), ("around", around), ("rim", rim)):
         measured |= {f"{name}.{key}": value for key, value in _tones(page, window, part).items()}
     abutting = (page.ink[window] & page.is_read[window] & rim).astype(np.uint8)
@@ -59,6 +59,12 @@ def of_a_part(page: Print, left: int, top: int, mask: Pixels) -> Measurements:
     for name in ("within", "beside"):
         measured[f"{name}.more_unsure"] = measured.get(f"{name}.mean_unsure", usual) - usual
     return measured
+
+
+def _trails_into(page: Print, window: tuple[slice, slice]) -> Measurements:
+    (x, y, darkness), (rows, columns) = page.trails.T, window
+    within = darkness[(columns.start <= x) & (x < columns.stop) & (rows.start <= y) & (y < rows.stop)].clip(0)
+    return {"abutting_trails": float(within.sum()), "abutting_trail": float(within.max(initial=0))}
 
 
 def _marks(page: Print, name: str, ink: Pixels) -> Measurements:

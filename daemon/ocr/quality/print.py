@@ -19,6 +19,8 @@ _LINE_HEIGHT, _MOST_PIXELS = 18, 1_500_000
 _LINES_ACROSS = 35
 # Ink is at least this share as dark as the page's print.
 _INK = 0.45
+# In line heights: how far a line is followed beyond its end.
+_TRAIL = 4
 
 
 class Print:
@@ -91,6 +93,21 @@ class Print:
         rules = [cv2.morphologyEx(self.darkness, cv2.MORPH_OPEN, self.brush(*size)) for size in ((5, 0), (0, 3))]
         is_free = 1 - cv2.dilate(self.is_read, self.brush(0.3, 0.2))
         return np.asarray((self.darkness - np.maximum(*rules)) * is_free / self.contrast)
+
+    @cached_property
+    def trails(self) -> Pixels:
+        """For both ends of each line: a point beyond it, and how much darker it is there than between the rows.
+
+        Print that was lost goes on in its own row. What shows through from the back keeps to none.
+        """
+        found, reach = [], round(_TRAIL * self.unit)
+        for left, top, right, bottom in self.lines[self.lines[:, 4] > 0, :4].clip(0).astype(int).tolist():
+            for start, end in ((max(left - reach, 0), left), (right, min(right + reach, self.width))):
+                strip = self.stray[top : bottom + 1, start:end]
+                if strip.size and len(strip) > 2:
+                    rows = strip.mean(axis=1)
+                    found.append(((start + end) / 2, (top + bottom) / 2, np.median(rows) - max(rows[0], rows[-1])))
+        return np.array(found).reshape(-1, 3)
 
     @cached_property
     def brightness(self) -> Pixels:

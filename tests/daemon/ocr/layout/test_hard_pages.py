@@ -28,6 +28,11 @@ def test_an_address_and_the_block_beside_it_are_read_one_after_the_other(tmp_pat
     assert view(tmp_path, paper.digital(cells)).plain == " ".join(left + right)
 
 
+def test_rows_of_labels_and_values_stay_rows(tmp_path):
+    rows = ["Invoice date: 21 December 2026", "Invoice number: 2291", "Due date: 8 January 2027"]
+    assert view(tmp_path, paper.digital(rows)).text == "  \n".join(rows)
+
+
 def test_a_digital_page_with_its_text_sideways_is_turned(tmp_path):
     with pymupdf.open() as pdf, pymupdf.open("pdf", table()) as upright:
         page = pdf.new_page(width=842, height=595)

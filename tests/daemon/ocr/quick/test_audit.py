@@ -172,6 +172,14 @@ def test_damage_is_a_concern(tmp_path, spoil, concern):
     assert concern in seen(tmp_path, spoil(PROSE)).concerns
 
 
+@pytest.mark.parametrize(("blur", "strength"), [(4, 0.7), (5, 0.4), (6, 0.25)])
+def test_lines_that_run_into_a_pale_blur_on_a_clean_letter_are_damage(tmp_path, blur, strength):
+    picture, part = paper.image([*paper.BILL, "", *paper.LETTER * 2], size=(595, 842)), (330, 430, 900, 600)
+    pale = picture.crop(part).filter(ImageFilter.GaussianBlur(blur)).point(lambda level: 255 - (255 - level) * strength)
+    picture.paste(pale, part)
+    assert seen(tmp_path, picture).concerns in (["faded"], ["blurred"], ["illegible"])
+
+
 def test_a_streak_beside_the_print_of_many_pages_earns_one_note(home):
     def scan(number):
         picture = paper.image([f"Letter number {number}"])
