@@ -63,11 +63,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", type=Path)
     parser.add_argument("--each", type=int, default=10, help="errors of each kind on a page")
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth page")
     parser.add_argument("--seed", type=int, default=1)
     add_arguments(parser)
     arguments = parser.parse_args()
     replay, chance, planted, reached = Replay(arguments), random.Random(arguments.seed), Counter(), Counter()
-    for path in pages_in(arguments.pages):
+    for path in pages_in(arguments.pages)[:: arguments.every]:
         result = replay.read(path, replay.quick(path))
         for trial, answer in zip(result.trials, result.answers, strict=False):
             if trial.attempt.outcome != "accepted":
