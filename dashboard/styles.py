@@ -6,6 +6,7 @@ import textwrap
 from rich.text import Text
 
 from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.amount import cents_of
 from scanward.dashboard import wording
 from scanward.dashboard.payment import payment_symbol
 
@@ -58,30 +59,35 @@ def snippet(hit: Json) -> Text:
 
 def due_row(entry: Json) -> list[Text]:
     """An entry of the agenda under `DUE_HEADINGS`."""
-    when, what = wording.when_of(entry["day"]), entry["field"] or wording.total_of(entry)
-    return [
+    when = wording.when_of(entry)
+    cells = [
         Text(str(entry["document"])),
         Text(entry["day"]),
         Text(when, "red" if when.endswith("late") else ""),
         Text(entry["title"]),
-        Text.assemble(what, (" (to check)" if entry["unsure"] else "", "yellow")),
+        Text.assemble(wording.what_is_due(entry), (" (to check)" if entry["unsure"] else "", "yellow")),
     ]
+    if entry["later"]:
+        for cell in cells:
+            cell.stylize("dim")
+    return cells
 
 
 def amounts(found: Json) -> Text:
-    """A sender's totals, each with a bar."""
-    totals = [abs(float(each["total"])) for each in found["amounts"]]
-    lines = [
-        Text.assemble(
-            f"{each['date']} {each['total']:>10} {found['currency'] or ''} ", (_bar(total, max(totals)), "cyan")
-        )
-        for each, total in zip(found["amounts"], totals, strict=True)
-    ]
-    return Text("\n").join(lines) if lines else Text("No document of this sender has a date and a total.")
-
-
-def _bar(value: float, highest: float) -> str:
-    return "▇" * round(_LONGEST_BAR * value / (highest or 1))
+    """Draw a sender's totals, each with a bar from a common zero. A credit's bar goes to the left."""
+    cents = [cents_of(each["total"]) or 0 for each in found["amounts"]]
+    if not cents:
+        return Text("No document of this sender has a date and a total.")
+    lowest, highest = min(*cents, 0), max(*cents, 0)
+    cents_a_cell = (highest - lowest or 1) / _LONGEST_BAR
+    zero = round(-lowest / cents_a_cell)
+    lines = []
+    for each, value in zip(found["amounts"], cents, strict=True):
+        length = round(abs(value) / cents_a_cell)
+        indent = zero - length if value < 0 else zero
+        label = f"{each['date']} {each['total']:>10} {found['currency'] or ''} {' ' * indent}"
+        lines.append(Text.assemble(label, ("▇" * length, "green" if value < 0 else "cyan")))
+    return Text("\n").join(lines)
 
 
 def payment_code(text: str) -> Text:

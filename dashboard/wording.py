@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.amount import Amount, cents_of
 
 _VERDICTS = {
     None: "Not read yet.",
@@ -65,17 +66,26 @@ def total_of(document: Json) -> str:
     return " ".join(filter(None, (document["total"], document["currency"]))) if document["total"] else ""
 
 
+def amount_due_of(document: Json) -> str:
+    """Give what a document, or an entry of what is due, asks for, with its currency."""
+    return str(Amount.of(document["amount_due"], document["currency"]) or "")
+
+
 def details_of(document: Json) -> str:
     """A document's lesser fields on one line."""
     due = "paid" if document["paid"] else document["due_date"] and f"due {document['due_date']}"
     reference = document["reference"] and f"ref. {document['reference']}"
     to = document["addressee"] and f"to {document['addressee']}"
+    is_another_amount = document["amount_due"] and cents_of(document["amount_due"]) != cents_of(document["total"])
     details = (
         document["date"],
         document["kind"],
         total_of(document),
+        f"{amount_due_of(document)} to pay" if is_another_amount else None,
         due,
         reference,
+        document["payee"] and f"payee {document['payee']}",
+        document["payment_reference"] and f"quote {document['payment_reference']}",
         document["iban"],
         to,
         document["name"],
@@ -125,8 +135,9 @@ def is_locked(document: Json) -> bool:
 def notes_of(document: Json) -> list[str]:
     """What else the owner should know of a document."""
     learnt = document["learnt"].items()
+    notes = [each for each in document["findings"] if each["severity"] == "note" and each["code"] != "not_due"]
     return [
-        *(finding["text"] for finding in document["findings"] if finding["severity"] == "note"),
+        *(finding["text"] for finding in notes),
         *(f"{key.capitalize()}: learnt from your correction of document {id}." for key, id in learnt),
     ]
 
@@ -154,10 +165,27 @@ def step_of(step: Json) -> str:
     return f"{signature_of(step['by'], step['time'])}: {step['what']}" if step["time"] else str(step["what"])
 
 
-def when_of(day: str) -> str:
-    """How far off a day is."""
-    days = (date.fromisoformat(day) - date.today()).days
+def when_of(entry: Json) -> str:
+    """Say how far off the day of something due is."""
+    if not entry["has_due_date"]:
+        return "no due date"
+    days = (date.fromisoformat(entry["day"]) - date.today()).days
     return f"{counted(-days, 'day')} late" if days < 0 else f"in {counted(days, 'day')}" if days else "today"
+
+
+def what_is_due(entry: Json) -> str:
+    """Give an entry's amount, its field, or both."""
+    return ", ".join(filter(None, (entry["field"], amount_due_of(entry))))
+
+
+def due_in_all(agenda: Json) -> str:
+    """Give the sums of what is due, and how much is left out of them as not due yet."""
+    later = sum(entry["later"] for entry in agenda["entries"])
+    is_anything_due = later < len(agenda["entries"])
+    parts = [sums_of(agenda["sums"], 0) if is_anything_due else "Nothing is due."]
+    if later:
+        parts.append(f"{later} later")
+    return " · ".join(filter(None, parts))
 
 
 def secret_of(secret: Json) -> str:

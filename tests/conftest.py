@@ -3,6 +3,7 @@ import sys
 
 import pytest
 from support import in_process
+from support.desk import desk_in
 from support.home import Home
 from support.stand_in import StandIn
 
@@ -65,3 +66,9 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("SCANWARD_TEST_NO_SKIPS"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture
+def desk(tmp_path):
+    with desk_in(tmp_path) as desk:
+        yield desk

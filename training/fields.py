@@ -33,7 +33,15 @@ from scanward.daemon.fields.survey import RANKED, Survey, agree, key_of
 _REAL_WEIGHT = 3.0
 # A name that only agrees with the label, such as one without its trade, earns this much.
 _MERIT_OF_A_PART = 0.3
-_ROUNDS = {"sender": 260, "total": 220, "date": 160, "reference": 160, "recipient": 60, "iban": 80}
+_ROUNDS = {
+    "sender": 260,
+    "total": 220,
+    "date": 160,
+    "reference": 160,
+    "recipient": 60,
+    "iban": 140,
+    "payment_means": 200,
+}
 _USUAL_ROUNDS = 120
 # A measurement that fewer documents have teaches only those documents.
 _LEAST_DOCUMENTS = 6
@@ -148,7 +156,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("cache", type=Path)
-    parser.add_argument("--made", type=int, default=4000)
+    parser.add_argument("--made", type=int, default=6000)
     parser.add_argument("--scans", type=Path)
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
@@ -163,7 +171,7 @@ def main() -> None:
     *by_fold, whole = (dict(zip(RANKED, forests, strict=True)) for forests in zip(*trained, strict=True))
     outcomes = [(each.fold, outcome) for each in real for outcome in outcomes_of(each, by_fold[each.fold])]
     rankers = [calibrated(by_fold[fold], [each for other, each in outcomes if other != fold]) for fold in range(FOLDS)]
-    found = [describe(each.pages, each.order, ranker=rankers[each.fold]).fields for each in real]
+    found = [describe(each.pages, each.order, ranker=rankers[each.fold]).fields.overruled({}) for each in real]
     report(real, found, rankers)
     for example, fields in zip(real, found, strict=True) if options.out else ():
         (folder := options.out / example.group).mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from scanward.daemon.fields.describe import describe
 from scanward.daemon.fields.household import Household, Lesson
 from scanward.daemon.fields.ranker import Ranker
 from scanward.daemon.fields.survey import agree
-from scanward.daemon.model.document import Fields
+from scanward.daemon.model.fields import Fields
 
 _SHARES = {
     "right": "fields",

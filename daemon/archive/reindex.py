@@ -109,6 +109,7 @@ def index_archive(config: Config, store: Store, known: list[_Version]) -> Outcom
             _add(store, config, id, versions, outcome)
     for versions in clashing:
         _add(store, config, store.documents.next_id(), versions, outcome)
+    store.work_out_debts()
     forget_latest(archive)
     return outcome
 

@@ -17,16 +17,10 @@ class Notices:
         self.signal = Signal()
         self.done_headings: list[str] = []
         self.done_count = 0
-        self.due: list[str] = []
         self.to_review = 0
         self.problems: deque[str] = deque(maxlen=_MAX_PROBLEMS)
         self._stall_seconds = stall_seconds
         self._stalled_since: dict[str, float | None] = {}
-
-    def coming(self, lines: list[str]) -> None:
-        """Some things are due soon."""
-        self.due += lines
-        self.signal.fire()
 
     def done(self, heading: str, *, needs_review: bool) -> None:
         """A document is finished."""

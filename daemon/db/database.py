@@ -39,6 +39,11 @@ class Connection:
     def raw(self) -> sqlite3.Connection:
         return self.tables.conn
 
+    @property
+    def is_writable(self) -> bool:
+        """Whether this is the writer's connection, or a reader's own upgraded copy, which has no file."""
+        return self._files is not None or not self.raw.execute("PRAGMA database_list").fetchone()[2]
+
     def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
         return self.raw.execute(sql, values)
 

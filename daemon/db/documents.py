@@ -1,75 +1,28 @@
 """The documents' own records."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from decimal import Decimal
-from typing import NamedTuple
 
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.db.database import LISTED, Connection
-from scanward.daemon.db.filters import ORDERS, Filter
-from scanward.daemon.db.names import Names
+from scanward.daemon.db.filters import Filter
+from scanward.daemon.db.names import Names, telling
 from scanward.daemon.db.search import Search
+from scanward.daemon.db.selection import Selection
 from scanward.daemon.db.visibility import visible_to
 from scanward.daemon.export.records import document_record, parse_document
-from scanward.daemon.model.document import CREDIT_NOTE, Document
+from scanward.daemon.model.amount import Amount, cents_of
+from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import NotFound
+from scanward.daemon.model.owing import stated_reason
+from scanward.daemon.model.sums import spent
 
 _LARGEST_ID = 2**63 - 1
-# In cents, a larger total would come too near the end of SQLite's integers.
-_LARGEST_TOTAL = 1e16
-# A reminder repeats a bill, a quote or an order is no bill yet, and a payslip is income.
-_KINDS_NOT_SUMMED = ["reminder", "quote", "order", "payslip"]
-
-
-class Sums(NamedTuple):
-    """Totals by their currency, where "" stands for none, and the number of documents in them."""
-
-    by_currency: dict[str, str]
-    counted: int
-
-
-class Selection:
-    """The documents that pass a filter, and are among `ids` if there are any, in an order."""
-
-    def __init__(
-        self, db: Connection, get: Callable[[int], Document], wanted: Filter, ids: list[int] | None, sort: str | None
-    ) -> None:
-        self._db, self._get, self._order = db, get, ORDERS[sort or "received"]
-        self._where, self._values = wanted.on_documents()
-        self._names_a_kind = bool(wanted.values("kind")) or "unpaid" in wanted.flags
-        if ids is not None:
-            self._where += f" AND d.id IN {LISTED}"
-            self._values.append(json.dumps(ids))
-
-    def ids(self, limit: int = -1, offset: int = 0) -> list[int]:
-        sql = f"SELECT id FROM documents d WHERE {self._where} ORDER BY {self._order} LIMIT ? OFFSET ?"
-        return self._db.column(sql, *self._values, limit, offset)
-
-    def documents(self, limit: int, offset: int = 0) -> list[Document]:
-        return [self._get(id) for id in self.ids(limit, offset)]
-
-    def without_backup(self) -> list[int]:
-        """The ids of those that no backup is known to hold."""
-        return self._db.column(f"SELECT id FROM documents d WHERE {self._where} AND NOT backed_up", *self._values)
-
-    def count(self) -> int:
-        return int(self._db.value(f"SELECT count(*) FROM documents d WHERE {self._where}", *self._values))
-
-    def sums(self) -> Sums:
-        """What the documents add up to. A duplicate counts once, and any kind counts if it is asked for."""
-        left_out = [] if self._names_a_kind else _KINDS_NOT_SUMMED
-        sql = f"""SELECT coalesce(currency, ''), total(iif(k.key IS ?, -abs(cents), cents)), count(*)
-            FROM documents d LEFT JOIN kinds k ON k.id = kind_id
-            WHERE cents IS NOT NULL AND coalesce(k.key, '') NOT IN {LISTED} AND {self._where}
-            AND (duplicate_of IS NULL OR duplicate_of NOT IN (SELECT id FROM documents d WHERE {self._where}))
-            GROUP BY 1 ORDER BY 1"""
-        rows = self._db.run(sql, CREDIT_NOTE, json.dumps(left_out), *self._values, *self._values).fetchall()
-        by_currency = {currency: f"{Decimal(round(cents)) / 100:.2f}" for currency, cents, _ in rows}
-        return Sums(by_currency, counted=sum(count for _, _, count in rows))
+# With larger amounts, a sum could pass the end of SQLite's integers.
+_LARGEST_CENTS = 10**14
 
 
 class Documents:
@@ -97,6 +50,9 @@ class Documents:
             for name, value in document.owner.custom.items():
                 if _is_a_day(value):
                     self._db.run("INSERT INTO own_dates VALUES (?, ?, ?)", id, name, value)
+            self._db.run("DELETE FROM instalments WHERE document = ?", id)
+            for day in _days_of_later_instalments(document):
+                self._db.run("INSERT INTO instalments VALUES (?, ?)", id, day)
 
     def get(self, id: int) -> Document:
         """A document, in the trash or not."""
@@ -154,12 +110,24 @@ class Documents:
             WHERE deleted IS NOT NULL AND json_extract(record, '$.owner.absorbed_by') = ?"""
         return self._db.column(sql, id)
 
-    def tied_to(self, id: int) -> list[int]:
-        """The reminders of a document, what it reminds of, and its duplicates."""
-        sql = f"""SELECT id FROM documents d WHERE deleted IS NULL AND {self._visible}
-            AND (?1 IN (reminds_of, duplicate_of)
-            OR id IN (SELECT coalesce(duplicate_of, reminds_of) FROM documents WHERE id = ?1))"""
+    def with_instalments(self, since: str) -> list[int]:
+        """List the bills that have a later instalment from some day on."""
+        sql = f"""SELECT DISTINCT id FROM instalments i CROSS JOIN documents d ON id = document
+            WHERE i.day >= ? AND deleted IS NULL AND {self._visible}"""
+        return self._db.column(sql, since)
+
+    def replacing(self, id: int) -> list[int]:
+        """List the documents that are due in the place of one."""
+        sql = f"""SELECT id FROM debt_replacements CROSS JOIN documents d ON id = document
+            WHERE replaced = ? AND {self._visible}"""
         return self._db.column(sql, id)
+
+    def with_source_keys(self, keys: list[str], wanted: Filter, limit: int) -> list[int]:
+        """List the latest documents that pass a filter, so many for each key that tells a source."""
+        where, values = replace(wanted, viewer=self._viewer).on_documents()
+        sql = f"""SELECT id FROM source_keys CROSS JOIN documents d ON id = document
+            WHERE key = ? AND {where} ORDER BY document DESC LIMIT ?"""
+        return [id for key in telling(keys) for id in self._db.column(sql, key, *values, limit)]
 
     def deleted_before(self, time: str) -> list[int]:
         """The ids of what has been in the trash since then."""
@@ -177,7 +145,9 @@ class Documents:
 
 
 def _columns(document: Document) -> dict[str, object]:
-    fields = document.fields
+    fields, due = document.fields, document.standing.due
+    is_account_in_question = any(each.code == "other_account" for each in document.questions)
+    is_from_earlier_release = not document.progress.has_payment_fields and document.status.state == "done"
     return {
         "id": document.id,
         "state": document.status.state,
@@ -191,12 +161,16 @@ def _columns(document: Document) -> dict[str, object]:
         "to_check": bool(fields.to_check),
         "addressee": fields.addressee and letters_only(fields.addressee),
         "sender_letters": letters_only(fields.sender or ""),
-        "cents": _cents(fields.total),
+        "cents": _cents(fields.amount("total")),
+        "spent_cents": _cents(spent(document)),
         "currency": fields.currency,
         "owner": document.owner.user,
-        "due": fields.due_date if fields.paid is False else None,
-        "duplicate_of": next((each.other for each in document.questions if each.code == "duplicate"), None),
-        "reminds_of": next((each.other for each in document.findings_with("reminder")), None),
+        "due": due.day if due else None,
+        "due_cents": _cents(Amount.of(due.amount)) if due else None,
+        "duplicate_of": document.standing.copy_of,
+        "account": None if is_account_in_question else fields.iban,
+        # Release 0.2, whose fields have no confidence, knew nothing of what is due.
+        "lacks_payment_fields": is_from_earlier_release and bool(document.found.confidence or due),
     }
 
 
@@ -206,7 +180,15 @@ def _is_a_day(text: str) -> bool:
     return False
 
 
-def _cents(total: str | None) -> int | None:
-    if total and abs(float(total)) < _LARGEST_TOTAL:
-        return round(float(total) * 100)
-    return None
+def _cents(amount: Amount | None) -> int | None:
+    return amount.cents if amount and abs(amount.cents) < _LARGEST_CENTS else None
+
+
+def _days_of_later_instalments(document: Document) -> list[str]:
+    """The later instalments remind once the first is no longer due, unless the owner has paid another amount."""
+    fields, standing = document.fields, document.standing
+    if not fields.instalments or standing.due or standing.copy_of or stated_reason(document):
+        return []
+    first, *later = fields.instalments
+    is_on_plan = cents_of(fields.amount_due) == cents_of(first.amount)
+    return [each.day for each in later] if is_on_plan else []

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.db.names import KEYS
-from scanward.daemon.db.visibility import as_sql, visible_to
+from scanward.daemon.db.visibility import visible_to
+from scanward.daemon.model.amount import cents_of
 
 # Each is from the largest or latest down, but senders are from A to Z, and "fed" and "due" from the earliest.
 ORDERS = {
@@ -16,6 +17,10 @@ ORDERS = {
     "due": "d.due NULLS LAST, d.id",
     "total": "d.cents DESC NULLS LAST, d.id DESC",
 }
+
+
+def _in_cents(decimal: str) -> str:
+    return str(cents_of(decimal))
 
 
 # Each filter's condition, and the form that its value is compared in.
@@ -35,19 +40,20 @@ _CONDITIONS: dict[str, tuple[str, Callable[[str], str]]] = {
 FILTERS = tuple(_CONDITIONS)
 # These are reached through a query's words.
 _CONDITIONS |= {
-    "at_least": ("d.cents >= round(100 * ?)", str),
-    "at_most": ("d.cents <= round(100 * ?)", str),
+    "at_least": ("d.cents >= ?", _in_cents),
+    "at_most": ("d.cents <= ?", _in_cents),
     "labelled": ("EXISTS (SELECT ? FROM document_labels WHERE document = d.id)", str),
+    "before": ("d.id < ?", str),
+    "account": ("d.account = ?", str),
     "among": ("d.id IN (SELECT value FROM json_each(?))", str),
 }
 # The filters that are on or off.
 _FLAGS = {"keep": "d.keep", "check": "d.to_check", "review": "d.needs_owner", "new": "d.is_new"}
-# A duplicate is not due, and a reminder is due in the place of what it reminds of.
-_FLAGS["unpaid"] = """d.due IS NOT NULL
-    AND NOT EXISTS (SELECT 1 FROM documents WHERE id = d.duplicate_of AND deleted IS NULL)
-    AND NOT EXISTS (SELECT 1 FROM documents WHERE reminds_of = d.id AND deleted IS NULL
-        AND (owner IS d.owner OR owner IS NULL OR owner = {viewer}))"""
+# A user's own reminder replaces a bill of the household's only for those who see it.
+_FLAGS["unpaid"] = """d.due IS NOT NULL AND d.id NOT IN
+    (SELECT replaced FROM debt_replacements CROSS JOIN documents d ON d.id = document WHERE {visible})"""
 FLAGS = tuple(_FLAGS)
+_FLAGS["has_account"] = "d.account IS NOT NULL"
 
 Condition = tuple[str, str]
 
@@ -92,7 +98,7 @@ class Filter:
     def _sql(self, known: dict[str, tuple[str, Callable[[str], str]]]) -> tuple[str, list[str]]:
         clauses, values = ["d.deleted IS NOT NULL" if self.trash else "d.deleted IS NULL"], []
         clauses += [visible_to(self.viewer)]
-        clauses += [_FLAGS[flag].format(viewer=as_sql(self.viewer)) for flag in self.flags]
+        clauses += [_FLAGS[flag].format(visible=visible_to(self.viewer)) for flag in self.flags]
         for name, value in self.conditions:
             clause, compared = known[name]
             clauses.append(clause)

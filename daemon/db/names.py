@@ -129,18 +129,18 @@ class Names:
 
     def _latest(self, keys: list[str], time: Literal["taught", "checked"]) -> list[int]:
         sql = f"SELECT {time}, document FROM {self._keys} AND {time} NOTNULL ORDER BY 1 DESC LIMIT ?"
-        found = {row for key in _telling(keys) for row in self._db.run(sql, key, _LESSONS_A_KEY).fetchall()}
+        found = {row for key in telling(keys) for row in self._db.run(sql, key, _LESSONS_A_KEY).fetchall()}
         return [id for _, id in sorted(found, reverse=True)]
 
     def before(self, keys: list[str], id: int) -> list[int]:
         """The first few documents with each of these keys that are older than one, oldest first."""
         sql = f"SELECT document FROM {self._keys} AND document < ? ORDER BY document LIMIT ?"
-        return sorted({each for key in _telling(keys) for each in self._db.column(sql, key, id, _LESSONS_A_KEY)})
+        return sorted({each for key in telling(keys) for each in self._db.column(sql, key, id, _LESSONS_A_KEY)})
 
     def with_keys(self, keys: list[str]) -> list[int]:
         """The documents with any of these keys, oldest first."""
         sql = f"SELECT document FROM {self._keys}"
-        return sorted({id for key in _telling(keys) for id in self._db.column(sql, key)})
+        return sorted({id for key in telling(keys) for id in self._db.column(sql, key)})
 
     def is_addressee(self, name: str) -> bool:
         """Whether a name recurs as the addressee under many senders."""
@@ -151,5 +151,6 @@ class Names:
         return len(senders) >= _SENDERS_OF_AN_OWNER
 
 
-def _telling(keys: list[str]) -> list[str]:
+def telling(keys: list[str]) -> list[str]:
+    """Keep the keys by which a source can be looked up."""
     return [key for key in keys if key.partition(":")[0] in _TELLING_KINDS]

@@ -10,7 +10,8 @@ from itertools import accumulate
 from scanward.daemon.basics.text import CJK, capitalized, has_digit, printable, searchable
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.filters import Condition
-from scanward.daemon.fields.typed import typed_amount, typed_period
+from scanward.daemon.fields.typed import typed_period
+from scanward.daemon.model.amount import Amount
 from scanward.daemon.model.errors import UsageError
 
 # In the index, this parts a first page's title from its text.
@@ -79,7 +80,9 @@ def _conditions(key: str, value: str, order: DateOrder | None) -> tuple[Conditio
     least, dots, most = value.partition("..")
     ends = (least, most) if dots else (value, value)
     if key == "total":
-        return tuple((name, typed_amount(end)) for name, end in zip(("at_least", "at_most"), ends, strict=True) if end)
+        return tuple(
+            (name, Amount.typed(end).decimal) for name, end in zip(("at_least", "at_most"), ends, strict=True) if end
+        )
     if key == "date":
         return tuple(
             (name, typed_period(end, order)) for name, end in zip(("since", "until"), ends, strict=True) if end

@@ -92,6 +92,18 @@ class Queue:
         ranks = self._db.column("SELECT rank FROM documents WHERE task = 'open' LIMIT ?", most + 1)
         return 0 < len(ranks) <= most and max(ranks) > self._db.value("SELECT rank FROM pages WHERE id = ?", job.id)
 
+    def is_idle(self) -> bool:
+        """Whether the queue runs and no page waits for the quick reader, so that earlier documents have a turn."""
+        return not (self.paused or self.next_page("quick") or self.next_page("layout"))
+
+    def next_without_payment_fields(self) -> int | None:
+        """The latest document whose fields an earlier release found."""
+        id: int | None = self._db.value(
+            """SELECT id FROM documents INDEXED BY documents_without_payment_fields
+            WHERE lacks_payment_fields AND deleted IS NULL ORDER BY id DESC LIMIT 1"""
+        )
+        return id
+
     def next_to_judge(self) -> PageJob | None:
         """A page of a finished document that an earlier release read."""
         rows = self._db.run(

@@ -7,6 +7,7 @@ from typing import Self
 
 from scanward.daemon.db.archive_files import ArchiveFiles
 from scanward.daemon.db.database import Connection
+from scanward.daemon.db.debts import Debts
 from scanward.daemon.db.documents import Documents
 from scanward.daemon.db.intake_log import IntakeLog
 from scanward.daemon.db.names import Names
@@ -14,6 +15,7 @@ from scanward.daemon.db.pages import Pages
 from scanward.daemon.db.queue import Queue
 from scanward.daemon.db.search import Search
 from scanward.daemon.db.settings import Settings
+from scanward.daemon.export.public_json import document_data
 from scanward.daemon.export.records import archive_json
 from scanward.daemon.model.document import FORMAT, Document
 from scanward.daemon.model.plan import plan
@@ -32,6 +34,10 @@ class Store:
         self.connection = Connection(path, write=write)
         self.transaction = self.connection.transaction
         self._look_as(None)
+        self._all_documents = self.documents
+        self.debts = Debts(self.connection, self.documents.get, self.pages.first_words)
+        if self.connection.is_writable and self.debts.are_missing():
+            self.work_out_debts()
 
     def seen_by(self, viewer: str | None) -> "Store":
         """The same database, as if it held only the household's documents and one user's. With None it holds all."""
@@ -61,6 +67,31 @@ class Store:
             self.queue.apply(document, planned)
             if refile:
                 self.queue.request_filing(document.id)
+
+    def commit(self, document: Document, setup: Setup, *, refile: bool, is_filed: bool = False) -> list[int]:
+        """Save a document as planned, and bring its debt up to date. Returns the ids of the debt's changed papers."""
+        with self.transaction():
+            # Another paper may have changed its standing while its caller held it.
+            document.take_standing(self.debts.standing_of(document.id))
+            self.save_as_planned(document, setup, refile=refile, is_filed=is_filed)
+            changed = self.debts.update(document)
+            for id in changed:
+                self._save_standing(document if id == document.id else self._all_documents.get(id))
+            return changed
+
+    def work_out_debts(self) -> None:
+        """Give every document that has no standing in its debt one."""
+        with self.transaction():
+            for id in self.debts.take_in_all():
+                self._save_standing(self._all_documents.get(id))
+
+    def _save_standing(self, document: Document) -> None:
+        """Save a document with its standing. Its files are written again if they show the difference."""
+        shown_before = document_data(document)
+        document.take_standing(self.debts.standing_of(document.id))
+        self._all_documents.save(document)
+        if document_data(document) != shown_before:
+            self.queue.request_filing(document.id)
 
     def archive_json(self, document: Document) -> Iterator[str]:
         """A document's JSON file, in pieces."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from scanward.daemon.basics.markup import escape
 from scanward.daemon.export.public_json import document_data
+from scanward.daemon.model.amount import cents_of
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.view import PageView
 
@@ -24,6 +25,9 @@ _FRONT_MATTER = (
     "reference",
     "due_date",
     "iban",
+    "amount_due",
+    "payment_reference",
+    "payee",
     "custom",
     "comments",
 )
@@ -33,6 +37,8 @@ def markdown(document: Document, pages: Iterable[PageView]) -> Iterator[str]:
     """The front matter and each page, in pieces."""
     yield "---\n"
     data = document_data(document)
+    if cents_of(data["amount_due"]) == cents_of(data["total"]):
+        data["amount_due"] = None
     for key in _FRONT_MATTER:
         if value := data[key]:
             # JSON is also YAML, and with "<" spelled out no title can be a tag to a viewer that ignores front matter.

@@ -7,13 +7,15 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from scanward.daemon.model.document import CUSTOM, DETAILS, Change, Document
+from scanward.daemon.model import owing
+from scanward.daemon.model.document import CUSTOM, Change, Document
+from scanward.daemon.model.fields import DETAILS
 from scanward.daemon.model.view import PageView
 
 Json = dict[str, Any]
 
 _PAGE = TypeAdapter(PageView)
-_FIELDS = (*DETAILS, "paid", "summary", "tags", "confidence", "to_check")
+_FIELDS = (*DETAILS, "summary", "tags", "confidence", "to_check")
 
 
 def document_data(document: Document) -> Json:
@@ -34,6 +36,9 @@ def document_data(document: Document) -> Json:
         "comments": [asdict(each) for each in owner.comments],
         "custom": owner.custom,
         **{key: getattr(fields, key) for key in _FIELDS},
+        "paid": owing.paid(document),
+        "why_not_due": owing.why_not_due(document),
+        "instalments": [asdict(each) for each in fields.instalments],
         "evidence": {key: asdict(place) for key, place in fields.evidence.items()},
         "alternatives": {key: list(map(asdict, values)) for key, values in fields.alternatives.items()},
         "described_by": document.progress.described_by,
@@ -56,6 +61,8 @@ def document_data(document: Document) -> Json:
 
 def _findings(document: Document) -> Json:
     standing = [each for each in document.findings if each.severity != "question" or each in document.questions]
+    if reason := owing.stated_reason(document):
+        standing.append(reason)
     keys = "code", "severity", "text", "page", "box", "other"
     return {
         "findings": [{key: getattr(each, key) for key in keys} for each in standing],

@@ -15,6 +15,7 @@ from scanward.daemon.model.view import PageView
 BYTE_ORDER_MARK = "\ufeff"
 _CSV_FIELDS = ("id", "date", "sender", "title", "kind", "total", "currency", "labels", "tags", "state", "name")
 _LATER_CSV_FIELDS = ("reference", "due_date", "iban")
+_LAST_CSV_FIELDS = ("amount_due", "payment_reference", "payee", "counted")
 
 # Some spreadsheets split a row at semicolons too.
 _FORMULA_START = re.compile(r"(?:^|(?<=[;\t\n]))(?=[\s\"]*[=+\-@])")
@@ -69,8 +70,8 @@ def csv_file(rows: Iterable[Iterable[str]]) -> str:
 
 
 def csv_of(found: Iterable[dict[str, Any]]) -> Iterator[str]:
-    """Documents' fields as lines of CSV."""
-    yield csv_row([*_CSV_FIELDS, "pdf", *_LATER_CSV_FIELDS, "paid", "comments", "custom"])
+    """Give listed documents' fields as lines of CSV. The column `counted` adds up to the list's sums."""
+    yield csv_row([*_CSV_FIELDS, "pdf", *_LATER_CSV_FIELDS, "paid", "comments", "custom", *_LAST_CSV_FIELDS])
     for document in found:
         values = [*map(document.get, _CSV_FIELDS), document["files"]["pdf"], *map(document.get, _LATER_CSV_FIELDS)]
         values += [
@@ -78,6 +79,7 @@ def csv_of(found: Iterable[dict[str, Any]]) -> Iterator[str]:
             "\n".join(each["text"] for each in document["comments"]),
         ]
         values += ["\n".join(f"{name}: {value}" for name, value in document["custom"].items())]
+        values += map(document.get, _LAST_CSV_FIELDS)
         yield csv_row(", ".join(value) if isinstance(value, list) else str(value or "") for value in values)
 
 

@@ -4,19 +4,14 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from decimal import Decimal
 
 from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.fields.arithmetic import arithmetic_of
 from scanward.daemon.fields.candidates import Candidate, named, surroundings_of
 from scanward.daemon.fields.currencies import ANY_SIGN, signs_beside
 from scanward.daemon.fields.sheet import Cues, Sheet, Spot
+from scanward.daemon.model.amount import PRINTED, Amount, cents_of
 
-_AMOUNT = re.compile(
-    r"(?<![\d/])(?<!\d[.,:])"
-    r"(?P<whole>\d{1,2}(?:,\d\d)+,\d{3}|\d{1,3}(?P<group>[.,'’` \u202f])\d{3}(?:(?P=group)\d{3}){0,3}|\d{1,9})"
-    r"(?: ?[.,] ?(?P<cents>\d\d|[-–—]{1,2})|[.,](?P<tenths>\d)|[€:](?P<late>\d\d(?![:\d])))?(?![\d/]|[.,:]\d| ?%)"
-)
 # A dash between a label and an amount is a minus only if it is not spaced like a dash in a sentence.
 _MINUS_BEFORE = re.compile(rf"(?:(?:^|[\t:]|{ANY_SIGN}) ?[-−–] ?|(?<![\w.,-])[-−–])(?:(?:{ANY_SIGN}) ?)?$")
 _MINUS_AFTER = re.compile(rf"(?: ?(?:{ANY_SIGN}))?(?: ?[-−–](?= ?(?:$|\t|{ANY_SIGN}))|\s?(?i:cr|credit)\b\.?(?=$|\t))")
@@ -27,19 +22,24 @@ _MOST_COUNTED = 8
 
 def has_amount(text: str) -> bool:
     """Whether a text holds a number with cents."""
-    return any(match["cents"] for match in _AMOUNT.finditer(text))
+    return any(map(has_cents, PRINTED.finditer(text)))
 
 
-def cents_of(value: str) -> int:
-    """An amount's size, whatever its sign."""
-    return int(abs(Decimal(value)) * 100)
+def has_cents(match: re.Match[str]) -> bool:
+    """Whether a match of `PRINTED` has two decimals."""
+    return bool(match["cents"] or match["raised"])
+
+
+def size_of(value: str) -> int:
+    """Give an amount in cents, without its sign."""
+    return abs(cents_of(value) or 0)
 
 
 def find_amounts(sheet: Sheet) -> list[Candidate]:
     """Every amount that is not struck out. A number without cents counts only beside a currency or a total's label."""
     found = list(_printed(sheet))
     spots = [spot for spot, _, _ in found]
-    cents = [cents_of(value) for _, value, _ in found]
+    cents = [size_of(value) for _, value, _ in found]
     measured = zip(found, _standing(spots, cents), arithmetic_of(sheet, spots, cents), strict=True)
     return [
         Candidate(value, spot, surroundings_of(spot) | _neighbours(spot) | form | standing | arithmetic)
@@ -48,37 +48,38 @@ def find_amounts(sheet: Sheet) -> list[Candidate]:
 
 
 def _printed(sheet: Sheet) -> Iterator[tuple[Spot, str, Measurements]]:
-    for spot, match in sheet.find(_AMOUNT):
+    for spot, match in sheet.find(PRINTED):
         is_announced = bool(signs_beside(spot) or _OF_A_TOTAL & spot.label.cues.keys())
-        if not (match["cents"] or is_announced) or any(each.word.is_struck for each in spot.words):
+        if not (has_cents(match) or is_announced) or any(each.word.is_struck for each in spot.words):
             continue
         is_spaced = match["group"] == " "
         yield spot, _value(match), _form(match) | {"is_spaced": is_spaced}
         # In "2 145.00" the 2 may be a quantity.
-        if is_spaced and (tail := _AMOUNT.match(match.string, match.end("group"))):
+        if is_spaced and (tail := PRINTED.match(match.string, match.end("group"))):
             yield spot.span(*tail.span()), _value(tail), _form(tail) | {"is_tail": True}
 
 
-def _value(match: re.Match[str]) -> str:
+def signed_amount(match: re.Match[str]) -> Amount:
+    """Give the value of a match of `PRINTED`, with any minus that stands before or after it."""
     text, start = match.string, match.start()
-    is_negative = _MINUS_BEFORE.search(text, max(start - _MINUS_REACH, 0), start) or _MINUS_AFTER.match(
-        text, match.end()
-    )
-    whole = ("-" if is_negative else "") + str(int(re.sub(r"\D", "", match["whole"])))
-    fraction = match["cents"] or match["tenths"] or match["late"]
-    if not fraction:
-        return whole
-    return f"{whole}.{fraction.ljust(2, '0') if fraction.isdigit() else '00'}"  # as in "12,-"
+    has_minus_before = _MINUS_BEFORE.search(text, max(start - _MINUS_REACH, 0), start)
+    amount = Amount.printed(match)
+    return -amount if has_minus_before or _MINUS_AFTER.match(text, match.end()) else amount
+
+
+def _value(match: re.Match[str]) -> str:
+    """A number that is printed without cents is given without them."""
+    return str(signed_amount(match).value)
 
 
 def _form(match: re.Match[str]) -> Measurements:
     value = _value(match)
     return {
-        "has_cents": bool(match["cents"]),
+        "has_cents": has_cents(match),
         "has_odd_cents": bool(match["tenths"] or match["late"]),
         "is_negative": value.startswith("-"),
-        "is_zero": not cents_of(value),
-        "is_round": cents_of(value) % 500 == 0,
+        "is_zero": not size_of(value),
+        "is_round": size_of(value) % 500 == 0,
         "touches_letters": match.string[match.end() : match.end() + 1].isalpha(),
     }
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from scanward.daemon.basics.text import has_digit
 from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.fields.sheet import Spot, strongest
+from scanward.daemon.model.fields import Alternative
 from scanward.daemon.model.geometry import centre, height_of, overlap_x, width_of
 
 # Counts are cut off, so that a long document looks like those that the models know.
@@ -30,6 +31,11 @@ class Candidate:
     def measured(self, more: Measurements) -> "Candidate":
         """This with more measurements."""
         return replace(self, measurements=self.measurements | more)
+
+    @property
+    def alternative(self) -> Alternative:
+        """This as a value that the owner is offered."""
+        return Alternative(self.value, self.spot.citation if self.spot else None)
 
 
 def named(place: str, cues: Mapping[str, float]) -> Measurements:

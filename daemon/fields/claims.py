@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from scanward.daemon.basics.text import has_digit, one_line, searchable
-from scanward.daemon.model.document import Fields
+from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.view import PageView
 from scanward.daemon.ocr.model.formats import unwrap
 

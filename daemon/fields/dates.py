@@ -63,11 +63,11 @@ class Dates:
         return [each for each in self.candidates if each.value < too_late]
 
     def to_pay_by(self, issued: Candidate | None) -> list[Candidate]:
-        """The printed dates, and those that "within 14 days" gives."""
+        """The printed dates, and those that "within 14 days" and "on receipt" give."""
         if issued is None:
             return self.candidates
         start = datetime.date.fromisoformat(issued.value)
-        found = [*self.candidates, *self._counted_from(start)]
+        found = [*self.candidates, *self._counted_from(start), *self._at_once(issued.value)]
         return [
             each.measured(
                 {"days_after_issue": _days_between(issued.value, each.value), "is_issue": each.spot == issued.spot}
@@ -83,6 +83,15 @@ class Dates:
                 whole = spot.span(spot.start, unit.end) if unit else spot
                 own = {"is_counted": True, "printed_dates": min(len(self.candidates), _MOST_COUNTED)}
                 yield Candidate(day.isoformat(), whole, surroundings_of(whole) | own)
+
+    def _at_once(self, issued: str) -> Iterator[Candidate]:
+        for at, hits in enumerate(self._sheet.hits):
+            for hit in hits:
+                if hit.cue == "at_once":
+                    spot = Spot(self._sheet, at, hit.start, hit.end)
+                    others = self._sheet.cue_counts["days"] + sum(each.value > issued for each in self.candidates)
+                    own = {"is_counted": True, "is_at_once": True, "other_terms": min(others, _MOST_COUNTED)}
+                    yield Candidate(issued, spot, surroundings_of(spot) | named("own", spot.cues) | own)
 
     def _readings(self, date: PrintedDate) -> dict[str, list[DateOrder | None]]:
         """The year comes first only where the owner's setting or the country has it so."""

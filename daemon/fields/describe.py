@@ -1,24 +1,28 @@
 """A document's fields, from its pages."""
 
+from copy import deepcopy
+
 from scanward.daemon.config.settings import DateOrder
+from scanward.daemon.fields.candidates import Candidate
 from scanward.daemon.fields.choosing import LEAST_TAKEN, choose
 from scanward.daemon.fields.claims import take_wording
 from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.lessons import Precedent
 from scanward.daemon.fields.originals import is_an_original
-from scanward.daemon.fields.own_data import compare_with_own_data, wrong_check_digits
+from scanward.daemon.fields.own_data import compare_payment_with_own_data, compare_with_own_data, wrong_check_digits
 from scanward.daemon.fields.owner import find_addressee
-from scanward.daemon.fields.paying import is_to_be_paid
+from scanward.daemon.fields.paying import take_payment
 from scanward.daemon.fields.ranker import Choice, Ranker, shipped
 from scanward.daemon.fields.rows import words_of
-from scanward.daemon.fields.setting import clear, set_field
+from scanward.daemon.fields.setting import UNSURE, clear, set_field
 from scanward.daemon.fields.source import source_keys
-from scanward.daemon.fields.survey import RANKED, Survey
+from scanward.daemon.fields.survey import RANKED, Survey, agree
 from scanward.daemon.fields.titles import title_of
-from scanward.daemon.model.document import BY_RULE, CREDIT_NOTE, Alternative, Description, Fields
+from scanward.daemon.model.fields import BY_RULE, CREDIT_NOTE, PAYMENT_DETAILS, Description, Fields
+from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.view import PageView
 
-_FIELDS = [field for field in RANKED if field != "recipient"]
+_FIELDS = [field for field in RANKED if field not in ("recipient", *PAYMENT_DETAILS)]
 _WITH_A_TOTAL = ("invoice", "receipt", "reminder", "payslip", "quote", CREDIT_NOTE)
 # A field that its kind need not have is taken only if it is likelier than not.
 _LEAST_UNEXPECTED = 0.5
@@ -46,17 +50,54 @@ def describe(
         _make_credit(fields)
     elif not fields.iban:
         disagreements += wrong_check_digits(survey.sheet)
+    disagreements += _take_payment(fields, choices, pages, survey, ranker)
     _list_doubts(fields, choices, survey, ranker.sure)
+    fields.to_check.sort(key=[*_FIELDS, *PAYMENT_DETAILS].index)
     fields.title = title_of(fields, survey)
     if claims:
         take_wording(fields, claims, survey.sheet.text)
     if addressee := find_addressee(survey.sheet, household.names):
         set_field(fields, "addressee", *addressee, BY_RULE)
-    fields.paid = False if is_to_be_paid(fields, survey.sheet) else None
     fields.keep = is_an_original(survey.sheet, fields.kind)
     fields.source_keys = _source_keys(fields, choices, survey)
     fields.automatic_labels = _labels_earned(survey.sheet.text, household)
+    # A code or an invoice that differs from the total differs from the amount due too, in the same words.
+    return Description(fields, list({each.text: each for each in disagreements}.values()))
+
+
+def describe_payment(pages: list[PageView], order: DateOrder | None, known: Fields) -> Description:
+    """Find only the fields of the payment, for a document whose other fields are `known` and stay as they are."""
+    survey, ranker = Survey(pages, order), shipped()
+    fields = deepcopy(known.without(*PAYMENT_DETAILS))
+    fields.confidence.setdefault("total", UNSURE)
+    total = _printed_total(fields, survey)
+    chosen = {"total": total} if total else {}
+    choices = {}
+    for field in ("amount_due", "payment_means"):
+        candidates = survey.candidates(field, chosen)
+        choices[field] = ranker.rank(field, candidates, [0] * len(candidates))
+    disagreements = _take_payment(fields, choices, pages, survey, ranker)
     return Description(fields, disagreements)
+
+
+def _printed_total(fields: Fields, survey: Survey) -> Candidate | None:
+    """Find the place of a total that is known."""
+    same = [each for each in survey.amounts if fields.total and agree("total", each.value, fields.total)]
+    return next(iter(shipped().by_score("total", same)), None)
+
+
+def _take_payment(
+    fields: Fields, choices: dict[str, list[Choice]], pages: list[PageView], survey: Survey, ranker: Ranker
+) -> list[Finding]:
+    """Set the fields of the payment, and list those to check. Returns where the pages contradict their own data."""
+    take_payment(fields, choices, survey, ranker)
+    disagreements = compare_payment_with_own_data(fields, pages, survey)
+    for field in PAYMENT_DETAILS:
+        if fields.confidence.get(field, 1) < ranker.sure:
+            fields.to_check.append(field)
+        elif field not in fields.to_check:
+            fields.alternatives.pop(field, None)
+    return disagreements
 
 
 def _is_expected(field: str, fields: Fields) -> bool:
@@ -90,7 +131,8 @@ def _make_credit(fields: Fields) -> None:
 def _list_doubts(fields: Fields, choices: dict[str, list[Choice]], survey: Survey, sure: float) -> None:
     if not survey.sheet.rows:
         return
-    if fields.due_date and fields.date and choices["due_date"][0].candidate.measurements.get("is_counted"):
+    is_counted = any(each.candidate.measurements.get("is_counted") for each in choices["due_date"][:1])
+    if fields.due_date and fields.date and is_counted and fields.due_date == choices["due_date"][0].value:
         fields.confidence["due_date"] = min(fields.confidence["due_date"], fields.confidence["date"])
     for field in _FIELDS:
         is_missing = getattr(fields, field) is None and _is_expected(field, fields)
@@ -98,8 +140,8 @@ def _list_doubts(fields: Fields, choices: dict[str, list[Choice]], survey: Surve
             fields.to_check.append(field)
             others = [each.candidate for each in choices[field]]
             others += survey.dates.undecided[:2] if field == "date" else []
-            if listed := [Alternative(each.value, each.spot.citation if each.spot else None) for each in others]:
-                fields.alternatives[field] = listed
+            if others:
+                fields.alternatives[field] = [each.alternative for each in others]
 
 
 def _source_keys(fields: Fields, choices: dict[str, list[Choice]], survey: Survey) -> list[str]:

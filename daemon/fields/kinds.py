@@ -5,7 +5,7 @@ from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.fields.amounts import has_amount
 from scanward.daemon.fields.candidates import Candidate, known_share, named, place_of
 from scanward.daemon.fields.sheet import Sheet, Spot
-from scanward.daemon.model.document import CREDIT_NOTE
+from scanward.daemon.model.fields import CREDIT_NOTE
 from scanward.daemon.model.geometry import height_of
 
 _NAMED_BY_THEIR_CUE = "invoice receipt reminder payslip statement contract policy certificate quote notice"

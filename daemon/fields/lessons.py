@@ -12,6 +12,7 @@ from scanward.daemon.fields.lexicon import key_of
 from scanward.daemon.fields.ranker import Ranker
 from scanward.daemon.fields.sheet import Spot
 from scanward.daemon.fields.survey import RANKED, Survey, agree
+from scanward.daemon.model.fields import PAYMENT_DETAILS
 
 # In log odds: what is added for the place that the owner showed, and taken off for a field that they left empty.
 _SAME_PLACE, _LEFT_EMPTY = 7.0, -4.0
@@ -25,7 +26,9 @@ class Precedent:
 
     def __init__(self, lesson: Lesson, ranker: Ranker, usual: DateOrder | None) -> None:
         # The sender is known by its source's keys, which must not change with the lesson.
-        self._values = {field: value for field, value in lesson.values.items() if field != "sender"}
+        # What was left of one bill, and how that was paid, says nothing of the next.
+        untaught = ("sender", *PAYMENT_DETAILS)
+        self._values = {field: value for field, value in lesson.values.items() if field not in untaught}
         survey = Survey(lesson.pages, usual)
         self._places: dict[str, list[Candidate]] = {}
         chosen: dict[str, Candidate] = {}

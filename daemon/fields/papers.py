@@ -6,7 +6,7 @@ from statistics import median
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.describe import describe
-from scanward.daemon.model.document import Fields
+from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.geometry import bounds, centre, contains, grown, height_of, mapped, union, width_of
 from scanward.daemon.model.page import Box, Line, Point
 from scanward.daemon.model.view import PageView

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from scanward.daemon.model.document import Fields
+from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.view import PageView
 
 MAX_TOKENS = 400
@@ -54,7 +54,8 @@ def question(pages: list[PageView], found: Fields, context: int) -> str:
 
 
 def _options(found: Fields) -> dict[str, list[str]]:
-    return {key: list(dict.fromkeys(each.value for each in values)) for key, values in found.alternatives.items()}
+    asked = {key: values for key, values in found.alternatives.items() if key in _MEANINGS}
+    return {key: list(dict.fromkeys(each.value for each in values)) for key, values in asked.items()}
 
 
 def _inert(text: str) -> str:

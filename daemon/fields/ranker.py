@@ -18,7 +18,7 @@ _LEAST_SHARE = 0.005
 _MOST_CHOICES = 5
 _NEAR_ONE = 0.9999
 # The ranker knows which words are a field, and not whether they are read rightly. These must be, to the digit.
-_EXACT = ("total", "date", "due_date", "reference")
+_EXACT = ("total", "date", "due_date", "reference", "amount_due")
 _MOST_IN_DOUBT = 0.7
 
 

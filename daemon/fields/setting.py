@@ -1,8 +1,10 @@
 """Giving a field its value, with its place and its confidence."""
 
 from scanward.daemon.fields.sheet import Spot
-from scanward.daemon.model.document import BY_RULE, Fields
+from scanward.daemon.model.fields import BY_RULE, Fields
 
+# The confidence of a value that something speaks against. It is below every threshold.
+UNSURE = 0.5
 # Where these stand says little, so they are not cited.
 _UNCITED = ("kind", "currency")
 
@@ -21,3 +23,5 @@ def clear(fields: Fields, *names: str) -> None:
         setattr(fields, field, None)
         fields.evidence.pop(field, None)
         fields.confidence.pop(field, None)
+        fields.alternatives.pop(field, None)
+    fields.to_check = [field for field in fields.to_check if field not in names]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.fields.lexicon import Hit, cues_in, languages_of
 from scanward.daemon.fields.rows import GAP, Row, RowWord, rows_of
-from scanward.daemon.model.document import Citation
+from scanward.daemon.model.fields import Citation
 from scanward.daemon.model.geometry import centre, height_of, overlap_x, rounded, union, width_of
 from scanward.daemon.model.page import Box
 from scanward.daemon.model.view import PageView

@@ -8,7 +8,7 @@ from scanward.daemon.fields.kinds import is_a_heading
 from scanward.daemon.fields.lexicon import languages
 from scanward.daemon.fields.sheet import Sheet, Spot
 from scanward.daemon.fields.survey import Survey
-from scanward.daemon.model.document import Fields
+from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.geometry import height_of
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:/\d\d(?:\d\d)?)?")

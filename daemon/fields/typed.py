@@ -1,8 +1,7 @@
-"""Dates and amounts as people type them."""
+"""Dates as people type them."""
 
 import datetime
 import re
-from decimal import Decimal
 
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.config.settings import DateOrder
@@ -11,7 +10,6 @@ from scanward.daemon.model.errors import UsageError
 
 _YEARS = range(1800, 2200)
 _SHORTEST_MONTH = 3
-_AMOUNT = re.compile(r"([-+]?)\D{0,4}?([-+]?)(\d{1,3}(?:[,.' ]\d{3})+(?=[.,])|\d{1,15})(?:[.,](\d\d?))? ?[^\d.,]{0,4}")
 _EXAMPLES = "a date should look like 2026-03-12, 12.3.2026 or 12 March 2026."
 
 
@@ -62,11 +60,3 @@ def _is_day_first(text: str, *numbers: int, order: DateOrder | None) -> bool:
     if "." in text or order in ("DMY", "MDY"):
         return "." in text or order == "DMY"
     raise UsageError(f"{text} could be in either order. Name the month, or set `date_order` under [describe].")
-
-
-def typed_amount(text: str) -> str:
-    """As 1234.50. A currency's sign or code is passed over."""
-    if not (match := _AMOUNT.fullmatch(text.replace("−", "-"))) or not match[3].isascii():
-        raise UsageError("an amount should look like 1234.50.")
-    whole, sign = re.sub("[^0-9]", "", match[3]), "-" * ("-" in text.replace("−", "-"))
-    return f"{Decimal(f'{sign}{whole}.{match[4] or 0}'):.2f}"

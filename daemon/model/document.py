@@ -10,18 +10,14 @@ from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 from scanward.daemon.basics.names import sender_key
+from scanward.daemon.model.fields import DETAILS, PAYMENT_DETAILS, Fields
 from scanward.daemon.model.findings import SEVERITIES, Code, Finding
-from scanward.daemon.model.page import Box, PageKey
+from scanward.daemon.model.page import PageKey
+from scanward.daemon.model.standing import OF_DEBTS, Standing
 
-FORMAT = 3
+FORMAT = 4
 
-CREDIT_NOTE = "credit note"
-# The confidence of what a rule gives, and the most that a model's may be. Only the owner's word has 1.
-BY_RULE = 0.99
-# The fields that have one value, which the owner may set or confirm.
-DETAILS = ("title", "date", "sender", "kind", "total", "currency", "reference", "due_date", "iban", "addressee")
 CUSTOM = "custom:"
-NOTHING_TO_PAY = ("receipt", CREDIT_NOTE, "payslip", "quote", "order")
 
 State = Literal["queued", "reading", "done", "failed"]
 Paper = Literal["shred", "rescan", "keep", "wait", "none"]
@@ -92,61 +88,6 @@ class Tombstone(NamedTuple):
     came_for: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Citation:
-    """Where a field's value stands."""
-
-    page: int
-    box: Box
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Alternative:
-    """A value that a field may have, and where it stands."""
-
-    value: str
-    place: Citation | None = None
-
-
-@dataclass(slots=True)
-class Fields:
-    """What a document is about, such as its sender and its total. A field `to_check` may have `alternatives`."""
-
-    title: str | None = None
-    date: str | None = None
-    sender: str | None = None
-    kind: str | None = None
-    total: str | None = None
-    currency: str | None = None
-    summary: str | None = None
-    tags: list[str] = field(default_factory=list)
-    evidence: dict[str, Citation] = field(default_factory=dict)
-    reference: str | None = None
-    due_date: str | None = None
-    iban: str | None = None
-    addressee: str | None = None
-    # Whether the paper has a value of its own.
-    keep: bool | None = False
-    # None where there is nothing to pay.
-    paid: bool | None = None
-    confidence: dict[str, float] = field(default_factory=dict)
-    to_check: list[str] = field(default_factory=list)
-    alternatives: dict[str, list[Alternative]] = field(default_factory=dict)
-    # What its source is known by, such as "web:example.org"; see `fields/source.py`.
-    source_keys: list[str] = field(default_factory=list)
-    # The document that a learnt sender is from, and the labels that a rule gave.
-    learnt: dict[str, int] = field(default_factory=dict)
-    automatic_labels: list[str] = field(default_factory=list)
-
-
-class Description(NamedTuple):
-    """The fields that some pages give, and where those pages contradict themselves."""
-
-    fields: Fields
-    disagreements: list[Finding]
-
-
 @dataclass(slots=True)
 class Change:
     """One step of the owner's history: what was done, when, `by` whom, and what it takes to undo it.
@@ -156,6 +97,7 @@ class Change:
     `details` has those of the changed `keys` that the owner had set already,
     `page_lists` the pages of each document that an arrangement touched, and `findings` those that it ended.
     `made` are the pages that it cut out of another.
+    The documents in `together` have a step of the same time, and the steps are undone as one.
     """
 
     kind: Literal["edit", "turn", "photo", "details", "confirmation", "arrangement"]
@@ -175,6 +117,7 @@ class Change:
     findings: list[Finding] = field(default_factory=list)
     made: list[PageKey] = field(default_factory=list)
     comments: list["Comment"] | None = None
+    together: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -234,9 +177,8 @@ class OwnerChanges:
     @property
     def checked(self) -> str | None:
         """When the owner last set or confirmed a field that later documents from its source learn from."""
-        times = (
-            self.time_of_setting(key) for key in self.details if key in DETAILS and key not in ("title", "addressee")
-        )
+        untaught = ("title", "addressee", *PAYMENT_DETAILS)
+        times = (self.time_of_setting(key) for key in self.details if key in DETAILS and key not in untaught)
         return max((time for time in times if time is not None), default=None)
 
     def time_of_setting(self, key: str) -> str | None:
@@ -261,6 +203,7 @@ class Progress:
 
     `claims` are the text model's fields, which are checked against the pages again whenever those change.
     `surveyed` is how many pages it had when all of them were last searched for fields.
+    Fields that an earlier release found have no `has_payment_fields`. Such a bill is old or not as of `due_since`.
     `fault` is an error of Scanward's own, which holds up this document until it is retried.
     """
 
@@ -277,6 +220,8 @@ class Progress:
     surveyed: int = 0
     is_backed_up: bool = False
     fault: str | None = None
+    has_payment_fields: bool = False
+    due_since: str | None = None
 
 
 @dataclass(slots=True)
@@ -332,32 +277,12 @@ class Document:
     progress: Progress = field(default_factory=Progress)
     status: Status = field(default_factory=Status)
     findings: list[Finding] = field(default_factory=list)
+    standing: Standing = field(default_factory=Standing)
 
     @property
     def fields(self) -> Fields:
         """The fields as they count, to read only: what the owner set, and otherwise what was found."""
-        details = self.owner.fields
-        found = self.found
-        if not details:
-            return found
-        changed = {key for key, value in details.items() if value != getattr(found, key)}
-        confidence = {key: value for key, value in found.confidence.items() if key not in details}
-        if "paid" not in details and changed & {"kind", "due_date"}:
-            is_payable = details.get("kind", found.kind) not in NOTHING_TO_PAY and details.get(
-                "due_date", found.due_date
-            )
-            found = replace(
-                found, paid=False if is_payable and ("due_date" in changed or found.paid is False) else None
-            )
-        return replace(
-            found,
-            evidence={key: place for key, place in found.evidence.items() if key not in changed},
-            confidence=confidence
-            | {key: 1.0 for key, value in details.items() if value is not None and key in DETAILS},
-            to_check=[key for key in found.to_check if key not in details],
-            alternatives={key: values for key, values in found.alternatives.items() if key not in details},
-            **details,
-        )
+        return self.found.overruled(self.owner.fields)
 
     @property
     def needs_owner(self) -> bool:
@@ -368,8 +293,7 @@ class Document:
     @property
     def questions(self) -> list[Finding]:
         """The findings that wait for the owner's answer."""
-        open = [each for each in self.findings if each.severity == "question" and not each.is_accepted]
-        return [each for each in open if each.code != "seems_paid" or self.fields.paid is False]
+        return [each for each in self.findings if each.severity == "question" and not each.is_accepted]
 
     @property
     def source_keys(self) -> list[str]:
@@ -426,6 +350,12 @@ class Document:
         texts = {finding.text for finding in findings}
         self.findings = [each for each in self.findings if each.code != code or each.text in texts]
         self.add_findings(findings)
+
+    def take_standing(self, standing: Standing) -> None:
+        """Take on how it stands in its debt, with the findings of that. A question that was dismissed stays so."""
+        self.standing = standing
+        self.findings = [each for each in self.findings if each.code not in OF_DEBTS or each.is_accepted]
+        self.add_findings(standing.findings)
 
     def take_in(self, other: "Document") -> None:
         """Keep the comments, mails and files that came with another document, whose pages this one now has."""

@@ -7,8 +7,9 @@ from scanward.daemon.model.page import Box
 
 Code = Literal[
     "damaged_file", "not_collated", "missing_page", "pdf_problem",
-    "other_account", "duplicate", "several_documents", "unusual_amount", "seems_paid", "statement_missing",
-    "copy_kept", "not_archival", "disagreement", "plain_setting", "reminder",
+    "other_account", "duplicate", "several_documents", "unusual_amount", "seems_paid", "arrears_paid",
+    "statement_missing",
+    "copy_kept", "not_archival", "disagreement", "plain_setting", "reminder", "not_due",
 ]  # fmt: skip
 # A blocker speaks against shredding the paper, a question waits for the owner's answer, and a note does neither.
 Severity = Literal["blocker", "question", "note"]
@@ -24,12 +25,14 @@ SEVERITIES: dict[Code, Severity] = {
     "several_documents": "question",
     "unusual_amount": "question",
     "seems_paid": "question",
+    "arrears_paid": "question",
     "statement_missing": "question",
     "copy_kept": "note",
     "not_archival": "note",
     "disagreement": "note",
     "plain_setting": "note",
     "reminder": "note",
+    "not_due": "note",
 }
 # These are about the file as it came, so they go wherever its pages go.
 OF_ARRIVAL: tuple[Code, ...] = ("damaged_file", "not_collated")

@@ -26,4 +26,4 @@ class Comparing(Stage[int]):
                 if document.findings != before:
                     self.service.commit(document)
                 self.store.queue.mark_compared(job)
-        await oddities.tell_earlier_documents(self.service, document)
+        await oddities.end_wait_for_statement(self.service, document)

@@ -8,13 +8,14 @@ from scanward.daemon.db.queue import FieldsJob
 from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.fields.household import Household, Lesson
 from scanward.daemon.fields.page_numbers import missing_pages
-from scanward.daemon.model.document import DETAILS, Document
+from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.fields import DETAILS
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, telling_pages, written_pages
+from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, payments_in, telling_pages, written_pages
 from scanward.daemon.service import oddities, rules
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.learning import model_for, take_fields
@@ -52,7 +53,7 @@ class FindingFields(Stage[FieldsJob]):
                 oddities.compare(self.service.for_document(document), document)
                 store.queue.mark_fields_found(job)
                 self.service.commit(document, refile=False)
-        await oddities.tell_earlier_documents(self.service, document)
+        await oddities.end_wait_for_statement(self.service, document)
 
     async def _find(self, document: Document) -> None:
         store = self.service.for_document(document).store
@@ -69,6 +70,8 @@ class FindingFields(Stage[FieldsJob]):
             if household is not plain:
                 found, disagreements = await describe(household)
             found.title = found.title or next((mail.subject for mail in document.arrival.mails), None) or None
+            if "statement" in (found.kind, document.fields.kind):
+                found.payments = await payments_in(store, self._pool, document.id)
             take_fields(store, document, found)
             document.set_findings("disagreement", disagreements)
         pages = telling_pages(store, document)

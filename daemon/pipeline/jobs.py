@@ -8,8 +8,10 @@ if TYPE_CHECKING:
     from scanward.daemon.archive.outputs import write_outputs as write_outputs
     from scanward.daemon.fields.claims import claims_in as claims_in
     from scanward.daemon.fields.describe import describe as describe
+    from scanward.daemon.fields.describe import describe_payment as describe_payment
     from scanward.daemon.fields.papers import papers_on as papers_on
     from scanward.daemon.fields.splits import heads_of as heads_of
+    from scanward.daemon.fields.statements import payments_on as payments_on
     from scanward.daemon.fields.values import values_on as values_on
     from scanward.daemon.ocr.layout.first_reading import finish_page as finish_page
     from scanward.daemon.ocr.layout.first_reading import first_look as first_look
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from scanward.daemon.ocr.model.picture import picture as picture
     from scanward.daemon.ocr.model.verdict import conclude as conclude
     from scanward.daemon.ocr.quick.evidence import judge_again as judge_again
+    from scanward.daemon.ocr.quick.evidence import own_data_again as own_data_again
     from scanward.daemon.sources.attached import copy_attached as copy_attached
     from scanward.daemon.sources.preview import cut_out as cut_out
     from scanward.daemon.sources.preview import preview as preview
@@ -44,3 +47,6 @@ else:
     assess_by_pixels = Job("ocr.model.judge", "assess_by_pixels")
     picture = Job("ocr.model.picture", "picture")
     conclude = Job("ocr.model.verdict", "conclude")
+    describe_payment = Job("fields.describe", "describe_payment")
+    payments_on = Job("fields.statements", "payments_on")
+    own_data_again = Job("ocr.quick.evidence", "own_data_again")

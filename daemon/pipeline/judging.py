@@ -24,8 +24,7 @@ class Judging(Stage[PageJob]):
 
     def claim(self) -> PageJob | None:
         queue = self.store.queue
-        is_busy = queue.paused or queue.next_page("quick") or queue.next_page("layout")
-        return None if is_busy else queue.next_to_judge()
+        return queue.next_to_judge() if queue.is_idle() else None
 
     def document_of(self, job: PageJob) -> int:
         return job.document

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 from scanward.daemon.db.store import Store
 from scanward.daemon.model.document import Document
+from scanward.daemon.model.fields import Payment
 from scanward.daemon.model.view import PageView
+from scanward.daemon.pipeline import jobs
+from scanward.daemon.workers.pool import Pool
 
 # No more pages than about this many are in memory together.
 PAGES_AT_ONCE = 20
@@ -25,3 +28,12 @@ def telling_pages(store: Store, document: Document, also: Iterable[int] = ()) ->
         wanted = {*numbers[:_FIRST_PAGES], numbers[-1], *cited, *edited, *also}
         numbers = [number for number in numbers if number in wanted]
     return [store.pages.view(document.id, number) for number in numbers]
+
+
+async def payments_in(store: Store, pool: Pool, id: int) -> list[Payment]:
+    """List the payments on all pages of a statement, a stretch of pages at a time."""
+    numbers, payments = written_pages(store, id), []
+    for at in range(0, len(numbers), PAGES_AT_ONCE):
+        pages = [store.pages.view(id, number) for number in numbers[at : at + PAGES_AT_ONCE]]
+        payments += await pool.run(jobs.payments_on, pages)
+    return payments

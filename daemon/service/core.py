@@ -129,8 +129,9 @@ class Service:
 
         Without `refile`, its files are written again only if that is all that it still waits for.
         """
-        self.store.save_as_planned(document, self.setup, refile=refile, is_filed=is_filed)
-        self.events.changed(document.id)
+        of_its_debt = self.store.commit(document, self.setup, refile=refile, is_filed=is_filed)
+        for id in {document.id, *of_its_debt}:
+            self.events.changed(id)
 
     def commit_edit(self, document: Document) -> None:
         """Commit a change of the user's. Its time is later than the last one's, whatever the clock says."""

@@ -10,14 +10,16 @@ from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.store import Store
-from scanward.daemon.fields.typed import typed_amount, typed_day
-from scanward.daemon.model.document import CUSTOM, DETAILS, Change, Document
+from scanward.daemon.fields.typed import typed_day
+from scanward.daemon.model.amount import Amount, cents_of
+from scanward.daemon.model.document import CUSTOM, Change, Document
 from scanward.daemon.model.errors import BadValue, NotFound, UsageError
+from scanward.daemon.model.fields import DETAILS, PAYMENT_DETAILS, PAYMENT_MEANS
+from scanward.daemon.model.sources import is_same_source
 from scanward.daemon.service import oddities
 from scanward.daemon.service.core import Service, let_name_follow
 from scanward.daemon.service.learning import unique
 from scanward.daemon.service.owners import follow_new_owner
-from scanward.daemon.service.sources import is_same_source
 
 # Each is a text or None, but `labels` is a list, `custom` has texts by name, and `keep` and `paid` are yes, no or None.
 Details = dict[str, Any]
@@ -37,17 +39,21 @@ async def set_details(
     values |= _own_fields(service, given.get("custom") or {})
     if values.get("owner") not in (None, *(each.name for each in service.store.settings.accounts.all().values())):
         raise BadValue("owner", f"there is no user {values['owner']}.")
-    if list(values) == ["paid"] and not (add or remove):
-        ids = _with_those_tied(service, ids)
-    async with service.editing_all(ids) as documents:
-        steps = [len(document.owner.history) for document in documents]
+    debts = [marked_with(service, id, is_paid=bool(values["paid"])) for id in ids] if "paid" in values else []
+    async with service.editing_all([*ids, *(id for debt in debts for id in debt)]) as documents:
+        steps = {document.id: len(document.owner.history) for document in documents}
+        named = set(ids)
         for document in documents:
-            if add or remove:
+            if document.id not in named:
+                set_as_owner(service, document, {"paid": values["paid"]})
+            elif add or remove:
                 labels = values.get("labels", document.owner.labels)
                 set_as_owner(service, document, values | {"labels": _relabelled(labels, add, remove)})
             else:
                 set_as_owner(service, document, values)
-    changed = [each.id for each, count in zip(documents, steps, strict=True) if len(each.owner.history) > count]
+        stepped = {each.id: each for each in documents if len(each.owner.history) > steps[each.id]}
+        _tie_steps(stepped, debts)
+    changed = list(stepped)
     for id in changed if "owner" in values else ():
         await follow_new_owner(service, id)
     return changed
@@ -68,12 +74,20 @@ def _own_fields(service: Service, given: dict[str, Any]) -> Details:
     return values
 
 
-def _with_those_tied(service: Service, ids: list[int]) -> list[int]:
-    """A bill, its reminders and its duplicates are paid together."""
-    found = list(ids)
-    for id in found:
-        found += [each for each in service.store.documents.tied_to(service.document(id).id) if each not in found]
-    return found
+def marked_with(service: Service, id: int, *, is_paid: bool) -> list[int]:
+    """List a bill with its reminders and its copies, which are paid together."""
+    store = service.store
+    return store.debts.ledger_around(service.document(id).id, store.documents.exists).marked_with(id, is_paid=is_paid)
+
+
+def _tie_steps(changed: dict[int, Document], debts: list[list[int]]) -> None:
+    """Make one step of the marks that the papers of a debt have just got."""
+    time = max((each.owner.history[-1].time for each in changed.values()), default="")
+    for debt in debts:
+        together = [id for id in debt if id in changed]
+        for id in together:
+            step = changed[id].owner.history[-1]
+            step.time, step.together = time, together
 
 
 def _relabelled(labels: list[str], add: Sequence[str], remove: Sequence[str]) -> Any:
@@ -103,9 +117,19 @@ async def confirm(service: Service, id: int, keys: Sequence[str] | None = None) 
     async with service.editing(id) as document:
         if document.status.state != "done":
             raise UsageError(f"document {id} has not been read yet, so there is nothing to confirm.")
-        wanted = DETAILS if keys is None else keys
+        wanted = _to_confirm(document) if keys is None else keys
         if values := {key: _detail_of(document, key) for key in wanted if key not in document.owner.details}:
             _record(service, document, values, Change("confirmation"))
+
+
+def _to_confirm(document: Document) -> list[str]:
+    """List what confirming all covers. An amount due that is just the total goes on following the total."""
+    fields = document.fields
+    follows_total = "amount_due" not in fields.alternatives and cents_of(fields.amount_due) == cents_of(fields.total)
+    of_payment = [key for key in PAYMENT_DETAILS if key in fields.to_check or getattr(fields, key)]
+    if follows_total and "amount_due" in of_payment:
+        of_payment.remove("amount_due")
+    return [*(key for key in DETAILS if key not in PAYMENT_DETAILS), *of_payment]
 
 
 async def look_again(service: Service, id: int) -> None:
@@ -169,7 +193,7 @@ async def keep_blanks(service: Service, id: int) -> None:
 
 
 def _detail_of(document: Document, key: str) -> Any:
-    if key in ("keep", "owner") or key.startswith(CUSTOM):
+    if key in ("keep", "owner", "paid") or key.startswith(CUSTOM):
         return document.owner.details.get(key)
     return document.owner.labels if key == "labels" else getattr(document.fields, key)
 
@@ -220,6 +244,16 @@ def _within_limit(key: str, typed: str) -> str:
     return text
 
 
+def _amount(text: str) -> str:
+    return Amount.typed(text).decimal
+
+
+def _payment_means(text: str) -> str:
+    if text.lower() not in PAYMENT_MEANS:
+        raise UsageError(f"the means of payment should be one of: {', '.join(PAYMENT_MEANS)}.")
+    return text.lower()
+
+
 def _currency(text: str) -> str:
     if not re.fullmatch("[A-Za-z]{3}", text):
         raise UsageError("a currency is three letters, such as EUR.")
@@ -232,4 +266,12 @@ def _iban(text: str) -> str:
     return compact(text)
 
 
-_CHECKS = {"total": typed_amount, "currency": _currency, "iban": _iban, "kind": str.lower, "owner": str.lower}
+_CHECKS = {
+    "total": _amount,
+    "amount_due": _amount,
+    "payment_means": _payment_means,
+    "currency": _currency,
+    "iban": _iban,
+    "kind": str.lower,
+    "owner": str.lower,
+}

@@ -1,117 +1,119 @@
 """What is to be paid or thought of, and when."""
 
-import re
+from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 from urllib.parse import quote
 
-from scanward.daemon.basics.text import letters_only, one_line
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.export.calendar import Appointment, calendar_of
 from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.amount import Amount, sums_by_currency
 from scanward.daemon.model.document import Document
-from scanward.daemon.model.errors import UsageError
-from scanward.daemon.model.findings import Finding
 from scanward.daemon.service.core import Service
 
-_UNPAID = Filter(flags=("unpaid",))
-_MOST_LISTED = 500
-_SHORTEST_REFERENCE = 4
-# The limits of the EPC's guideline 069-12.
-_NAME_CHARACTERS, _TEXT_CHARACTERS, _LARGEST_AMOUNT = 70, 140, 999_999_999.99
+# What is further off than this is listed, but is not due yet.
+DAYS_UNTIL_LATER = 90
+_DECIDING_FIELDS = {"amount_due", "due_date", "payment_means"}
 
 
-def agenda(service: Service, today: date | None = None) -> Json:
-    """The unpaid bills with their `sums`, and the owner's own dates that remind, as `entries` from the earliest."""
-    store, unpaid = service.store, service.store.documents.select(_UNPAID, sort="due")
-    entries = [_entry(each, each.fields.due_date, None) for each in unpaid.documents(_MOST_LISTED)]
+@dataclass(frozen=True)
+class Entry:
+    """An unpaid bill, or else a `field` of a document that has a day: one of the owner's own, or an instalment."""
+
+    document: int
+    version: int
+    title: str
+    day: str
+    field: str | None
+    amount_due: str | None
+    currency: str | None
+    has_due_date: bool
+    unsure: bool
+
+    @classmethod
+    def of_bill(cls, bill: Document) -> "Entry":
+        """Make the entry of a bill that is due."""
+        due, fields = bill.standing.due, bill.fields
+        assert due
+        is_unsure = due.is_disputed or fields.amount_due is None or bool(_DECIDING_FIELDS & {*fields.to_check})
+        return cls(
+            *(bill.id, bill.version, bill.heading, due.day),
+            field=None,
+            amount_due=due.amount,
+            currency=fields.currency,
+            has_due_date=due.has_due_date,
+            unsure=is_unsure or bool(bill.questions),
+        )
+
+    @classmethod
+    def of_date(cls, document: Document, field: str, day: str, amount: str | None = None) -> "Entry":
+        """Make an entry that only reminds, and goes when its day has passed."""
+        return cls(
+            *(document.id, document.version, document.heading, day),
+            field=field,
+            amount_due=amount,
+            currency=document.fields.currency,
+            has_due_date=True,
+            unsure=False,
+        )
+
+    @property
+    def amount(self) -> Amount | None:
+        return Amount.of(self.amount_due, self.currency)
+
+    @property
+    def summary(self) -> str:
+        """What it is about, on one line."""
+        what = self.field or "Pay"
+        if self.amount:
+            what += f", {self.amount}" if self.field else f" {self.amount}"
+        return f"{what}: {self.title}{' (to check)' if self.unsure else ''}"
+
+
+def entries(service: Service, today: date) -> list[Entry]:
+    """List all unpaid bills, later instalments and the owner's own dates that remind, from the earliest."""
+    store, since = service.store, today.isoformat()
+    unpaid = store.documents.select(Filter(flags=("unpaid",)), sort="due").documents()
+    found = [Entry.of_bill(bill) for bill in unpaid]
+    for id in store.documents.with_instalments(since):
+        found += _later_instalments(service.document(id), since)
     names = [each.name for each in store.settings.fields.all().values() if each.reminds]
-    dates = store.documents.own_dates(names, (today or date.today()).isoformat())[:_MOST_LISTED]
-    entries += [_entry(service.document(id), day, name) for id, name, day in dates]
-    return {"entries": sorted(entries, key=lambda each: each["day"]), "sums": unpaid.sums().by_currency}
+    for id, name, day in store.documents.own_dates(names, since):
+        found.append(Entry.of_date(service.document(id), name, day))
+    return sorted(found, key=lambda entry: entry.day)
 
 
-def _entry(document: Document, day: str | None, field: str | None) -> Json:
-    fields = document.fields
-    entry = {
-        "document": document.id,
-        "version": document.version,
-        "title": document.heading,
-        "day": day,
-        "field": field,
+def _later_instalments(bill: Document, since: str) -> list[Entry]:
+    instalments = bill.fields.instalments
+    return [
+        Entry.of_date(bill, f"Instalment {number} of {len(instalments)}", each.day, each.amount)
+        for number, each in enumerate(instalments, 1)
+        if number > 1 and each.day >= since
+    ]
+
+
+def agenda(service: Service) -> Json:
+    """Give the `entries`, and the `sums` of the bills among them that are not for `later`."""
+    today = date.today()
+    last_day = (today + timedelta(DAYS_UNTIL_LATER)).isoformat()
+    found = entries(service, today)
+    amounts = [each.amount for each in found if each.field is None and each.day <= last_day]
+    return {
+        # `total` is what release 0.3 called an entry's amount.
+        "entries": [asdict(each) | {"total": each.amount_due, "later": each.day > last_day} for each in found],
+        "sums": sums_by_currency(amount for amount in amounts if amount),
     }
-    is_unsure = not field and bool({"total", "due_date"} & {*fields.to_check} or document.questions)
-    return entry | {"total": None if field else fields.total, "currency": fields.currency, "unsure": is_unsure}
 
 
-def line_of(entry: Json) -> str:
-    """An entry on one line."""
-    return f"{entry['day']} {summary_of(entry)}"
-
-
-def summary_of(entry: Json) -> str:
-    """What an entry is about."""
-    what = entry["field"] or " ".join(filter(None, ("Pay", entry["total"], entry["total"] and entry["currency"])))
-    return f"{what}: {entry['title']}{' (to check)' if entry['unsure'] else ''}"
-
-
-def coming(service: Service, today: date, days: int) -> list[Json]:
-    """What is due within some days."""
-    last = (today + timedelta(days)).isoformat()
-    return [each for each in agenda(service, today)["entries"] if today.isoformat() <= each["day"] <= last]
+def coming(service: Service, today: date, days: int) -> list[Entry]:
+    """List what is due within some days, or is overdue."""
+    last_day = (today + timedelta(days)).isoformat()
+    return [each for each in entries(service, today) if each.day <= last_day]
 
 
 def calendar(service: Service) -> bytes:
-    """The agenda as an iCalendar file."""
+    """Give the entries as an iCalendar file."""
     return calendar_of(
-        Appointment(
-            f"{each['document']}-{quote(each['field'] or 'due')}", date.fromisoformat(each["day"]), summary_of(each)
-        )
-        for each in agenda(service)["entries"]
+        Appointment(f"{each.document}-{quote(each.field or 'due')}", date.fromisoformat(each.day), each.summary)
+        for each in entries(service, date.today())
     )
-
-
-def why_no_code(document: Document) -> str | None:
-    """Why a document must not have a payment code, or None if it may."""
-    fields = document.fields
-    has_amount = fields.currency == "EUR" and 0 < float(fields.total or 0) <= _LARGEST_AMOUNT
-    if not (fields.iban and fields.sender and has_amount):
-        return "a payment code needs a sender, an IBAN and a total in euros."
-    if fields.paid is not False or document.owner.deleted:
-        return "it is not to be paid."
-    keys = ("sender", "iban", "total", "currency", *["reference"] * bool(fields.reference))
-    if unsure := [key for key in keys if key in fields.to_check or key not in fields.confidence]:
-        return f"confirm its {' and '.join(unsure)} first, to get a payment code."
-    return "answer the question about it first, to get a payment code." if document.questions else None
-
-
-def payment_code(service: Service, id: int) -> str:
-    """The text of a bill's EPC code. Raises `UsageError` with the reason if it must not have one."""
-    document = service.document(id)
-    if reason := why_no_code(document):
-        raise UsageError(reason)
-    fields = document.fields
-    name, text = one_line(fields.sender or "")[:_NAME_CHARACTERS], one_line(fields.reference or "")[:_TEXT_CHARACTERS]
-    return "\n".join(
-        ["BCD", "002", "1", "SCT", "", name, fields.iban or "", f"EUR{fields.total}", "", "", text]
-    ).rstrip()
-
-
-async def notice_payments(service: Service, statement: Document) -> None:
-    """Offer to mark each bill as paid whose amount and reference stand together on a statement."""
-    unpaid = service.store.documents.select(_UNPAID).documents(_MOST_LISTED)
-    bills = [each for each in unpaid if each.id != statement.id and statement.owner.user in (None, each.owner.user)]
-    for page in service.store.pages.views(statement.id) if bills else ():
-        rows = [
-            " ".join(row) for block in page.blocks for row in block.rows or [[line] for line in block.text.splitlines()]
-        ]
-        for bill in (bill for bill in bills if any(_pays(row, bill) for row in rows)):
-            async with service.changing(bill.id) as document:
-                text = f"The statement in document {statement.id} shows its amount and reference. Is it paid?"
-                document.set_findings("seems_paid", [Finding("seems_paid", text, other=statement.id)])
-
-
-def _pays(row: str, bill: Document) -> bool:
-    reference, total = letters_only(bill.fields.reference or ""), (bill.fields.total or "").replace(".", "")
-    amounts = {re.sub(r"\D", "", each) for each in re.findall(r"\d[\d.,']*[.,]\d\d\b", row)}
-    is_named = re.search(r"(?<!\d)" + r"\W*".join(map(re.escape, reference)) + r"(?!\d)", row, re.IGNORECASE)
-    return len(reference) >= _SHORTEST_REFERENCE and total in amounts and bool(is_named)

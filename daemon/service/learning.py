@@ -1,14 +1,12 @@
 """What a document takes from earlier ones of its source, and the labels that rules give it."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
 
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.db.store import Store
-from scanward.daemon.model.document import BY_RULE, Document, Fields
-from scanward.daemon.service.sources import is_same_source
-
-_DAYS_UNTIL_HISTORY = 60
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.fields import BY_RULE, Fields
+from scanward.daemon.model.sources import is_same_source
 
 
 def model_for(store: Store, document: Document, found: Fields) -> Document | None:
@@ -34,15 +32,11 @@ def take_fields(store: Store, document: Document, found: Fields) -> None:
         own = [label for label in document.owner.labels if label not in document.found.automatic_labels]
         found.automatic_labels = [label for label in unique(own + found.automatic_labels) if label not in own]
         document.owner.labels = own + found.automatic_labels
-    if document.found.paid is None and _is_history(document, found):
-        found.paid = None
+    if document.status.state != "done":
+        document.progress.has_payment_fields = True
+    # A document of an earlier release goes by this until its pages' own data has been read again.
+    found.paid = document.found.paid
     document.found = found
-
-
-def _is_history(document: Document, found: Fields) -> bool:
-    """An import, or an old bill from a box of them, was dealt with long ago."""
-    long_ago = (date.today() - timedelta(days=_DAYS_UNTIL_HISTORY)).isoformat()
-    return document.arrival.is_imported or (found.due_date or found.date or long_ago) < long_ago
 
 
 def unique(labels: list[str]) -> list[str]:

@@ -3,19 +3,10 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from scanward.daemon.model.document import now
 from scanward.daemon.model.errors import UsageError
-from scanward.daemon.service import questions
+from scanward.daemon.service import questions, trash
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.undo import undo
-
-
-async def _set_deleted(service: Service, ids: list[int], *, is_deleted: bool) -> list[int]:
-    changed = [id for id in ids if bool(service.document(id).owner.deleted) != is_deleted]
-    async with service.editing_all(changed, in_trash_too=True) as documents:
-        for document in documents:
-            document.owner.deleted, document.owner.absorbed_by = now() if is_deleted else None, None
-    return changed
 
 
 async def _set_new(service: Service, ids: list[int], *, is_new: bool) -> list[int]:
@@ -30,14 +21,16 @@ async def _set_new(service: Service, ids: list[int], *, is_new: bool) -> list[in
 async def _undo_each(service: Service, ids: list[int]) -> list[int]:
     if not all(service.document(id).owner.last_change for id in ids):
         raise UsageError("one of these has nothing to undo.")
+    undone: set[int] = set()
     for id in ids:
-        await undo(service, id)
+        if id not in undone:
+            undone.update((await undo(service, id)).together)
     return ids
 
 
 ACTIONS: dict[str, Callable[[Service, list[int]], Awaitable[list[int]]]] = {
-    "delete": partial(_set_deleted, is_deleted=True),
-    "undelete": partial(_set_deleted, is_deleted=False),
+    "delete": partial(trash.set_deleted, is_deleted=True),
+    "undelete": partial(trash.set_deleted, is_deleted=False),
     "seen": partial(_set_new, is_new=False),
     "unseen": partial(_set_new, is_new=True),
     "undo": _undo_each,

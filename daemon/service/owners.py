@@ -15,22 +15,19 @@ async def follow_new_owner(asking: Service, id: int) -> None:
         await follow_new_owner(service, absorbed)
     for other in _may_tell_of(service, service.document(id)):
         if other == id or _tells_of(service.document(other), id):
-            await _find_anew(service, other, id)
+            await _find_anew(service, other)
 
 
 def _may_tell_of(service: Service, document: Document) -> set[int]:
     documents, sender = service.store.documents, document.fields.sender
     same_name = documents.select(Filter.of(sender_is=sender)).ids() if sender else []
-    unpaid = documents.select(Filter(flags=("unpaid",))).ids()
-    return {document.id, *service.store.names.with_keys(document.source_keys), *same_name, *unpaid}
+    return {document.id, *service.store.names.with_keys(document.source_keys), *same_name}
 
 
 def _tells_of(document: Document, id: int) -> bool:
     return id in [*document.found.learnt.values(), *(each.other for each in document.findings)]
 
 
-async def _find_anew(service: Service, id: int, moved: int) -> None:
-    async with service.changing(id) as document:
-        offers = document.findings_with("seems_paid")
-        document.set_findings("seems_paid", [each for each in offers if moved not in (id, each.other)])
+async def _find_anew(service: Service, id: int) -> None:
+    async with service.changing(id):
         service.store.queue.request_fields(id)

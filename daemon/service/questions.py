@@ -2,17 +2,18 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from difflib import get_close_matches
 from statistics import mode
 
 from scanward.daemon.basics.text import capitalized
-from scanward.daemon.db.documents import Selection
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.matching import Match
 from scanward.daemon.db.names import KEYS
 from scanward.daemon.db.search import Results
+from scanward.daemon.db.selection import Selection
 from scanward.daemon.export.public_json import Json, document_data
+from scanward.daemon.model.amount import Amount
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import Unavailable, UsageError
 from scanward.daemon.service.core import Service
@@ -65,8 +66,9 @@ async def documents(service: Service, listing: Listing, match: Match | None = No
     chosen = _selection(service, listing, match)
     found = chosen.documents(_limit(listing, _DEFAULT_DOCUMENTS), listing.offset)
     count, sums = chosen.count(), chosen.sums()
+    counted = chosen.counted([each.id for each in found])
     return {
-        "documents": await as_they_stand(service, found),
+        "documents": [_with_counted(each, counted) for each in await as_they_stand(service, found)],
         "count": count,
         "new": new_among(service, [each.id for each in found]),
         "sums": sums.by_currency,
@@ -75,17 +77,30 @@ async def documents(service: Service, listing: Listing, match: Match | None = No
     }
 
 
-def every_id(service: Service, listing: Listing) -> list[int]:
-    """The ids of all that a listing asks for. A query that is not understood is refused."""
+def _with_counted(document: Json, counted: dict[int, Amount]) -> Json:
+    """Add what a document adds to the sums of its list."""
+    amount = counted.get(document["id"])
+    return document | {"counted": amount.decimal if amount else None}
+
+
+def _understood(service: Service, listing: Listing) -> Selection:
     match = match_of(service, listing)
     if match.query.is_unusable:
         raise UsageError(str(match.query.mistake))
-    return _selection(service, listing, match).ids(_limit(listing, -1), listing.offset)
+    return _selection(service, listing, match)
+
+
+def every_id(service: Service, listing: Listing) -> list[int]:
+    """The ids of all that a listing asks for. A query that is not understood is refused."""
+    return _understood(service, listing).ids(_limit(listing, -1), listing.offset)
 
 
 def every_listed(service: Service, listing: Listing) -> Iterator[Json]:
     """All that a listing asks for, one at a time."""
-    return (document_data(service.document(id)) for id in every_id(service, listing))
+    chosen = _understood(service, listing)
+    ids = chosen.ids(_limit(listing, -1), listing.offset)
+    counted = chosen.counted(ids)
+    return (_with_counted(document_data(service.document(id)), counted) for id in ids)
 
 
 def search(service: Service, listing: Listing, match: Match | None = None, *, counts: bool = True) -> Json:
@@ -124,21 +139,20 @@ async def similar(service: Service, id: int) -> list[Json]:
     return await as_they_stand(service, map(service.document, ids))
 
 
-def amounts(service: Service, sender: str) -> Json:
-    """A sender's latest totals in its usual `currency`, oldest first, without reminders and duplicates."""
-    found = service.store.documents.select(Filter.of(sender_is=sender), sort="date").documents(_AMOUNTS_SHOWN)
-    bills = [each for each in found if each.fields.total and each.fields.date and not _is_a_repeat(each)]
-    currency = mode([each.fields.currency for each in bills] or [None])
+def amounts(service: Service, listing: Listing) -> Json:
+    """Give what the latest documents of a listing add to its sum in their usual `currency`, oldest first."""
+    chosen = _understood(service, replace(listing, sort="date"))
+    ids = chosen.ids()
+    counted = chosen.counted(ids)
+    latest = [service.document(id) for id in [id for id in ids if id in counted][:_AMOUNTS_SHOWN]]
+    dated = [each for each in reversed(latest) if each.fields.date]
+    currency = mode([each.fields.currency for each in reversed(dated)] or [None])
     points = [
-        {"document": each.id, "date": each.fields.date, "total": each.fields.total}
-        for each in reversed(bills)
+        {"document": each.id, "date": each.fields.date, "total": counted[each.id].decimal}
+        for each in dated
         if each.fields.currency == currency
     ]
     return {"currency": currency, "amounts": points}
-
-
-def _is_a_repeat(document: Document) -> bool:
-    return document.fields.kind == "reminder" or any(each.code == "duplicate" for each in document.questions)
 
 
 def names(service: Service) -> Json:

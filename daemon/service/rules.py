@@ -4,8 +4,9 @@ from dataclasses import asdict, replace
 
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.model.document import BY_RULE, Document, now
+from scanward.daemon.model.document import Document, now
 from scanward.daemon.model.errors import NotFound, UsageError
+from scanward.daemon.model.fields import BY_RULE
 from scanward.daemon.model.settings import Rule
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.details import checked, set_details

@@ -7,10 +7,10 @@ from scanward.daemon.model.errors import UsageError
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.heads import Head
 from scanward.daemon.model.page import Page, PageKey, Source
+from scanward.daemon.model.sources import is_same_source
 from scanward.daemon.service.arranging import arranging, record
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.page_lists import PageLists
-from scanward.daemon.service.sources import is_same_source
 
 
 async def split_at_separators(service: Service, id: int) -> None:

@@ -9,18 +9,38 @@ from scanward.daemon.db.database import remove_copies_before
 from scanward.daemon.db.store import Store
 from scanward.daemon.model.document import Document, Tombstone, now
 from scanward.daemon.service.core import Service
+from scanward.daemon.service.details import marked_with, set_as_owner
 
 
 async def delete(service: Service, id: int) -> None:
     """Move a document to the trash."""
-    async with service.editing(id, in_trash_too=True) as document:
-        document.owner.deleted = document.owner.deleted or now()
+    await set_deleted(service, [id], is_deleted=True)
 
 
 async def undelete(service: Service, id: int) -> None:
     """Take a document out of the trash. Its unfinished work goes on."""
-    async with service.editing(id, in_trash_too=True) as document:
-        document.owner.deleted = document.owner.absorbed_by = None
+    await set_deleted(service, [id], is_deleted=False)
+
+
+async def set_deleted(service: Service, ids: list[int], *, is_deleted: bool) -> list[int]:
+    """Move documents into the trash or out of it. Returns the ids of those that moved."""
+    changed = [id for id in ids if bool(service.document(id).owner.deleted) != is_deleted]
+    heirs = _paid_by_marks_of(service, changed) if is_deleted else []
+    async with service.editing_all([*heirs, *changed], in_trash_too=True) as documents:
+        for document in documents[: len(heirs)]:
+            set_as_owner(service, document, {"paid": True})
+        for document in documents[len(heirs) :]:
+            document.owner.deleted = now() if is_deleted else None
+            document.owner.absorbed_by = None
+    return changed
+
+
+def _paid_by_marks_of(service: Service, ids: list[int]) -> list[int]:
+    """List the other papers that count as paid by a mark on one of these. They must not fall due when that goes."""
+    marked = [id for id in ids if service.document(id).owner.details.get("paid")]
+    others = {other for id in marked for other in marked_with(service, id, is_paid=True)} - set(ids)
+    papers = map(service.document, sorted(others))
+    return [each.id for each in papers if each.standing.is_paid and not each.owner.details.get("paid")]
 
 
 async def empty(service: Service, days: int) -> None:

@@ -17,8 +17,13 @@ async def undo(service: Service, id: int) -> Change:
     if change.kind == "arrangement":
         await _undo_arrangement(service, id, change)
         return change
-    async with service.editing(id) as document:
+    together = [each for each in change.together if _has_step(service, each, change)]
+    async with service.editing_all([id, *together], in_trash_too=True) as (document, *others):
         _take_off(document, change)
+        for other in others:
+            (step,) = [each for each in other.owner.history if each.time == change.time]
+            other.owner.history.remove(step)
+            restore_details(service.store, other, step)
         if change.page is None:
             restore_details(service.store, document, change)
             if document.found.confidence:
@@ -28,6 +33,11 @@ async def undo(service: Service, id: int) -> Change:
     if "owner" in change.keys:
         await follow_new_owner(service, id)
     return change
+
+
+def _has_step(service: Service, id: int, change: Change) -> bool:
+    documents = service.store.documents
+    return documents.exists(id) and any(each.time == change.time for each in documents.get(id).owner.history)
 
 
 def _undo_on_page(service: Service, document: Document, page: Page, change: Change) -> None:

@@ -5,8 +5,10 @@ from html import escape
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from scanward.daemon.basics.names import sender_key
 from scanward.daemon.basics.text import one_line
-from scanward.daemon.model.document import CREDIT_NOTE
+from scanward.daemon.model.amount import Amount
+from scanward.daemon.model.fields import CARD, CREDIT_NOTE, DIRECT_DEBIT, SELF_BILLED, TRANSFER
 from scanward.daemon.sources.markup import lines_as_html, table_as_html
 
 # Each value's paths, of which the first that is there counts. One that starts with a slash starts at the root.
@@ -18,11 +20,35 @@ _FIELDS = {
     "total": "GrandTotalAmount TaxInclusiveAmount PayableAmount",
     "currency": "InvoiceCurrencyCode DocumentCurrencyCode",
     "iban": "PayeePartyCreditorFinancialAccount/IBANID PayeeFinancialAccount/ID",
+    "amount_due": "DuePayableAmount PayableAmount",
+    "payment_reference": "PaymentReference PaymentID",
+    "payee": "PayeeTradeParty/Name PayeeParty/PartyName/Name",
 }
 _TYPE_CODE = "ExchangedDocument/TypeCode HeaderExchangedDocument/TypeCode /InvoiceTypeCode /CreditNoteTypeCode"
 # The codes of UNTDID 1001 that EN 16931 counts as credit notes.
 _CREDIT_CODES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "532"}
-_LABELS = {"reference": "Invoice number", "date": "Invoice date", "due_date": "Due date", "iban": "IBAN"}
+# With these, the buyer has written the invoice, and it is the buyer who pays.
+_SELF_BILLED_CODES = {"389", "261", "527"}
+_MEANS_CODE = "SpecifiedTradeSettlementPaymentMeans/TypeCode PaymentMeansCode"
+# By the codes of UNTDID 4461. Any other, such as cash, says nothing of who has to act.
+_MEANS = {
+    **dict.fromkeys(("30", "31", "42", "58"), TRANSFER),
+    **dict.fromkeys(("49", "59"), DIRECT_DEBIT),
+    **dict.fromkeys(("48", "54", "55"), CARD),
+}
+_MEANS_IN_WORDS = {
+    DIRECT_DEBIT: "Collected by direct debit",
+    CARD: "Paid by card",
+    SELF_BILLED: "Self-billed by the buyer",
+}
+_LABELS = {
+    "reference": "Invoice number",
+    "date": "Invoice date",
+    "due_date": "Due date",
+    "payee": "Payee",
+    "iban": "IBAN",
+    "payment_reference": "Payment reference",
+}
 _PARTIES = "SellerTradeParty AccountingSupplierParty", "BuyerTradeParty AccountingCustomerParty"
 _ADDRESS = (
     "/Name RegistrationName PartyName/Name",
@@ -46,10 +72,11 @@ _SUMS = {
     "VAT": "TaxTotalAmount /TaxTotal/TaxAmount",
     "Total": _FIELDS["total"],
     "Prepaid": "TotalPrepaidAmount PrepaidAmount",
-    "Amount due": "DuePayableAmount PayableAmount",
+    "Rounding": "RoundingAmount PayableRoundingAmount",
+    "Amount due": _FIELDS["amount_due"],
 }
-_NOTES = "IncludedNote/Content", "Note", "SpecifiedTradePaymentTerms/Description", "PaymentReference", "PaymentID"
-_DIRECT_DEBIT = "DirectDebitMandateID PaymentMandate/ID"
+_NOTES = "IncludedNote/Content", "Note", "SpecifiedTradePaymentTerms/Description"
+_MANDATE = "DirectDebitMandateID PaymentMandate/ID"
 
 
 def invoice_values(xml: bytes) -> dict[str, str]:
@@ -68,7 +95,20 @@ def _values(root: Element) -> dict[str, str]:
         values["kind"] = CREDIT_NOTE
     elif values["total"]:
         values["kind"] = "invoice"
+    values["payment_means"] = _means(root)
+    if sender_key(values["payee"]) == sender_key(values["sender"]):
+        del values["payee"]
     return {key: value for key, value in values.items() if value}
+
+
+def _means(root: Element) -> str:
+    """Tell how an invoice is paid. If a transfer is among several ways, the buyer may have to act."""
+    if _text(root, _TYPE_CODE) in _SELF_BILLED_CODES:
+        return SELF_BILLED
+    stated = [_MEANS.get(one_line(code.text or ""), "") for code in _found(root, _MEANS_CODE)]
+    if TRANSFER in stated:
+        return TRANSFER
+    return DIRECT_DEBIT if _text(root, _MANDATE) else next(filter(None, stated), "")
 
 
 def invoice_as_html(xml: bytes) -> str:
@@ -78,7 +118,9 @@ def invoice_as_html(xml: bytes) -> str:
     parties = [party for paths in _PARTIES for party in _found(root, paths)[:1]]
     addresses = [lines_as_html("\n".join(filter(None, (_text(party, each) for each in _ADDRESS)))) for party in parties]
     facts = [f"{label}: {values[key]}" for key, label in _LABELS.items() if key in values]
-    facts += [f"Collected by direct debit, mandate {each.text}" for each in _found(root, _DIRECT_DEBIT)]
+    if means := _MEANS_IN_WORDS.get(values.get("payment_means", "")):
+        mandate = _text(root, _MANDATE)
+        facts.append(f"{means}, mandate {mandate}" if mandate else means)
     lines = [[_text(line, paths) for paths in _COLUMNS.values()] for name in _LINES for line in _found(root, name)]
     amounts = {label: _amount(_text(root, paths)) for label, paths in _SUMS.items()}
     sums = [f"{label}: {amount} {values.get('currency', '')}" for label, amount in amounts.items() if amount]
@@ -89,7 +131,8 @@ def invoice_as_html(xml: bytes) -> str:
 
 
 def _amount(text: str) -> str:
-    return f"{float(text):.2f}" if re.fullmatch(r"-?\d+(?:\.\d+)?", text) else text
+    amount = Amount.of(text)
+    return amount.decimal if amount else text
 
 
 def _found(root: Element, paths: str) -> list[Element]:

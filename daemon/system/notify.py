@@ -20,30 +20,33 @@ else:
 log = logging.getLogger(__name__)
 
 
+async def tell(pool: Pool, urls: list[str], title: str, lines: list[str], count: int) -> None:
+    """Send one message, with the first few of so many lines."""
+    shown = lines[:LISTED]
+    more = [f"and {count - len(shown)} more"] if count > len(shown) else []
+    await pool.run(send, urls, f"Scanward: {title}", "\n".join(shown + more))
+
+
 async def run(settings: Notify, notices: Notices, pool: Pool, is_busy: Callable[[], bool]) -> None:
     """Send what gathers in `notices`, until cancelled."""
 
-    async def tell(title: str, lines: list[str], count: int) -> None:
-        more = [f"and {count - len(lines)} more"] if count > len(lines) else []
+    async def tell_once(title: str, lines: list[str], count: int) -> None:
         try:
-            await pool.run(send, settings.urls, f"Scanward: {title}", "\n".join(lines + more))
+            await tell(pool, settings.urls, title, lines, count)
         except (ScanwardError, Bug) as error:
             log.warning("%s", error, exc_info=isinstance(error, Bug))
 
     while settings.urls:
         seen = notices.signal.version
-        if not (notices.problems or notices.done_count or notices.due):
+        if not (notices.problems or notices.done_count):
             await notices.signal.wait(seen)
             continue
         await asyncio.sleep(settings.quiet_seconds)
         if problems := list(notices.problems):
             notices.problems.clear()
-            await tell(counted(len(problems), "problem"), problems[:LISTED], len(problems))
-        if due := notices.due:
-            notices.due = []
-            await tell(f"{len(due)} due soon", due[:LISTED], len(due))
+            await tell_once(counted(len(problems), "problem"), problems, len(problems))
         if notices.done_count and seen == notices.signal.version and not is_busy():
             headings, count = notices.done_headings, notices.done_count
             to_review = f", {notices.to_review} to review" if notices.to_review else ""
             notices.forget_done()
-            await tell(f"{counted(count, 'document')} done{to_review}", headings, count)
+            await tell_once(f"{counted(count, 'document')} done{to_review}", headings, count)

@@ -15,10 +15,10 @@ from apscheduler.triggers.interval import IntervalTrigger
 from scanward.daemon.archive import backup, verify
 from scanward.daemon.basics.files import replace_text
 from scanward.daemon.config.settings import Moment, hours_of, moment_of
-from scanward.daemon.db.visibility import HOUSEHOLD
 from scanward.daemon.model.errors import ScanwardError, blame_for, is_bug
-from scanward.daemon.service import due, oddities, paper, repair, trash
+from scanward.daemon.service import oddities, paper, repair, trash
 from scanward.daemon.service.core import Service
+from scanward.daemon.system.due_notices import DueNotices
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -59,6 +59,7 @@ class Upkeep:
             recorded = json.loads(self._record.read_bytes())
             self._last_runs = {name: datetime.fromisoformat(time) for name, time in recorded.items()}
         self._running = asyncio.Lock()
+        self._due_notices = DueNotices(service, pool)
 
     @asynccontextmanager
     async def scheduled(self) -> AsyncIterator[None]:
@@ -69,9 +70,11 @@ class Upkeep:
         trigger = OrTrigger([IntervalTrigger(minutes=_LOOK_MINUTES), *map(_trigger, moments)])
         scheduler.add_job(self._look, trigger, next_run_time=datetime.now())
         scheduler.start()
+        telling = asyncio.create_task(self._due_notices.run())
         try:
             yield
         finally:
+            telling.cancel()
             scheduler.shutdown(wait=False)
             await asyncio.sleep(0)  # the scheduler cancels its job in the loop's next turn
 
@@ -107,18 +110,8 @@ class Upkeep:
             self._notices.failed(f"{name}: {problem}")
 
     async def _look_ahead(self) -> None:
-        """Each of the household's dates is told of once."""
-        today, household = date.today(), self._service.asked_by(HOUSEHOLD, {})
-        await oddities.notice_missing_statements(self._service, today)
-        coming = {
-            f"{each['document']} {each['field']} {each['day']}": each
-            for each in due.coming(household, today, self._config.notify.due_days)
-        }
-        record = self._config.state / "told-as-due"
-        told = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
-        if self._config.notify.urls and list(coming) != told:
-            self._notices.coming([due.line_of(each) for key, each in coming.items() if key not in told])
-            replace_text(record, ["\n".join(coming)], self._config.state)
+        await oddities.notice_missing_statements(self._service, date.today())
+        self._due_notices.request()
 
     async def _empty_trash(self) -> None:
         await trash.empty(self._service, self._config.upkeep.trash_days)

@@ -65,6 +65,10 @@ class _Details(Body):
     sender: str | None = None
     kind: str | None = None
     total: str | float | None = None
+    amount_due: str | float | None = None
+    payment_means: str | None = None
+    payment_reference: str | None = None
+    payee: str | None = None
     currency: str | None = None
     reference: str | None = None
     due_date: str | None = None

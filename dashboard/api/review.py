@@ -29,7 +29,7 @@ from scanward.dashboard.api.request import (
 routes = web.RouteTableDef()
 
 # The fields whose values stand at a place on the page.
-PLACED = ("sender", "date", "due_date", "total", "reference", "iban")
+PLACED = ("sender", "date", "due_date", "total", "amount_due", "reference", "iban")
 
 
 class _Confirmation(Change):

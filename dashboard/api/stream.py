@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from contextlib import suppress
+from datetime import date
 
 from aiohttp import web
 
@@ -41,6 +42,7 @@ async def events(request: web.Request) -> web.StreamResponse:
     news = daemon.service.events.news
     last_status = None
     last_log_line = 0
+    day = date.today()
     with daemon.service.events.subscription() as subscription, suppress(ConnectionError):
         while identity is None or request.app[CREDENTIALS].is_current(identity):
             seen = news.version
@@ -50,7 +52,10 @@ async def events(request: web.Request) -> web.StreamResponse:
             if status != last_status:
                 message += _event("status", status)
                 last_status = status
-            if changed := questions.visible_among(service, subscription.documents):
+            changed = questions.visible_among(service, subscription.documents)
+            # On a new day no document has changed, but "in 1 day" has.
+            if changed or day != date.today():
+                day = date.today()
                 message += _event("documents", {"changed": changed})
             subscription.documents.clear()
             if has_logs and (lines := request.app[TAIL].after(last_log_line)):

@@ -9,6 +9,7 @@ import typer
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError, UsageError
+from scanward.daemon.model.fields import PAYMENT_MEANS
 from scanward.dashboard import exporting, wording
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain, print_json, say
@@ -85,6 +86,10 @@ def edit(
     due_date: Day = None,
     iban: Field = None,
     addressee: Field = None,
+    amount_due: Field = None,
+    payment_means: Annotated[str | None, typer.Option(help=f"One of: {', '.join(PAYMENT_MEANS)}.")] = None,
+    payment_reference: Field = None,
+    payee: Field = None,
     owner: Annotated[str | None, typer.Option(help='The user whose it is; "" for the household.')] = None,
     custom: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a field of your own.")] = None,
     keep: Annotated[bool | None, typer.Option("--keep/--no-keep", help="Keep its paper, or let it go.")] = None,
@@ -97,6 +102,8 @@ def edit(
     """Set documents' details. The next one from that source learns its sender, and where its fields stand."""
     fields: Json = {"title": title, "sender": sender, "date": date, "kind": kind, "total": total, "currency": currency}
     fields |= {"reference": reference, "due_date": due_date, "iban": iban, "addressee": addressee, "keep": keep}
+    fields |= {"amount_due": amount_due, "payment_means": payment_means}
+    fields |= {"payment_reference": payment_reference, "payee": payee}
     if any("=" not in each for each in custom or []):
         raise UsageError('--custom should be as in "Warranty ends=2028-03-01".')
     fields |= {"owner": owner, "custom": dict(each.split("=", 1) for each in custom) if custom else None}

@@ -28,7 +28,7 @@ def due(
         remark("Put the web view's address before it.")
     elif found["entries"]:
         print_table(styles.DUE_HEADINGS, map(styles.due_row, found["entries"]))
-        say(wording.sums_of(found["sums"], 0), "bold")
+        say(wording.due_in_all(found), "bold")
     else:
         say("Nothing is due.")
 

@@ -160,6 +160,8 @@ def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, con
         say(grounds, "dim")
     if unsure := wording.unsure_of(document):
         say(unsure, "yellow")
+    if document["why_not_due"]:
+        say(document["why_not_due"])
     for note in [*(each["text"] for each in wording.questions_of(document)), *wording.notes_of(document)]:
         say(note, "yellow")
     for line in wording.own_words_of(document):

@@ -13,7 +13,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, Markdown, Static
 
 from scanward.daemon.basics.markup import PARSER
-from scanward.daemon.basics.text import counted
+from scanward.daemon.basics.text import counted, printable
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import styles, wording
@@ -72,6 +72,8 @@ def _heading(document: Json, same_source: list[int], poorer: list[int]) -> Text:
     if unsure := wording.unsure_of(document):
         lines.append(Text(f"{unsure} c confirms, d corrects.", "yellow"))
     lines += [Text(f"{each['text']} D dismisses this.", "yellow") for each in wording.questions_of(document)]
+    if document["why_not_due"]:
+        lines.append(Text(printable(document["why_not_due"])))
     lines += [Text(note, "yellow") for note in wording.notes_of(document)]
     lines += [Text(f"This seems to be a better scan of document {id}. B takes its place.", "cyan") for id in poorer]
     if same_source:

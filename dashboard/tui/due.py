@@ -36,4 +36,4 @@ class DuePane(Pane):
             rows.setdefault(entry["document"], styles.due_row(entry))
         self._table.show(rows)
         self._table.versions = {each["document"]: each["version"] for each in found["entries"]}
-        self._sum.update(Text(wording.sums_of(found["sums"], 0) if rows else "Nothing is due."))
+        self._sum.update(Text(wording.due_in_all(found)))

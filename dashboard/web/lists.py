@@ -37,13 +37,14 @@ async def documents(request: web.Request) -> web.Response:
             "problem": None,
             "offset": listing.offset,
         }
+        if listing.filter.values("sender_is") and not questions.match_of(service, listing).query.is_unusable:
+            found["plot"] = plot_of(questions.amounts(service, listing))
     except BadValue as problem:
         found = {"problem": problem, "documents": [], "count": 0, "hits": {}, "offset": 0, "limit": 0}
     in_a_control = {(key, request.query.get(key)) for key in (*_CONTROLS, *_CONTROLS_TO_TICK)}
     found |= {"filters": filters, "filters_without_a_control": [each for each in filters if each not in in_a_control]}
     found |= {"whole_list": urlencode(exact), "as_words": wording.query_for(**dict(filters))}
     found |= {"names": names, "addressees": service.config.owner.names, "new_count": questions.new_count(service)}
-    found["plot"] = plot_of(questions.amounts(service, sender)) if (sender := dict(exact).get("sender_is")) else None
     return page_of(request, "list.html", 400 if found["problem"] else 200, **found)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from aiohttp import web
 
-from scanward.daemon.model.document import DETAILS
+from scanward.daemon.model.fields import DETAILS
 from scanward.daemon.service import paper, questions, showing
 from scanward.daemon.service.listing import Listing, number
 from scanward.dashboard.api.request import listing_of, service_of

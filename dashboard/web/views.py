@@ -8,7 +8,7 @@ from aiohttp import web
 
 from scanward.daemon.basics.text import counted
 from scanward.daemon.model.geometry import surroundings
-from scanward.daemon.service import accounts, due, notes, paper, preferences, questions, secrets, showing
+from scanward.daemon.service import accounts, notes, paper, payment, preferences, questions, secrets, showing
 from scanward.daemon.service.details import same_source
 from scanward.daemon.service.listing import PAPERS, SORTS, STATES, VERDICTS, number
 from scanward.dashboard import wording
@@ -65,7 +65,7 @@ async def document(request: web.Request) -> web.Response:
         "own_fields": [each["name"] for each in preferences.fields(service)],
         "scan": paper.early_verdict(service, id),
     }
-    values["why_no_code"] = due.why_no_code(service.document(id))
+    values["why_no_code"] = payment.why_no_code(service, service.document(id))
     if found["page_count"]:  # an undo may have taken away the page that the address names
         values |= _page_values(request, min(number(request.query.items(), "page", 1), found["page_count"]))
     return page_of(request, "document.html", **values)

@@ -48,7 +48,7 @@ def test_its_corrections_and_doubts_go_on_as_layers(home):
     home.post("resume")
     home.post("documents/2/reread")
     document = home.finished(2)
-    assert (document["format"], document["title"], document["warnings"]) == (3, "The wall", [])
+    assert (document["format"], document["title"], document["warnings"]) == (4, "The wall", [])
     assert "orchard wall" in document["pages"][0]["text"]
     for _ in range(2):
         home.post("documents/2/undo")

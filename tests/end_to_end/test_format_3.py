@@ -40,3 +40,19 @@ def test_it_opens_whole_and_work_goes_on(home, parts, monkeypatch):
     home.token = SECRETS["bob"]
     home.api("documents/4", status=404)
     assert home.json("verify")["stray"] == []
+
+
+def test_its_bills_get_their_amount_due_in_idle_time_and_keep_their_names_and_marks(home, monkeypatch):
+    monkeypatch.setattr("scanward.daemon.pipeline.finding_payments._SECONDS_AFTER_START", 0)
+    for part in ("archive", "state"):
+        shutil.copytree(STORED / part, home.root / part)
+    home.start().token = SECRETS["ann"]
+    before = [home.api(f"documents/{id}") for id in (4, 8)]
+    assert [(each["document"], each["unsure"]) for each in home.api("due")["entries"][:1]] == [(4, True)]
+    assert "not been looked for" in home.api("documents/4/payment-code", status=400)["error"]
+    home.post("resume")
+    for old in before:
+        home.when(old["id"], lambda document: document["amount_due"] == "184.62")
+        kept = ("files", "paid", "owner_set", "title", "sender", "total", "due_date", "revision", "version")
+        assert_holds(home.finished(old["id"]), {key: old[key] for key in kept})
+    assert "EUR184.62" in home.api("documents/4/payment-code")["text"]

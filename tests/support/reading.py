@@ -5,6 +5,8 @@ import os
 import pickle
 from pathlib import Path
 
+from support import paper
+
 from scanward.daemon.model.page import Original, Source
 from scanward.daemon.model.setup import Checks
 from scanward.daemon.ocr.layout.first_reading import read_page
@@ -37,3 +39,13 @@ def laid_out(folder, content, **options):
 
 def view(folder, content, **options):
     return view_of(laid_out(folder, content, **options))
+
+
+def columns(folder, lines):
+    """A digital page on which a bar parts a label from its value at the right."""
+    cells = [
+        (30 + 190 * at, 40 + 17 * row, cell)
+        for row, line in enumerate(lines)
+        for at, cell in enumerate(line.split("|"))
+    ]
+    return view(folder, paper.digital([cell for cell in cells if cell[2]], size=(595, 842)))

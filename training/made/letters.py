@@ -3,13 +3,15 @@
 import datetime
 from collections.abc import Callable
 
+from made.settling import Settling
 from made.stationery import Pair, Stationery
 from made.voice import Voice
 from scanward.daemon.basics.iban import compact
 from scanward.daemon.fields.currencies import SIGNS
 from scanward.daemon.fields.kinds import KINDS
 from scanward.daemon.fields.survey import RANKED
-from scanward.daemon.model.document import CREDIT_NOTE
+from scanward.daemon.model.amount import cents_of
+from scanward.daemon.model.fields import CREDIT_NOTE, DIRECT_DEBIT
 
 _TAX_RATES = (5, 6, 7, 8, 10, 13, 19, 20, 21, 22, 23, 25)
 # How often each kind is made. "scrap" is a few lines of no kind.
@@ -37,6 +39,8 @@ class Letter:
         self.date = voice.some_day()
         self._iban: str | None = None
         self._is_debited = False
+        self._is_due_at_once = False
+        self._settling: Settling | None = None
         # A short note leaves out most of what a full letter has.
         self._fullness = self.chance.choice([0.3, 0.6]) if self.paper.plain else 1.0
         writers: dict[str, Callable[[], None]] = {
@@ -49,6 +53,11 @@ class Letter:
         }
         self.truth["kind"] = [self.kind]
         writers.get(self.kind, self._bill)()
+        if self.kind not in ("invoice", "reminder", "policy", "scrap"):
+            self.truth.pop("amount_due")
+            self.truth.pop("payment_means", None)
+        elif not self.truth["amount_due"]:
+            self.truth["amount_due"] = self.truth["total"]
         self.paper.close(self._iban) if self.kind != "scrap" else None
         if not self.truth["total"] and not voice.shows_its_sign:
             del self.truth["currency"]
@@ -144,8 +153,11 @@ class Letter:
         )
         within = f"{voice.word('within')} {days} {voice.word('days', 1)}"
         if manner == "none" or (manner == "days" and not days):
+            self._is_due_at_once = voice.often(0.35)
             return [], []
         self.truth["due_date"], self._is_debited = [due.isoformat()], manner == "debit"
+        if self._is_debited:
+            self.truth["payment_means"] = [DIRECT_DEBIT]
         if manner == "head":
             return [
                 (voice.label("due"), day),
@@ -154,7 +166,7 @@ class Letter:
         sentences = {
             "line": [f"{voice.label('due')}{voice.colon} {day}"],
             "prose": [voice.sentence(*[within] * voice.often(0.25), voice.word("due"), day)],
-            "debit": [voice.sentence(*self.chance.sample([voice.word("debit"), f"{voice.words(1, 2)} {day}"], 2))],
+            "debit": [voice.sentence(voice.word("future"), voice.word("debit", 3), voice.words(1, 2), day)],
             "days": [voice.sentence(within) if voice.often(0.7) else within.capitalize()],
         }[manner]
         if days > 10 and self._has(0.15):
@@ -199,14 +211,45 @@ class Letter:
         total = self._with_tax(self._items() if voice.often(0.7 if paper.plain else 1) else self._price())
         labels = [("total",)] * 5 + [("payable",)] * 4 + [("total", "gross"), (KINDS[self.kind], "total"), ("gross",)]
         ending = self.chance.choices(
-            ["plain", "earlier", "paid", "rounded", "converted", "bare", "discounted"], [58, 7, 12, 5, 8, 3, 3]
+            ["plain", "earlier", "paid", "rounded", "converted", "bare", "discounted"], [50, 11, 18, 5, 8, 3, 3]
         )[0]
         getattr(self, f"_{ending}")(voice.label(*self.chance.choice(labels)), total)
         paper.space()
         if voice.often(0.05):
             paper.prose(voice.sentence(voice.word("expiry"), voice.word("within"), "30", voice.word("days", 1)))
         paper.prose(*sentences)
+        if is_owed:
+            self._how_to_pay()
         self._account(is_owed)
+
+    def _how_to_pay(self) -> None:
+        """Sentences on paying, of which some mean that the owner need not."""
+        voice = self.voice
+        settling = self._settling or Settling(self.paper, self.date, cents_of(self.truth["total"][0]) or 0)
+        if self.kind == "invoice":
+            settling.other_amounts()
+        if self._is_due_at_once and self.truth["date"] and not self.truth["due_date"]:
+            settling.say("at_once")
+            self.truth["due_date"] = self.truth["date"]
+        elif self.kind != "reminder" and settling.due > 0:
+            if voice.often(0.27):
+                is_dated = bool(self.truth["due_date"])
+                due = datetime.date.fromisoformat(self.truth["due_date"][0]) if is_dated else None
+                settling.say("collected", voice.day(due) if due else None)
+                self._is_debited = True
+                if (own_account := voice.iban()) and voice.often(0.5):
+                    if voice.often(0.5):
+                        self.paper.line(f"{voice.label('debit')} {voice.code(2020)}")
+                    self.paper.line(f"IBAN{voice.colon} {own_account}")
+                    self.paper.down(2)
+                if not is_dated:
+                    del self.truth["due_date"]  # the sentence may or may not have given a day
+            elif not self._is_debited and voice.often(0.3):
+                settling.say("paid")
+        if settling.due == 0:
+            del self.truth["payment_means"]  # either is fair
+        for _ in range(self.chance.choice([0, 0, 1, 1, 2])):
+            settling.say("other")
 
     def _summary_first(self, pairs: list[Pair], sentences: list[str]) -> None:
         """A utility's bill, which has its total among the details at its head."""
@@ -219,6 +262,7 @@ class Letter:
         if voice.often(0.5):
             self._total(label, total)
         self.paper.prose(*sentences)
+        self._how_to_pay()
         self._account(is_owed=True)
 
     def _with_tax(self, net: int) -> int:
@@ -270,27 +314,28 @@ class Letter:
         else:
             self.paper.prose(self.voice.sentence(self.voice.word("payable"), self._money(total)))
 
-    def _earlier(self, label: str, total: int) -> None:
-        voice, earlier = self.voice, self._price()
-        steps = [lambda: self._total(voice.label(*["current"] * voice.often(0.4), "total"), total)]
-        steps.insert(
-            self.chance.randrange(2), lambda: self.paper.sum(voice.label("earlier", "balance"), self._money(earlier))
-        )
-        for step in steps:
-            step()
-        if voice.often(0.4):
-            self.paper.sum(f"{voice.label('paid')} {self._day(-30, -3)}", self._money(-earlier))
-            earlier = 0
-        self.paper.sum(voice.label("payable"), self._money(total + earlier))
+    def _earlier(self, _: str, total: int) -> None:
+        voice = self.voice
+        settling = self._settling = Settling(self.paper, self.date, total)
+        is_total_first = voice.often(0.5)
+        if not is_total_first:
+            settling.arrears()
+        labels = [("total",), ("total",), ("current", "total"), ("current", "amount"), ("invoice", "total")]
+        self._total(voice.label(*self.chance.choice(labels)), total)
+        if is_total_first:
+            settling.arrears()
+        settling.balance()
+        self.truth["amount_due"] = [settling.amount_due]
 
     def _paid(self, label: str, total: int) -> None:
         voice = self.voice
-        paid = self.chance.choice([total, total, total // 300 * 100, 0])
+        settling = self._settling = Settling(self.paper, self.date, total)
         self._total(label if voice.often(0.4) else voice.label("total"), total)
-        self.paper.sum(
-            voice.label("paid", *["card"] * voice.often(0.3)), self._money(self.chance.choice([paid, -paid]))
-        )
-        self.paper.sum(voice.label("payable"), self._money(total - paid))
+        if voice.often(0.8):
+            settling.deposit()
+        else:
+            settling.credit()
+        self.truth["amount_due"] = [settling.amount_due]
 
     def _discounted(self, _: str, total: int) -> None:
         voice = self.voice
@@ -331,6 +376,8 @@ class Letter:
         if is_debited := self._is_debited or (is_owed and voice.often(0.2)):
             cues = self.chance.choice([["own_account"], ["debit"], ["debit", "own_account"], ["own_account", "debit"]])
             self._mention(cues, ours)
+            if "debit" in cues and not self.truth.get("payment_means"):
+                self.truth.pop("payment_means", None)  # such a scrap of a sentence tells nothing
             paper.down(self.chance.choice([0, 1, 3]))
         if voice.often(0.5 if is_debited else 0.7):
             self.truth["iban"] = [compact(theirs)]
@@ -372,6 +419,7 @@ class Letter:
         paper.sum(voice.label("fee"), self._money(fee)) if fee else None
         self._total(voice.label(*self.chance.choice([("payable",), ("current", "payable"), ("total",)])), owed + fee)
         paper.prose(*sentences)
+        self._how_to_pay()
         self._account(is_owed=False)
 
     def _statement(self) -> None:
@@ -446,6 +494,7 @@ class Letter:
         )
         cover() if not is_cover_first else None
         paper.prose(*sentences)
+        self._how_to_pay()
         self._account(is_owed=True)
 
     def _text(self) -> None:

@@ -6,6 +6,7 @@ from made.canvas import Canvas
 from made.voice import Voice
 from scanward.daemon.fields.lexicon import languages
 from scanward.daemon.fields.survey import RANKED
+from scanward.daemon.model.fields import PAYMENT_DETAILS
 
 
 class Receipt:
@@ -13,7 +14,7 @@ class Receipt:
 
     def __init__(self, voice: Voice) -> None:
         self.voice, self.chance = voice, voice.chance
-        self.truth: dict[str, list[str]] = {field: [] for field in RANKED}
+        self.truth: dict[str, list[str]] = {field: [] for field in RANKED if field not in PAYMENT_DETAILS}
         self.truth |= {"kind": ["receipt"], "currency": [voice.currency]}
         self.canvas = Canvas(self.chance, self.chance.uniform(190, 240), 8, 0.56)
         self._y, self._step = 20.0, self.chance.uniform(10.5, 14)

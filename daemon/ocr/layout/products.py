@@ -1,12 +1,11 @@
 """Setting a table's rows right by its own arithmetic. On a curled sheet, whole columns slip up or down a row."""
 
-import re
 from decimal import Decimal
 from itertools import combinations
 
+from scanward.daemon.model.amount import Amount
 from scanward.daemon.ocr.layout.grid import Grid, GridCell, GridRow
 
-_NUMBER = re.compile(r"\D{0,3}(\d[\d.,' ]*?)(?:[.,](\d\d?))?\D{0,3}")
 # Fewer products may come out right by chance.
 _LEAST_ROWS = 3
 # The columns that are multiplied are among so many at the right.
@@ -33,8 +32,8 @@ def _numbers(grid: Grid, column: int) -> list[tuple[int, Decimal]]:
     texts = (
         (at, " ".join(piece.text for piece in row[column].pieces)) for at, row in enumerate(grid.rows) if column in row
     )
-    matches = ((at, _NUMBER.fullmatch(text)) for at, text in texts)
-    return [(at, Decimal(re.sub(r"\D", "", match[1]) + f".{match[2] or 0}")) for at, match in matches if match]
+    amounts = ((at, Amount.in_word(text)) for at, text in texts)
+    return [(at, abs(amount.value)) for at, amount in amounts if amount]
 
 
 def _in_order(grid: Grid, count: int) -> Grid | None:

@@ -15,7 +15,7 @@ from scanward.daemon.ocr.quick.networks import crop
 from scanward.daemon.ocr.quick.page_image import PageImage
 from scanward.daemon.ocr.quick.scan import corners_in
 
-_AMOUNT = re.compile(r"\d[.,]\d\d\b|[$€£¥]\d")
+_AMOUNT = re.compile(r"\d[.,]\d\d\b|[$€£¥]\d|\d[$€£]")
 _WHOLE_AMOUNT = re.compile(r"[$€£¥]?\d[\d,.]*\d\d[€$£]?")
 _CENTS = re.compile(r"(?<=\d)(?=\d\d\D?$)")
 # Raised digits are at most this share as high as the others, and end this share of that height above them.

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from scanward.daemon.basics.text import HAN, has_digit, letters_only
 from scanward.daemon.model.geometry import line_size, line_text, narrowed_to, turned_line
 from scanward.daemon.model.moving import turn_page
-from scanward.daemon.model.page import Evidence, Line, Original, Page, Source
+from scanward.daemon.model.page import Evidence, Line, Original, OwnData, Page, Source
 from scanward.daemon.model.setup import Checks
 from scanward.daemon.ocr.quality.damage import judge
 from scanward.daemon.ocr.quick import ink
@@ -80,11 +80,21 @@ def audit_page(original: Original, page: Page, pixels: Pixels, checks: Checks) -
 def _conclude(original: Original, page: Page, pixels: Pixels, checks: Checks, *, is_a_scan: bool) -> None:
     evidence = page.evidence
     judge(evidence, pixels, is_a_scan=is_a_scan, is_cut_out=bool(page.source.flattening))
-    evidence.own_data = payment_codes(pixels, evidence.lines)
-    if page.source.index == 0:
-        evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
+    evidence.own_data = _own_data(original, page, pixels)
     evidence.is_separator = bool(checks.separator_codes) and _is_separator(pixels, evidence, checks.separator_codes)
     evidence.is_audited = True
+
+
+def _own_data(original: Original, page: Page, pixels: Pixels) -> list[OwnData]:
+    found = payment_codes(pixels, page.evidence.lines)
+    if page.source.index == 0:
+        found += embedded_invoice(sheets.attached_invoice(original))
+    return found
+
+
+def own_data_again(original: Original, page: Page) -> list[OwnData]:
+    """Read the payment codes and the embedded invoice of a page that an earlier release read."""
+    return _own_data(original, page, np.asarray(sheets.upright(original, page.source)))
 
 
 def judge_again(original: Original, page: Page) -> Page:

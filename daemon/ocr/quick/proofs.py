@@ -10,6 +10,7 @@ from functools import partial
 from stdnum import luhn
 
 from scanward.daemon.basics.iban import ibans_in, is_iban
+from scanward.daemon.model.amount import Amount
 from scanward.daemon.model.geometry import overlap_x
 from scanward.daemon.model.page import Line
 from scanward.daemon.ocr.quick.misreads import unsure_numbers
@@ -19,7 +20,8 @@ from scanward.daemon.ocr.quick.numbers import Place, Rival
 _CLOSE_CALL, _AHEAD = 2.0, -2.0
 # The squeezed first look loses some of a run of equal digits. A second look this far ahead has counted them.
 _FAR_AHEAD = -8.0
-_AMOUNT = re.compile(r"[^\w\s-]?(-?)[^\w\s]?(\d{1,3}(?:[.,'’]?\d{3})*)[.,](\d\d)\D?")
+# Only a word with cents and no letters before them is added up.
+_WITH_CENTS = re.compile(r"\W*[\d.,'’]+[.,]\d\d\D?")
 _CARD_GROUP = re.compile(r"\d{4}")
 _REPEATS = re.compile(r"(\d)\1+")
 _CARD_GROUPS = 4
@@ -156,8 +158,8 @@ def _sums(lines: list[Line], rivals: dict[Place, Rival]) -> Iterator[list[Place]
 
 
 def _value(text: str) -> Decimal | None:
-    match = _AMOUNT.fullmatch(text)
-    return Decimal(f"{match[1]}{re.sub('[^0-9]', '', match[2])}.{match[3]}") if match else None
+    amount = Amount.in_word(text) if _WITH_CENTS.fullmatch(text) else None
+    return amount.value if amount else None
 
 
 def _adds_up(texts: list[str]) -> bool:

@@ -4,8 +4,7 @@ import datetime
 import random
 
 import pytest
-from support import paper
-from support.reading import view
+from support.reading import columns
 
 from scanward.daemon.fields.amounts import find_amounts
 from scanward.daemon.fields.date_forms import dates_in
@@ -17,14 +16,6 @@ from scanward.daemon.fields.sheet import Sheet
 
 SHOP = ["Pennyroyal Stores", "4 Quay Road", "Tarnwick TW4 2QD", "09/10/2025 14:02", "Tea|3.20", "Soap|5.15"]
 FIRM = ["Ashby Roofing Ltd", "2 Kiln Lane, Leeds LS1 4AB", ""]
-
-
-def page(folder, text):
-    """A bar parts a label from its value at the right."""
-    cells = [
-        (30 + 190 * at, 40 + 17 * row, cell) for row, line in enumerate(text) for at, cell in enumerate(line.split("|"))
-    ]
-    return view(folder, paper.digital([cell for cell in cells if cell[2]], size=(595, 842)))
 
 
 @pytest.mark.parametrize(
@@ -95,12 +86,12 @@ def page(folder, text):
     ],
 )
 def test_the_right_value_is_taken(tmp_path, lines, expected):
-    fields = describe([page(tmp_path, lines)], None).fields
+    fields = describe([columns(tmp_path, lines)], None).fields
     assert {key: getattr(fields, key) for key in expected} == expected
 
 
 def test_a_field_is_sure_or_is_to_be_checked(tmp_path):
-    fields = describe([page(tmp_path, [*FIRM, "Invoice 31", "About 12.00", "About 21.00"])], None).fields
+    fields = describe([columns(tmp_path, [*FIRM, "Invoice 31", "About 12.00", "About 21.00"])], None).fields
     assert {"date", "total"} <= set(fields.to_check)
     for key in ("sender", "kind", "reference", "total", "currency"):
         assert (key in fields.confidence) == (getattr(fields, key) is not None)
@@ -108,7 +99,7 @@ def test_a_field_is_sure_or_is_to_be_checked(tmp_path):
 
 
 def test_both_readings_of_a_date_that_nothing_settles_are_offered(tmp_path):
-    fields = describe([page(tmp_path, ["Date 03/09/2026"])], None).fields
+    fields = describe([columns(tmp_path, ["Date 03/09/2026"])], None).fields
     assert (fields.date, {each.value for each in fields.alternatives["date"]}) == (None, {"2026-03-09", "2026-09-03"})
 
 
@@ -118,7 +109,7 @@ def test_both_readings_of_a_date_that_nothing_settles_are_offered(tmp_path):
 )
 def test_the_addressee_is_one_of_the_owners_names(tmp_path, line, name):
     household = Household(names=["Hester Maddingley", "Ivo Maddingley"])
-    assert describe([page(tmp_path, [*FIRM, line])], None, household=household).fields.addressee == name
+    assert describe([columns(tmp_path, [*FIRM, line])], None, household=household).fields.addressee == name
 
 
 @pytest.mark.parametrize("text", ["Rechnungsnummer", "RECHNUNGS-NR.", "Rechnung Nurnmer Nummer", "R E C H N U N G Nr"])
@@ -147,4 +138,4 @@ def test_any_amount_is_found_in_any_usual_form(tmp_path):
         f"Item|{chance.choice(['', '$', 'EUR '])}{f'{float(each):,.2f}'.translate(chance.choice(marks))}"
         for each in amounts
     ]
-    assert set(amounts) <= {each.value for each in find_amounts(Sheet([page(tmp_path, lines)]))}
+    assert set(amounts) <= {each.value for each in find_amounts(Sheet([columns(tmp_path, lines)]))}

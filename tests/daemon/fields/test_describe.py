@@ -14,7 +14,7 @@ from scanward.daemon.config.name_template import DEFAULT_TEMPLATE
 from scanward.daemon.fields import prompt
 from scanward.daemon.fields.claims import claims_in
 from scanward.daemon.fields.describe import describe
-from scanward.daemon.model.document import Fields
+from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.page import Original
 from scanward.daemon.sources import sheets
 from scanward.daemon.text.view import view_of

@@ -1,6 +1,7 @@
 import pytest
 
-from scanward.daemon.fields.typed import typed_amount, typed_day, typed_period
+from scanward.daemon.fields.typed import typed_day, typed_period
+from scanward.daemon.model.amount import Amount
 from scanward.daemon.model.errors import UsageError
 
 
@@ -35,10 +36,10 @@ def test_a_day_that_is_refused_says_why(text, reason):
     [("£18.50", "18.50"), ("1.234,5 €", "1234.50"), ("1,234.50", "1234.50"), ("-EUR 7", "-7.00"), ("18,5", "18.50")],
 )
 def test_an_amount_is_taken_as_people_type_it(text, expected):
-    assert typed_amount(text) == expected
+    assert Amount.typed(text).decimal == expected
 
 
 @pytest.mark.parametrize("text", ["1,234", "lots", "1e5", "1.2.3"])
 def test_an_amount_that_could_mean_several_things_is_refused(text):
     with pytest.raises(UsageError):
-        typed_amount(text)
+        Amount.typed(text)

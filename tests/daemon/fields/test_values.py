@@ -12,7 +12,7 @@ from support.reading import view
 from scanward.daemon.fields.describe import describe
 from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.page_numbers import numbering_of
-from scanward.daemon.model.document import Fields
+from scanward.daemon.model.fields import Fields
 
 IBAN = "DE89 3704 0044 0532 0130 00"
 

@@ -4,7 +4,7 @@ import socket
 
 import pymupdf
 import pytest
-from support import files, installed, paper
+from support import files, installed, paper, post
 from support.home import Home
 from support.mail import message
 
@@ -82,6 +82,41 @@ def test_an_invoice_that_is_xml_alone_has_exact_fields_and_a_readable_pdf(plain,
     fields = [document[key] for key in ("sender", "reference", "date", "due_date", "total", "currency", "to_check")]
     assert fields == ["Ost & West KG", "R-77", "2026-03-04", "2026-04-03", "119.00", "EUR", []]
     assert all(part in text_of_pdf(plain, document) for part in ("Chimney", "119.00", "Ost & West"))
+
+
+PAYMENT = f"""<DueDate>{post.day(9)}</DueDate><InvoiceTypeCode>{{type}}</InvoiceTypeCode>
+<PayeeParty><PartyName><Name>Tarn Factoring AG</Name></PartyName></PayeeParty>
+<PaymentMeans><PaymentMeansCode>{{means}}</PaymentMeansCode><PaymentID>RF18539007547034</PaymentID></PaymentMeans>
+<LegalMonetaryTotal><PrepaidAmount>{{prepaid}}</PrepaidAmount>
+<PayableAmount>{{left}}</PayableAmount></LegalMonetaryTotal>"""
+
+
+def xml_with_payment(number, type=380, means=58, prepaid=19):
+    payment = PAYMENT.format(type=type, means=means, prepaid=prepaid, left=119 - prepaid)
+    return UBL.replace("R-77", f"R-{number}").replace("<DueDate>2026-04-03</DueDate>", payment).encode()
+
+
+def test_the_code_of_an_xml_invoice_has_what_is_left_its_payee_and_its_structured_reference(plain):
+    document = plain.add("invoice.xml", xml_with_payment(1))
+    assert (document["total"], document["amount_due"], document["payment_means"]) == ("119.00", "100.00", "transfer")
+    lines = plain.api(f"documents/{document['id']}/payment-code")["text"].split("\n")
+    assert lines[5:] == ["Tarn Factoring AG", post.WATER, "EUR100.00", "", "RF18539007547034"]
+
+
+@pytest.mark.parametrize(
+    ("number", "stated", "reason"),
+    [
+        (2, {"means": 48}, "by card"),
+        (3, {"means": 59}, "collects it"),
+        (4, {"type": 389}, "self-billed"),
+        (5, {"prepaid": 119}, "nothing is left"),
+    ],
+)
+def test_an_xml_invoice_that_the_owner_need_not_pay_is_not_due_and_says_why(plain, number, stated, reason):
+    document = plain.add("invoice.xml", xml_with_payment(number, **stated))
+    assert (document["paid"], document["to_check"]) == (None, [])
+    assert reason in document["why_not_due"]
+    assert reason in plain.api(f"documents/{document['id']}/payment-code", status=400)["error"]
 
 
 def test_each_file_in_a_zip_is_a_document_or_is_listed(plain):

@@ -1,7 +1,7 @@
 import pytest
 from support import paper
 
-from scanward.daemon.service.sources import is_same_source
+from scanward.daemon.model.sources import is_same_source
 
 
 def bill(number, name="NW Billing Ltd", site="www.northfield.example"):
@@ -53,7 +53,7 @@ def test_every_field_is_editable_and_checked(home):
         "EUR",
         "=R1 2026-05-01.pdf",
     )
-    assert home.run("list", "--csv").stdout.splitlines()[1].endswith(",'=R1,2026-05-01,,no,,")
+    assert home.run("list", "--csv").stdout.splitlines()[1].endswith(",'=R1,2026-05-01,,no,,,1234.50,,,1234.50")
     for key, value in {"total": "12,345", "currency": "€", "iban": "DE00 1234", "due_date": "soon"}.items():
         home.api("documents/1", "PATCH", 400, **{key: value})
 

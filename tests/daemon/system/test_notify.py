@@ -1,28 +1,13 @@
 """Notifications."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pytest
 from support import paper
 
 
 @pytest.fixture
-def messages(home):
-    received = []
-
-    class Receiver(BaseHTTPRequestHandler):
-        def do_POST(self):
-            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        home.configure(notify={"urls": [f"json://127.0.0.1:{server.server_port}"], "quiet_seconds": 0.5})
-        yield received
-        server.shutdown()
+def messages(home, receiver):
+    home.configure(notify={"urls": [receiver.url], "quiet_seconds": 0.5})
+    return receiver.messages
 
 
 def test_a_backlog_is_one_message_and_a_failure_another(home, messages):

@@ -1,0 +1,59 @@
+"""Format 4: debts. The records stay as they are, and the daemon fills the tables that follow from them."""
+
+from sqlite_utils import Database
+
+
+def apply(db: Database) -> None:
+    _add_debts(db)
+
+
+def _add_debts(db: Database) -> None:
+    db.executescript("""
+        -- How each document stands in its debt. The signature sums up what that was worked out from.
+        CREATE TABLE debts (
+            document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+            signature TEXT NOT NULL,
+            standing TEXT NOT NULL
+        ) STRICT;
+        -- The keys by which the papers of a debt find each other, and the ties that were found by them.
+        CREATE TABLE debt_keys (
+            key TEXT NOT NULL,
+            is_sought INTEGER NOT NULL,
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            PRIMARY KEY (key, is_sought, document)
+        ) STRICT, WITHOUT ROWID;
+        CREATE INDEX debt_keys_by_document ON debt_keys (document);
+        CREATE TABLE debt_ties (
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            other INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            shares_a_debt INTEGER NOT NULL,
+            PRIMARY KEY (document, other)
+        ) STRICT, WITHOUT ROWID;
+        CREATE INDEX debt_ties_by_other ON debt_ties (other);
+        -- The papers in whose place a document is due.
+        CREATE TABLE debt_replacements (
+            replaced INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            PRIMARY KEY (replaced, document)
+        ) STRICT, WITHOUT ROWID;
+        CREATE INDEX debt_replacements_by_document ON debt_replacements (document);
+        -- The instalments of a bill after its first.
+        CREATE TABLE instalments (
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            day TEXT NOT NULL,
+            PRIMARY KEY (day, document)
+        ) STRICT, WITHOUT ROWID;
+        CREATE INDEX instalments_by_document ON instalments (document);
+
+        DROP INDEX reminders;
+        ALTER TABLE documents DROP COLUMN reminds_of;
+        CREATE INDEX duplicates ON documents (duplicate_of) WHERE duplicate_of IS NOT NULL;
+        -- What is left to pay, and what counts in the sum of a list.
+        ALTER TABLE documents ADD COLUMN due_cents INTEGER;
+        ALTER TABLE documents ADD COLUMN spent_cents INTEGER;
+        -- The account to pay into, unless that is in question.
+        ALTER TABLE documents ADD COLUMN account TEXT;
+        CREATE INDEX accounts_by_sender ON documents (sender_id, id) WHERE account IS NOT NULL;
+        ALTER TABLE documents ADD COLUMN lacks_payment_fields INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX documents_without_payment_fields ON documents (id) WHERE lacks_payment_fields;
+    """)
