@@ -13,7 +13,8 @@ services:
     security_opt: ["no-new-privileges:true"]
     environment:
       TZ: "${TZ:-UTC}"
-    ports: ["8642:8642"]
+    # It speaks plain HTTP, so other devices reach it through a proxy with TLS.
+    ports: ["127.0.0.1:8642:8642"]
     volumes:
       - ${SCANS:-~/Scans}/inbox:/inbox
       - ${SCANS:-~/Scans}/archive:/archive

@@ -19,7 +19,8 @@ from installation import Installation, scratch_installation, until
 from scanward.daemon.db.store import Store
 from scanward.daemon.export.text_layer import TextLayer
 from scanward.daemon.fields.describe import describe
-from scanward.daemon.model.document import Arrival, Change, Document, Filed, Files
+from scanward.daemon.model.changes import Change
+from scanward.daemon.model.document import Arrival, Document, Filed, Files
 from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.geometry import corners
 from scanward.daemon.model.page import Evidence, Line, Original, Page, Reading, Source, Word

@@ -12,14 +12,14 @@ from scanward.daemon.archive.reindex import Outcome, index_into_empty, reindex
 from scanward.daemon.config.settings import Config
 from scanward.daemon.db.store import Store
 from scanward.daemon.inference.host import Host
-from scanward.daemon.intake.arrivals import adopt_loose_mails
+from scanward.daemon.intake.earlier_containers import adopt_loose_mails, keep_unfiled_files
 from scanward.daemon.intake.mailbox import MailboxWatcher
 from scanward.daemon.intake.own_folders import OwnFolders
 from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.model.errors import ScanwardError
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.stages import Pipeline
-from scanward.daemon.service import paper, repair
+from scanward.daemon.service import accounts, paper, repair
 from scanward.daemon.service.core import Service
 from scanward.daemon.system import notify, notify_socket
 from scanward.daemon.system.schedule import Upkeep
@@ -65,7 +65,7 @@ class Daemon:
             watcher.look_again()
 
     async def close(self) -> None:
-        pools = self.reader_pool, self.file_pool, self.preview_pool, self.upkeep_pool
+        pools = self.reader_pool, self.file_pool, self.preview_pool, self.upkeep_pool, self.service.intake_pool
         await asyncio.gather(self.host.close(), *(pool.close() for pool in pools))
 
 
@@ -117,7 +117,7 @@ async def serve(
 def prepared_archive(config: Config) -> Archive:
     """The archive, created or indexed if need be. The caller holds the state lock."""
     presence.require_whole(config)
-    archive = Archive(config.archive, config.pdf.passwords)
+    archive = Archive(config.archive)
     with Store(config.database, write=True) as store:
         is_empty = store.documents.is_empty()
         with suppress(FileNotFoundError):  # accounts must not be forgotten, even where there are no documents
@@ -166,9 +166,11 @@ async def _catch_up(daemon: Daemon) -> None:
             daemon.pipeline.plan_anew()
             daemon.try_now()
         daemon.service.secure_settings()
+        accounts.close_names_of_lost_owners(daemon.service)
         await repair.follow_moves(daemon.service)
         await adopt_loose_mails(daemon.service)
         await paper.notice_backup(daemon.service)
         await paper.apply_keeping(daemon.service)
+        await keep_unfiled_files(daemon.service)
     except (ScanwardError, OSError) as error:
         log.error("the archive could not be looked through: %s", error)

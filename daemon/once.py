@@ -13,9 +13,9 @@ from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Config, Notify, Upkeep
 from scanward.daemon.db.store import Store
-from scanward.daemon.intake.accept import Drop, checked_kind
+from scanward.daemon.intake.accept import Drop
 from scanward.daemon.intake.arrivals import accept_whole
-from scanward.daemon.intake.kinds import HEAD_BYTES
+from scanward.daemon.intake.kinds import HEAD_BYTES, checked_kind
 from scanward.daemon.model.document import Arrival, Document, Filed, Files, Status, now
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.pipeline import jobs
@@ -42,7 +42,7 @@ async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
                 "filing": config.filing.model_copy(update={"copy_to": None, "command": []}),
             }
         )
-        archive = Archive(config.archive, config.pdf.passwords)
+        archive = Archive(config.archive)
         archive.create()
         with Store(config.database, write=True) as store:
             store.connection.run("PRAGMA synchronous = OFF")
@@ -90,7 +90,7 @@ def results_of(daemon: Daemon, submitted: Document) -> list[Document]:
 async def refile(config: Config, ids: list[int]) -> None:
     """Write documents' files again, and do no other work. The caller holds the state lock."""
     with Store(config.database, write=True) as store:
-        daemon = Daemon(config, store, Archive(config.archive, config.pdf.passwords))
+        daemon = Daemon(config, store, Archive(config.archive))
         await repair.refile(daemon.service, ids)
         filing = asyncio.gather(daemon.pipeline.finding_fields.run(), daemon.pipeline.filing.run())
         try:

@@ -38,7 +38,7 @@ def document_row(document: Json, *, is_new: bool = False) -> list[Text]:
     values = [
         document["id"],
         document["date"],
-        "• " * is_new + wording.heading_of(document),
+        "• " * is_new + wording.heading_of(document) + _privacy(document),
         textwrap.shorten(
             ", ".join(filter(None, (document["kind"], *document["labels"]))), _LABELS_WIDTH, placeholder="…"
         ),
@@ -46,7 +46,14 @@ def document_row(document: Json, *, is_new: bool = False) -> list[Text]:
         document["page_count"],
     ]
     cells = [Text(str(value or "")) for value in values]
-    return [*cells, coloured(wording.standing_of(document))]
+    standing = coloured(wording.standing_of(document))
+    if document.get("purged_on"):
+        standing.append(f" until {document['purged_on']}")
+    return [*cells, standing]
+
+
+def _privacy(document: Json) -> str:
+    return f" (only for {document['owner']})" if document["owner"] else ""
 
 
 def snippet(hit: Json) -> Text:
@@ -64,7 +71,7 @@ def due_row(entry: Json) -> list[Text]:
         Text(str(entry["document"])),
         Text(entry["day"]),
         Text(when, "red" if when.endswith("late") else ""),
-        Text(entry["title"]),
+        Text(entry["title"] + _privacy(entry)),
         Text.assemble(wording.what_is_due(entry), (" (to check)" if entry["unsure"] else "", "yellow")),
     ]
     if entry["later"]:

@@ -1,10 +1,15 @@
-"""Format 4: debts. The records stay as they are, and the daemon fills the tables that follow from them."""
+"""Format 4: debts, actions, logins, and passwords by owner.
+
+The records stay as they are, and the daemon fills the tables that follow from them.
+"""
 
 from sqlite_utils import Database
 
 
 def apply(db: Database) -> None:
     _add_debts(db)
+    _add_actions(db)
+    _give_passwords_owners(db)
 
 
 def _add_debts(db: Database) -> None:
@@ -54,6 +59,39 @@ def _add_debts(db: Database) -> None:
         -- The account to pay into, unless that is in question.
         ALTER TABLE documents ADD COLUMN account TEXT;
         CREATE INDEX accounts_by_sender ON documents (sender_id, id) WHERE account IS NOT NULL;
-        ALTER TABLE documents ADD COLUMN lacks_payment_fields INTEGER NOT NULL DEFAULT 0;
-        CREATE INDEX documents_without_payment_fields ON documents (id) WHERE lacks_payment_fields;
+        ALTER TABLE documents ADD COLUMN is_behind INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX documents_behind ON documents (due IS NULL, id) WHERE is_behind;
+    """)
+
+
+def _add_actions(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE actions (id INTEGER PRIMARY KEY, record TEXT NOT NULL) STRICT;
+        -- The documents whose history has a step of an action.
+        CREATE TABLE steps (
+            action INTEGER NOT NULL,
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            PRIMARY KEY (action, document)
+        ) STRICT, WITHOUT ROWID;
+        CREATE INDEX steps_by_document ON steps (document);
+
+        CREATE TABLE logins (digest TEXT PRIMARY KEY, user TEXT, proof TEXT, ends REAL NOT NULL) STRICT;
+        CREATE INDEX settings_by_kind ON settings (kind);
+        INSERT INTO flags SELECT 'unexamined containers' WHERE EXISTS (SELECT 1 FROM documents);
+    """)
+
+
+def _give_passwords_owners(db: Database) -> None:
+    """Nothing says whose a stored password is. So with accounts, each stays only for the files that are here."""
+    db.executescript("""
+        ALTER TABLE passwords RENAME TO old_passwords;
+        CREATE TABLE passwords (
+            owner TEXT NOT NULL, sha256 TEXT NOT NULL, password TEXT NOT NULL, PRIMARY KEY (owner, sha256, password)
+        ) STRICT;
+        INSERT INTO passwords SELECT '', '', password FROM old_passwords
+            WHERE NOT EXISTS (SELECT 1 FROM settings WHERE kind = 'Account');
+        INSERT OR IGNORE INTO passwords SELECT coalesce(owner, ''), sha256, password
+            FROM old_passwords, originals JOIN documents ON id = document
+            WHERE name GLOB '*.pdf' AND (owner IS NOT NULL OR EXISTS (SELECT 1 FROM settings WHERE kind = 'Account'));
+        DROP TABLE old_passwords;
     """)

@@ -6,7 +6,7 @@ import fnmatch
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from scanward.daemon.archive.names import ORIGINALS
@@ -14,7 +14,6 @@ from scanward.daemon.basics import files
 from scanward.daemon.basics.files import SCRATCH_NAMES, Identity, identity_of
 from scanward.daemon.model.document import Tombstone
 from scanward.daemon.model.errors import BadFile, Unavailable
-from scanward.daemon.model.page import Original
 
 OWN_FOLDER = ".scanward"
 _TOMBSTONE = re.compile("([0-9]{1,18})-([0-9a-f]{64})")
@@ -29,7 +28,7 @@ class Archive:
     While `is_being_indexed`, the database does not yet know what is here, so nothing may be added.
     """
 
-    def __init__(self, root: Path, passwords: Iterable[str] = ()) -> None:
+    def __init__(self, root: Path) -> None:
         self.root = root
         self.scratch = root / OWN_FOLDER / "scratch"
         self.tombstones = root / OWN_FOLDER / "deleted"
@@ -37,7 +36,6 @@ class Archive:
         self.settings = root / OWN_FOLDER / "settings.json"
         self.originals_lock = asyncio.Lock()
         self.is_being_indexed = False
-        self.passwords = tuple(passwords)
 
     def path(self, name: str) -> Path:
         return self.root / name
@@ -72,7 +70,7 @@ class Archive:
 
     def clear_scratch(self) -> None:
         """Remove what a crash left half written."""
-        for leftover in self.scratch.glob(SCRATCH_NAMES):
+        for leftover in (*self.scratch.glob(SCRATCH_NAMES), *self.pending.glob(SCRATCH_NAMES)):
             shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
 
     @staticmethod
@@ -91,18 +89,13 @@ class Archive:
         if not (self.path(name).exists() and filecmp.cmp(file, self.path(name), shallow=False)):
             files.copy_into_place(file, self.path(name))
 
-    def openable(self, name: str) -> Original:
-        """An original with the passwords to try on it, whether or not it is there."""
-        return Original(self.path(name), self.passwords)
-
-    async def original(self, name: str) -> Original:
-        """An original that is there."""
+    async def require_original(self, name: str) -> None:
+        """Raise `BadFile` if an original is missing."""
         if not await asyncio.to_thread(self.path(name).exists):
             await self.require()
             raise BadFile(
                 f"its original, {name}, is missing. Drop the scan again or restore it from a backup, and retry."
             )
-        return self.openable(name)
 
     def pending_json(self, id: int) -> Path:
         return self.pending / f"{id}.json"

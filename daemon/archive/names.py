@@ -7,7 +7,10 @@ from pathlib import PurePosixPath
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.model.document import Document
 
-ORIGINALS, UNREAD, TRASH = "originals", "unread", "trash"
+ORIGINALS = "originals"
+UNFILED = "unfiled"
+UNREAD = "unread"
+TRASH = "trash"
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
@@ -61,7 +64,7 @@ def stem_for(document: Document, template: str) -> str:
     *folders, last = template.split("/")
     parts = [_part(folder, filled) or ("Undated" if "{year}" in folder else "") for folder in folders]
     parts = [*filter(None, parts), _part(last, filled) or f"Document {document.id}"]
-    if len(parts) > 1 and parts[0].casefold() in (ORIGINALS, UNREAD, TRASH):
+    if len(parts) > 1 and parts[0].casefold() in (ORIGINALS, UNFILED, UNREAD, TRASH):
         parts[0] += "_"
     return "/".join(parts)
 

@@ -54,7 +54,8 @@ def forget_latest(archive: Archive) -> None:
 def is_ahead_of(archive: Archive, store: Store) -> bool:
     """Whether the archive holds documents or changes that the database does not."""
     if store.documents.is_empty():
-        return any(name.endswith(".json") for name in archive.every_file()) or any(archive.read_tombstones())
+        has_unknown_tombstones = any(not store.intake_log.tombstones(each.sha256) for each in archive.read_tombstones())
+        return has_unknown_tombstones or any(name.endswith(".json") for name in archive.every_file())
     with suppress(OSError, ValueError):
         id, revision, edited = _latest(archive).read_text(encoding="utf-8").split(" ")
         if store.documents.exists(int(id)):

@@ -21,7 +21,7 @@ from scanward.daemon.config.settings import Config
 from scanward.daemon.db.database import remove_database
 from scanward.daemon.db.store import Store
 from scanward.daemon.export.records import document_in, is_too_new, pages_in
-from scanward.daemon.model.document import Document
+from scanward.daemon.model.document import FORMAT, Document
 from scanward.daemon.model.errors import Damaged, ScanwardError, TooNew
 from scanward.daemon.model.page import Page
 
@@ -177,7 +177,7 @@ def _add(store: Store, config: Config, id: int, versions: list[_Version], outcom
         return
     best, pages = read
     document, is_renumbered = best.document, best.document.id != id
-    document.id = id
+    document.id, stored_format = id, document.filed.format
     on_disk = _own_files(versions, document)
     is_moved = _take_place(document, on_disk)
     store.documents.save(document)
@@ -194,6 +194,8 @@ def _add(store: Store, config: Config, id: int, versions: list[_Version], outcom
     is_whole = all(archive.path(name).exists() for name in (files.pdf, files.markdown, files.json) if name)
     is_current = best is on_disk and is_whole and not is_moved and not is_renumbered
     store.save_as_planned(document, config.setup, refile=not is_current)
+    if stored_format < FORMAT:
+        store.queue.set_unexamined_containers(True)
     outcome.count += 1
     for copy in (each for each in versions if each.name and each is not on_disk):
         outcome.notes.append(f"{copy.name} is a copy of document {id}, and was left as it is.")

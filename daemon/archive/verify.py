@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from pydantic_core import from_json
 
@@ -54,9 +55,14 @@ def verify(config: Config) -> Report:
 def _compared(archive: Archive, store: Store) -> Report:
     report, present = Report(), set(archive.every_file())
     for sha256, name in store.files.every_original().items():
-        if (fault := _fault(archive, name, {sha256})) and store.documents.with_hash(sha256):
+        if (fault := _fault(archive, name, {sha256})) and store.files.holders(sha256):
             getattr(report, fault).append(name)
         report.checked += 1
+    for name in {each.file for each in store.settings.unfiled.all().values()}:
+        if fault := _fault(archive, name, {PurePosixPath(name).name}):
+            getattr(report, fault).append(name)
+        report.checked += 1
+        present.discard(name)
     moved = moved_documents(archive, store)
     for document in store.documents.every():
         faults = _faults_of(archive, store, document, moved.get(document.id))

@@ -90,7 +90,9 @@ def has_digit(text: str) -> bool:
 
 def counted(count: int, noun: str) -> str:
     """As in "1 page" and "2 pages"."""
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count} {noun}{'es' if noun.endswith('ch') else 's'}"
 
 
 def capitalized(text: str) -> str:

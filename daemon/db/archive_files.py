@@ -44,6 +44,10 @@ class ArchiveFiles:
         """The paths of a document's originals, by their hashes."""
         return dict(self._db.run("SELECT sha256, name FROM originals WHERE document = ?", id))
 
+    def holders(self, sha256: str, limit: int = -1) -> list[int]:
+        """List the documents that hold an original, whoever owns them."""
+        return self._db.column("SELECT document FROM originals WHERE sha256 = ? ORDER BY 1 LIMIT ?", sha256, limit)
+
     def every_original(self) -> dict[str, str]:
         return dict(self._db.run("SELECT sha256, name FROM originals"))
 

@@ -104,11 +104,24 @@ class Documents:
         """In the trash or not."""
         return self._db.column("SELECT id FROM documents WHERE owner = ?", user)
 
-    def absorbed_by(self, id: int) -> list[int]:
-        """The documents in the trash whose pages were merged into one."""
-        sql = """SELECT id FROM documents JOIN document_records ON document = id
-            WHERE deleted IS NOT NULL AND json_extract(record, '$.owner.absorbed_by') = ?"""
-        return self._db.column(sql, id)
+    def absorbed(self) -> dict[int, list[int]]:
+        """List the documents in the trash whose pages were merged into another, by the id of that other."""
+        sql = """SELECT json_extract(record, '$.owner.absorbed_by') AS heir, id
+            FROM documents JOIN document_records ON document = id WHERE deleted IS NOT NULL AND heir IS NOT NULL"""
+        by_heir: dict[int, list[int]] = {}
+        for heir, id in self._db.run(sql):
+            by_heir.setdefault(heir, []).append(id)
+        return by_heir
+
+    def alive_with_hash(self, sha256: str) -> list[int]:
+        """List the documents outside the trash that hold an original."""
+        sql = f"""SELECT id FROM originals CROSS JOIN documents d ON id = document
+            WHERE sha256 = ? AND deleted IS NULL AND {self._visible} ORDER BY id"""
+        return self._db.column(sql, sha256)
+
+    def owners(self) -> list[str]:
+        """List the users who own a document."""
+        return self._db.column("SELECT DISTINCT owner FROM documents WHERE owner IS NOT NULL")
 
     def with_instalments(self, since: str) -> list[int]:
         """List the bills that have a later instalment from some day on."""
@@ -147,7 +160,9 @@ class Documents:
 def _columns(document: Document) -> dict[str, object]:
     fields, due = document.fields, document.standing.due
     is_account_in_question = any(each.code == "other_account" for each in document.questions)
-    is_from_earlier_release = not document.progress.has_payment_fields and document.status.state == "done"
+    is_from_earlier_release = not document.progress.is_up_to_date and document.status.state == "done"
+    # Release 0.2, whose fields have no confidence, knew nothing of what is due.
+    has_more_to_find = bool(document.found.confidence or due)
     return {
         "id": document.id,
         "state": document.status.state,
@@ -169,8 +184,7 @@ def _columns(document: Document) -> dict[str, object]:
         "due_cents": _cents(Amount.of(due.amount)) if due else None,
         "duplicate_of": document.standing.copy_of,
         "account": None if is_account_in_question else fields.iban,
-        # Release 0.2, whose fields have no confidence, knew nothing of what is due.
-        "lacks_payment_fields": is_from_earlier_release and bool(document.found.confidence or due),
+        "is_behind": is_from_earlier_release and has_more_to_find,
     }
 
 

@@ -73,7 +73,7 @@ class Names:
         for label in document.owner.labels:
             self._db.run("INSERT OR IGNORE INTO document_labels VALUES (?, ?)", self._row("labels", label, id), id)
         self._db.run("DELETE FROM source_keys WHERE document = ?", id)
-        times = document.owner.time_of_setting("sender"), document.owner.checked
+        times = document.taught("sender"), document.taught()
         for key in () if document.owner.deleted else document.source_keys:
             self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?, ?)", key, id, *times)
 

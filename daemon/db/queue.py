@@ -58,13 +58,25 @@ class Queue:
 
     @property
     def paused(self) -> bool:
-        return bool(self._db.value("SELECT 1 FROM flags WHERE name = 'paused'"))
+        return self._is_set("paused")
 
     def set_paused(self, paused: bool) -> None:
+        self._set("paused", paused)
+
+    @property
+    def has_unexamined_containers(self) -> bool:
+        """Whether a mail or a zip that an earlier release took may hold the only copy of a file that was not filed."""
+        return self._is_set("unexamined containers")
+
+    def set_unexamined_containers(self, are_there: bool) -> None:
+        self._set("unexamined containers", are_there)
+
+    def _is_set(self, flag: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM flags WHERE name = ?", flag))
+
+    def _set(self, flag: str, is_set: bool) -> None:
         with self._db.transaction():
-            self._db.run(
-                "REPLACE INTO flags VALUES ('paused')" if paused else "DELETE FROM flags WHERE name = 'paused'"
-            )
+            self._db.run("REPLACE INTO flags VALUES (?)" if is_set else "DELETE FROM flags WHERE name = ?", flag)
 
     def apply(self, document: Document, plan: Plan) -> None:
         """Make the queue hold the planned work of a document, and no other."""
@@ -96,11 +108,11 @@ class Queue:
         """Whether the queue runs and no page waits for the quick reader, so that earlier documents have a turn."""
         return not (self.paused or self.next_page("quick") or self.next_page("layout"))
 
-    def next_without_payment_fields(self) -> int | None:
-        """The latest document whose fields an earlier release found."""
+    def next_behind(self) -> int | None:
+        """A document whose fields an earlier release found. Bills that are due come first, and then the oldest."""
         id: int | None = self._db.value(
-            """SELECT id FROM documents INDEXED BY documents_without_payment_fields
-            WHERE lacks_payment_fields AND deleted IS NULL ORDER BY id DESC LIMIT 1"""
+            """SELECT id FROM documents INDEXED BY documents_behind
+            WHERE is_behind AND deleted IS NULL ORDER BY due IS NULL, id LIMIT 1"""
         )
         return id
 

@@ -1,17 +1,19 @@
-"""What the household sets without the config, and the passwords of locked PDFs."""
+"""What the household sets without the config."""
 
 import json
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
+from scanward.daemon.db.actions import SettingBefore
 from scanward.daemon.db.database import Connection
-from scanward.daemon.model.settings import Account, MadeName, OwnField, Rule, SavedSearch, Secret
+from scanward.daemon.model.errors import Stale
+from scanward.daemon.model.settings import Account, MadeName, OwnField, Rule, SavedSearch, Secret, UnfiledFile
 
 Record = TypeVar("Record")
 
 _SHAPES: dict[type, TypeAdapter[Any]] = {
-    kind: TypeAdapter(kind) for kind in (Account, OwnField, Rule, SavedSearch, Secret, MadeName)
+    kind: TypeAdapter(kind) for kind in (Account, OwnField, Rule, SavedSearch, Secret, MadeName, UnfiledFile)
 }
 
 
@@ -39,13 +41,26 @@ class Records(Generic[Record]):
 
 
 class Settings:
-    """All but the passwords are copied into the archive as `as_json`."""
+    """They are copied into the archive as `as_json`."""
 
     def __init__(self, connection: Connection, viewer: str | None) -> None:
         self._db = connection
         self.rules, self.searches = Records(connection, Rule, viewer), Records(connection, SavedSearch, viewer)
         self.fields, self.made_names = Records(connection, OwnField, viewer), Records(connection, MadeName, viewer)
         self.accounts, self.secrets = Records(connection, Account, viewer), Records(connection, Secret, viewer)
+        self.unfiled = Records(connection, UnfiledFile, viewer)
+
+    def rows(self) -> dict[tuple[int, str], str]:
+        """Give every setting's record, by its id and kind."""
+        return {(id, kind): record for id, kind, record in self._db.run("SELECT id, kind, record FROM settings")}
+
+    def restore(self, setting: SettingBefore) -> None:
+        """Put a setting back as it was before an action, unless it has changed again since."""
+        if self._db.value("SELECT record FROM settings WHERE id = ?", setting.id) != setting.after:
+            raise Stale("that setting has changed again since. Undo that first.")
+        self._db.run("DELETE FROM settings WHERE id = ?", setting.id)
+        if setting.before is not None:
+            self._db.run("INSERT INTO settings VALUES (?, ?, ?)", setting.id, setting.kind, setting.before)
 
     def as_json(self) -> str:
         rows = self._db.run("SELECT id, kind, record FROM settings ORDER BY id")
@@ -57,10 +72,3 @@ class Settings:
             with self._db.transaction():
                 for id, kind, record in json.loads(text):
                     self._db.run("INSERT INTO settings VALUES (?, ?, ?)", id, kind, json.dumps(record))
-
-    def passwords(self) -> tuple[str, ...]:
-        return tuple(self._db.column("SELECT password FROM passwords"))
-
-    def add_password(self, password: str) -> None:
-        with self._db.transaction():
-            self._db.run("REPLACE INTO passwords VALUES (?)", password)

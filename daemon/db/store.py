@@ -5,13 +5,16 @@ from copy import copy
 from pathlib import Path
 from typing import Self
 
+from scanward.daemon.db.actions import Actions
 from scanward.daemon.db.archive_files import ArchiveFiles
 from scanward.daemon.db.database import Connection
 from scanward.daemon.db.debts import Debts
 from scanward.daemon.db.documents import Documents
 from scanward.daemon.db.intake_log import IntakeLog
+from scanward.daemon.db.logins import Logins
 from scanward.daemon.db.names import Names
 from scanward.daemon.db.pages import Pages
+from scanward.daemon.db.passwords import Passwords
 from scanward.daemon.db.queue import Queue
 from scanward.daemon.db.search import Search
 from scanward.daemon.db.settings import Settings
@@ -22,7 +25,7 @@ from scanward.daemon.model.plan import plan
 from scanward.daemon.model.setup import Setup
 
 _NOT_IN_THE_ARCHIVE = (
-    *("senders", "labels", "kinds", "flags", "settings", "passwords"),
+    *("senders", "labels", "kinds", "flags", "settings", "passwords", "actions", "logins"),
     *("inbox_files", "mailboxes", "refusals"),
 )
 
@@ -33,6 +36,9 @@ class Store:
     def __init__(self, path: Path, *, write: bool = False) -> None:
         self.connection = Connection(path, write=write)
         self.transaction = self.connection.transaction
+        self.actions = Actions(self.connection)
+        self.passwords = Passwords(self.connection)
+        self.logins = Logins(self.connection)
         self._look_as(None)
         self._all_documents = self.documents
         self.debts = Debts(self.connection, self.documents.get, self.pages.first_words)
@@ -63,7 +69,9 @@ class Store:
             refile = refile or planned.awaits_files
             if refile:
                 document.filed.format = FORMAT
+            self.passwords.follow(document)
             self.documents.save(document)
+            self.actions.index(document)
             self.queue.apply(document, planned)
             if refile:
                 self.queue.request_filing(document.id)

@@ -8,7 +8,8 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from scanward.daemon.model import owing
-from scanward.daemon.model.document import CUSTOM, Change, Document
+from scanward.daemon.model.changes import CUSTOM, Change
+from scanward.daemon.model.document import Document
 from scanward.daemon.model.fields import DETAILS
 from scanward.daemon.model.view import PageView
 
@@ -84,6 +85,12 @@ def describe_change(change: Change) -> str:
         "details": f"the change of {', '.join(changed)}",
         "confirmation": "the confirmation",
         "arrangement": "the arrangement of pages",
+        "answer": "the answer to its question",
+        "comment": "the comment",
+        "comment removal": "the removal of a comment",
+        "deletion": "the deletion",
+        "restoration": "the return from the trash",
+        "blanks": "the keeping of blank pages",
     }[change.kind]
 
 

@@ -2,6 +2,8 @@
 
 from copy import deepcopy
 
+from scanward.daemon.basics.names import sender_key
+from scanward.daemon.basics.text import letters_only
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.candidates import Candidate
 from scanward.daemon.fields.choosing import LEAST_TAKEN, choose
@@ -15,6 +17,7 @@ from scanward.daemon.fields.paying import take_payment
 from scanward.daemon.fields.ranker import Choice, Ranker, shipped
 from scanward.daemon.fields.rows import words_of
 from scanward.daemon.fields.setting import UNSURE, clear, set_field
+from scanward.daemon.fields.sheet import Sheet
 from scanward.daemon.fields.source import source_keys
 from scanward.daemon.fields.survey import RANKED, Survey, agree
 from scanward.daemon.fields.titles import title_of
@@ -59,7 +62,7 @@ def describe(
     if addressee := find_addressee(survey.sheet, household.names):
         set_field(fields, "addressee", *addressee, BY_RULE)
     fields.keep = is_an_original(survey.sheet, fields.kind)
-    fields.source_keys = _source_keys(fields, choices, survey)
+    fields.source_keys = _source_keys(fields, choices, pages, survey)
     fields.automatic_labels = _labels_earned(survey.sheet.text, household)
     # A code or an invoice that differs from the total differs from the amount due too, in the same words.
     return Description(fields, list({each.text: each for each in disagreements}.values()))
@@ -144,10 +147,15 @@ def _list_doubts(fields: Fields, choices: dict[str, list[Choice]], survey: Surve
                 fields.alternatives[field] = [each.alternative for each in others]
 
 
-def _source_keys(fields: Fields, choices: dict[str, list[Choice]], survey: Survey) -> list[str]:
-    heads = [fields.sender or "", *(each.value for each in choices["sender"] if each.share >= _LEAST_OTHER_NAME)]
+def _source_keys(fields: Fields, choices: dict[str, list[Choice]], pages: list[PageView], survey: Survey) -> list[str]:
+    """Take the keys from the first page alone. A later one may be another sender's, in a stack that was not noticed."""
+    first = Sheet(pages[:1]) if len(pages) > 1 else survey.sheet
+    text = letters_only(first.text)
+    names = [fields.sender or "", *(each.value for each in choices["sender"] if each.share >= _LEAST_OTHER_NAME)]
+    heads = [name for name in names if sender_key(name) in text]
     recipient = next((each.value for each in choices["recipient"] if each.share >= _LEAST_UNEXPECTED), None)
-    return source_keys(survey.sheet, fields.iban, heads, recipient)
+    iban = fields.iban if letters_only(fields.iban or "") in text else None
+    return source_keys(first, iban, heads, recipient)
 
 
 def _labels_earned(text: str, household: Household) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from scanward.daemon.config.settings import Config
-from scanward.daemon.model.document import Mail
+from scanward.daemon.model.mail import Mail
 from scanward.daemon.model.view import PageView
 
 

@@ -7,7 +7,7 @@ from email.utils import parseaddr, parsedate_to_datetime
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.fields.source import domains_in
-from scanward.daemon.model.document import Mail
+from scanward.daemon.model.mail import Mail
 
 # In nats. These are set by hand, since no labelled mail was at hand.
 _NAMED, _RECENT = 1.5, 0.7

@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import logging
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,18 +11,16 @@ from scanward.daemon.archive.names import unread_stem
 from scanward.daemon.archive.ownership import is_occupied
 from scanward.daemon.archive.presence import note_latest
 from scanward.daemon.basics.files import replace_text
-from scanward.daemon.basics.limits import MAX_BYTES, MAX_TEXT_BYTES
 from scanward.daemon.db.store import Store
-from scanward.daemon.intake.kinds import HEAD_BYTES, SUPPORTED, TEXTS, kind_of
-from scanward.daemon.model.document import Arrival, Document, Filed, Files, Gather, KeptFile, Mail, OwnerChanges, now
-from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.changes import OwnerChanges
+from scanward.daemon.model.document import Arrival, Document, Filed, Files, Gather, KeptFile, now
 from scanward.daemon.model.findings import Finding
+from scanward.daemon.model.mail import Mail
 from scanward.daemon.service import trash
 from scanward.daemon.service.core import Service
 
 log = logging.getLogger(__name__)
 
-_OFFICE_FILE = re.compile(r"\.(?:docx?|xlsx?|pptx?|od[tspg]|rtf|pages|numbers|key)$", re.IGNORECASE)
 _MAX_OTHER_NAMES = 20
 _TRUNCATED = "The file ends too early. Check that no page is missing."
 
@@ -48,18 +45,6 @@ class Drop:
     received: str | None = None
 
 
-def checked_kind(head: bytes, size: int, name: str) -> str:
-    """The extension that a file's content calls for. Raises `BadFile` if it cannot be taken."""
-    if size > MAX_BYTES:
-        raise BadFile(f"is larger than the limit of {MAX_BYTES // 1024**3} GiB. Split it into smaller files.")
-    if (kind := kind_of(head[:HEAD_BYTES], name)) is None:
-        advice = "Save it as PDF." if _OFFICE_FILE.search(name) else f"Scanward reads {SUPPORTED}."
-        raise BadFile(f"{'is not a supported kind of file' if size else 'is empty'}. {advice}")
-    if kind in TEXTS and size > MAX_TEXT_BYTES:
-        raise BadFile(f"is more than {MAX_TEXT_BYTES // 1024**2} MiB of text. Save the part that matters.")
-    return kind
-
-
 def write_copy(chunks: Iterable[bytes], scratch: Path) -> str:
     """Write a private copy, and return its hash."""
     digest = hashlib.sha256()
@@ -77,7 +62,9 @@ async def accept(service: Service, scratch: Path, sha256: str, kind: str, drop: 
         twins = [each for each in store.documents.with_hash(sha256) if _is_twin(each, drop)]
         twins = [twin for twin in twins if twin.owner.absorbed_by is None] or twins
         alive = [twin for twin in twins if not twin.owner.deleted]
-        purged = [each for each in store.intake_log.tombstones(sha256) if drop.user in (each.owner, each.came_for)]
+        # An earlier release gave the household what an import now gives its owner.
+        users = {drop.user, None} if drop.import_key else {drop.user}
+        purged = [each for each in store.intake_log.tombstones(sha256) if users & {each.owner, each.came_for}]
         deleted = twins[-1].owner.deleted if twins else purged[-1].deleted if purged else None
         if deleted and not alive and not drop.is_new(deleted):
             return None
@@ -98,6 +85,8 @@ def _is_twin(document: Document, drop: Drop) -> bool:
     """Another owner's document is one only if this is the drop that brought it. Another record of an import is none."""
     arrival = document.arrival
     was_given_away = arrival.came_for == drop.user and not drop.is_new(arrival.received)
+    if drop.import_key and drop.import_key == arrival.import_key:
+        return True
     is_another_record = drop.import_key and arrival.import_key not in (None, drop.import_key)
     return (document.owner.user == drop.user or was_given_away) and not is_another_record
 

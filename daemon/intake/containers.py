@@ -4,17 +4,18 @@ import io
 import re
 import shutil
 import zipfile
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from scanward.daemon.basics.limits import MAX_BYTES, MAX_DEPTH, MAX_MAIL_BYTES, MAX_MEMBERS
 from scanward.daemon.basics.text import display_name, one_line
-from scanward.daemon.intake.accept import checked_kind
-from scanward.daemon.intake.kinds import CONTAINERS, HEAD_BYTES, MAILS, exact_kind
+from scanward.daemon.intake.contents import Contents, Member
+from scanward.daemon.intake.kinds import CONTAINERS, MAILS, examine
 from scanward.daemon.intake.paperless import EXPORT_ADVICE, is_a_manifest
-from scanward.daemon.model.document import Mail
 from scanward.daemon.model.errors import BadFile, PastLimit
+from scanward.daemon.model.mail import Mail
+from scanward.daemon.model.page import Original
+from scanward.daemon.model.settings import Refused
 from scanward.daemon.sources import mail
 from scanward.daemon.sources.decoding import decoding
 from scanward.daemon.sources.outlook import winmail_files
@@ -27,14 +28,21 @@ _IS_ENCRYPTED = 1
 _LITTER = re.compile(r"\._.*|\.DS_Store|thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Member:
-    """A file that can be a document, and the mail that it was attached to."""
+def unpack(file: Path, kind: str, stored_as: str, folder: Path) -> Contents:
+    """Unpack a mail, a zip or a winmail.dat into a folder."""
+    unpacking = Unpacking(stored_as, folder)
+    unpacking.open(file, kind)
+    return Contents(unpacking.members, unpacking.refused)
 
-    name: str
-    file: Path
-    kind: str
-    mail: Mail | None
+
+def unpack_attached(pdf: Original, stored_as: str, folder: Path) -> tuple[Contents, list[str]]:
+    """Unpack the files that a PDF carries into a folder. Also returns their names."""
+    from scanward.daemon.sources.attached import copy_attached  # PyMuPDF is slow to load, and a mail needs none of it
+
+    attached, unpacking = copy_attached(pdf, folder), Unpacking(stored_as, folder)
+    for file, name in attached.names.items():
+        unpacking.add(name, file)
+    return Contents(unpacking.members, unpacking.refused, attached.is_only_a_cover), list(attached.names.values())
 
 
 def _name_of(path: str) -> str:
@@ -43,11 +51,11 @@ def _name_of(path: str) -> str:
 
 
 class Unpacking:
-    """The `members` of the container that is stored as `original`, and the name and reason of all that is `refused`."""
+    """The `members` of the container that is stored as `original`, and all that is `refused`."""
 
     def __init__(self, original: str, folder: Path) -> None:
         self.members: list[Member] = []
-        self.refused: list[tuple[str, str]] = []
+        self.refused: list[Refused] = []
         self._original, self._folder = original, folder
         self._count = self._bytes = self._files = 0
 
@@ -68,16 +76,15 @@ class Unpacking:
         """Take one file that has come out of a container."""
         name, count = _name_of(name), len(self.members)
         try:
-            with file.open("rb") as opened:
-                kind = exact_kind(file, checked_kind(opened.read(HEAD_BYTES), file.stat().st_size, name))
+            sha256, kind, is_complete = examine(file, name)
             if kind in CONTAINERS:
                 self.open(file, kind, depth + 1, within)
             if kind not in CONTAINERS or (kind in MAILS and len(self.members) == count):
-                self.members.append(Member(name, file, kind, within))
+                self.members.append(Member(name, file, kind, sha256, is_complete, within))
         except PastLimit:
             raise
         except BadFile as error:
-            self.refused.append((name, str(error)))
+            self.refused.append(Refused(name, str(error), file))
 
     def _open_mail(self, file: Path, depth: int) -> None:
         message = mail.parse(file)
@@ -89,9 +96,10 @@ class Unpacking:
             if not part.is_ornament():
                 parts.append((part.name, part.content))
             elif not part.is_in_the_text:
-                self.refused.append((_name_of(part.name), "is an image too small to be a page. It stays in its mail."))
+                copy = self._copied(io.BytesIO(part.content))
+                self.refused.append(Refused(_name_of(part.name), "is an image too small to be a page.", copy))
         self._add_all(parts, depth, about)
-        about.attachments.extend(name for name, _ in self.refused[refused_before:])
+        about.attachments.extend(each.name for each in self.refused[refused_before:])
 
     def _open_zip(self, file: Path, depth: int, within: Mail | None) -> None:
         try:
@@ -104,13 +112,15 @@ class Unpacking:
             self._reserve([each.file_size for each in files])
             for each in (each for each in files if not _LITTER.fullmatch(PurePosixPath(each.filename).name)):
                 if each.flag_bits & _IS_ENCRYPTED:
-                    self.refused.append((display_name(each.filename), "needs a password. Unpack it yourself."))
+                    self.refused.append(Refused(_name_of(each.filename), "needs a password. Unpack it yourself.", None))
                     continue
                 try:
                     with decoding(), archive.open(each) as source:
                         copy = self._copied(source)
                 except BadFile:
-                    self.refused.append((display_name(each.filename), "cannot be unpacked. Try another program."))
+                    self.refused.append(
+                        Refused(_name_of(each.filename), "cannot be unpacked. Try another program.", None)
+                    )
                     continue
                 if each.filename.endswith("manifest.json") and is_a_manifest(copy):
                     raise BadFile(f"is a paperless-ngx export. {EXPORT_ADVICE}")

@@ -86,7 +86,9 @@ class Gate:
         signature, known = Signature.of(found), self.candidates.get(path)
         if signature == (known.signature if known else self._taken.get(path)):
             return None
-        seen = self._service.store.intake_log.seen_at(path) if self._inbox.mode == "keep" else None
+        seen = self._service.store.intake_log.seen_at(path)
+        if seen and not take.stays_in_inbox(self._inbox, path):
+            seen = None
         if seen and seen.signature == signature:
             self._taken[path] = signature
             return self._forget(path)
@@ -136,10 +138,11 @@ class Gate:
         opened = await asyncio.to_thread(take.open_quiet, path, candidate.signature)
         with opened.file:
             await asyncio.to_thread(self._refuse_own, opened)
+            is_kept = await asyncio.to_thread(take.stays_in_inbox, self._inbox, path)
             if not candidate.is_stored:
-                await take.store(self._service, self._inbox, opened)
+                await take.store(self._service, self._inbox, opened, is_kept=is_kept)
                 candidate.is_stored = True
-            if self._inbox.mode == "keep":
+            if is_kept:
                 self._taken[path] = candidate.signature
                 return self._forget(path)
             # Network file systems refuse every lease, so there a refusal says nothing.

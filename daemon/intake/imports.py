@@ -11,7 +11,8 @@ from scanward.daemon.basics.files import sha256_of
 from scanward.daemon.basics.text import display_name, one_line, printable
 from scanward.daemon.intake.accept import Drop
 from scanward.daemon.intake.arrivals import accept_whole
-from scanward.daemon.model.document import CUSTOM, Change, Document, KeptFile
+from scanward.daemon.model.changes import CUSTOM, Change
+from scanward.daemon.model.document import Document, KeptFile
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.service import accounts, details
 from scanward.daemon.service.core import Service
@@ -62,7 +63,7 @@ async def import_files(service: Service, files: list[Path], about: About) -> tup
         is_backlog=True,
         kept_files=tuple(KeptFile(path, _name(name)) for path, name in zip(stored, about.kept, strict=True)),
         to_store=dict(zip(stored, files[1:], strict=True)),
-        user=about.owner if about.owner in accounts.by_name(service) else None,
+        user=accounts.holder_for(service, about.owner) if about.owner else None,
         import_key=about.key,
         received=about.added,
     )
@@ -71,7 +72,15 @@ async def import_files(service: Service, files: list[Path], about: About) -> tup
     for id in fresh:
         async with service.editing(id) as document:
             _take_over(service, document, about, values)
+    if left_open := [each.id for each in documents if _was_left_open(each)]:
+        await details.set_details(service, left_open, {"owner": drop.user})
     return "imported" if fresh else "present" if documents else "deleted", [each.id for each in documents]
+
+
+def _was_left_open(document: Document) -> bool:
+    """Whether release 0.3 gave a private document to the household, and nobody has decided on its owner since."""
+    owner = document.owner
+    return f"{CUSTOM}Owner in paperless-ngx" in owner.details and "owner" not in owner.details and not owner.deleted
 
 
 def _name(given: str) -> str:
@@ -100,8 +109,6 @@ def _take_over(service: Service, document: Document, about: About, given: detail
     for note in about.notes:
         owner.add_comment(printable(note.text), note.author and one_line(note.author), note.created or arrival.received)
     values: details.Details = given | {CUSTOM + name: value for name, value in custom.items()}
-    if about.owner and not owner.user:
-        values[f"{CUSTOM}Owner in paperless-ngx"] = one_line(about.owner)
     new = {key: value for key, value in values.items() if key not in owner.details}
     if "labels" in values:
         new["labels"] = unique(owner.labels + values["labels"])

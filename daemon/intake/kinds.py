@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
 
+from scanward.daemon.basics.files import sha256_of
+from scanward.daemon.basics.limits import MAX_BYTES, MAX_TEXT_BYTES
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.sources.decoding import decoding
 
@@ -60,6 +62,7 @@ _TIFF_PARTS = ((273, 279), (324, 325))
 # The struct codes of TIFF's types SHORT and LONG8. The others are read as LONG.
 _TIFF_CODES = {3: "H", 16: "Q"}
 _MAX_TIFF_FRAMES = 20_000
+_OFFICE_FILE = re.compile(r"\.(?:docx?|xlsx?|pptx?|od[tspg]|rtf|pages|numbers|key)$", re.IGNORECASE)
 
 
 def kind_of(head: bytes, name: str = "") -> str | None:
@@ -71,6 +74,25 @@ def kind_of(head: bytes, name: str = "") -> str | None:
     kind = by(_SIGNATURES) or (_BY_NAME.get(PurePath(name).suffix.lower()) if head else None) or by(_WEAKER_SIGNATURES)
     is_another_programs = _NOT_READ.search(name) or (kind == "msg" and not name.lower().endswith(".msg"))
     return None if kind in ("zip", "msg") and is_another_programs else kind
+
+
+def checked_kind(head: bytes, size: int, name: str) -> str:
+    """The extension that a file's content calls for. Raises `BadFile` if it cannot be taken."""
+    if size > MAX_BYTES:
+        raise BadFile(f"is larger than the limit of {MAX_BYTES // 1024**3} GiB. Split it into smaller files.")
+    if (kind := kind_of(head[:HEAD_BYTES], name)) is None:
+        advice = "Save it as PDF." if _OFFICE_FILE.search(name) else f"Scanward reads {SUPPORTED}."
+        raise BadFile(f"{'is not a supported kind of file' if size else 'is empty'}. {advice}")
+    if kind in TEXTS and size > MAX_TEXT_BYTES:
+        raise BadFile(f"is more than {MAX_TEXT_BYTES // 1024**2} MiB of text. Save the part that matters.")
+    return kind
+
+
+def examine(file: Path, name: str) -> tuple[str, str, bool]:
+    """Give a private copy's hash and kind, and whether it is complete. Raises `BadFile` if it cannot be taken."""
+    with file.open("rb") as opened:
+        kind = exact_kind(file, checked_kind(opened.read(HEAD_BYTES), file.stat().st_size, name))
+    return sha256_of(file), kind, is_complete(file, kind)
 
 
 def exact_kind(path: Path, kind: str) -> str:

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from datetime import date, timedelta
-from email.parser import BytesHeaderParser
 from itertools import takewhile
+from pathlib import Path
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
@@ -15,15 +15,15 @@ from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.settings import Mailbox
 from scanward.daemon.db.intake_log import Mark
+from scanward.daemon.intake import jobs
 from scanward.daemon.intake.accept import Drop, write_copy
 from scanward.daemon.intake.arrivals import accept_any
 from scanward.daemon.intake.imap import Folder, Refused
 from scanward.daemon.intake.kinds import MAIL
 from scanward.daemon.intake.oauth import AwaitsOwner, Tokens
 from scanward.daemon.model.errors import BadFile, blame_for, is_bug
-from scanward.daemon.service import refusals
+from scanward.daemon.service import accounts, refusals
 from scanward.daemon.service.core import Service
-from scanward.daemon.sources.mail import LENIENT
 
 log = logging.getLogger(__name__)
 
@@ -160,22 +160,22 @@ class MailboxWatcher:
         self.refused[uid] = reason
         self._notices.failed(f"Message {uid} of {self.name} {reason}", self._settings.owner)
 
-    def _is_wanted(self, content: bytes) -> bool:
-        headers = BytesHeaderParser(policy=LENIENT).parsebytes(content)
-        wanted = {"From": self._settings.senders, "Subject": self._settings.subjects}
-        return all(
-            any(part.casefold() in str(headers[name] or "").casefold() for part in parts)
-            for name, parts in wanted.items()
-            if parts
-        )
+    async def _is_wanted(self, message: Path) -> bool:
+        filters = {"From": self._settings.senders, "Subject": self._settings.subjects}
+        wanted = {name: parts for name, parts in filters.items() if parts}
+        if not wanted:
+            return True
+        headers = await self._service.intake_pool.run(jobs.headers_of, message, list(wanted))
+        return all(any(part.casefold() in headers[name].casefold() for part in parts) for name, parts in wanted.items())
 
     async def _take(self, content: bytes, uid: int) -> None:
         archive, settings = self._service.archive, self._settings
-        if not self._is_wanted(content):
-            return
         await archive.require()
+        accounts.require_user(self._service, settings.owner)
         with scratch_file(archive.scratch) as scratch:
             sha256 = await asyncio.to_thread(write_copy, [content], scratch)
+            if not await self._is_wanted(scratch):
+                return
             is_stored = archive.path(archive.original_name(sha256, MAIL)).exists()
             drop = Drop(f"message {uid}.eml", list(settings.labels), is_new=lambda _: False, user=settings.owner)
             if not (is_stored and self._service.store.documents.with_hash(sha256)):

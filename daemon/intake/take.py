@@ -20,17 +20,21 @@ from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.config.settings import Inbox
 from scanward.daemon.db.intake_log import Seen, Signature
-from scanward.daemon.intake.accept import Drop, checked_kind, write_copy
+from scanward.daemon.intake import jobs
+from scanward.daemon.intake.accept import Drop, write_copy
 from scanward.daemon.intake.arrivals import accept_any
 from scanward.daemon.intake.folders import LEAVING_PREFIX
-from scanward.daemon.intake.kinds import CONTAINERS, HEAD_BYTES, PRINTED, exact_kind, is_complete, kind_of
+from scanward.daemon.intake.kinds import CONTAINERS, HEAD_BYTES, PRINTED, checked_kind, kind_of
 from scanward.daemon.intake.paperless import EXPORT_ADVICE, is_a_manifest
 from scanward.daemon.model.document import Gather
 from scanward.daemon.model.errors import BadFile
+from scanward.daemon.service import accounts
 from scanward.daemon.service.core import Service
 
 _CHUNK = 1 << 20
 _PHOTO_KINDS = ("jpg", "heic", "avif", "webp", "png")
+# What Syncthing, Resilio Sync, Nextcloud and Dropbox keep at the top of a folder that they sync.
+_MARKS_OF_SYNCING = (".stfolder", ".sync/ID", ".nextcloudsync.log", ".dropbox.cache")
 _START_OF_TABLE = re.compile(rb"startxref\s+(\d{1,15})\s+%%EOF")
 _TABLE = re.compile(rb"\s*(?:xref|\d+ \d+ obj)")
 _TABLE_HEAD_BYTES, _EDGE_BYTES = 64, 1100
@@ -86,24 +90,35 @@ def chunks_of(file: BinaryIO, start: int = 0) -> Iterator[bytes]:
     return iter(partial(file.read, _CHUNK), b"")
 
 
-async def store(service: Service, inbox: Inbox, opened: Opened) -> None:
-    """Copy a file into the archive, and accept it."""
+async def store(service: Service, inbox: Inbox, opened: Opened, *, is_kept: bool) -> None:
+    """Copy a file into the archive, and accept it. One that `is_kept` stays in its inbox."""
     earlier = service.store.intake_log.seen_at(opened.path)
     await service.archive.require()
+    accounts.require_user(service, inbox.owner)
     await asyncio.to_thread(_refuse_an_export, inbox, opened.path)
     with scratch_file(service.archive.scratch) as scratch:
         earlier_original = service.archive.path(earlier.original) if earlier else None
-        kind, sha256 = await asyncio.to_thread(_copy, opened, scratch, earlier_original)
+        await asyncio.to_thread(_copy, opened, scratch, earlier_original)
+        sha256, kind, is_complete = await service.intake_pool.run(jobs.examine, scratch, opened.path.name)
+        if not is_complete:
+            raise Incomplete
         drop = Drop(
             display_name(opened.path.name),
             [display_name(part) for part in opened.path.parent.relative_to(inbox.path).parts],
             may_extend=earlier.original if earlier else None,
-            is_new=partial(_is_new_drop, inbox, opened.signature, earlier),
+            is_new=partial(_is_new_drop, is_kept, opened.signature, earlier),
             gather=_gather(inbox, opened.path, kind),
             user=inbox.owner,
         )
         await accept_any(service, scratch, sha256, kind, drop)
     service.store.intake_log.remember(opened.path, Seen(opened.signature, service.archive.original_name(sha256, kind)))
+
+
+def stays_in_inbox(inbox: Inbox, path: Path) -> bool:
+    """Whether a file is left where it is. Unless a mode is set, it is in a folder that is synced with other devices."""
+    if "mode" in inbox.model_fields_set:
+        return inbox.mode == "keep"
+    return any(os.path.lexists(folder / mark) for folder in path.parents for mark in _MARKS_OF_SYNCING)
 
 
 def _gather(inbox: Inbox, path: Path, kind: str) -> Gather | None:
@@ -122,29 +137,26 @@ def _refuse_an_export(inbox: Inbox, path: Path) -> None:
             raise BadFile(f"is part of a paperless-ngx export. {EXPORT_ADVICE}")
 
 
-def _is_new_drop(inbox: Inbox, signature: Signature, earlier: Seen | None, deleted: str) -> bool:
-    if inbox.mode == "move":
+def _is_new_drop(is_kept: bool, signature: Signature, earlier: Seen | None, deleted: str) -> bool:
+    if not is_kept:
         return earlier is None or earlier.signature != signature
     is_same = earlier is not None and earlier.signature.has_same_content(signature)
     return not is_same and signature.changed / 10**9 > datetime.fromisoformat(deleted).timestamp()
 
 
-def _copy(opened: Opened, scratch: Path, earlier: Path | None) -> tuple[str, str]:
+def _copy(opened: Opened, scratch: Path, earlier: Path | None) -> None:
     head = opened.file.read(HEAD_BYTES)
     if kind_of(head, opened.path.name) is None and earlier and _continues(opened, earlier):
         with earlier.open("rb") as start:
             skipped = 0 if any(head[:_EDGE_BYTES]) else earlier.stat().st_size
-            kind, sha256 = "pdf", write_copy(chain(chunks_of(start), chunks_of(opened.file, skipped)), scratch)
+            write_copy(chain(chunks_of(start), chunks_of(opened.file, skipped)), scratch)
     elif not any(head[:_EDGE_BYTES]):
         raise Incomplete
     else:
-        kind = checked_kind(head, opened.signature.size, opened.path.name)
-        sha256 = write_copy(chunks_of(opened.file), scratch)
+        checked_kind(head, opened.signature.size, opened.path.name)
+        write_copy(chunks_of(opened.file), scratch)
     if not opened.is_untouched():
         raise Changed
-    if not is_complete(scratch, kind):
-        raise Incomplete
-    return exact_kind(scratch, kind), sha256
 
 
 def _continues(opened: Opened, earlier: Path) -> bool:

@@ -7,17 +7,17 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from scanward.daemon.basics.names import sender_key
-from scanward.daemon.model.fields import DETAILS, PAYMENT_DETAILS, Fields
+from scanward.daemon.model.changes import OwnerChanges
+from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.findings import SEVERITIES, Code, Finding
-from scanward.daemon.model.page import PageKey
+from scanward.daemon.model.mail import Mail
 from scanward.daemon.model.standing import OF_DEBTS, Standing
 
 FORMAT = 4
 
-CUSTOM = "custom:"
 
 State = Literal["queued", "reading", "done", "failed"]
 Paper = Literal["shred", "rescan", "keep", "wait", "none"]
@@ -26,18 +26,6 @@ Paper = Literal["shred", "rescan", "keep", "wait", "none"]
 def now() -> str:
     """The time in the form that records hold it."""
     return datetime.now(UTC).isoformat(timespec="milliseconds")
-
-
-@dataclass(frozen=True, slots=True)
-class Mail:
-    """The e-mail that a scan was attached to. `attachments` names its other attachments that are no documents."""
-
-    original: str
-    sender: str
-    subject: str
-    date: str
-    text: str
-    attachments: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +59,13 @@ class Arrival:
     came_for: str | None = None
     # The names of the files that its PDF carries, and that have become documents.
     taken_out: list[str] = field(default_factory=list)
+    # Once its pages have been arranged: the names that its originals came under, by their hashes.
+    file_names: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def names_by_hash(self) -> dict[str, str]:
+        """The names that its originals came under."""
+        return self.file_names or {self.sha256: self.name}
 
     @property
     def other_originals(self) -> list[str]:
@@ -88,106 +83,6 @@ class Tombstone(NamedTuple):
     came_for: str | None = None
 
 
-@dataclass(slots=True)
-class Change:
-    """One step of the owner's history: what was done, when, `by` whom, and what it takes to undo it.
-
-    An edit, a turn, or a switch between a photo plain and flat names its page.
-    The rest is as it was before, and None or empty for what the step left alone:
-    `details` has those of the changed `keys` that the owner had set already,
-    `page_lists` the pages of each document that an arrangement touched, and `findings` those that it ended.
-    `made` are the pages that it cut out of another.
-    The documents in `together` have a step of the same time, and the steps are undone as one.
-    """
-
-    kind: Literal["edit", "turn", "photo", "details", "confirmation", "arrangement"]
-    time: str = ""
-    by: str | None = None
-    page: int | None = None
-    page_key: PageKey | None = None
-    turn: int = 0
-    keys: list[str] = field(default_factory=list)
-    details: dict[str, str | bool | None] = field(default_factory=dict)
-    labels: list[str] | None = None
-    had_set_labels: bool = False
-    page_lists: dict[int, list[PageKey]] = field(default_factory=dict)
-    separators: list[int] = field(default_factory=list)
-    imported: dict[str, str] | None = None
-    mails: list[Mail] | None = None
-    findings: list[Finding] = field(default_factory=list)
-    made: list[PageKey] = field(default_factory=list)
-    comments: list["Comment"] | None = None
-    together: list[int] = field(default_factory=list)
-
-
-@dataclass(frozen=True, slots=True)
-class Comment:
-    """A note on a document. Its `id` counts within the document."""
-
-    id: int
-    text: str
-    author: str | None
-    created: str
-
-
-@dataclass(slots=True)
-class OwnerChanges:
-    """What the owner decided. `absorbed_by` is the document that has this one's pages, while this is in the trash.
-
-    `details` has what they set of `Fields`, their own fields after `CUSTOM`, and under "owner" the user whose it is.
-    """
-
-    labels: list[str] = field(default_factory=list)
-    has_set_labels: bool = False
-    details: dict[str, str | bool | None] = field(default_factory=dict)
-    history: list[Change] = field(default_factory=list)
-    keep_blanks: bool = False
-    deleted: str | None = None
-    absorbed_by: int | None = None
-    edited: str = ""
-    comments: list[Comment] = field(default_factory=list)
-
-    @property
-    def user(self) -> str | None:
-        """Whose it is. None stands for the household."""
-        return str(self.details.get("owner") or "") or None
-
-    @property
-    def custom(self) -> dict[str, str]:
-        """Their own fields, by name."""
-        own = ((key, value) for key, value in self.details.items() if key.startswith(CUSTOM) and value is not None)
-        return {key.removeprefix(CUSTOM): str(value) for key, value in own}
-
-    @property
-    def fields(self) -> dict[str, Any]:
-        """The details that stand over found ones."""
-        return {key: value for key, value in self.details.items() if key in (*DETAILS, "keep", "paid")}
-
-    def add_comment(self, text: str, author: str | None, created: str) -> None:
-        """Add a comment, unless it is there."""
-        if (text, author, created) not in [(each.text, each.author, each.created) for each in self.comments]:
-            id = max((each.id for each in self.comments), default=0) + 1
-            self.comments = [*self.comments, Comment(id, text, author, created)]
-
-    @property
-    def last_change(self) -> Change | None:
-        """What an undo would take back. A step on a page that is set aside waits until the page is back."""
-        return next((each for each in reversed(self.history) if each.page or not each.page_key), None)
-
-    @property
-    def checked(self) -> str | None:
-        """When the owner last set or confirmed a field that later documents from its source learn from."""
-        untaught = ("title", "addressee", *PAYMENT_DETAILS)
-        times = (self.time_of_setting(key) for key in self.details if key in DETAILS and key not in untaught)
-        return max((time for time in times if time is not None), default=None)
-
-    def time_of_setting(self, key: str) -> str | None:
-        """When the owner last set a field: None if they have not, and "" if the history does not say."""
-        if key not in self.details:
-            return None
-        return max((change.time for change in self.history if key in change.keys), default="")
-
-
 @dataclass(frozen=True, slots=True)
 class Gather:
     """A document waits this long for other files of its `group`, such as its inbox folder, to be joined with."""
@@ -203,7 +98,8 @@ class Progress:
 
     `claims` are the text model's fields, which are checked against the pages again whenever those change.
     `surveyed` is how many pages it had when all of them were last searched for fields.
-    Fields that an earlier release found have no `has_payment_fields`. Such a bill is old or not as of `due_since`.
+    `is_up_to_date` is false until the fields that an earlier release found have been added to.
+    Whether such a bill is old is judged as of `due_since`.
     `fault` is an error of Scanward's own, which holds up this document until it is retried.
     """
 
@@ -220,7 +116,7 @@ class Progress:
     surveyed: int = 0
     is_backed_up: bool = False
     fault: str | None = None
-    has_payment_fields: bool = False
+    is_up_to_date: bool = False
     due_since: str | None = None
 
 
@@ -299,7 +195,32 @@ class Document:
     def source_keys(self) -> list[str]:
         """What its source is known by: the keys on its pages, and the name that the owner gave it."""
         named = sender_key(str(self.owner.details.get("sender") or ""))
-        return self.found.source_keys + [f"head:{named}"] * bool(named)
+        if named and self.taught("sender") is not None:
+            return [*self.found.source_keys, f"head:{named}"]
+        return self.found.source_keys
+
+    @property
+    def is_one_paper(self) -> bool:
+        """Whether it is neither a merge nor perhaps a stack. Only one paper teaches anything about its sender."""
+        regrouping = self.owner.last_regrouping
+        if regrouping and regrouping.is_a_merge:
+            return False
+        if self.progress.page_count > 1 and self.progress.may_be_several:
+            return False
+        if self.progress.page_count > 1 and self.found.confidence and not self.progress.is_up_to_date:
+            return False  # an earlier release took its keys from all its pages
+        return not any(each.code == "several_documents" for each in self.questions)
+
+    def taught(self, key: str | None = None) -> str | None:
+        """Tell when the owner last set a field, or any, that later documents learn from. None if that teaches nothing.
+
+        What was set before a split may have been meant for another part.
+        """
+        time = self.owner.time_of_setting(key) if key else self.owner.checked
+        regrouping = self.owner.last_regrouping
+        if time is None or not self.is_one_paper or (regrouping and time <= regrouping.time):
+            return None
+        return time
 
     @property
     def name(self) -> str:

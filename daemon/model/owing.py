@@ -24,7 +24,7 @@ def is_owed(document: Document) -> bool:
         return details["paid"] is not None
     if not fields.is_a_bill:
         return False
-    if not document.progress.has_payment_fields:
+    if not document.progress.is_up_to_date:
         return document.found.paid is False or _has_owners_due_date(document)
     return why_not_due(document) is None
 
@@ -39,7 +39,7 @@ def paid(document: Document) -> bool | None:
 def why_not_due(document: Document) -> str | None:
     """Say why the owner need not pay a bill. Any other document, and a bill that they marked, has no reason."""
     fields = document.fields
-    if not fields.is_a_bill or "paid" in document.owner.details or not document.progress.has_payment_fields:
+    if not fields.is_a_bill or "paid" in document.owner.details or not document.progress.is_up_to_date:
         return None
     if stated := stated_reason(document):
         return stated.text

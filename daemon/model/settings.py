@@ -1,7 +1,8 @@
 """What the household sets without the config. What has a `user` is that user's alone, and otherwise everyone's."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 FieldType = Literal["text", "date", "amount"]
 
@@ -17,6 +18,8 @@ class Rule:
     sender: str | None = None
     made: str = ""
     user: str | None = None
+    # Whether its user made it for their own documents alone. Release 0.3 had no such choice.
+    is_private: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,13 +51,21 @@ class MadeName:
 
 @dataclass(frozen=True)
 class Account:
-    """One that `has_the_configs` credentials also takes the password and token under [web]."""
+    """One that `has_the_configs` credentials also takes the password and token under [web].
+
+    One with neither those nor a password cannot sign in. It holds the private documents of an import.
+    """
 
     name: str
     password_hash: str | None
     is_admin: bool = False
     has_the_configs: bool = False
     user: None = None
+    made: str = ""
+
+    @property
+    def can_sign_in(self) -> bool:
+        return bool(self.password_hash or self.has_the_configs)
 
 
 @dataclass(frozen=True)
@@ -68,3 +79,37 @@ class Secret:
     name: str = ""
     document: int | None = None
     expires: str | None = None
+    # For a token that an app got by signing in: what stands for that password. It ends when the password changes.
+    proof: str | None = None
+
+
+@dataclass(frozen=True)
+class UnfiledFile:
+    """A file that `came_in` a container and could not be filed. It is stored as `file`.
+
+    What is stored `is_the_container` if the file could not be taken out of that.
+    """
+
+    name: str
+    came_in: str
+    reason: str
+    file: str
+    is_the_container: bool
+    received: str
+    user: str | None = None
+
+
+class Refused(NamedTuple):
+    """A file in a container, why it was not taken, and a copy of it if it could be taken out."""
+
+    name: str
+    reason: str
+    copy: Path | None
+
+
+class Login(NamedTuple):
+    """A `proof` stands for the password or token that was given. `end` is in seconds since the epoch."""
+
+    user: str | None
+    proof: str | None
+    end: float

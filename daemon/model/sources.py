@@ -27,6 +27,11 @@ def is_same_source(ours: list[str], theirs: list[str]) -> bool:
     return bool(shared & _TELLING)
 
 
+def shares_a_telling_key(ours: list[str], theirs: list[str]) -> bool:
+    """Whether two documents have an account, a tax number or a phone number in common."""
+    return any(_of_kind(ours, kind) & _of_kind(theirs, kind) for kind in _TELLING)
+
+
 def _of_kind(keys: list[str], kind: str) -> set[str]:
     return {key.removeprefix(f"{kind}:") for key in keys if key.startswith(f"{kind}:")}
 

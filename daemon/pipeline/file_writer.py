@@ -119,7 +119,9 @@ class FileWriter:
         document.filed.format = FORMAT
         document.set_findings("pdf_problem", [Finding("pdf_problem", problem)] if problem else [])
         document.status = self._service.status_once_filed(document)
-        originals = {sha256: archive.openable(name) for sha256, name in files.originals(document.id).items()}
+        originals = {
+            sha256: self._service.openable(document.id, name) for sha256, name in files.originals(document.id).items()
+        }
         with ExitStack() as scratches:
             targets = {kind: scratches.enter_context(scratch_file(archive.scratch)) for kind in kinds}
             database = self._store.connection.path

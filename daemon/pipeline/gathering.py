@@ -66,5 +66,6 @@ class Gathering(Stage[tuple[int, ...]]):
 
     async def _taken_at(self, document: Document) -> str | None:
         with suppress(BadFile):
-            return await self._pool.run(jobs.taken_at, await self.service.archive.original(document.files.original))
+            original = await self.service.original(document.id, document.files.original)
+            return await self._pool.run(jobs.taken_at, original)
         return None

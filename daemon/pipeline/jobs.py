@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from scanward.daemon.ocr.model.verdict import conclude as conclude
     from scanward.daemon.ocr.quick.evidence import judge_again as judge_again
     from scanward.daemon.ocr.quick.evidence import own_data_again as own_data_again
-    from scanward.daemon.sources.attached import copy_attached as copy_attached
     from scanward.daemon.sources.preview import cut_out as cut_out
     from scanward.daemon.sources.preview import preview as preview
     from scanward.daemon.sources.rendition import write_rendition as write_rendition
@@ -36,7 +35,6 @@ else:
     judge_again = Job("ocr.quick.evidence", "judge_again")
     values_on = Job("fields.values", "values_on")
     papers_on = Job("fields.papers", "papers_on")
-    copy_attached = Job("sources.attached", "copy_attached")
     write_rendition = Job("sources.rendition", "write_rendition")
     cut_out = Job("sources.preview", "cut_out")
     preview = Job("sources.preview", "preview")

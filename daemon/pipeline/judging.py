@@ -34,7 +34,9 @@ class Judging(Stage[PageJob]):
         page, keep = store.pages.get(job.document, job.number), None
         try:
             judged = (
-                await self._pool.run(jobs.judge_again, await self.archive.original(page.source.original), page)
+                await self._pool.run(
+                    jobs.judge_again, await self.service.original(job.document, page.source.original), page
+                )
             ).evidence
         except BadFile as error:
             await self.archive.require()

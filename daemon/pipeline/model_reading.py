@@ -105,7 +105,7 @@ class ModelReading(ModelStage[PageJob]):
 
     async def _trials(self, job: PageJob, page: Page, in_hand: PageInHand) -> list[Trial]:
         """Each is saved as it ends, so that a restart goes on from there."""
-        trials, original = self.store.queue.trials(job), self.archive.openable(page.source.original)
+        trials, original = self.store.queue.trials(job), self.service.openable(job.document, page.source.original)
         ladder = replace(self._ladder, doubtful_only=self._activity.pace.is_sparing)
         async with AsyncExitStack() as slot:
             model = Model(self.server.name, self.server.profile, self.server.context, partial(self._ask, in_hand, slot))

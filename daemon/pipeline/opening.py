@@ -38,7 +38,7 @@ class Opening(Stage[int]):
             await take_attached(self.service, self._pool, id)
             document = self.store.documents.get(id)
             paged = await file_with_pages(self.service, self._pool, document)
-            original = await self.archive.original(paged)
+            original = await self.service.original(id, paged)
             count, warnings = await self._pool.run(jobs.survey, original)
         except BadFile as error:
             await self.archive.require()
@@ -68,7 +68,7 @@ class Opening(Stage[int]):
         if not name or len(earlier) != 1 or not 0 < earlier[0].progress.page_count < count:
             return None
         with suppress(BadFile):
-            shorter = await self.archive.original(name)
+            shorter = await self.service.original(earlier[0].id, name)
             seconds = PAGE_SECONDS + _SECONDS_TO_COMPARE_A_PAGE * count
             if await self._pool.run(jobs.extends, original, shorter, seconds=seconds):
                 return earlier[0].id

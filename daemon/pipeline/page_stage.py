@@ -50,7 +50,7 @@ class PageStage(Stage[PageJob]):
         result: Page | BadFile
         with self.activity.reading(job, store.documents.get(job.document), "quick"):
             try:
-                result = await self.process(await self.archive.original(page.source.original), page)
+                result = await self.process(await self.service.original(job.document, page.source.original), page)
             except BadFile as error:
                 await self.archive.require()
                 result = error

@@ -58,7 +58,7 @@ class Splitting(Stage[int]):
         for box in boxes if len(boxes) > 1 else ():
             with scratch_file(self.archive.scratch) as scratch:
                 await self._pool.run(
-                    jobs.cut_out, await self.archive.original(page.source.original), page.source, box, scratch
+                    jobs.cut_out, await self.service.original(id, page.source.original), page.source, box, scratch
                 )
                 parts.append(Source.of(await store_for(self.service, id, scratch, "jpg"), 0))
         return parts

@@ -11,12 +11,12 @@ from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.model.document import Document
 from scanward.daemon.pipeline.activity import Activity
+from scanward.daemon.pipeline.catching_up import CatchingUp
 from scanward.daemon.pipeline.comparing import Comparing
 from scanward.daemon.pipeline.delivery import Commanding, Copying, Delivery
 from scanward.daemon.pipeline.describing import Describing
 from scanward.daemon.pipeline.filing import Filing
 from scanward.daemon.pipeline.finding_fields import FindingFields
-from scanward.daemon.pipeline.finding_payments import FindingPayments
 from scanward.daemon.pipeline.gathering import Gathering
 from scanward.daemon.pipeline.judging import Judging
 from scanward.daemon.pipeline.laying_out import LayingOut
@@ -56,7 +56,7 @@ class Pipeline:
             LayingOut(service, reader_pool, self.activity),
             Splitting(service, file_pool),
             Judging(service, reader_pool),
-            FindingPayments(service, file_pool),
+            CatchingUp(service, file_pool),
             Comparing(service),
         ]
 

@@ -8,13 +8,15 @@ from scanward.daemon.basics.files import scratch_file, scratch_folder, sha256_of
 from scanward.daemon.basics.limits import MAX_DEPTH
 from scanward.daemon.intake.accept import Drop, keep_file
 from scanward.daemon.intake.arrivals import accept_members
-from scanward.daemon.intake.containers import Member, Unpacking
+from scanward.daemon.intake.contents import Member
+from scanward.daemon.intake.jobs import unpack_attached
 from scanward.daemon.intake.kinds import PRINTED
 from scanward.daemon.model.document import Document, KeptFile
 from scanward.daemon.model.errors import PastLimit
 from scanward.daemon.model.findings import Finding
+from scanward.daemon.model.settings import Refused
 from scanward.daemon.pipeline import jobs
-from scanward.daemon.service import refusals
+from scanward.daemon.service import unfiled
 from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
@@ -27,7 +29,7 @@ async def file_with_pages(service: Service, pool: Pool, document: Document) -> s
     if PurePosixPath(name).suffix.removeprefix(".") not in PRINTED:
         return name
     with scratch_file(service.archive.scratch) as scratch:
-        original = await service.archive.original(name)
+        original = await service.original(document.id, name)
         is_plain = await pool.run(jobs.write_rendition, original.path, scratch, service.config.pdf.libreoffice)
         rendition = await store_for(service, document.id, scratch, "pdf")
     async with service.changing(document.id, refile=False) as document:
@@ -52,29 +54,27 @@ async def take_attached(service: Service, pool: Pool, id: int) -> None:
     if not name.endswith(".pdf"):
         return
     with scratch_folder(service.archive.scratch) as folder:
-        found = Unpacking(name, folder)
+        original = await service.original(id, name)
         try:
-            attached = await pool.run(jobs.copy_attached, await service.archive.original(name), folder)
-            if attached.names and len(arrival.kept_files) >= MAX_DEPTH:
+            found, names = await pool.run(unpack_attached, original, name, folder)
+            if names and len(arrival.kept_files) >= MAX_DEPTH:
                 raise PastLimit(f"lies more than {MAX_DEPTH} deep in other files. Save its attachments yourself.")
-            for file, own_name in attached.names.items():
-                await asyncio.to_thread(found.add, own_name, file)
         except PastLimit as error:
-            refusals.add(service, document.name, str(error), owner.user)
+            whole = [Refused(document.name, str(error), original.path)]
+            await unfiled.keep(service, whole, original.path, document.name, owner.user)
             return
-        first = found.members.pop(0) if attached.is_only_a_cover and found.members else None
+        first = found.members.pop(0) if found.is_only_a_cover and found.members else None
         kept = (*arrival.kept_files, KeptFile(name, document.name))
         drop = Drop(document.name, list(owner.labels), is_new=lambda _: False, kept_files=kept, user=owner.user)
-        await accept_members(
-            service, found, replace(drop, is_backlog=arrival.is_backlog, mail=next(iter(arrival.mails), None))
-        )
+        drop = replace(drop, is_backlog=arrival.is_backlog, mail=next(iter(arrival.mails), None))
+        await accept_members(service, found, original.path, drop)
         if first:
             await _become(service, id, first)
             await take_attached(service, pool, id)
         elif found.members:
             async with service.changing(id, refile=False) as document:
-                refused = {name for name, _ in found.refused}
-                document.arrival.taken_out = [each for each in attached.names.values() if each not in refused]
+                refused = {each.name for each in found.refused}
+                document.arrival.taken_out = [each for each in names if each not in refused]
 
 
 async def _become(service: Service, id: int, member: Member) -> None:

@@ -4,9 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from itertools import chain, pairwise
 
-from scanward.daemon.model.document import Change, Document, Mail
+from scanward.daemon.model.changes import Change, Unopened
+from scanward.daemon.model.document import Document, KeptFile
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.model.findings import OF_ARRIVAL
+from scanward.daemon.model.owing import paid
 from scanward.daemon.model.page import PageKey
 from scanward.daemon.service.core import Service, next_time, require_alive
 from scanward.daemon.service.details import change_details
@@ -22,31 +24,34 @@ async def arranging(service: Service, ids: list[int]) -> AsyncIterator[tuple[Pag
 
     Afterwards each document in it is given its list.
     """
-    async with service.locked(*ids):
+    async with service.securing(ids):
         lists: Lists = {}
-        with service.store.transaction():
-            pages = PageLists(service, [service.document(id) for id in ids])
-            yield pages, lists
-            changed = pages.give(lists) if lists else []
-        await service.secure(changed)
+        pages = PageLists(service, [service.document(id) for id in ids])
+        yield pages, lists
+        if lists:
+            pages.give(lists)
 
 
-def record(service: Service, pages: PageLists, lists: Lists) -> None:
+def record(service: Service, pages: PageLists, lists: Lists, *, is_of_one_paper: bool = False) -> Change:
     """Let the first document undo the arrangement. It gains the labels and details of those that it absorbs."""
     first = pages.documents[next(iter(lists))]
     require_one_owner(pages, list(lists))
+    ended = first.findings_with("several_documents")
     first.set_findings("several_documents", [])
     time = max(next_time(document) for document in pages.documents.values())
     change = Change("arrangement", time, page_lists={id: pages.keys(id) for id in lists})
     change.separators = first.progress.separators
+    change.findings, change.is_of_one_paper = ended, is_of_one_paper
     change.labels = first.owner.labels
     absorbed = [pages.documents[id] for id, keys in lists.items() if not keys]
     _absorb(service, first, absorbed, change)
+    change.labels_after = first.owner.labels
     service.remember(first, change)
     first.owner.edited = time
     first.progress.may_be_several = False
     if first.progress.stack == "unchecked":
         first.progress.stack = "checked"
+    return change
 
 
 def require_one_owner(pages: PageLists, ids: list[int]) -> None:
@@ -59,6 +64,8 @@ def _absorb(service: Service, first: Document, absorbed: list[Document], change:
     """Where several have a detail that the owner set, the earliest in the list wins."""
     gained = {key: value for each in reversed(absorbed) for key, value in each.owner.details.items()}
     new = {key: value for key, value in gained.items() if key not in first.owner.details}
+    if new.get("paid") and any(paid(each) is False for each in (first, *absorbed)):
+        del new["paid"]  # one paper's payment does not pay another's bill
     change_details(service.store, first, new, change)
     first.owner.labels = unique([label for each in (first, *absorbed) for label in each.owner.labels])
     if absorbed:
@@ -82,7 +89,7 @@ async def split(service: Service, id: int, before: list[int]) -> list[int]:
     return list(lists)
 
 
-async def merge(service: Service, ids: list[int], *, is_duplex: bool = False) -> int:
+async def merge(service: Service, ids: list[int], *, is_duplex: bool = False, is_one_paper: bool = False) -> int:
     """Put documents together in the first. With `is_duplex`, the second holds the backs, last first."""
     if len(set(ids)) != len(ids) or len(ids) < 2 or (is_duplex and len(ids) > 2):
         raise UsageError("name two different documents to collate, or two or more to merge.")
@@ -93,7 +100,7 @@ async def merge(service: Service, ids: list[int], *, is_duplex: bool = False) ->
             raise UsageError("these documents hold some of the same pages. Remove those from one of them first.")
         lists |= {id: [] for id in ids}
         lists[ids[0]] = keys
-        record(service, pages, lists)
+        record(service, pages, lists, is_of_one_paper=is_duplex or is_one_paper)
         if is_duplex:
             pages.documents[ids[0]].set_findings("not_collated", [])
     return ids[0]
@@ -109,8 +116,11 @@ async def replace_scan(service: Service, id: int, better: int) -> None:
         lists |= {id: _keys_of(pages, better), better: []}
         ended = document.findings_with(*OF_ARRIVAL)
         document.findings = [each for each in document.findings if each not in ended]
-        record(service, pages, lists)
-        document.owner.history[-1].findings = ended
+        step = record(service, pages, lists, is_of_one_paper=True)
+        step.findings += ended
+        if not pages.keys(id):
+            step.unopened = Unopened(document.files.original, document.progress.opening_error)
+            document.arrival.kept_files.append(KeptFile(document.files.original, document.name))
         document.progress.opening, document.progress.opening_error, document.progress.fault = "done", None, None
 
 
@@ -123,45 +133,6 @@ async def reorder(service: Service, id: int, numbers: list[int]) -> None:
         if numbers != list(range(1, len(keys) + 1)):
             lists[id] = [keys[number - 1] for number in numbers]
             record(service, pages, lists)
-
-
-def put_back(pages: PageLists, document: Document, change: Change) -> Lists:
-    """The lists that undo an arrangement. Pages that have since been deleted or moved on stay where they are."""
-    lists: Lists = {}
-    wanted = {key for keys in (*change.page_lists.values(), change.made) for key in keys}
-    for id, keys in change.page_lists.items():
-        other = pages.documents.get(id)
-        at_hand = [key for key in keys if key in pages.pages]
-        if id == document.id or (at_hand and other and other.owner.absorbed_by == document.id):
-            lists[id] = at_hand
-        elif at_hand:
-            lists[pages.new_document(document)] = at_hand
-        elif not keys and other and not other.owner.deleted:
-            lists[id] = [key for key in pages.keys(id) if key not in wanted]
-    for id in lists:
-        pages.documents[id].progress.separators = change.separators if lists[id] else []
-    document.add_findings(change.findings)
-    if change.comments is not None:
-        theirs = {
-            (each.text, each.created)
-            for other in pages.documents.values()
-            if other is not document
-            for each in other.owner.comments
-        }
-        kept = document.owner.comments
-        document.owner.comments = [
-            each for each in kept if each in change.comments or (each.text, each.created) not in theirs
-        ]
-    if change.imported is not None and change.mails is not None:
-        _give_back_notes(pages, document, change.imported, change.mails)
-    return lists
-
-
-def _give_back_notes(pages: PageLists, document: Document, imported: dict[str, str], own_mails: list[Mail]) -> None:
-    """What came with the absorbed documents goes with them. A mail that has come since stays."""
-    theirs = [mail for each in pages.documents.values() if each is not document for mail in each.arrival.mails]
-    document.arrival.mails = [mail for mail in document.arrival.mails if mail in own_mails or mail not in theirs]
-    document.arrival.imported = imported
 
 
 def _keys_of(pages: PageLists, id: int) -> list[PageKey]:

@@ -1,11 +1,12 @@
 """The service: what every question and change is given. The functions in this folder each take one."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager
 from copy import copy
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Self
 from weakref import WeakValueDictionary
 
@@ -15,21 +16,32 @@ from scanward.daemon.basics.events import Events
 from scanward.daemon.basics.files import put_in_place, scratch_file, write_text
 from scanward.daemon.basics.notices import Notices
 from scanward.daemon.config.settings import Config
+from scanward.daemon.db.actions import Action, SettingBefore
 from scanward.daemon.db.store import Store
 from scanward.daemon.db.visibility import HOUSEHOLD
 from scanward.daemon.fields.date_order import date_order
-from scanward.daemon.model.document import Change, Document, Status, now
+from scanward.daemon.model.changes import Change
+from scanward.daemon.model.document import Document, Status, now
 from scanward.daemon.model.errors import Stale, Unavailable, UsageError
+from scanward.daemon.model.page import Original
 from scanward.daemon.model.plan import plan
+from scanward.daemon.workers.pool import Pool
 
-log = logging.getLogger(__name__)
+_INTAKE_WORKERS = 2
+
+
+@dataclass
+class ActionInHand:
+    """The action that one request is. It gets its `id` with the first thing that it changes."""
+
+    id: int | None = None
 
 
 class Service:
     """A document changes in one way: under its lock, in one transaction, and ending in `commit`.
 
     `user` is who asks, or None for the daemon itself and for an owner without an account.
-    Its `store` holds only what that user may see.
+    Its `store` holds only what that user may see. What the daemon does by itself is no `action`.
     """
 
     def __init__(self, config: Config, store: Store, archive: Archive) -> None:
@@ -37,25 +49,29 @@ class Service:
         self._whole = store
         self.events, self.notices = Events(), Notices(config.notify.stall_seconds)
         self.setup, self.date_order = config.setup, date_order(config)
-        archive.passwords += store.settings.passwords()
         # The pipeline replaces this, since only it knows what holds a document up.
         self.waiting_for: Callable[[Document], str | None] = lambda _: None
         self.keeps_files_whole = False
         self.user: str | None = None
+        self.action: ActionInHand | None = None
         self._based_on: Mapping[int, int] = {}
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        # The ids that the change under way has edited, in order. Such a change never awaits, so there is only one.
+        self._edited: dict[int, None] = {}
+        # The children that look into a file before it is taken.
+        self.intake_pool = Pool(_INTAKE_WORKERS, config.ocr.idle_seconds)
 
     @classmethod
     @contextmanager
     def for_questions(cls, config: Config) -> Iterator[Self]:
         """A service that changes nothing, for a command that runs beside the daemon or without it."""
         with Store(config.database) as store:
-            yield cls(config, store, Archive(config.archive, config.pdf.passwords))
+            yield cls(config, store, Archive(config.archive))
 
-    def asked_by(self, user: str | None, based_on: Mapping[int, int]) -> Self:
+    def asked_by(self, user: str | None, based_on: Mapping[int, int], action: ActionInHand | None = None) -> Self:
         """The service for one request. It refuses a document that no longer has the version that the user saw."""
         own = copy(self)
-        own.user, own._based_on, own.store = user, based_on, self._whole.seen_by(user)
+        own.user, own._based_on, own.store, own.action = user, based_on, self._whole.seen_by(user), action
         return own
 
     def for_document(self, document: Document) -> Self:
@@ -64,24 +80,21 @@ class Service:
         own.store = self._whole.seen_by(document.owner.user or HOUSEHOLD)
         return own
 
-    def secure_settings(self) -> None:
-        """Copy the settings into the archive, so that they outlive the database."""
-        text, file = self._whole.settings.as_json(), self.archive.settings
-        with suppress(OSError):
-            is_current = file.read_text(encoding="utf-8") == text if file.exists() else text == "[]"
-            if self.archive.is_present() and not is_current:
-                with scratch_file(self.archive.scratch) as scratch:
-                    scratch.touch(mode=0o600)
-                    write_text(scratch, [text])
-                    put_in_place(scratch, file)
-        self.events.changed()
-
     def document(self, id: int) -> Document:
         """A document that the user asks for by its id."""
         document = self.store.documents.get(id)
         if self._based_on.get(id, document.version) != document.version:
             raise Stale(f"document {id} has changed since you opened it. Look at it again, and repeat your change.")
         return document
+
+    def openable(self, id: int, name: str) -> Original:
+        """Give one of a document's originals with the passwords to try on it, whether or not it is there."""
+        return Original(self.archive.path(name), (*self.config.pdf.passwords, *self._whole.passwords.of(id)))
+
+    async def original(self, id: int, name: str) -> Original:
+        """Give one of a document's originals. Raises `BadFile` if it is missing."""
+        await self.archive.require_original(name)
+        return self.openable(id, name)
 
     @asynccontextmanager
     async def locked(self, *ids: int) -> AsyncIterator[None]:
@@ -109,19 +122,96 @@ class Service:
     @asynccontextmanager
     async def editing_all(self, ids: list[int], *, in_trash_too: bool = False) -> AsyncIterator[list[Document]]:
         """Documents of which the user changes all or none. The body must not await."""
-        async with self.locked(*ids):
-            with self.store.transaction():
-                documents = [self.document(id) for id in dict.fromkeys(ids)]
-                for document in () if in_trash_too else documents:
-                    require_alive(document)
-                yield documents
+        async with self.securing(ids):
+            documents = [self.document(id) for id in dict.fromkeys(ids)]
+            if not in_trash_too:
                 for document in documents:
-                    self.commit_edit(document)
-            await self.secure(ids)
+                    require_alive(document)
+            yield documents
+            for document in documents:
+                self.commit_edit(document)
+
+    @asynccontextmanager
+    async def securing(self, ids: list[int]) -> AsyncIterator[None]:
+        """One transaction under some documents' locks, whose edits also go into the archive. The body must not await.
+
+        The documents' JSON is written before the transaction ends, so what the archive cannot take is not changed.
+        """
+        await self.archive.require()
+        async with self.locked(*ids):
+            with ExitStack() as scratches:
+                with self.store.transaction():
+                    self._edited.clear()
+                    yield
+                    documents = [self._whole.documents.get(id) for id in self._edited]
+                    with _blaming_the_archive("so nothing was changed"):
+                        written = {each.id: self._write_pending(each, scratches) for each in documents}
+                with _blaming_the_archive("so the change is in the database only, until it can be filed"):
+                    await asyncio.to_thread(self._put_pending_in_place, written)
+                    for document in documents[-1:]:
+                        note_latest(self.archive, document)
+
+    def _write_pending(self, document: Document, scratches: ExitStack) -> Path:
+        self.archive.pending.mkdir(exist_ok=True)
+        scratch = scratches.enter_context(scratch_file(self.archive.pending))
+        write_text(scratch, self.store.archive_json(document))
+        return scratch
+
+    def _put_pending_in_place(self, written: dict[int, Path]) -> None:
+        for id, scratch in written.items():
+            put_in_place(scratch, self.archive.pending_json(id))
+
+    @contextmanager
+    def changing_settings(self, *, can_be_undone: bool = False) -> Iterator[None]:
+        """One transaction on the settings. It is made only if they can be copied into the archive."""
+        settings = self._whole.settings
+        with self.store.transaction():
+            before = settings.rows() if can_be_undone else {}
+            yield
+            if can_be_undone:
+                self._note_settings(before, settings.rows())
+            with _blaming_the_archive("so nothing was changed"):
+                self.secure_settings()
+        self.events.changed()
+
+    def secure_settings(self) -> None:
+        """Copy the settings into the archive, so that they outlive the database."""
+        text, file = self._whole.settings.as_json(), self.archive.settings
+        if text == (file.read_text(encoding="utf-8") if file.exists() else "[]"):
+            return
+        if not self.archive.is_present():
+            raise Unavailable(self.archive.why_missing)
+        self.archive.scratch.mkdir(parents=True, exist_ok=True)
+        with scratch_file(self.archive.scratch) as scratch:
+            scratch.touch(mode=0o600)
+            write_text(scratch, [text])
+            put_in_place(scratch, file)
+
+    def _note_settings(self, before: dict[tuple[int, str], str], after: dict[tuple[int, str], str]) -> None:
+        changed = [key for key in before.keys() | after.keys() if before.get(key) != after.get(key)]
+        if changed:
+            with self.noting() as action:
+                action.settings += [SettingBefore(*key, before.get(key), after.get(key)) for key in changed]
+
+    @contextmanager
+    def noting(self) -> Iterator[Action]:
+        """The action in hand, to add to it what it takes to undo it."""
+        id = self._action_id()
+        action = self.store.actions.get(id) if id else None
+        yield action or Action(self.user)
+        if id and action:
+            self.store.actions.save(id, action)
+
+    def _action_id(self) -> int | None:
+        if self.action is None:
+            return None
+        if self.action.id is None:
+            self.action.id = self.store.actions.add(Action(self.user))
+        return self.action.id
 
     def remember(self, document: Document, change: Change) -> None:
-        """Add a step to a document's history, as the user's."""
-        change.time, change.by = change.time or next_time(document), self.user
+        """Add a step to a document's history, as the user's and as a part of the action in hand."""
+        change.time, change.by, change.action = change.time or next_time(document), self.user, self._action_id()
         document.owner.history.append(change)
 
     def commit(self, document: Document, *, refile: bool = True, is_filed: bool = False) -> None:
@@ -138,23 +228,20 @@ class Service:
         document.owner.edited = next_time(document)
         self.store.documents.set_new([document.id], is_new=False)
         self.commit(document)
+        self._edited[document.id] = None
 
     def status_once_filed(self, document: Document) -> Status:
         """What a document's files are to say of it."""
         return plan(document, self.store.pages.by_status(document.id), self.setup, is_filed=True).status
 
-    async def secure(self, ids: Iterable[int]) -> None:
-        """Put documents' JSON into the archive at once, so that a change outlives the database until it is filed."""
-        try:
-            await self.archive.require()
-            for id in ids:
-                document = self._whole.documents.get(id)
-                with scratch_file(self.archive.scratch) as scratch:
-                    write_text(scratch, self.store.archive_json(document))
-                    await asyncio.to_thread(put_in_place, scratch, self.archive.pending_json(id))
-                note_latest(self.archive, document)
-        except (OSError, Unavailable) as error:
-            log.warning("a change is in the database only, until it can be filed: %s", error)
+
+@contextmanager
+def _blaming_the_archive(outcome: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        problem = f"the archive cannot be written to ({error.strerror}), {outcome}."
+        raise Unavailable(f"{problem} Check its disk and its permissions.") from error
 
 
 def next_time(document: Document) -> str:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from scanward.daemon.basics.markup import escape
 from scanward.daemon.basics.text import one_line, printable
-from scanward.daemon.model.document import Change, Document
+from scanward.daemon.model.changes import Change
+from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import NotFound, Stale, UsageError
 from scanward.daemon.model.moving import turn_page
 from scanward.daemon.model.page import Edit, Page
@@ -68,17 +69,23 @@ async def approve(service: Service, id: int, number: int, based_on: int | None =
     async with _editing_page(service, id, number, based_on) as (document, page):
         _require_read(page)
         draft = draft_of(page)
-        for finding in document.findings:
-            finding.is_accepted |= finding.severity != "question"
         edit = confirmation(draft, list(draft.doubts), len(page.edits))
         _add(service, document, page, replace(edit, accepts=open_concerns(page)))
+        document.owner.history[-1].accepted = _accept_warnings(document)
+
+
+def _accept_warnings(document: Document) -> list[str]:
+    """Accept all findings but the questions. Returns the texts of those that were not accepted before."""
+    fresh = [each for each in document.findings if each.severity != "question" and not each.is_accepted]
+    for finding in fresh:
+        finding.is_accepted = True
+    return [finding.text for finding in fresh]
 
 
 async def accept_scan(service: Service, id: int) -> None:
     """Say that a scan will do, despite its damage and its warnings. Its doubted words stay as they are."""
     async with service.editing(id) as document:
-        for finding in document.findings:
-            finding.is_accepted |= finding.severity != "question"
+        accepted, steps = _accept_warnings(document), len(document.owner.history)
         summaries = service.store.pages.summaries(id)
         is_blank = all(each.verdict == "blank" for each in summaries)
         has_warnings = is_blank or any(each.severity == "blocker" for each in document.findings)
@@ -86,6 +93,10 @@ async def accept_scan(service: Service, id: int) -> None:
             page = service.store.pages.get(id, number)
             _require_read(page)
             _add(service, document, page, Edit("accept", accepts=open_concerns(page)))
+        if accepted:
+            if len(document.owner.history) == steps:
+                service.remember(document, Change("answer"))
+            document.owner.history[-1].accepted = accepted
 
 
 async def rotate(service: Service, id: int, number: int, degrees: int, based_on: int | None = None) -> None:

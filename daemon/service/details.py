@@ -12,14 +12,14 @@ from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.store import Store
 from scanward.daemon.fields.typed import typed_day
 from scanward.daemon.model.amount import Amount, cents_of
-from scanward.daemon.model.document import CUSTOM, Change, Document
+from scanward.daemon.model.changes import CUSTOM, Change
+from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadValue, NotFound, UsageError
 from scanward.daemon.model.fields import DETAILS, PAYMENT_DETAILS, PAYMENT_MEANS
-from scanward.daemon.model.sources import is_same_source
 from scanward.daemon.service import oddities
 from scanward.daemon.service.core import Service, let_name_follow
-from scanward.daemon.service.learning import unique
-from scanward.daemon.service.owners import follow_new_owner
+from scanward.daemon.service.learning import is_from_source_of, unique
+from scanward.daemon.service.owners import follow_new_owners
 
 # Each is a text or None, but `labels` is a list, `custom` has texts by name, and `keep` and `paid` are yes, no or None.
 Details = dict[str, Any]
@@ -54,8 +54,8 @@ async def set_details(
         stepped = {each.id: each for each in documents if len(each.owner.history) > steps[each.id]}
         _tie_steps(stepped, debts)
     changed = list(stepped)
-    for id in changed if "owner" in values else ():
-        await follow_new_owner(service, id)
+    if "owner" in values:
+        await follow_new_owners(service, changed)
     return changed
 
 
@@ -152,13 +152,11 @@ async def look_again_at_all(service: Service) -> list[int]:
 def same_source(service: Service, id: int) -> list[int]:
     """The other documents from a document's source that lack the sender that the owner set for it."""
     store, teacher = service.store, service.document(id)
-    if "sender" not in teacher.owner.details:
+    if teacher.taught("sender") is None:
         return []
-    keys, sender = teacher.found.source_keys, teacher.fields.sender
-    others = map(store.documents.get, store.names.with_keys(keys))
-    return [
-        each.id for each in others if each.fields.sender != sender and is_same_source(keys, each.fields.source_keys)
-    ]
+    others = map(store.documents.get, store.names.with_keys(teacher.found.source_keys))
+    differing = (each for each in others if each.fields.sender != teacher.fields.sender and each.is_one_paper)
+    return [each.id for each in differing if is_from_source_of(store, teacher, each.id, each.found)]
 
 
 async def apply_to_source(service: Service, id: int) -> list[int]:
@@ -189,7 +187,9 @@ async def rename(service: Service, what: str, old: str, new: str) -> list[int]:
 async def keep_blanks(service: Service, id: int) -> None:
     """Keep a document's blank pages in its PDF, whatever the config says."""
     async with service.editing(id, in_trash_too=True) as document:
-        document.owner.keep_blanks = True
+        if not document.owner.keep_blanks:
+            document.owner.keep_blanks = True
+            service.remember(document, Change("blanks"))
 
 
 def _detail_of(document: Document, key: str) -> Any:
@@ -207,6 +207,7 @@ def change_details(store: Store, document: Document, values: Details, change: Ch
     owner.details |= {key: values[key] for key in change.keys}
     if "labels" in values:
         change.labels, owner.labels, owner.has_set_labels = owner.labels, values["labels"], True
+        change.labels_after = owner.labels
     let_name_follow(document)
     store.pages.refresh_title(document)
 
@@ -215,8 +216,13 @@ def restore_details(store: Store, document: Document, change: Change) -> None:
     """Undo what `change_details` did."""
     owner = document.owner
     owner.details = {key: value for key, value in owner.details.items() if key not in change.keys} | change.details
-    if change.labels is not None:
+    if change.labels is not None and change.labels_after in (None, owner.labels):
         owner.labels, owner.has_set_labels = change.labels, change.had_set_labels
+    elif change.labels is not None and change.labels_after is not None:
+        # Labels have changed again since, and that stays.
+        added = [label for label in change.labels_after if label not in change.labels]
+        removed = [label for label in change.labels if label not in change.labels_after]
+        owner.labels = unique([*(label for label in owner.labels if label not in added), *removed])
     let_name_follow(document)
     store.pages.refresh_title(document)
 

@@ -24,6 +24,7 @@ class Entry:
     version: int
     title: str
     day: str
+    owner: str | None
     field: str | None
     amount_due: str | None
     currency: str | None
@@ -37,7 +38,7 @@ class Entry:
         assert due
         is_unsure = due.is_disputed or fields.amount_due is None or bool(_DECIDING_FIELDS & {*fields.to_check})
         return cls(
-            *(bill.id, bill.version, bill.heading, due.day),
+            *(bill.id, bill.version, bill.heading, due.day, bill.owner.user),
             field=None,
             amount_due=due.amount,
             currency=fields.currency,
@@ -49,7 +50,7 @@ class Entry:
     def of_date(cls, document: Document, field: str, day: str, amount: str | None = None) -> "Entry":
         """Make an entry that only reminds, and goes when its day has passed."""
         return cls(
-            *(document.id, document.version, document.heading, day),
+            *(document.id, document.version, document.heading, day, document.owner.user),
             field=field,
             amount_due=amount,
             currency=document.fields.currency,

@@ -53,7 +53,7 @@ async def put_together(service: Service, ids: list[int]) -> None:
             stack, may_be_several = oldest.progress.stack, oldest.progress.may_be_several
             lists |= {id: [] for id in sorted(readable)}
             lists[oldest.id] = keys
-            record(service, pages, lists)
+            record(service, pages, lists, is_of_one_paper=True)
             oldest.progress.stack, oldest.progress.may_be_several = stack, may_be_several  # it is still to be split
 
 

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 
+from rapidfuzz import fuzz
+
 from scanward.daemon.basics.names import sender_key
+from scanward.daemon.basics.text import letters_only
 from scanward.daemon.db.store import Store
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.fields import BY_RULE, Fields
-from scanward.daemon.model.sources import is_same_source
+from scanward.daemon.model.sources import is_same_source, shares_a_telling_key
+
+# In percent: a name that is this alike to some words of a page was misread there.
+_SAME_NAME = 85
 
 
 def model_for(store: Store, document: Document, found: Fields) -> Document | None:
@@ -17,13 +23,30 @@ def model_for(store: Store, document: Document, found: Fields) -> Document | Non
 
 def _of_same_source(store: Store, document: Document, found: Fields, ids: list[int]) -> Iterator[Document]:
     others = (store.documents.get(id) for id in ids if id != document.id)
-    return (each for each in others if is_same_source(found.source_keys, each.source_keys))
+    return (each for each in others if each.is_one_paper and is_from_source_of(store, each, document.id, found))
+
+
+def is_from_source_of(store: Store, known: Document, id: int, found: Fields) -> bool:
+    """Whether a document with some `found` fields is from the sender of a known one.
+
+    Strangers print the same heading. So where the known sender's name stands on its own paper, a heading is not
+    enough: the name, an account or a number must be on both.
+    """
+    if not is_same_source(found.source_keys, known.source_keys):
+        return False
+    if shares_a_telling_key(found.source_keys, known.source_keys):
+        return True
+    name = sender_key(known.fields.sender or "")
+    return not _is_printed(name, store.pages.first_words(known.id)) or _is_printed(name, store.pages.first_words(id))
+
+
+def _is_printed(name: str, text: str) -> bool:
+    return bool(name) and fuzz.partial_ratio(name, letters_only(text), score_cutoff=_SAME_NAME) > 0
 
 
 def take_fields(store: Store, document: Document, found: Fields) -> None:
     """Give a document the fields found on its pages, with a sender that was learnt and the labels of rules."""
-    if "sender" not in document.owner.details and not _learn_sender(store, document, found):
-        _recognise_sender(store, document, found)
+    name_the_sender(store, document, found)
     if found.sender:
         found.sender = store.names.spelling_of("senders", found.sender, document.id)
     if document.owner.has_set_labels:
@@ -33,10 +56,16 @@ def take_fields(store: Store, document: Document, found: Fields) -> None:
         found.automatic_labels = [label for label in unique(own + found.automatic_labels) if label not in own]
         document.owner.labels = own + found.automatic_labels
     if document.status.state != "done":
-        document.progress.has_payment_fields = True
+        document.progress.is_up_to_date = True
     # A document of an earlier release goes by this until its pages' own data has been read again.
     found.paid = document.found.paid
     document.found = found
+
+
+def name_the_sender(store: Store, document: Document, found: Fields) -> None:
+    """Give found fields the sender that the owner taught for their source, or that the source is known by."""
+    if "sender" not in document.owner.details and not _learn_sender(store, document, found):
+        _recognise_sender(store, document, found)
 
 
 def unique(labels: list[str]) -> list[str]:
@@ -51,7 +80,7 @@ def _learn_sender(store: Store, document: Document, found: Fields) -> bool:
     """The latest correction wins. A document that was filed before it keeps its sender, until the owner says."""
     is_new = document.status.state != "done" and not document.fields.source_keys
     for teacher in _of_same_source(store, document, found, store.names.teachers(found.source_keys)):
-        taught = teacher.owner.time_of_setting("sender")
+        taught = teacher.taught("sender")
         if taught is not None and (is_new or "sender" in document.fields.learnt or taught < document.arrival.received):
             found.learnt["sender"] = teacher.id
             _set_sender(found, teacher.fields.sender, BY_RULE)

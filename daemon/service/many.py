@@ -1,30 +1,27 @@
-"""One action on many documents. Each returns the ids that it changed, so that another action can take it back."""
+"""One action on many documents. Each returns the ids that it changed."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from scanward.daemon.model.errors import UsageError
 from scanward.daemon.service import questions, trash
 from scanward.daemon.service.core import Service
-from scanward.daemon.service.undo import undo
+from scanward.daemon.service.undo import undo_last
 
 
 async def _set_new(service: Service, ids: list[int], *, is_new: bool) -> list[int]:
     new = set(questions.new_among(service, [service.document(id).id for id in ids]))
     changed = [id for id in ids if (id in new) != is_new]
-    service.store.documents.set_new(changed, is_new=is_new)
+    if changed:
+        with service.store.transaction(), service.noting() as action:
+            action.was_new |= dict.fromkeys(changed, not is_new)
+            service.store.documents.set_new(changed, is_new=is_new)
     for id in changed:
         service.events.changed(id)
     return changed
 
 
 async def _undo_each(service: Service, ids: list[int]) -> list[int]:
-    if not all(service.document(id).owner.last_change for id in ids):
-        raise UsageError("one of these has nothing to undo.")
-    undone: set[int] = set()
-    for id in ids:
-        if id not in undone:
-            undone.update((await undo(service, id)).together)
+    await undo_last(service, ids)
     return ids
 
 

@@ -2,6 +2,7 @@
 
 from scanward.daemon.basics.text import printable
 from scanward.daemon.export.public_json import Json, describe_change
+from scanward.daemon.model.changes import Change
 from scanward.daemon.model.document import now
 from scanward.daemon.model.errors import BadValue, NotFound, UsageError
 from scanward.daemon.service.core import Service
@@ -17,15 +18,18 @@ async def add_comment(service: Service, id: int, typed: str) -> None:
         if len(document.owner.comments) >= _MAX_COMMENTS:
             raise UsageError(f"a document may have {_MAX_COMMENTS} comments at most.")
         document.owner.add_comment(text, service.user, now())
+        service.remember(document, Change("comment", comment=document.owner.comments[-1]))
         service.store.pages.refresh_title(document)
 
 
 async def remove_comment(service: Service, id: int, comment: int) -> None:
-    """Remove a comment for good."""
+    """Remove a comment. The document's history keeps it for an undo."""
     async with service.editing(id) as document:
-        if comment not in [each.id for each in document.owner.comments]:
+        removed = next((each for each in document.owner.comments if each.id == comment), None)
+        if removed is None:
             raise NotFound(f"document {id} has no comment {comment}.")
-        document.owner.comments = [each for each in document.owner.comments if each.id != comment]
+        document.owner.comments = [each for each in document.owner.comments if each != removed]
+        service.remember(document, Change("comment removal", comment=removed))
         service.store.pages.refresh_title(document)
 
 
@@ -36,6 +40,7 @@ async def dismiss(service: Service, id: int, code: str | None) -> None:
             raise UsageError(f"document {id} has no such question.")
         for finding in asked:
             finding.is_accepted = True
+        service.remember(document, Change("answer", accepted=[finding.text for finding in asked]))
 
 
 def history(service: Service, id: int) -> list[Json]:

@@ -1,33 +1,33 @@
-"""What follows when a document gets another owner."""
+"""What follows when documents get another owner."""
 
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.model.document import Document
 from scanward.daemon.service.core import Service
 
 
-async def follow_new_owner(asking: Service, id: int) -> None:
-    """What was merged into a document becomes that owner's too, and no other document goes on telling of it."""
+async def follow_new_owners(asking: Service, ids: list[int]) -> None:
+    """Give what was merged into some documents to their owners too, and let no other document go on telling of them."""
     service = asking.asked_by(None, {})
-    user = service.document(id).owner.user
-    for absorbed in service.store.documents.absorbed_by(id):
-        async with service.editing(absorbed, in_trash_too=True) as document:
-            document.owner.details["owner"] = user
-        await follow_new_owner(service, absorbed)
-    for other in _may_tell_of(service, service.document(id)):
-        if other == id or _tells_of(service.document(other), id):
-            await _find_anew(service, other)
+    moved = [service.document(id) for id in ids]
+    absorbed_by = service.store.documents.absorbed() if ids else {}
+    for document in moved:
+        for id in absorbed_by.get(document.id, []):
+            async with service.editing(id, in_trash_too=True) as absorbed:
+                absorbed.owner.details["owner"] = document.owner.user
+            moved.append(absorbed)
+    moved_ids = {document.id for document in moved}
+    for id in sorted(moved_ids | _from_same_senders(service, moved)):
+        if id in moved_ids or _tells_of(service.document(id), moved_ids):
+            async with service.changing(id):
+                service.store.queue.request_fields(id)
 
 
-def _may_tell_of(service: Service, document: Document) -> set[int]:
-    documents, sender = service.store.documents, document.fields.sender
-    same_name = documents.select(Filter.of(sender_is=sender)).ids() if sender else []
-    return {document.id, *service.store.names.with_keys(document.source_keys), *same_name}
+def _from_same_senders(service: Service, documents: list[Document]) -> set[int]:
+    senders = {each.fields.sender for each in documents if each.fields.sender}
+    by_name = (service.store.documents.select(Filter.of(sender_is=sender)).ids() for sender in senders)
+    keys = list({key for each in documents for key in each.source_keys})
+    return set(service.store.names.with_keys(keys)).union(*by_name)
 
 
-def _tells_of(document: Document, id: int) -> bool:
-    return id in [*document.found.learnt.values(), *(each.other for each in document.findings)]
-
-
-async def _find_anew(service: Service, id: int) -> None:
-    async with service.changing(id):
-        service.store.queue.request_fields(id)
+def _tells_of(document: Document, ids: set[int]) -> bool:
+    return not ids.isdisjoint([*document.found.learnt.values(), *(each.other for each in document.findings)])

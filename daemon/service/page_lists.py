@@ -2,9 +2,12 @@
 
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from scanward.daemon.archive.names import unread_stem
-from scanward.daemon.model.document import Change, Document, Filed, Files, OwnerChanges, Progress, Status, now
+from scanward.daemon.model.changes import Change, OwnerChanges, Unopened
+from scanward.daemon.model.document import Document, Filed, Files, Progress, Status, now
+from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.findings import OF_ARRIVAL
 from scanward.daemon.model.page import Page, PageKey
 from scanward.daemon.service import questions
@@ -26,6 +29,7 @@ class PageLists:
         # An undeleted document can hold a page that another has too. The corrected one of the two counts.
         self.pages = {page.key: page for page in sorted(held, key=lambda page: bool(page.edits))}
         self._changes = [change for each in alive for change in each.owner.history if change.page_key]
+        self._names = {sha256: name for each in documents for sha256, name in each.arrival.names_by_hash.items()}
 
     def keys(self, id: int) -> list[PageKey]:
         """The pages that a document has now."""
@@ -44,16 +48,17 @@ class PageLists:
         self.documents[id], self._kept[id], self._aside[id] = document, [], []
         return id
 
-    def give(self, lists: dict[int, list[PageKey]]) -> list[int]:
-        """Give each document its list, and commit it. Returns their ids, those that grew first.
+    def give(self, lists: dict[int, list[PageKey]]) -> None:
+        """Give each document its list, and commit it.
 
         A page takes its history along. One that is in no list is set aside where it was.
         A document with an empty list goes to the trash as it stands.
         """
         listed = {key for keys in lists.values() for key in keys}
         heir = next(id for id, keys in lists.items() if keys)
-        for id, keys in lists.items():
-            document = self.documents[id]
+        # Those that grow go into the archive first, so that no crash leaves a page in none.
+        for id in sorted(lists, key=lambda id: len(self._kept[id]) - len(lists[id])):
+            document, keys = self.documents[id], lists[id]
             if keys:
                 aside = [page for page in self._aside[id] + self._kept[id] if page.key not in listed]
                 self._fill(document, [self.pages[key] for key in keys], aside)
@@ -63,11 +68,29 @@ class PageLists:
             self._service.commit_edit(document)
         if self._is_unseen:
             self._service.store.documents.set_new([id for id, keys in lists.items() if keys], is_new=True)
-        return sorted(lists, key=lambda id: len(self._kept[id]) - len(lists[id]))
+
+    def close(self, document: Document, unopened: Unopened) -> None:
+        """Leave a document without pages, as it was while its own file could not be opened, and commit it."""
+        arrival, progress = document.arrival, document.progress
+        arrival.sha256 = PurePosixPath(unopened.original).stem
+        arrival.kept_files = [each for each in arrival.kept_files if each.original != unopened.original]
+        document.filed.files = replace(document.files, original=unopened.original)
+        document.owner.history = [step for step in document.owner.history if not step.page_key]
+        progress.opening, progress.opening_error, progress.page_count = "given_up", unopened.error, 0
+        document.found, document.status = Fields(), Status()
+        document.findings = document.findings_with(*OF_ARRIVAL)
+        let_name_follow(document)
+        self._service.store.pages.replace_all(document, [], [])
+        self._service.commit_edit(document)
 
     def _fill(self, document: Document, pages: list[Page], aside: list[Page]) -> None:
         first = pages[0].source
+        held = {page.source.sha256 for page in (*pages, *aside)}
+        own_names = document.arrival.names_by_hash
+        document.arrival.file_names = own_names | {each: name for each, name in self._names.items() if each in held}
         document.arrival.sha256 = first.sha256
+        # Until its fields are found again, those of its earlier pages must teach nothing.
+        document.found.source_keys = []
         document.filed.files = replace(document.files, original=first.original)
         document.owner.deleted = document.owner.absorbed_by = None
         document.owner.history = self._history(document, pages, aside)

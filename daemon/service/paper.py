@@ -86,15 +86,13 @@ def replaces(service: Service, id: int) -> list[int]:
 
 
 def better_scans(service: Service, id: int) -> list[int]:
-    """The sound documents that came after one that asks for a rescan, those of the same paper first."""
+    """The sound documents that came after one that asks for a rescan, and seem to be of the same paper."""
     old = service.document(id)
     if old.owner.deleted or old.status.paper != "rescan":
         return []
     latest = service.store.documents.select(Filter.of(state="done")).documents(_MOST_COMPARED)
     later = [each for each in latest if each.id > id and each.status.paper != "rescan"]
-    same = [each.id for each in later if _is_same_paper(service, old, each)]
-    has_words = bool(_words(service, id))
-    return (same if has_words else [each.id for each in later])[:_MOST_OFFERED]
+    return [each.id for each in later if _is_same_paper(service, old, each)][:_MOST_OFFERED]
 
 
 def _is_same_paper(service: Service, old: Document, new: Document) -> bool:

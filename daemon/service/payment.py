@@ -38,7 +38,7 @@ def why_no_code(service: Service, bill: Document) -> str | None:
     if bill.owner.deleted or owing.paid(bill) is not False:
         reason = owing.why_not_due(bill)
         return reason[0].lower() + reason[1:] if reason else "it is not to be paid."
-    if fields.amount_due is None and not bill.progress.has_payment_fields:
+    if fields.amount_due is None and not bill.progress.is_up_to_date:
         return "its amount due has not been looked for yet. Wait until the daemon is idle, or set it."
     amount = fields.amount("amount_due")
     is_in_euros = amount is not None and amount.currency == "EUR" and 0 < amount.cents <= LARGEST_CENTS

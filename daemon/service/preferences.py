@@ -1,5 +1,6 @@
 """Saved searches, and the types of the owner's own fields."""
 
+from scanward.daemon.basics.text import one_line
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import BadValue, NotFound, UsageError
 from scanward.daemon.model.settings import OwnField, SavedSearch
@@ -14,26 +15,28 @@ _MOST_OF_A_KIND = 100
 def searches(service: Service) -> list[Json]:
     """The saved searches, oldest first."""
     return [
-        {"id": id, "name": each.name, "query": each.query} for id, each in service.store.settings.searches.all().items()
+        {"id": id, "name": each.name, "query": one_line(each.query)}
+        for id, each in service.store.settings.searches.all().items()
     ]
 
 
 def save_search(service: Service, name: str, query: str) -> None:
-    """One of the same name is replaced."""
+    """Save a search. One of the same name is replaced if it is the user's own."""
     if not (name := checked("name", name)) or not query.strip():
         raise BadValue("name", "a saved search needs a name and some words.")
     every_id(service, Listing.parse([("q", query), ("limit", "1")]))
     saved = service.store.settings.searches
-    saved.put(SavedSearch(name, query, service.user), _place_for(name, saved.all()))
-    service.secure_settings()
+    own = {id: each for id, each in saved.all().items() if each.user == service.user}
+    with service.changing_settings(can_be_undone=True):
+        saved.put(SavedSearch(name, one_line(query), service.user), _place_for(name, own))
 
 
 def remove_search(service: Service, id: int) -> None:
     """Forget a saved search."""
     if id not in service.store.settings.searches.all():
         raise NotFound(f"there is no saved search {id}.")
-    service.store.settings.searches.remove(id)
-    service.secure_settings()
+    with service.changing_settings(can_be_undone=True):
+        service.store.settings.searches.remove(id)
 
 
 def fields(service: Service) -> list[Json]:
@@ -49,8 +52,8 @@ def define_field(service: Service, field: OwnField) -> None:
     if not (name := checked("name", field.name)) or (field.reminds and field.type != "date"):
         raise BadValue("name", "a field needs a name, and only a date can remind.")
     known = service.store.settings.fields
-    known.put(OwnField(name, field.type, field.reminds), _place_for(name, known.all()))
-    service.secure_settings()
+    with service.changing_settings(can_be_undone=True):
+        known.put(OwnField(name, field.type, field.reminds), _place_for(name, known.all()))
 
 
 def _place_for(name: str, known: dict[int, SavedSearch] | dict[int, OwnField]) -> int | None:

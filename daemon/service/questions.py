@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
+from datetime import datetime, timedelta
 from difflib import get_close_matches
 from statistics import mode
 
@@ -68,7 +69,10 @@ async def documents(service: Service, listing: Listing, match: Match | None = No
     count, sums = chosen.count(), chosen.sums()
     counted = chosen.counted([each.id for each in found])
     return {
-        "documents": [_with_counted(each, counted) for each in await as_they_stand(service, found)],
+        "documents": [
+            _with_counted(data, counted) | {"purged_on": purge_day(service, document)}
+            for data, document in zip(await as_they_stand(service, found), found, strict=True)
+        ],
         "count": count,
         "new": new_among(service, [each.id for each in found]),
         "sums": sums.by_currency,
@@ -224,3 +228,11 @@ def every_document(service: Service) -> Iterator[Document]:
 def vouched_for(service: Service) -> list[tuple[int, int]]:
     """The document and number of the pages that the owner corrected or approved, and left no doubt on."""
     return service.store.pages.vouched_for()
+
+
+def purge_day(service: Service, document: Document) -> str | None:
+    """Tell from which day on a document in the trash is destroyed."""
+    if document.owner.deleted is None:
+        return None
+    end = datetime.fromisoformat(document.owner.deleted) + timedelta(days=service.config.upkeep.trash_days)
+    return end.astimezone().date().isoformat()

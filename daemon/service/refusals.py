@@ -1,7 +1,10 @@
-"""The files that were not taken and lie in no inbox. They are listed until the owner clears the list."""
+"""The files that were not taken and lie in no inbox. They are listed until the owner clears or removes them."""
 
 from scanward.daemon.export.public_json import Json
+from scanward.daemon.service import unfiled
 from scanward.daemon.service.core import Service
+
+_MOST_UNFILED_SHOWN = 100
 
 
 def add(service: Service, name: str, reason: str, user: str | None) -> None:
@@ -12,13 +15,22 @@ def add(service: Service, name: str, reason: str, user: str | None) -> None:
 
 def listed(service: Service) -> list[Json]:
     """The latest first, in the form of the status's `files`."""
-    return [
+    dropped = [
         {"path": name, "state": "refused", "reason": why}
         for name, why in service.store.intake_log.refusals(service.user)
     ]
+    kept = [
+        {"path": _path_of(each), "state": "refused", "reason": each["reason"], "unfiled": each["id"]}
+        for each in unfiled.listed(service)[:_MOST_UNFILED_SHOWN]
+    ]
+    return dropped + kept
+
+
+def _path_of(file: Json) -> str:
+    return str(file["name"]) if file["name"] == file["came_in"] else f"{file['name']} in {file['came_in']}"
 
 
 def clear(service: Service) -> None:
-    """Empty the list."""
+    """Empty the list, but for the files that Scanward keeps."""
     service.store.intake_log.clear_refusals(service.user)
     service.events.changed()

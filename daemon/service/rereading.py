@@ -34,9 +34,9 @@ async def retry(service: Service, id: int) -> None:
 
 
 async def retry_with_password(service: Service, id: int, password: str) -> None:
-    """Keep a password for every locked PDF, and open one again."""
-    service.store.settings.add_password(password)
-    service.archive.passwords += (password,)
+    """Keep a password for the locked PDFs of a document's owner, and open that document again."""
+    with service.store.transaction():
+        service.store.passwords.add(password, service.document(id).owner.user)
     await retry(service, id)
 
 

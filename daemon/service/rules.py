@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 
+from scanward.daemon.basics.text import one_line
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.document import Document, now
@@ -24,28 +25,32 @@ def listed(service: Service) -> list[Json]:
 
 def described(service: Service, id: int) -> Json:
     rule = _rule(service, id)
-    return {"id": id, **asdict(rule), "matches": len(_matching(service, rule))}
+    return {"id": id, **asdict(rule), "query": one_line(rule.query), "matches": len(_matching(service, rule))}
 
 
-def add(service: Service, rule: Rule) -> int:
-    """Store a rule, which holds for what comes from now on. Returns its id."""
+def add(service: Service, rule: Rule, *, for_household: bool = False) -> int:
+    """Store a rule, which holds for what comes from now on. Returns its id.
+
+    A user's own rule holds only for their own documents, since what it gives would show on the household's.
+    """
     rule = replace(rule, labels=checked("labels", rule.labels), kind=checked("kind", rule.kind))
-    rule = replace(rule, sender=checked("sender", rule.sender), made=now(), user=service.user)
+    rule = replace(rule, sender=checked("sender", rule.sender), query=one_line(rule.query), made=now())
+    user = None if for_household else service.user
+    rule = replace(rule, user=user, is_private=user is not None)
     if not (rule.query.strip() and (rule.labels or rule.kind or rule.keep or rule.sender)):
         raise UsageError("a rule needs a search, and a label, a kind, a sender or keep to give to what that finds.")
     if len(service.store.settings.rules.all()) >= _MAX_RULES:
         raise UsageError(f"there may be {_MAX_RULES} rules at most. Join some with OR.")
     _matching(service, rule)
-    id = service.store.settings.rules.put(rule)
-    service.secure_settings()
-    return id
+    with service.changing_settings(can_be_undone=True):
+        return service.store.settings.rules.put(rule)
 
 
 def remove(service: Service, id: int) -> None:
     """What it has given stays."""
     _rule(service, id)
-    service.store.settings.rules.remove(id)
-    service.secure_settings()
+    with service.changing_settings(can_be_undone=True):
+        service.store.settings.rules.remove(id)
 
 
 async def apply_to_filed(service: Service, id: int) -> list[int]:
@@ -58,7 +63,9 @@ async def apply_to_filed(service: Service, id: int) -> list[int]:
 def apply_all(service: Service, document: Document) -> None:
     """Give a document whose fields were just found, and saved, what the rules of its time give."""
     store, found, owner = service.store, document.found, document.owner
-    for rule in store.seen_by(owner.user).settings.rules.all().values():
+    for rule in store.seen_by(None).settings.rules.all().values():
+        if rule.user is not None and owner.user not in _owners_reached(service, rule):
+            continue
         match = store.search.match(rule.query, Filter().among([document.id]), service.date_order)
         if rule.made > document.arrival.received or not store.documents.select(match.wanted, match.documents()).count():
             continue
@@ -78,4 +85,20 @@ def _rule(service: Service, id: int) -> Rule:
 
 
 def _matching(service: Service, rule: Rule) -> list[int]:
-    return every_id(service, Listing.parse([("q", rule.query)]))
+    ids = every_id(service, Listing.parse([("q", rule.query)]))
+    if rule.user is None or None in _owners_reached(service, rule):
+        return ids
+    own = set(service.store.documents.owned_by(rule.user))
+    return [id for id in ids if id in own]
+
+
+def _owners_reached(service: Service, rule: Rule) -> list[str | None]:
+    """List whose documents a user's rule holds for. None stands for the household.
+
+    Release 0.3 had no rules of the household beside its admins' own, so those go on filing its post.
+    """
+    accounts = service.store.settings.accounts.all().values()
+    is_an_admins = any(each.name == rule.user and each.is_admin for each in accounts)
+    if is_an_admins and not rule.is_private:
+        return [rule.user, None]
+    return [rule.user]

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
@@ -23,28 +24,35 @@ _RANDOM_BYTES = 20
 _TOKENS_OF_A_NAME = 20
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
+    """Give what is stored in the place of a secret."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _make(service: Service, kind: Kind, user: str | None, name: str, document: int | None, expires: str | None) -> Json:
+def _make(service: Service, record: Secret) -> Json:
+    """Store a record under the digest of a new secret, and return that secret."""
     secret = secrets.token_hex(_RANDOM_BYTES)
-    id = service.store.settings.secrets.put(Secret(kind, _digest(secret), user, now(), name, document, expires))
-    service.secure_settings()
-    return {"id": id, "secret": secret, "expires": expires}
+    with service.changing_settings():
+        id = service.store.settings.secrets.put(replace(record, digest=digest_of(secret)))
+    return {"id": id, "secret": secret, "expires": record.expires}
 
 
-def make_token(service: Service, user: str, name: str = "") -> Json:
-    """Users make their own. Only the command can make another's, since that opens their documents."""
+def make_token(service: Service, user: str, name: str = "", proof: str | None = None) -> Json:
+    """Make a token for the API. One with the `proof` of a password ends when that password changes.
+
+    Users make their own. Only the command can make another's, since that opens their documents.
+    """
     if service.user not in (None, user):
         raise Forbidden("another user's token is made with `scanward user token`, on the server.")
     if user not in accounts.by_name(service):
         raise NotFound(f"there is no user {user}. `scanward user list` shows them.")
     name, records = checked("name", name) or "", service.store.settings.secrets
     alike = [id for id, each in records.all().items() if (each.kind, each.user, each.name) == ("token", user, name)]
-    for id in alike[: 1 - _TOKENS_OF_A_NAME] if name else ():
-        records.remove(id)
-    return _make(service, "token", user, name, None, None)
+    with service.store.transaction():
+        if name:
+            for id in alike[: 1 - _TOKENS_OF_A_NAME]:
+                records.remove(id)
+        return _make(service, Secret("token", "", user, now(), name, proof=proof))
 
 
 def share(service: Service, id: int, days: int) -> Json:
@@ -53,19 +61,23 @@ def share(service: Service, id: int, days: int) -> Json:
     if days not in _DAYS:
         raise BadValue("days", f"a link lasts from {_DAYS[0]} to {_DAYS[-1]} days.")
     expires = (datetime.now(UTC) + timedelta(days)).isoformat(timespec="seconds")
-    made = _make(service, "share", service.user, "", id, expires)
+    made = _make(service, Secret("share", "", service.user, now(), document=id, expires=expires))
     return made | {"path": f"/share/{made['secret']}"}
 
 
 def calendar_link(service: Service) -> Json:
     """A link to the user's due dates, for a calendar that cannot sign in."""
-    made = _make(service, "calendar", service.user, "", None, None)
+    made = _make(service, Secret("calendar", "", service.user, now()))
     return made | {"path": f"/calendar/{made['secret']}.ics"}
 
 
 def find(service: Service, kind: Kind, given: str) -> Secret | None:
     """What a secret stands for, unless it has expired or been revoked."""
-    digest = _digest(given)
+    return with_digest(service, kind, digest_of(given))
+
+
+def with_digest(service: Service, kind: Kind, digest: str) -> Secret | None:
+    """Find a secret that is current by what is stored of it."""
     return next((each for each in _current(service).values() if (each.kind, each.digest) == (kind, digest)), None)
 
 
@@ -104,8 +116,8 @@ def revoke(service: Service, id: int) -> None:
     shared = secret.document if secret else None
     if not (service.store.documents.exists(shared) if shared else id in _current(service)):
         raise NotFound(f"there is no token or link {id}.")
-    service.store.settings.secrets.remove(id)
-    service.secure_settings()
+    with service.changing_settings():
+        service.store.settings.secrets.remove(id)
 
 
 def _current(service: Service) -> dict[int, Secret]:

@@ -76,36 +76,43 @@ def tables(service: Service, id: int) -> Json:
 
 def other_parts(service: Service, id: int) -> list[Json]:
     """The other documents that have pages of the same files, or came in the same mail."""
-    ids = {other for each in shared_files(service, id) for other in each["documents"]}
+    ids = {other for each in shared_files(service, [id]) for other in each["documents"]}
     return [document_data(service.document(other)) for other in sorted(ids)]
 
 
-def shared_files(service: Service, id: int) -> list[Json]:
-    """The originals that hold a document and would outlast it, each with the other documents that need it."""
+def shared_files(service: Service, ids: list[int]) -> list[Json]:
+    """List the originals that would outlast some `deleted` documents, each with the other `documents` that need it."""
     store = service.store
-    needed = {
-        name: [each.id for each in store.documents.with_hash(sha256) if each.id != id and not each.owner.deleted]
-        for sha256, name in store.files.originals(service.document(id).id).items()
-    }
-    return [{"file": name, "documents": ids} for name, ids in needed.items() if ids]
+    holding: dict[tuple[str, str], list[int]] = {}
+    for id in ids:
+        for original in store.files.originals(service.document(id).id).items():
+            holding.setdefault(original, []).append(id)
+    shared = []
+    for (sha256, name), own in holding.items():
+        if others := sorted(set(store.documents.alive_with_hash(sha256)).difference(ids)):
+            shared.append({"file": name, "documents": others, "deleted": own})
+    return shared
 
 
 def originals(service: Service, id: int) -> list[Json]:
     """The files that a document came in, each with the `name` that it had. Those that hold no page come last."""
-    store, document = service.store, service.document(id)
-    files, named = store.files.originals(id), {each.original: each.name for each in document.arrival.kept_files}
-    mails = {mail.original for mail in document.arrival.mails} - named.keys()
+    store, arrival = service.store, service.document(id).arrival
+    files, kept = store.files.originals(id), {each.original: each.name for each in arrival.kept_files}
+    mails = {mail.original for mail in arrival.mails} - kept.keys()
     found = []
-    for sha256 in dict.fromkeys([document.arrival.sha256, *store.pages.hashes(id), *files]):
-        holders = sorted(store.documents.with_hash(sha256), key=lambda each: each.id == id)
-        names = (each.name for each in holders if each.arrival.sha256 == sha256)
-        if (
-            (name := named.get(files[sha256]) or next(names, None))
-            and files[sha256] not in mails
-            and _may_hand_out(service, id, sha256)
-        ):
+    for sha256 in dict.fromkeys([arrival.sha256, *store.pages.hashes(id), *files]):
+        name = kept.get(files[sha256]) or arrival.names_by_hash.get(sha256)
+        if name is None and not (kept and arrival.file_names):
+            # An earlier release noted no names. Beside a kept file, a nameless one was made by Scanward.
+            name = _name_from_others(service, sha256) or (None if kept else arrival.name)
+        if name and files[sha256] not in mails and _may_hand_out(service, id, sha256):
             found.append({"file": files[sha256], "name": name})
     return found
+
+
+def _name_from_others(service: Service, sha256: str) -> str | None:
+    names = (each.arrival.names_by_hash.get(sha256) for each in service.store.documents.with_hash(sha256))
+    return next(filter(None, names), None)
 
 
 def _may_hand_out(service: Service, id: int, sha256: str) -> bool:

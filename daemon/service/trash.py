@@ -7,9 +7,14 @@ from scanward.daemon.archive import ownership
 from scanward.daemon.archive.moves import follow_if_moved
 from scanward.daemon.db.database import remove_copies_before
 from scanward.daemon.db.store import Store
+from scanward.daemon.model.changes import Change
 from scanward.daemon.model.document import Document, Tombstone, now
+from scanward.daemon.model.errors import Unavailable, UsageError
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.details import marked_with, set_as_owner
+
+# It sorts after every time.
+_ANY_TIME = "~"
 
 
 async def delete(service: Service, id: int) -> None:
@@ -30,8 +35,12 @@ async def set_deleted(service: Service, ids: list[int], *, is_deleted: bool) -> 
         for document in documents[: len(heirs)]:
             set_as_owner(service, document, {"paid": True})
         for document in documents[len(heirs) :]:
-            document.owner.deleted = now() if is_deleted else None
-            document.owner.absorbed_by = None
+            owner = document.owner
+            step = Change(
+                "deletion" if is_deleted else "restoration", deleted=owner.deleted, absorbed_by=owner.absorbed_by
+            )
+            service.remember(document, step)
+            owner.deleted, owner.absorbed_by = now() if is_deleted else None, None
     return changed
 
 
@@ -44,23 +53,46 @@ def _paid_by_marks_of(service: Service, ids: list[int]) -> list[int]:
 
 
 async def empty(service: Service, days: int) -> None:
-    """Delete for good what has been in the trash this long. Files that the owner changed stay."""
-    store, archive = service.store, service.archive
-    cutoff = datetime.now(UTC) - timedelta(days=days)
-    ids = store.documents.deleted_before(cutoff.isoformat())
+    """Destroy what has been in the trash this long."""
+    store, cutoff = service.store, datetime.now(UTC) - timedelta(days=days)
+    if not store.queue.has_unexamined_containers:
+        await _purge_all(service, store.documents.deleted_before(cutoff.isoformat()), cutoff.isoformat())
+    remove_copies_before(store.connection.path, cutoff.timestamp())
+
+
+async def purge(service: Service, ids: list[int]) -> list[int]:
+    """Destroy documents that are in the trash, with those that were merged into them. Returns the ids of all."""
+    for id in ids:
+        if not service.document(id).owner.deleted:
+            raise UsageError(f"document {id} is not in the trash. Delete it first.")
+    if service.store.queue.has_unexamined_containers:
+        raise Unavailable("earlier mails and zips are still being searched for files to keep. Try again shortly.")
+    every, absorbed_by = list(ids), service.store.documents.absorbed()
+    for id in every:
+        every += [each for each in absorbed_by.get(id, []) if each not in every]
+    return await _purge_all(service, list(filter(service.store.documents.exists, every)), deleted_by=_ANY_TIME)
+
+
+async def _purge_all(asking: Service, ids: list[int], deleted_by: str) -> list[int]:
+    """Destroy those of some documents that were deleted by some time. Files that the owner changed stay."""
+    service = asking.asked_by(None, {})
+    store, archive, purged = service.store, service.archive, []
     for id in ids:
         await archive.require()
         async with archive.originals_lock, service.locked(id):
+            if not store.documents.exists(id):
+                continue
             document = store.documents.get(id)
             deleted = document.owner.deleted
             if await follow_if_moved(archive, store, document):
                 service.commit_edit(document)
-            elif deleted and deleted <= cutoff.isoformat():
+            elif deleted and deleted <= deleted_by:
                 await _purge(service, document, deleted)
+                purged.append(id)
         service.events.changed(id)
-    if ids:
+    if purged:
         await _wipe_traces(store)
-    remove_copies_before(store.connection.path, cutoff.timestamp())
+    return purged
 
 
 async def _wipe_traces(store: Store) -> None:
@@ -82,6 +114,6 @@ async def _purge(service: Service, document: Document, deleted: str) -> None:
     with store.transaction():
         for sha256, name in originals.items():
             store.intake_log.add_tombstone(Tombstone(id, sha256, deleted, *users))
-            if len(store.documents.with_hash(sha256)) == 1:
+            if store.files.holders(sha256, limit=2) == [id]:
                 archive.path(name).unlink(missing_ok=True)
         store.documents.remove(id)

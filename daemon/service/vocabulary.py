@@ -77,8 +77,8 @@ class Vocabulary:
         name = self.get(id).name
         given, labels = ({}, [name]) if self.group == "labels" else ({self.group[:-1]: None}, [])
         await details.set_details(self._service, self._documents_with(name), given, remove=labels)
-        self._forget(name)
-        self._service.secure_settings()
+        with self._service.changing_settings():
+            self._forget(name)
 
     def _checked(self, typed: str) -> str:
         if not (name := details.checked(self.group[:-1], typed)):
@@ -89,8 +89,8 @@ class Vocabulary:
         return self._service.store.documents.select(Filter(((FILTERS[self.group], name),))).ids()
 
     def _keep(self, name: str, colour: str | None) -> int:
-        self._records.put(MadeName(self.group, name, colour, self._service.user))
-        self._service.secure_settings()
+        with self._service.changing_settings():
+            self._records.put(MadeName(self.group, name, colour, self._service.user))
         return self._service.store.names.id_of(self.group, name)
 
     def _forget(self, name: str) -> None:

@@ -50,6 +50,9 @@ def open_image(path: Path) -> Iterator[Image.Image]:
             image = Image.open(file, formats=_FORMATS)
         except (OSError, SyntaxError, ValueError) as error:
             raise BadFile("not a readable image. Scan or export it again.") from error
+        # Pillow decodes the first frame just to find its EXIF data, or the next frame. A TIFF has each by itself.
+        if image.format != "TIFF":
+            _require_within_limit(image)
         yield image
 
 
@@ -74,12 +77,16 @@ def page_frames(image: Image.Image) -> list[int]:
 def frame(image: Image.Image, position: int) -> Image.Image:
     """One frame of a file, unless it is too large."""
     image.seek(position)
+    _require_within_limit(image)
+    return image
+
+
+def _require_within_limit(image: Image.Image) -> None:
     if image.width * image.height > MAX_PIXELS:
         raise BadFile(
             f"the page has {image.width * image.height // 10**6} megapixels and the limit is "
             f"{MAX_PIXELS // 10**6}. Scan it at a lower resolution."
         )
-    return image
 
 
 def orientation(image: Image.Image) -> int:

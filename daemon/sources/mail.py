@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from email import policy
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
-from email.parser import BytesParser
+from email.parser import BytesHeaderParser, BytesParser
 from pathlib import Path
 from typing import Any
+
+from PIL import Image
 
 from scanward.daemon.basics.limits import MAX_ATTACHMENTS, MAX_DEPTH, MAX_MAIL_BYTES
 from scanward.daemon.model.errors import BadFile, PastLimit
@@ -28,17 +30,22 @@ _TRIMMINGS = (
 )
 # A smaller image is a logo or a tracking pixel. One that the text itself shows must be as large as a photo.
 _LEAST_PIXELS, _LEAST_PIXELS_IN_THE_TEXT, _LEAST_SIDE = 120_000, 1_000_000, 200
+_LONGEST_HEADER = 8000
 
 
 def _header(name: str, value: str) -> Any:
-    """Python's parser fails on some malformed addresses and dates, in ways of its own. Those stay text."""
+    """Python's parser fails on some malformed addresses and dates, in ways of its own. Those stay text.
+
+    Its time and memory grow with the square of a header's length, so a header is cut at a length that no real one has.
+    """
+    value = value[:_LONGEST_HEADER]
     try:
         return policy.default.header_factory(name, value)
     except Exception:
         return HeaderRegistry(use_default_map=False)(name, value)
 
 
-LENIENT = policy.default.clone(header_factory=_header)
+_LENIENT = policy.default.clone(header_factory=_header)
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,6 @@ class Attachment:
 
     def is_ornament(self) -> bool:
         """Whether it is an image too small to be a page."""
-        from PIL import Image  # too large for a daemon at rest
-
         try:
             width, height = Image.open(io.BytesIO(self.content)).size
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
@@ -68,9 +73,16 @@ def parse(path: Path) -> EmailMessage:
     if is_outlook(content := path.read_bytes()):
         return from_outlook(content)
     try:
-        return BytesParser(policy=LENIENT).parsebytes(content.removeprefix(b"\xef\xbb\xbf"))
+        return BytesParser(policy=_LENIENT).parsebytes(content.removeprefix(b"\xef\xbb\xbf"))
     except RecursionError:
         raise _too_deep() from None
+
+
+def headers_of(path: Path, names: list[str]) -> dict[str, str]:
+    """Read some headers of a saved message. One that it lacks is empty."""
+    with path.open("rb") as file:
+        headers = BytesHeaderParser(policy=_LENIENT).parse(file)
+    return {name: str(headers[name] or "") for name in names}
 
 
 def _too_deep() -> PastLimit:

@@ -1,6 +1,7 @@
 """The plain HTML that every kind of text is turned into before it is printed."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from html import escape, unescape
 
@@ -15,14 +16,37 @@ _OTHER_BLOCKS = {"h5", "h6", "dl", "dt", "dd", "address", "center", "caption", "
 _OTHER_BLOCKS |= {"main", "section", "article", "header", "footer", "aside", "nav"}
 _BLOCK_END = re.compile(r"<[bh]r>|</(?:p|div|li|tr|pre|blockquote|h\d)>")
 _CELL_END = re.compile(r"</t[dh]>")
+_TAG = re.compile(r"<(?P<ends>/?)(?P<name>[a-zA-Z][^\s/<>]*+)[^<>]*+>?")
+# These have no end tag, or are ended by the next of their kind.
+_NEVER_NESTED = {"br", "hr", "img", "meta", "link", "input", "col", "wbr", "p", "li", "dt", "dd", "tr", "td", "th"}
+_MAX_NESTING = 1000
 # The time to lay a table out grows faster than its length.
 _ROWS_A_TABLE = 200
 
 
 def harmless(html: str) -> str:
-    """Somebody's HTML with nothing that could load or run."""
+    """Somebody's HTML with nothing that could load or run. If it is nested absurdly deep, only its text is kept."""
+    if _is_too_deep(html):
+        html = _TAG.sub("\n", html)
     clean = nh3.clean(html, tags=_TAGS | _OTHER_BLOCKS, attributes={}, clean_content_tags={"script", "style", "title"})
     return re.sub(rf"<(/?)(?:{'|'.join(_OTHER_BLOCKS - {'hr'})})>", r"<\1div>", clean)
+
+
+def _is_too_deep(html: str) -> bool:
+    """Whether more elements are open at once than a parser can take: its time grows with the square of that."""
+    open_elements: Counter[str] = Counter()
+    depth = 0
+    for tag in _TAG.finditer(html):
+        name = tag["name"].lower()
+        if tag["ends"] and open_elements[name]:
+            open_elements[name] -= 1
+            depth -= 1
+        elif not tag["ends"] and name not in _NEVER_NESTED:
+            open_elements[name] += 1
+            depth += 1
+        if depth > _MAX_NESTING:
+            return True
+    return False
 
 
 def plain_text_of(html: str) -> str:

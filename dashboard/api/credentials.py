@@ -19,11 +19,13 @@ _FAILURES_A_MINUTE_FROM_ONE, _FAILURES_A_MINUTE = 5, 30
 
 
 class Identity(NamedTuple):
-    """A user, or None where there are no accounts, with what they signed in by. It ends when that changes."""
+    """A user, or None where there are no accounts, with a `proof` of what they signed in by.
+
+    The proof is the digest of a token, or of a password's hash. The identity ends when that changes.
+    """
 
     user: str | None
-    password_hash: str | None = None
-    token: str | None = None
+    proof: str | None = None
 
 
 class _Failure(NamedTuple):
@@ -46,7 +48,7 @@ class Credentials:
 
     @property
     def has_accounts(self) -> bool:
-        return bool(accounts.by_name(self._service))
+        return any(each.can_sign_in for each in accounts.by_name(self._service).values())
 
     @property
     def admit_own_user(self) -> bool:
@@ -58,18 +60,37 @@ class Credentials:
         return bool(self._token or self._password_hash or self.has_accounts)
 
     def is_current(self, identity: Identity) -> bool:
-        if identity.token:
-            return self.of_token(identity.token) == identity
-        if account := accounts.by_name(self._service).get(identity.user or ""):
-            return account.password_hash == identity.password_hash
-        return identity.user is None and not self.has_accounts
+        """Whether what someone signed in by still holds."""
+        if identity.proof is None:
+            return not self.has_accounts
+        return identity in (self._by_password(identity.user), self._by_token_digest(identity.proof))
 
     def of_token(self, given: str) -> Identity | None:
-        if self._token is not None and hmac.compare_digest(given.encode(errors="replace"), self._token):
+        return self._by_token_digest(secrets.digest_of(given))
+
+    def _by_token_digest(self, digest: str) -> Identity | None:
+        if self._token is not None and hmac.compare_digest(
+            digest, secrets.digest_of(self._token.decode(errors="replace"))
+        ):
             heir = self._heir()
-            return Identity(heir, token=given) if heir or not self.has_accounts else None
-        secret = secrets.find(self._service, "token", given)
-        return Identity(secret.user, token=given) if secret else None
+            return Identity(heir, digest) if heir or not self.has_accounts else None
+        secret = secrets.with_digest(self._service, "token", digest)
+        if secret is None or (secret.proof and not self.is_current(Identity(secret.user, secret.proof))):
+            return None
+        return Identity(secret.user, digest)
+
+    def _by_password(self, user: str | None) -> Identity | None:
+        """Give the identity of whoever knows a user's present password."""
+        hashed = self._password_hash_of(user)
+        return Identity(user, secrets.digest_of(hashed)) if hashed else None
+
+    def _password_hash_of(self, user: str | None) -> str | None:
+        if user is None:
+            return None if self.has_accounts else self._password_hash
+        account = accounts.by_name(self._service).get(user)
+        if account is None:
+            return None
+        return account.password_hash or (self._password_hash if account.has_the_configs else None)
 
     async def of_password(self, name: str, given: str, address: str | None) -> Identity | None:
         """A token does for a password. Raises 429 after too many failures."""
@@ -88,13 +109,12 @@ class Credentials:
 
     async def _verified(self, name: str, given: str) -> Identity | None:
         known = accounts.by_name(self._service)
-        account = known.get(name or self._heir() or "")
-        own = account.password_hash if account else None
-        hashed = own or (self._password_hash if not known or (account and account.has_the_configs) else None)
+        user = (name or self._heir() or "") if self.has_accounts else None
+        hashed = self._password_hash_of(user)
         # Another's hash is checked in vain, so that the time taken does not tell which names exist.
         decoy = next(filter(None, (each.password_hash for each in known.values())), None)
         is_right = await asyncio.to_thread(accounts.is_password, hashed or decoy, given)
-        return Identity(account.name if account else None, own) if hashed and is_right else None
+        return Identity(user, secrets.digest_of(hashed)) if hashed and is_right else None
 
     def _heir(self) -> str | None:
         return next((name for name, each in accounts.by_name(self._service).items() if each.has_the_configs), None)

@@ -105,6 +105,7 @@ class _Ids(Body):
 
 class _Merge(ChangeOfMany):
     duplex: bool = False
+    one_paper: bool = False
 
 
 class _Split(Change):
@@ -209,7 +210,9 @@ async def rename(request: web.Request) -> web.Response:
 
 @routes.get(DOCUMENT_PATH + "/same-source")
 async def same_source(request: web.Request) -> web.Response:
-    return web.json_response({"ids": details.same_source(service_of(request), id_of(request))})
+    service = service_of(request)
+    ids = details.same_source(service, id_of(request))
+    return web.json_response({"ids": ids, "headings": [service.document(id).heading for id in ids]})
 
 
 @routes.post(DOCUMENT_PATH + "/same-source")
@@ -222,7 +225,8 @@ async def apply_to_source(request: web.Request) -> web.Response:
 async def merge(request: web.Request) -> web.Response:
     body = await body_of(request, _Merge)
     service = service_of(request, body.based_on)
-    return await _summary(request, await arranging.merge(service, body.ids, is_duplex=body.duplex))
+    id = await arranging.merge(service, body.ids, is_duplex=body.duplex, is_one_paper=body.one_paper)
+    return await _summary(request, id)
 
 
 @routes.get(DOCUMENT_PATH)
@@ -248,7 +252,7 @@ async def set_details(request: web.Request) -> web.Response:
 async def delete(request: web.Request) -> web.Response:
     id, body = id_of(request), await optional_body(request, Change)
     await trash.delete(service_of(request, body.based_on), id)
-    return await _summary(request, more={"kept": showing.shared_files(service_of(request), id)})
+    return await _summary(request, more={"kept": showing.shared_files(service_of(request), [id])})
 
 
 @routes.post(DOCUMENT_PATH + f"/{{action:{'|'.join(_ACTIONS)}}}")
@@ -261,8 +265,9 @@ async def act(request: web.Request) -> web.Response:
 
 @routes.post(DOCUMENT_PATH + "/unlock")
 async def unlock(request: web.Request) -> web.Response:
-    body, service = await body_of(request, _Password), service_of(request)
-    original = await service.archive.original(service.document(id_of(request)).files.original)
+    body = await body_of(request, _Password)
+    service = service_of(request, body.based_on)
+    original = await service.original(id_of(request), service.document(id_of(request)).files.original)
     try:
         await daemon_of(request).preview_pool.run(jobs.survey, replace(original, passwords=(body.password,)))
     except BadFile:

@@ -52,21 +52,22 @@ async def file_response(request: web.Request, service: Service, id: int, kind: s
     """A document's pdf, markdown, json or original, as a download."""
     path = await _path_of(request, service, id, kind)
     shown = safe(PurePosixPath(service.document(id).name).stem) + path.suffix if kind == "original" else path.name
-    return web.FileResponse(path, headers=_saved_as(shown))
+    return web.FileResponse(path, headers=saved_as(shown))
 
 
 @routes.get(DOCUMENT_PATH + "/originals/{number:[0-9]{1,9}}")
 async def one_original(request: web.Request) -> web.StreamResponse:
     service, number = service_of(request), int(request.match_info["number"])
     for each in showing.originals(service, id_of(request))[max(number - 1, 0) : number]:
-        original = await service.archive.original(each["file"])
+        original = await service.original(id_of(request), each["file"])
         return web.FileResponse(
-            original.path, headers=_saved_as(safe(PurePosixPath(each["name"]).stem) + original.path.suffix)
+            original.path, headers=saved_as(safe(PurePosixPath(each["name"]).stem) + original.path.suffix)
         )
     raise NotFound(f"there is no original {number}.")
 
 
-def _saved_as(name: str) -> dict[str, str]:
+def saved_as(name: str) -> dict[str, str]:
+    """Give the header that makes an answer a download of some name."""
     return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, '')}"}
 
 
@@ -75,7 +76,7 @@ async def table(request: web.Request) -> web.Response:
     document, number = service_of(request).document(id_of(request)), int(request.match_info["number"])
     rows = table_rows(showing.tables(service_of(request), document.id), number)
     name = f"{PurePosixPath(document.files.json).stem} table {number}.csv"
-    return web.Response(text=csv_file(rows), content_type="text/csv", headers=_saved_as(name))
+    return web.Response(text=csv_file(rows), content_type="text/csv", headers=saved_as(name))
 
 
 async def _path_of(request: web.Request, service: Service, id: int, kind: str) -> Path:
@@ -109,7 +110,7 @@ async def image_response(request: web.Request, source: Source, pixels: int, box:
     headers = {"ETag": tag, "Cache-Control": "private, no-cache"}
     if request.headers.get("If-None-Match") == tag:
         return web.Response(status=304, headers=headers)
-    original = await daemon.service.archive.original(source.original)
+    original = await daemon.service.original(id_of(request), source.original)
     data = await daemon.preview_pool.run(jobs.preview, original, source, pixels, box)
     return web.Response(body=data, content_type="image/jpeg", headers=headers)
 
@@ -131,7 +132,7 @@ def _box(given: str | None) -> Box | None:
 async def list_as_csv(request: web.Request) -> web.Response:
     found = questions.every_listed(service_of(request), listing_of(request))
     text = BYTE_ORDER_MARK + "".join(csv_of(found))
-    return web.Response(text=text, content_type="text/csv", headers=_saved_as("documents.csv"))
+    return web.Response(text=text, content_type="text/csv", headers=saved_as("documents.csv"))
 
 
 @routes.get("/api/v1/documents.zip")
@@ -142,7 +143,7 @@ async def list_as_zip(request: web.Request) -> web.StreamResponse:
     await daemon.service.archive.require()
     found = list(questions.every_listed(service_of(request), listing_of(request)))
     names = [each["files"]["pdf"] for each in found]
-    response = web.StreamResponse(headers=_saved_as("documents.zip") | {"Content-Type": "application/zip"})
+    response = web.StreamResponse(headers=saved_as("documents.zip") | {"Content-Type": "application/zip"})
     await response.prepare(request)
     pending = _Pending()
     with zipfile.ZipFile(pending, "w", strict_timestamps=False) as archive:

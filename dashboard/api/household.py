@@ -5,7 +5,7 @@ from pydantic import Field
 
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.service import accounts, secrets
-from scanward.dashboard.api.request import DOCUMENT_PATH, Body, body_of, id_of, service_of
+from scanward.dashboard.api.request import DOCUMENT_PATH, Body, body_of, id_of, optional_body, service_of
 
 routes = web.RouteTableDef()
 
@@ -21,6 +21,10 @@ class _NewUser(Body):
 class _Password(Body):
     password: str = Field(max_length=_LONGEST_PASSWORD)
     old: str = Field("", max_length=_LONGEST_PASSWORD)
+
+
+class _Removal(Body):
+    with_settings: bool = False
 
 
 class _Token(Body):
@@ -47,7 +51,8 @@ async def add_user(request: web.Request) -> web.StreamResponse:
 
 @routes.delete("/api/v1/users/{name}")
 async def remove_user(request: web.Request) -> web.StreamResponse:
-    accounts.remove(service_of(request), request.match_info["name"].lower())
+    body = await optional_body(request, _Removal)
+    accounts.remove(service_of(request), request.match_info["name"].lower(), with_settings=body.with_settings)
     return await users(request)
 
 
@@ -71,7 +76,7 @@ async def revoke(request: web.Request) -> web.StreamResponse:
 
 @routes.post("/api/v1/tokens")
 async def make_token(request: web.Request) -> web.StreamResponse:
-    body, service = await body_of(request, _Token) if await request.read() else _Token(), service_of(request)
+    body, service = await optional_body(request, _Token), service_of(request)
     if not (user := body.user or service.user):
         raise UsageError("a token is a user's. Add one with `scanward user add`.")
     return web.json_response(secrets.make_token(service, user.lower(), body.name), status=201)
@@ -90,5 +95,5 @@ async def shares(request: web.Request) -> web.StreamResponse:
 
 @routes.post(DOCUMENT_PATH + "/shares")
 async def share(request: web.Request) -> web.StreamResponse:
-    body = await body_of(request, _Share) if await request.read() else _Share()
+    body = await optional_body(request, _Share)
     return web.json_response(secrets.share(service_of(request), id_of(request), body.days), status=201)

@@ -4,7 +4,7 @@ from aiohttp import web
 from pydantic import Field
 
 from scanward.daemon.model.settings import Rule
-from scanward.daemon.service import many, questions, rules, showing
+from scanward.daemon.service import many, questions, rules, showing, trash
 from scanward.daemon.service.listing import PARAMETERS
 from scanward.dashboard.api.request import Body, ChangeOfMany, body_of, id_of, listing_of, outcome, service_of, takes
 
@@ -20,6 +20,7 @@ class _Rule(Body):
     keep: bool = False
     sender: str | None = None
     filed_too: bool = False
+    household: bool = False
 
 
 @routes.get("/api/v1/documents/ids")
@@ -32,8 +33,16 @@ async def ids(request: web.Request) -> web.Response:
 async def act(request: web.Request) -> web.Response:
     body, action = await body_of(request, ChangeOfMany), request.match_info["action"]
     changed = await many.ACTIONS[action](service_of(request, body.based_on), list(dict.fromkeys(body.ids)))
-    kept = [each for id in changed if action == "delete" for each in showing.shared_files(service_of(request), id)]
-    return web.json_response(outcome(request, changed) | {"kept": list({each["file"]: each for each in kept}.values())})
+    kept = showing.shared_files(service_of(request), changed) if action == "delete" else []
+    return web.json_response(outcome(request, changed) | {"kept": kept})
+
+
+@routes.post("/api/v1/documents/purge")
+async def purge(request: web.Request) -> web.Response:
+    body = await body_of(request, ChangeOfMany)
+    service, ids = service_of(request, body.based_on), list(dict.fromkeys(body.ids))
+    kept = showing.shared_files(service, ids)
+    return web.json_response({"purged": await trash.purge(service, ids), "kept": kept})
 
 
 @routes.get("/api/v1/rules")
@@ -44,7 +53,8 @@ async def list_rules(request: web.Request) -> web.Response:
 @routes.post("/api/v1/rules")
 async def add_rule(request: web.Request) -> web.Response:
     body, service = await body_of(request, _Rule), service_of(request)
-    id = rules.add(service, Rule(body.query, body.labels, body.kind, body.keep, body.sender))
+    rule = Rule(body.query, body.labels, body.kind, body.keep, body.sender)
+    id = rules.add(service, rule, for_household=body.household)
     changed = await rules.apply_to_filed(service, id) if body.filed_too else []
     return web.json_response(rules.described(service, id) | outcome(request, changed), status=201)
 

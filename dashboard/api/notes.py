@@ -4,7 +4,16 @@ from aiohttp import web
 
 from scanward.daemon.model.settings import FieldType, OwnField
 from scanward.daemon.service import notes, preferences, questions, showing
-from scanward.dashboard.api.request import DOCUMENT_PATH, Body, Change, body_of, id_of, place_of, service_of
+from scanward.dashboard.api.request import (
+    DOCUMENT_PATH,
+    Body,
+    Change,
+    body_of,
+    id_of,
+    optional_body,
+    place_of,
+    service_of,
+)
 
 routes = web.RouteTableDef()
 
@@ -37,13 +46,14 @@ async def add_comment(request: web.Request) -> web.StreamResponse:
 
 @routes.delete(DOCUMENT_PATH + "/comments/{number:[0-9]{1,9}}")
 async def remove_comment(request: web.Request) -> web.StreamResponse:
-    await notes.remove_comment(service_of(request), *place_of(request))
+    body = await optional_body(request, Change)
+    await notes.remove_comment(service_of(request, body.based_on), *place_of(request))
     return await _document(request)
 
 
 @routes.post(DOCUMENT_PATH + "/dismiss")
 async def dismiss(request: web.Request) -> web.StreamResponse:
-    body = await body_of(request, _Dismissal) if await request.read() else _Dismissal()
+    body = await optional_body(request, _Dismissal)
     await notes.dismiss(service_of(request, body.based_on), id_of(request), body.code)
     return await _document(request)
 

@@ -11,7 +11,7 @@ from scanward.daemon.app import Daemon
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.service import accounts
-from scanward.daemon.service.core import Service
+from scanward.daemon.service.core import ActionInHand, Service
 from scanward.daemon.service.listing import Listing, require_known
 from scanward.dashboard.api.credentials import Credentials, Identity
 from scanward.dashboard.logs import Tail
@@ -19,6 +19,7 @@ from scanward.dashboard.logs import Tail
 DAEMON = web.AppKey("daemon", Daemon)
 # The key of a request under which a guard says who has signed in.
 IDENTITY = web.RequestKey("identity", Identity)
+ACTION = web.RequestKey("action", ActionInHand)
 CREDENTIALS = web.AppKey("credentials", Credentials)
 TAIL = web.AppKey("tail", Tail)
 _PARAMETERS: dict[Handler, tuple[str, ...]] = {}
@@ -98,15 +99,16 @@ async def body_of(request: web.Request, shape: type[Shape]) -> Shape:
 
 
 async def optional_body(request: web.Request, shape: type[Shape]) -> Shape:
-    """For a change that needs no body, and ignores one that names no version."""
-    return await body_of(request, shape) if b'"based_on' in await request.read() else shape()
+    """Read the body of a change that needs none. One that is sent is checked, since it may name a version."""
+    return await body_of(request, shape) if (await request.read()).strip() else shape()
 
 
 def service_of(request: web.Request, based_on: int | dict[int, int] | None = None) -> Service:
     """The service, for whoever asks. A single version is that of the document that the path names."""
     if isinstance(based_on, int):
         based_on = {id_of(request): based_on}
-    return daemon_of(request).service.asked_by(request.get(IDENTITY, Identity(None)).user, based_on or {})
+    user = request.get(IDENTITY, Identity(None)).user
+    return daemon_of(request).service.asked_by(user, based_on or {}, request.get(ACTION))
 
 
 def admins_service(request: web.Request) -> Service:

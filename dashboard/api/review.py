@@ -20,6 +20,7 @@ from scanward.dashboard.api.request import (
     daemon_of,
     id_of,
     listing_of,
+    optional_body,
     place_of,
     service_of,
     status_of,
@@ -42,7 +43,7 @@ class _Replacement(Change):
 
 @routes.post(DOCUMENT_PATH + "/confirm")
 async def confirm(request: web.Request) -> web.Response:
-    body = await body_of(request, _Confirmation) if await request.read() else _Confirmation()
+    body = await optional_body(request, _Confirmation)
     await details.confirm(service_of(request, body.based_on), id_of(request), body.fields)
     return web.json_response(await showing.document(service_of(request), id_of(request)))
 

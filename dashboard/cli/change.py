@@ -1,6 +1,7 @@
 """The commands that add, change and arrange documents. They need the daemon."""
 
 import asyncio
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,7 +24,8 @@ Field = Annotated[str | None, typer.Option(help='"" clears it.', show_default=Fa
 Day = Annotated[str | None, typer.Option(metavar="DATE", help='As in 2026-03-12; "" clears it.')]
 
 
-def _send(config: Path | None, path: str, method: str = "POST", **body: Any) -> Json:
+def send_to_daemon(config: Path | None, path: str, method: str = "POST", **body: Any) -> Json:
+    """Send one request to the running daemon."""
     return asyncio.run(Client(load(config).state).send(path, method, **body))
 
 
@@ -33,7 +35,8 @@ def _print_as_json(documents: list[Json]) -> None:
     print_json({"documents": documents} | only)
 
 
-def _report(documents: list[Json], what: str, *, as_json: bool) -> None:
+def report_on(documents: list[Json], what: str, *, as_json: bool) -> None:
+    """Say what has happened to some documents."""
     if as_json:
         _print_as_json(documents)
         return
@@ -111,12 +114,28 @@ def edit(
     if not (given or label or remove_label or earlier_too):
         raise UsageError("say what to change, such as --title or --label.")
     body = {"ids": ids, "add_labels": label or [], "remove_labels": remove_label or []} | given
-    _report(_send(config, "documents", "PATCH", **body)["documents"], "saved", as_json=as_json)
+    report_on(send_to_daemon(config, "documents", "PATCH", **body)["documents"], "saved", as_json=as_json)
     for id in ids:
-        others = _send(config, f"documents/{id}/same-source", "POST" if earlier_too else "GET")["ids"]
-        if others and not as_json:
-            outcome = "changed too." if earlier_too else f"`scanward edit {id} --earlier-too` gives them the same."
-            say(f"{counted(len(others), 'other document')} from that source: {outcome}")
+        _offer_to_source(config, id, applies=earlier_too, is_quiet=as_json)
+
+
+def _offer_to_source(config: Path | None, id: int, *, applies: bool, is_quiet: bool) -> None:
+    """Name the other documents from a document's source. If it `applies`, they then get its sender."""
+    others = send_to_daemon(config, f"documents/{id}/same-source", "GET")
+    if not others["ids"]:
+        return
+    count = counted(len(others["ids"]), "other document")
+    if not is_quiet:
+        for other, heading in zip(others["ids"], others["headings"], strict=True):
+            say(f"{other}  {heading}", "dim")
+        if not applies:
+            say(f"{count} from that source: `scanward edit {id} --earlier-too` gives them the same.")
+        elif sys.stdin.isatty():
+            typer.confirm(f"Give these {count} the same sender?", abort=True)
+    if applies:
+        applied = send_to_daemon(config, f"documents/{id}/same-source")
+        if not is_quiet:
+            say(f"{count} from that source: changed too. `scanward undo --action {applied['action']}` takes that back.")
 
 
 @commands.command()
@@ -127,7 +146,9 @@ def confirm(
     config: ConfigFile = None,
 ) -> None:
     """Say that documents' fields are right. This teaches as a correction does."""
-    _report([_send(config, f"documents/{id}/confirm", fields=field) for id in ids], "confirmed", as_json=as_json)
+    report_on(
+        [send_to_daemon(config, f"documents/{id}/confirm", fields=field) for id in ids], "confirmed", as_json=as_json
+    )
 
 
 @commands.command()
@@ -141,7 +162,9 @@ def relook(
     if bool(ids) == every:
         raise UsageError("name some documents, or say --all.")
     ids = (
-        _send(config, "relook")["ids"] if every else [_send(config, f"documents/{id}/relook")["id"] for id in ids or []]
+        send_to_daemon(config, "relook")["ids"]
+        if every
+        else [send_to_daemon(config, f"documents/{id}/relook")["id"] for id in ids or []]
     )
     if as_json:
         print_json({"ids": ids})
@@ -153,13 +176,13 @@ def relook(
 def unlock(id: Id, as_json: AsJson = False, config: ConfigFile = None) -> None:
     """Ask for a locked PDF's password, and read it. The password is kept for later ones."""
     password = typer.prompt("Password", hide_input=True, err=True)
-    _report([_send(config, f"documents/{id}/unlock", password=password)], "unlocked", as_json=as_json)
+    report_on([send_to_daemon(config, f"documents/{id}/unlock", password=password)], "unlocked", as_json=as_json)
 
 
 @commands.command()
 def seen(ids: Ids, config: ConfigFile = None) -> None:
     """Take documents off the list of new ones."""
-    say(f"{counted(len(_send(config, 'documents/seen', ids=ids)['changed']), 'document')} seen.")
+    say(f"{counted(len(send_to_daemon(config, 'documents/seen', ids=ids)['changed']), 'document')} seen.")
 
 
 @commands.command(context_settings={"ignore_unknown_options": True})
@@ -184,7 +207,7 @@ def rename(
     """Rename a sender or a label everywhere. A name that is in use merges the two."""
     if what not in ("sender", "label"):
         raise UsageError("say `sender` or `label` first.")
-    answer = _send(config, f"{what}s/rename", old=old, new=new)
+    answer = send_to_daemon(config, f"{what}s/rename", old=old, new=new)
     if as_json:
         print_json(answer)
     else:
@@ -192,25 +215,34 @@ def rename(
 
 
 @commands.command()
-def delete(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
-    """Move documents to the trash."""
-    answers = [_send(config, f"documents/{id}", "DELETE") for id in ids]
-    for answer in answers:
-        still_needed = [each | {"documents": sorted({*each["documents"]} - {*ids})} for each in answer["kept"]]
-        answer["kept"] = [each for each in still_needed if each["documents"]]
-    _report(answers, "in the trash", as_json=as_json)
-
-
-@commands.command()
-def undelete(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
-    """Take documents out of the trash."""
-    _report([_send(config, f"documents/{id}/undelete") for id in ids], "restored", as_json=as_json)
-
-
-@commands.command()
-def undo(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
-    """Take back your last change to each document."""
-    _report([_send(config, f"documents/{id}/undo") for id in ids], "undone", as_json=as_json)
+def undo(
+    ids: Annotated[list[int] | None, typer.Argument(min=0, help="Documents.")] = None,
+    action: Annotated[int | None, typer.Option(min=0, help="Take back all of the action with this id instead.")] = None,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+) -> None:
+    """Take back the last change to each document, and say what that was."""
+    if bool(ids) == (action is not None):
+        raise UsageError("name some documents, or an --action.")
+    if action is not None:
+        answer = send_to_daemon(config, f"actions/{action}/undo")
+        if as_json:
+            print_json(answer)
+        else:
+            say(f"Undid {answer['undone']}." if answer["undone"] else "That had been undone already.")
+        return
+    ids = ids or []
+    last_steps = [send_to_daemon(config, f"documents/{id}?pages=none", "GET") for id in ids]
+    send_to_daemon(config, "documents/undo", ids=ids, based_on={each["id"]: each["version"] for each in last_steps})
+    documents = [
+        send_to_daemon(config, f"documents/{each['id']}?pages=none", "GET") | {"undone": each["undo"]}
+        for each in last_steps
+    ]
+    if as_json:
+        _print_as_json(documents)
+    else:
+        for document in documents:
+            say(f"{document['id']}  {wording.heading_of(document)}: undid {document['undone']}")
 
 
 @commands.command()
@@ -221,19 +253,19 @@ def merge(
     config: ConfigFile = None,
 ) -> None:
     """Put documents together in the first."""
-    _report([_send(config, "documents/merge", ids=ids, duplex=duplex)], "merged", as_json=as_json)
+    report_on([send_to_daemon(config, "documents/merge", ids=ids, duplex=duplex)], "merged", as_json=as_json)
 
 
 @commands.command()
 def accept(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
     """Say that scans will do, though Scanward asks for a rescan."""
-    _report([_send(config, f"documents/{id}/accept") for id in ids], "accepted", as_json=as_json)
+    report_on([send_to_daemon(config, f"documents/{id}/accept") for id in ids], "accepted", as_json=as_json)
 
 
 @commands.command()
 def replace(id: Id, better: Id, as_json: AsJson = False, config: ConfigFile = None) -> None:
     """Give a document the pages of a better scan of its paper. Its details stay."""
-    _report([_send(config, f"documents/{id}/replace", better=better)], "replaced", as_json=as_json)
+    report_on([send_to_daemon(config, f"documents/{id}/replace", better=better)], "replaced", as_json=as_json)
 
 
 @commands.command()
@@ -247,10 +279,10 @@ def split(
 ) -> None:
     """Split a document. Without pages, show where it seems that a new one starts."""
     starts = (pages or []) + (before or [])
-    proposal = {} if starts else _send(config, f"documents/{id}/split", "GET")
+    proposal = {} if starts else send_to_daemon(config, f"documents/{id}/split", "GET")
     if starts or (proposed and proposal["before"]):
-        parts = _send(config, f"documents/{id}/split", before=starts or proposal["before"])["documents"]
-        _report(parts, "a part", as_json=as_json)
+        parts = send_to_daemon(config, f"documents/{id}/split", before=starts or proposal["before"])["documents"]
+        report_on(parts, "a part", as_json=as_json)
     elif as_json:
         print_json(proposal)
     else:
@@ -265,7 +297,7 @@ def order(
     config: ConfigFile = None,
 ) -> None:
     """Put a document's pages in this order."""
-    _report([_send(config, f"documents/{id}/order", "PUT", pages=pages)], "arranged", as_json=as_json)
+    report_on([send_to_daemon(config, f"documents/{id}/order", "PUT", pages=pages)], "arranged", as_json=as_json)
     if not as_json:
         say(wording.REMOVED_PAGES_STAY, "dim")
 
@@ -279,7 +311,7 @@ def photo(
     config: ConfigFile = None,
 ) -> None:
     """Go back to a photo as it was taken, or have it flattened again. The page is read anew."""
-    answer = _send(config, f"documents/{id}/pages/{page}/photo", plain=plain)
+    answer = send_to_daemon(config, f"documents/{id}/pages/{page}/photo", plain=plain)
     if as_json:
         print_json(answer)
     else:

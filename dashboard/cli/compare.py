@@ -37,7 +37,7 @@ def corrected_pages(config: Config, limit: int) -> Iterator[Scans]:
                 page = showing.layers(service, id, number)
                 if page.evidence.kind == "scan":
                     path = Path(folder, f"document {id}, page {number}.png")
-                    image = sheets.upright(service.archive.openable(page.source.original), page.source)
+                    image = sheets.upright(service.openable(id, page.source.original), page.source)
                     dpi = _POINTS_AN_INCH * image.width / page.evidence.width
                     image.save(path, compress_level=1, dpi=(dpi, dpi))
                     scans[path] = view_of(page).plain

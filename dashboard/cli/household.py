@@ -6,6 +6,8 @@ from urllib.parse import quote
 
 import typer
 
+from scanward.daemon.basics.text import capitalized
+from scanward.daemon.model.errors import BadValue, UsageError
 from scanward.dashboard import wording
 from scanward.dashboard.cli.direct import send
 from scanward.dashboard.cli.options import AsJson, ConfigFile
@@ -42,19 +44,31 @@ def list_users(as_json: AsJson = False, config: ConfigFile = None) -> None:
     if as_json:
         print_json({"users": found})
     else:
-        print_table(("Name", "Administrator"), [(each["name"], each["admin"] and "yes") for each in found])
+        rows = [(each["name"], each["admin"] and "yes", "yes" if each["can_sign_in"] else "no") for each in found]
+        print_table(("Name", "Administrator", "Can sign in"), rows)
 
 
 @users.command()
-def remove(name: str, config: ConfigFile = None) -> None:
-    """Remove a user who owns no documents, with their tokens and links."""
-    send(config, f"users/{quote(name, '')}", "DELETE")
+def remove(
+    name: str,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask about their rules, searches and links.")] = False,
+    config: ConfigFile = None,
+) -> None:
+    """Remove a user who owns no documents, with their tokens, rules, saved searches and links."""
+    path = f"users/{quote(name, '')}"
+    try:
+        send(config, path, "DELETE", with_settings=yes)
+    except BadValue as question:
+        if not sys.stdin.isatty():
+            raise UsageError(f"{question} Add --yes to go on.") from None
+        typer.confirm(f"{capitalized(str(question))} Go on?", abort=True)
+        send(config, path, "DELETE", with_settings=True)
     say(f"{name} is removed.")
 
 
 @users.command()
 def password(name: str, from_stdin: FromStdin = False, config: ConfigFile = None) -> None:
-    """Give a user a new password, and sign them out of the web view."""
+    """Give a user a new password, and sign them out of the web view and of their apps."""
     send(config, f"users/{quote(name, '')}/password", "PUT", password=_password(from_stdin=from_stdin))
     say("The password is changed.")
 

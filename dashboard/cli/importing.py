@@ -10,13 +10,12 @@ from typing import Annotated
 import typer
 
 from scanward.daemon.config.settings import Config
-from scanward.daemon.intake.accept import checked_kind
-from scanward.daemon.intake.kinds import HEAD_BYTES
+from scanward.daemon.intake.kinds import HEAD_BYTES, checked_kind
 from scanward.daemon.intake.paperless import Export
 from scanward.daemon.intake.paperless_records import Entry, Records
 from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.daemon.model.settings import Rule
-from scanward.dashboard.cli.direct import client_of
+from scanward.dashboard.cli.direct import client_of, send
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import print_json, progress_bar, say
 from scanward.dashboard.client import Client, DaemonDown
@@ -55,6 +54,9 @@ def paperless(
             say(problem, "yellow")
         parts = ", ".join(f"{counts[key]} {words}" for key, words in _OUTCOMES.items() if counts[key])
         say(f"Documents in the export: {counts.total()}. {parts}. Rules: {rules}.")
+        users = [] if dry_run else send(config, "users", "GET")["users"]
+        for name in (each["name"] for each in users if not each["can_sign_in"]):
+            say(f"{name}'s documents are private. `scanward user password {name}` lets that user sign in.", "yellow")
     if problems:
         raise typer.Exit(1)
 

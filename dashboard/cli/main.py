@@ -25,6 +25,7 @@ from scanward.dashboard.cli import (
     rules,
     run,
     setup,
+    trash,
     upkeep,
 )
 from scanward.dashboard.cli.options import ConfigFile, use_for_subcommands
@@ -44,7 +45,7 @@ class _Commands(TyperGroup):
 
 
 app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (run, read, report, review, due, change, notes, household, control, setup, doctor, upkeep):
+for module in (run, read, report, review, due, change, trash, notes, household, control, setup, doctor, upkeep):
     app.add_typer(module.commands)
 app.add_typer(models.commands, name="models")
 app.add_typer(household.users, name="user")

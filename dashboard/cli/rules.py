@@ -65,5 +65,5 @@ def apply(id: Id, config: ConfigFile = None) -> None:
 @commands.command()
 def remove(id: Id, config: ConfigFile = None) -> None:
     """Remove a rule. What it has given stays."""
-    _send(config, f"rules/{id}", "DELETE")
-    say(f"Rule {id} is removed.")
+    answer = _send(config, f"rules/{id}", "DELETE")
+    say(f"Rule {id} is removed. `scanward undo --action {answer['action']}` brings it back.")

@@ -53,7 +53,7 @@ async def token(request: web.Request) -> web.Response:
     if identity is None:
         raise UsageError("Unable to log in with provided credentials.")
     user = identity.user or accounts.adopt_the_configs(service)
-    return web.json_response({"token": secrets.make_token(service, user, "an app")["secret"]})
+    return web.json_response({"token": secrets.make_token(service, user, accounts.APP_TOKEN, identity.proof)["secret"]})
 
 
 @routes.get("/api/ui_settings/")

@@ -36,7 +36,6 @@ FILE_KEYS = [
 _DONE_SECONDS, _UNSAVED_SECONDS = 3, 30
 _CHARACTERS_A_SECOND = 15
 _VERBS = {"delete": "Deleted", "undelete": "Restored", "seen": "Marked as seen:"}
-_OPPOSITES = {"delete": "undelete", "undelete": "delete", "seen": "unseen"}
 _DONE = {
     "retry": "It is in the queue again.",
     "reread": "It is in the queue again.",
@@ -49,19 +48,38 @@ _DONE = {
 }
 
 
-async def perform(app: App[Any], client: Client, action: str, ids: list[int], seen: dict[int, int]) -> None:
-    """Do something to some documents, and tell the owner what came of it.
+async def perform(app: App[Any], client: Client, action: str, ids: list[int], seen: dict[int, int]) -> list[int]:
+    """Do something to some documents, and tell the owner what came of it. Returns the ids of the API's actions.
 
     `seen` has the versions that the screen shows, by id, and is kept up with what this changes.
     """
     try:
-        if ids and (done := await _perform(app, client, action, ids, seen)):
-            app.notify(done, timeout=max(_DONE_SECONDS, len(done) / _CHARACTERS_A_SECOND), markup=False)
+        done = await _perform(app, client, action, ids, seen) if ids else None
     except ScanwardError as error:
         app.notify(str(error), severity="error", markup=False)
+        return []
+    if isinstance(done, Changed):
+        app.post_message(done)
+        return done.actions
+    if done:
+        app.notify(done, timeout=max(_DONE_SECONDS, len(done) / _CHARACTERS_A_SECOND), markup=False)
+    return []
 
 
-async def _perform(app: App[Any], client: Client, action: str, ids: list[int], seen: dict[int, int]) -> str | None:
+async def take_back(app: App[Any], client: Client, actions: list[int]) -> None:
+    """Undo some of the API's actions, the last first, and say what they were."""
+    try:
+        answers = [await client.send(f"actions/{id}/undo") for id in reversed(actions)]
+    except ScanwardError as error:
+        app.notify(str(error), severity="error", markup=False)
+        return
+    undone = dict.fromkeys(answer["undone"] for answer in answers if answer["undone"])
+    app.notify(f"Undid {', '.join(undone)}." if undone else "That had been undone already.", markup=False)
+
+
+async def _perform(
+    app: App[Any], client: Client, action: str, ids: list[int], seen: dict[int, int]
+) -> Changed | str | None:
     path, based_on = f"documents/{ids[0]}", {id: seen[id] for id in ids if id in seen}
 
     async def change_each(suffix: str, method: str = "POST") -> list[Json]:
@@ -78,7 +96,7 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int], s
             known = await client.get("names") | await client.get("fields") | await client.get("users")
             app.push_screen(DetailsForm(client, ids, shown, only, known))
         case "paid":
-            app.post_message(Changed("Marked as paid:", await client.send("documents", "PATCH", ids=ids, paid=True)))
+            return Changed.of_many("Marked as paid:", await client.send("documents", "PATCH", ids=ids, paid=True))
         case "code":
             app.push_screen(Sheet(styles.payment_code((await client.get(f"{path}/payment-code"))["text"])))
         case "amounts":
@@ -99,27 +117,26 @@ async def _perform(app: App[Any], client: Client, action: str, ids: list[int], s
         case "merge":
             merged = await client.send("documents/merge", ids=ids, based_on=based_on)
             seen[merged["id"]] = merged["version"]
-            return f"Merged into document {merged['id']}."
+            return Changed.of(f"Merged into document {merged['id']}.", merged)
         case "delete" | "undelete" | "seen":
             answer = await client.send(f"documents/{action}", ids=ids, based_on=based_on)
             seen |= {int(id): version for id, version in answer["versions"].items()}
-            app.post_message(Changed(_VERBS[action], answer, _OPPOSITES[action]))
+            return Changed.of_many(_VERBS[action], answer)
         case "undo":
             return f"Undid {', '.join(answer['undone'] for answer in await change_each('/undo'))}."
         case "same-source":
             applied = await client.send(f"{path}/same-source", based_on=seen.get(ids[0]))
-            return f"Applied to {counted(len(applied['ids']), 'other document')}."
+            return Changed.of(f"Applied to {counted(len(applied['ids']), 'other document')}.", applied)
         case "replace":
             return await _replace(client, ids[0])
         case "keep":
             keep = (await client.get(path, pages="none"))["paper"] != "keep"
             answer = await client.send("documents", "PATCH", ids=ids, keep=keep)
-            app.post_message(Changed("The paper is kept for" if keep else "The paper may go for", answer))
+            return Changed.of_many("The paper is kept for" if keep else "The paper may go for", answer)
         case "open" | "copy":
             return await _hand_over(app, client, path, opens=action == "open")
         case _:
-            await change_each(f"/{action}")
-            return _DONE[action]
+            return Changed.of(_DONE[action], *await change_each(f"/{action}"))
     return None
 
 
@@ -133,14 +150,14 @@ async def _comment(client: Client, path: str, text: str) -> str:
     return "The comment is added."
 
 
-async def _replace(client: Client, id: int) -> str:
+async def _replace(client: Client, id: int) -> Changed:
     """Works from the poor scan or from the better one."""
     offers = await client.get(f"documents/{id}/replace")
     if len(offers["better"]) + len(offers["poorer"]) != 1:
         raise UsageError(f"no single other scan seems to be of this paper. `scanward replace {id} BETTER` names one.")
     poor, better = (id, offers["better"][0]) if offers["better"] else (offers["poorer"][0], id)
-    await client.send(f"documents/{poor}/replace", better=better)
-    return f"Document {poor} has the pages of document {better}."
+    answer = await client.send(f"documents/{poor}/replace", better=better)
+    return Changed.of(f"Document {poor} has the pages of document {better}.", answer)
 
 
 async def _hand_over(app: App[Any], client: Client, path: str, *, opens: bool) -> str:

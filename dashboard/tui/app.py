@@ -17,6 +17,7 @@ from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
+from scanward.dashboard.tui.actions import take_back
 from scanward.dashboard.tui.dialogs import Changed, Form
 from scanward.dashboard.tui.document import DocumentScreen
 from scanward.dashboard.tui.due import DuePane
@@ -142,14 +143,13 @@ class Dashboard(App[None]):
 
     @on(Changed)
     def _tell(self, change: Changed) -> None:
-        self._last_change = change if change.answer["changed"] else None
-        self.notify(change.text + " u undoes that." * bool(self._last_change), markup=False)
+        self._last_change = change if change.actions else None
+        self.notify(f"{change.text} u undoes that." if change.actions else change.text, markup=False)
 
     async def action_take_back(self) -> None:
         change, self._last_change = self._last_change, None
         if change:
-            body = {"ids": change.answer["changed"], "based_on": change.answer["versions"]}
-            await attempt(self, self._client.send(f"documents/{change.undone_by}", "POST", **body), "Undone.")
+            await take_back(self, self._client, change.actions)
 
     def notify(self, message: str, **options: Any) -> None:
         super().notify(wording.for_screen(message), **options)

@@ -15,23 +15,28 @@ from textual.widgets import Input, Label, Static
 
 from scanward.daemon.basics.text import capitalized, counted
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.model.document import CUSTOM
+from scanward.daemon.model.changes import CUSTOM
 from scanward.daemon.model.errors import BadValue, ScanwardError
 from scanward.dashboard import wording
 
 
 @dataclass
 class Changed(Message):
-    """An action changed some documents, as the API's `answer` says. The action `undone_by` takes it back."""
+    """Something was changed, as `text` says. Undoing it takes back these `actions`."""
 
-    verb: str
-    answer: Json
-    undone_by: str = "undo"
+    text: str
+    actions: list[int]
 
-    @property
-    def text(self) -> str:
-        done = f"{self.verb} {counted(len(self.answer['changed']), 'document')}."
-        return " ".join([done, *wording.kept_of(self.answer.get("kept", []))])
+    @classmethod
+    def of(cls, text: str, *answers: Json) -> "Changed":
+        """Make the message for the API's answers to some changes."""
+        return cls(text, [answer["action"] for answer in answers if answer["action"]])
+
+    @classmethod
+    def of_many(cls, verb: str, answer: Json) -> "Changed":
+        """Make the message for a change of many documents, with their count."""
+        done = f"{verb} {counted(len(answer['changed']), 'document')}."
+        return cls.of(" ".join([done, *wording.kept_of(answer.get("kept", []))]), answer)
 
 
 class Form(ModalScreen[None]):

@@ -59,7 +59,7 @@ def _sources(found: Json) -> Text:
     return Text("\n".join(lines), "dim")
 
 
-def _heading(document: Json, same_source: list[int], poorer: list[int]) -> Text:
+def _heading(document: Json, same_source: list[str], poorer: list[int]) -> Text:
     lines = [
         Text(wording.heading_of(document), "bold"),
         Text(wording.details_of(document), "dim"),
@@ -78,7 +78,7 @@ def _heading(document: Json, same_source: list[int], poorer: list[int]) -> Text:
     lines += [Text(f"This seems to be a better scan of document {id}. B takes its place.", "cyan") for id in poorer]
     if same_source:
         others = counted(len(same_source), "other document")
-        lines.append(Text(f"A gives its sender to {others} from its source.", "cyan"))
+        lines.append(Text(f"A gives its sender to {others} from its source: {', '.join(same_source)}", "cyan"))
     if step := document["undo"]:
         lines.append(Text(f"u undoes {step}.", "dim"))
     return Text("\n").join(lines)
@@ -149,7 +149,7 @@ class DocumentScreen(Screen[None]):
         same_source = await attempt(self.app, self._client.get(f"{path}/same-source"))
         offers = await attempt(self.app, self._client.get(f"{path}/replace"))
         self._heading.update(
-            _heading(document, same_source["ids"] if same_source else [], offers["poorer"] if offers else [])
+            _heading(document, same_source["headings"] if same_source else [], offers["poorer"] if offers else [])
         )
         self._count, self._seen[self._document] = document["page_count"], document["version"]
         with suppress(ScanwardError):  # it may have no pages

@@ -13,7 +13,7 @@ from textual.suggester import Suggester
 from textual.widgets import Footer, Input, OptionList, Static
 
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.model.document import CUSTOM
+from scanward.daemon.model.changes import CUSTOM
 from scanward.daemon.model.errors import ScanwardError
 from scanward.daemon.model.fields import PAYMENT_DETAILS
 from scanward.dashboard import wording
@@ -69,7 +69,7 @@ class DetailsForm(Form):
         changed: Json = {key: value.split(",") if key.endswith("labels") else value for key, value in typed.items()}
         changed["custom"] = custom
         answer = await self._client.send("documents", "PATCH", ids=self._ids, based_on=self._seen, **changed)
-        self.app.post_message(Changed("Changed", answer))
+        self.app.post_message(Changed.of_many("Changed", answer))
 
 
 def box_for(key: str, value: str | None, names: Json) -> Input:

@@ -7,9 +7,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList
 
+from scanward.daemon.basics.text import capitalized
+from scanward.daemon.model.errors import BadValue, ScanwardError
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.tui.dialogs import Form, Question, show_secret
+from scanward.dashboard.tui.dialogs import Changed, Form, Question, show_secret
 from scanward.dashboard.tui.pane import Pane, attempt
 
 
@@ -80,6 +82,21 @@ class SettingsPane(Pane):
             self.reload()
 
     async def action_remove(self) -> None:
-        if self._list.highlighted is not None and self._list.highlighted < len(self._paths):
-            await attempt(self.app, self.client.send(self._paths[self._list.highlighted], "DELETE"), "Removed.")
-            self.reload()
+        if self._list.highlighted is None or self._list.highlighted >= len(self._paths):
+            return
+        path = self._paths[self._list.highlighted]
+
+        async def remove_with_settings(answer: str) -> str:
+            if answer.strip().lower() != "yes":
+                return "Nothing was removed."
+            await self.client.send(path, "DELETE", with_settings=True)
+            return "Removed."
+
+        try:
+            self.app.post_message(Changed.of("Removed.", await self.client.send(path, "DELETE")))
+        except BadValue as question:
+            hint = f"{capitalized(str(question))} Type yes to go on."
+            self.app.push_screen(Question("answer", hint, remove_with_settings), lambda _: self.reload())
+        except ScanwardError as error:
+            self.app.notify(str(error), severity="error", markup=False)
+        self.reload()

@@ -51,19 +51,12 @@ class ListTable(DocumentTable):
         Binding("c", "send('confirm')", "Confirm the fields", show=False),
         Binding("m", "send('merge')", "Merge", show=False),
         Binding("x", "send('delete')", "Delete"),
-        Binding("u", "undo", "Undo", show=False),
+        Binding("u", "app.take_back", "Undo", show=False),
         Binding("shift+down", "extend(1)", "Select downwards", show=False),
         Binding("shift+up", "extend(-1)", "Select upwards", show=False),
         Binding("N", "send('seen')", "Mark as seen", show=False),
         *FILE_KEYS,
     ]
-
-    async def action_undo(self) -> None:
-        """The last action as a whole, or with none the last change to each document."""
-        if self.app.check_action("take_back", ()):
-            await self.app.run_action("take_back")
-        else:
-            await self.action_send("undo")
 
 
 class DocumentsPane(Pane):
@@ -123,9 +116,17 @@ class DocumentsPane(Pane):
             found, new = found + more["documents"], new | {*more["new"]}
         self._table.show({each["id"]: styles.document_row(each, is_new=each["id"] in new) for each in found})
         self._table.versions = {document["id"]: document["version"] for document in found}
+        await self._unmark_those_that_left(chosen)
         sums = wording.sums_of(answer["sums"], answer["uncounted"])
         self._summary = [wording.for_screen(answer["hint"] or counted(answer["count"], "document")), sums]
         self._show_count()
+
+    async def _unmark_those_that_left(self, chosen: Json) -> None:
+        """A document that has left the list cannot be seen, so it must not stay selected."""
+        if self._table.marked:
+            listed = set((await self.client.get("documents/ids", **chosen))["ids"])
+            if not listed.issuperset(self._table.marked):
+                self._table.mark([id for id in self._table.marked if id in listed])
 
     @on(Marked)
     def _show_count(self) -> None:

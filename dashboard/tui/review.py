@@ -14,7 +14,7 @@ from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.geometry import surroundings
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.tui.actions import perform
+from scanward.dashboard.tui.actions import perform, take_back
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
 from scanward.dashboard.tui.picture import Picture, decoded
 
@@ -74,7 +74,8 @@ class ReviewPane(Pane):
         self._typed = Input(compact=True)
         self._typed.display = self._typed.cursor_blink = False
         self._documents: list[Json] = []
-        self._changed: list[int] = []
+        # The ids of the actions of each answer that was given here.
+        self._answers: list[list[int]] = []
         self._changed_at = 0.0
         self._edited: Json | None = None
 
@@ -123,8 +124,8 @@ class ReviewPane(Pane):
 
     async def action_send(self, action: str) -> None:
         if document := self._seen():
-            await perform(self.app, self.client, action, [document["id"]], {document["id"]: document["version"]})
-            await self._go_on(document)
+            seen = {document["id"]: document["version"]}
+            await self._go_on(await perform(self.app, self.client, action, [document["id"]], seen))
 
     async def action_take(self, at: int) -> None:
         if (document := self._seen()) and document["to_check"]:
@@ -152,12 +153,14 @@ class ReviewPane(Pane):
 
     async def _set(self, document: Json, value: str | None) -> bool:
         body = {document["to_check"][0]: value, "based_on": document["version"]}
-        if is_saved := bool(await attempt(self.app, self.client.send(f"documents/{document['id']}", "PATCH", **body))):
-            await self._go_on(document)
-        return is_saved
+        answer = await attempt(self.app, self.client.send(f"documents/{document['id']}", "PATCH", **body))
+        if answer:
+            await self._go_on([answer["action"]] if answer["action"] else [])
+        return bool(answer)
 
-    async def _go_on(self, changed: Json) -> None:
-        self._changed.append(changed["id"])
+    async def _go_on(self, actions: list[int]) -> None:
+        if actions:
+            self._answers.append(actions)
         await attempt(self.app, self.load())
         self._changed_at = time.monotonic()
 
@@ -165,5 +168,5 @@ class ReviewPane(Pane):
         self._list.action_cursor_down()
 
     async def action_undo(self) -> None:
-        if self._changed:
-            await perform(self.app, self.client, "undo", [self._changed.pop()], {})
+        if self._answers:
+            await take_back(self.app, self.client, self._answers.pop())

@@ -44,7 +44,7 @@ class RuleForm(Form):
         rule = {"query": typed["search"], "labels": typed["labels"].split(","), "kind": typed["kind"]}
         rule |= {"keep": typed["keep_paper"] or "no", "filed_too": typed["filed_too"] or "no"}
         self.app.post_message(
-            Changed("The rule is saved. It changed", await self._client.send("rules", "POST", **rule))
+            Changed.of_many("The rule is saved. It changed", await self._client.send("rules", "POST", **rule))
         )
 
 
@@ -93,9 +93,9 @@ class RulesPane(Pane):
 
     async def action_apply(self) -> None:
         if self._path and (answer := await attempt(self.app, self.client.send(f"{self._path}/apply"))):
-            self.app.post_message(Changed("Changed", answer))
+            self.app.post_message(Changed.of_many("Changed", answer))
 
     async def action_remove(self) -> None:
-        if self._path:
-            await attempt(self.app, self.client.send(self._path, "DELETE"), "Removed. What it has given stays.")
+        if self._path and (answer := await attempt(self.app, self.client.send(self._path, "DELETE"))):
+            self.app.post_message(Changed.of("Removed. What it has given stays.", answer))
             self.reload()

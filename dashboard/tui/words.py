@@ -14,7 +14,7 @@ from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.geometry import rounded
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
-from scanward.dashboard.tui.actions import perform
+from scanward.dashboard.tui.actions import take_back
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
 from scanward.dashboard.tui.picture import Picture, decoded
 
@@ -55,7 +55,7 @@ class WordsPane(Pane):
         self._typed = Input(placeholder="What the scan says", compact=True)
         self._typed.display = self._typed.cursor_blink = False
         self._doubts: list[Json] = []
-        self._settled: list[int] = []
+        self._actions: list[int] = []
         self._edited: Json | None = None
 
     def compose(self) -> ComposeResult:
@@ -136,11 +136,12 @@ class WordsPane(Pane):
 
     async def _settle(self, doubt: Json, text: str) -> None:
         path = f"documents/{doubt['document']}/pages/{doubt['page']}/settle"
-        if await attempt(self.app, self.client.send(path, start=doubt["start"], shown=doubt["text"], text=text)):
-            self._settled.append(doubt["document"])
+        settling = self.client.send(path, start=doubt["start"], shown=doubt["text"], text=text)
+        if answer := await attempt(self.app, settling):
+            self._actions.append(answer["action"])
         await attempt(self.app, self.load())
         self._settled_at = time.monotonic()
 
     async def action_undo(self) -> None:
-        if self._settled:
-            await perform(self.app, self.client, "undo", [self._settled.pop()], {})
+        if self._actions:
+            await take_back(self.app, self.client, [self._actions.pop()])

@@ -5,21 +5,20 @@ import base64
 import ipaddress
 import os
 import re
-import secrets
 import socket
 import time
 from contextlib import suppress
-from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from scanward.daemon.config.loading import is_loopback
-from scanward.daemon.config.settings import Config
+from scanward.daemon.service import logins
+from scanward.daemon.service.core import Service
 from scanward.dashboard.api.credentials import Credentials, Identity
 from scanward.dashboard.api.request import IDENTITY
-from scanward.dashboard.web import views
+from scanward.dashboard.web import sharing, views
 from scanward.dashboard.web.peer import user_of
 
 _COOKIE = "scanward"
@@ -39,20 +38,16 @@ def _own_path(asked: str) -> str:
     return asked if re.fullmatch(r"/(?![/\\])[!-~]*", asked) else "/"
 
 
-class _Session(NamedTuple):
-    identity: Identity
-    end: float
-
-
 class Guard:
     """Checks every request, and signs people in and out."""
 
-    def __init__(self, config: Config, credentials: Credentials) -> None:
+    def __init__(self, service: Service, credentials: Credentials) -> None:
+        config = service.config
         self.routes = [web.get("/login", self._show_login), web.post("/login", self._log_in)]
         self.routes += [web.post("/logout", self._log_out), web.get("/logout", self._to_front_page)]
         self._settings, self._credentials = config.web, credentials
         self._proxies = {_hostname(f"//{name}") for name in config.web.allowed_hosts} - {""}
-        self._sessions: dict[str, _Session] = {}
+        self._service = service
         self._under_way: dict[str, list[asyncio.Transport]] = {}
 
     @web.middleware
@@ -65,28 +60,31 @@ class Guard:
         if self._is_open(request):
             return await handler(request)
         key = request.cookies.get(_COOKIE, "")
-        session = self._sessions.get(key)
-        if session and session.end > time.time() and self._credentials.is_current(session.identity):
-            request[IDENTITY], request[views.HAS_SESSION] = session.identity, True
-            return await self._within(key, request, handler)
+        login = logins.find(self._service, key)
+        if login and self._credentials.is_current(Identity(login.user, login.proof)):
+            request[IDENTITY], request[views.HAS_SESSION] = Identity(login.user, login.proof), True
+            return await self._within(key, login.end, request, handler)
         if identity := await self._in_header(request) or await self._own_user(request):
             request[IDENTITY] = identity
             return await handler(request)
         if not self._credentials.exist:
             raise web.HTTPUnauthorized(text=f"only the user that Scanward runs as may use this. {_SET_A_PASSWORD}")
+        if (request.method, request.path) == ("POST", sharing.PATH):
+            request[sharing.IS_ANONYMOUS] = True
+            return await handler(request)
         if views.is_for_a_person(request):
             can_return = request.method == "GET" and request.path_qs != "/"
             raise web.HTTPSeeOther(f"/login?{urlencode({'next': request.raw_path})}" if can_return else "/login")
         advice = f" {_SET_A_PASSWORD}" if self._credentials.admit_own_user else ""
         raise web.HTTPUnauthorized(text=f"log in, or send the API token as `Authorization: Bearer TOKEN`.{advice}")
 
-    async def _within(self, session: str, request: web.Request, handler: Handler) -> web.StreamResponse:
+    async def _within(self, session: str, end: float, request: web.Request, handler: Handler) -> web.StreamResponse:
         """A download or an event stream ends with its session."""
         if request.transport is None or request.method != "GET":
             return await handler(request)
         transports, transport = self._under_way.setdefault(session, []), request.transport
         transports.append(transport)
-        expiry = asyncio.get_running_loop().call_later(self._sessions[session].end - time.time(), transport.close)
+        expiry = asyncio.get_running_loop().call_later(end - time.time(), transport.close)
         try:
             return await handler(request)
         finally:
@@ -143,7 +141,7 @@ class Guard:
 
     async def _log_out(self, request: web.Request) -> web.Response:
         session = request.cookies.get(_COOKIE, "")
-        self._sessions.pop(session, None)
+        logins.end(self._service, session)
         for transport in self._under_way.pop(session, []):
             transport.abort()
         response = web.Response(status=303, headers={"Location": "/login"})
@@ -162,9 +160,7 @@ class Guard:
         return self._start_session(request, identity)
 
     def _start_session(self, request: web.Request, identity: Identity) -> web.Response:
-        self._sessions = {key: each for key, each in self._sessions.items() if each.end > time.time()}
-        session = secrets.token_urlsafe()
-        self._sessions[session] = _Session(identity, time.time() + _SESSION_SECONDS)
+        session = logins.start(self._service, *identity, _SESSION_SECONDS)
         response = web.Response(status=303, headers={"Location": _own_path(request.query.get("next", ""))})
         is_https = request.headers.get("Origin", "").startswith("https:")
         response.set_cookie(_COOKIE, session, max_age=_SESSION_SECONDS, httponly=True, samesite="Lax", secure=is_https)

@@ -14,6 +14,7 @@ from scanward.daemon.app import Daemon
 from scanward.daemon.basics.text import display_name
 from scanward.daemon.model.errors import BadFile, BadValue, Forbidden, NotFound, ScanwardError, Stale, UsageError
 from scanward.dashboard.api import (
+    actions,
     documents,
     due,
     files,
@@ -24,6 +25,7 @@ from scanward.dashboard.api import (
     pages,
     review,
     stream,
+    unfiled,
     uploads,
 )
 from scanward.dashboard.api.credentials import Credentials
@@ -32,6 +34,7 @@ from scanward.dashboard.client import SOCKET, socket_path
 from scanward.dashboard.logs import Tail
 from scanward.dashboard.paperless import about, changing, names, reading, tasks, wire
 from scanward.dashboard.web import access, front, lists, reviewing, views
+from scanward.dashboard.web.sharing import Sharing
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +49,7 @@ _HEADERS = {
 _STATUSES: dict[type, int] = {NotFound: 404, Forbidden: 403, UsageError: 400, BadValue: 400, BadFile: 415, Stale: 409}
 # An event stream never ends by itself, so a stop does not wait long for open requests.
 _SHUTDOWN_SECONDS = 0.2
-_API = uploads, files, many, documents, review, pages, due, notes, household, stream, metrics
+_API = uploads, files, many, documents, review, pages, due, notes, household, actions, unfiled, stream, metrics
 _DIALECT = about, names, reading, changing, tasks
 
 
@@ -80,12 +83,14 @@ async def _add_headers(request: web.Request, response: web.StreamResponse) -> No
 def application(daemon: Daemon, tail: Tail, *, is_guarded: bool) -> web.Application:
     """Every route, behind a guard or not."""
     credentials = Credentials(daemon.service)
-    guard = access.Guard(daemon.config, credentials)
-    app = web.Application(middlewares=[_errors, *[guard.check] * is_guarded, refuse_unknown_parameters])
+    guard = access.Guard(daemon.service, credentials)
+    guards = [guard.check] if is_guarded else []
+    app = web.Application(middlewares=[_errors, *guards, refuse_unknown_parameters, actions.name_the_action])
     app[DAEMON], app[TAIL], app[CREDENTIALS] = daemon, tail, credentials
     app.on_response_prepare.append(_add_headers)
     for module in (*_API, *_DIALECT, views, front, lists, reviewing):
         app.add_routes(module.routes)
+    app.add_routes(Sharing().routes)
     app.add_routes(guard.routes if is_guarded else [])
     return app
 

@@ -53,8 +53,9 @@ async def document(request: web.Request) -> web.Response:
     service, id = service_of(request), id_of(request)
     found = await showing.document(service, id)
     values: dict[str, Any] = {"document": found, "summaries": showing.page_summaries(service, id)}
-    values |= {"names": questions.names(service), "same_source": same_source(service, id)}
-    values["kept"] = showing.shared_files(service, id) if found["deleted"] else []
+    values |= {"names": questions.names(service), "purged_on": questions.purge_day(service, service.document(id))}
+    values["same_source"] = [service.document(each) for each in same_source(service, id)]
+    values["kept"] = showing.shared_files(service, [id]) if found["deleted"] else []
     values["poorer"] = [service.document(each) for each in paper.replaces(service, id)]
     values["better"] = [service.document(each) for each in paper.better_scans(service, id)]
     values["other_parts"] = showing.other_parts(service, id)

@@ -15,3 +15,7 @@ def chromium():
 
 def fits_a_phone(page):
     return page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)

@@ -180,3 +180,9 @@ def _compound_file(tree):
     chains = table([0xFFFFFFFD, end, *chain(2, sectors), *chain(2 + sectors, listing)]) + table(small_chain)
     directory = b"".join(packed(*each) for each in entries).ljust(512 * listing, b"\0")
     return header.ljust(512, b"\xff") + chains + small.ljust(512 * sectors, b"\0") + directory
+
+
+def locked(word, password):
+    """A letter about some word, as a PDF that needs a password."""
+    with pymupdf.open("pdf", paper.letter(word)) as pdf:
+        return pdf.tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw=password)

@@ -32,18 +32,26 @@ async function report(form, { error, status, field }) {
   showProblem(form, "This has changed since you opened it. What you typed is still here; save again to put it over what is newer.");
 }
 
-// The arguments of the notice that says what a change did.
-function outcomeOf(element, sent, answer) {
-  const { api, says, undoneBy = "undo", method } = element.dataset;
-  if (answer.undone) return [`Undid ${answer.undone}.`, "good"];
-  if (says && answer.changed) {
-    const undo = { path: `documents/${undoneBy}`, body: { ids: answer.changed, based_on: answer.versions } };
-    const kept = (answer.kept ?? []).map(({ file, documents }) => `A copy stays in ${file} until document ${documents.join(", ")} is purged too.`);
-    const canUndo = answer.changed.length && !element.closest("#notices");
-    return [[`${says} ${counted(answer.changed.length, "document")}.`, ...kept].join(" "), "good", canUndo ? undo : null];
+const keptLines = ({ kept = [] }) => kept.map(({ file, documents }) => `A copy stays in ${file} until document ${documents.join(", ")} is purged too.`);
+
+// What a change did, in words, or null if the page itself shows that.
+function wordsFor(element, sent, answer) {
+  const { says, method } = element.dataset;
+  if ("undone" in answer) {
+    const extent = answer.changed?.length > 1 ? `, for ${counted(answer.changed.length, "document")}` : "";
+    return answer.undone ? `Undid ${answer.undone}${extent}.` : "That had been undone already.";
   }
-  if (!location.pathname.startsWith("/review") || !("settles" in element.dataset || method === "PATCH")) return null;
-  return [sent.text === undefined ? "Saved." : `Settled as “${sent.text}”.`, "good", { path: `${api.match(/^documents\/\d+/)}/undo` }];
+  if (answer.purged) return [`Destroyed ${counted(answer.purged.length, "document")}.`, ...keptLines(answer)].join(" ");
+  if (says) return answer.changed ? [`${says} ${counted(answer.changed.length, "document")}.`, ...keptLines(answer)].join(" ") : says;
+  if (!answer.action || (location.pathname.startsWith("/documents/") && !answer.deleted)) return null;
+  if (method === "DELETE") return answer.deleted ? "Deleted." : "Removed.";
+  return sent.text === undefined ? "Saved." : `Settled as “${sent.text}”.`;
+}
+
+// The arguments of the notice that says what a change did, and offers to undo that very action.
+function outcomeOf(element, sent, answer) {
+  const words = wordsFor(element, sent, answer);
+  return words && [words, "good", answer.action];
 }
 
 function nextAddress({ api, then }, answer) {
@@ -81,6 +89,7 @@ async function change(element, fields) {
 async function send(element, fields = {}) {
   const isTooSoon = "settles" in element.dataset && element.matches("button") && performance.now() - shownAt < TIME_TO_SEE;
   if (inHand || isTooSoon || !closeDialogs(element.closest("dialog"))) return;
+  if (element.dataset.asks && !confirm(element.dataset.asks)) return;
   sentAt = performance.now();
   inHand = change(element, fields).finally(() => (inHand = null));
 }

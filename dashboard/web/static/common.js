@@ -6,19 +6,19 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 const SECONDS_SHOWN = { good: 12, bad: 20 };
 const MOST_NOTICES = 3;
 
-// `undo` is the path and the body of the request that takes it back.
-export function notice(text, tone, undo) {
+// `action` is the id of what the notice tells of, if that can be undone.
+export function notice(text, tone, action) {
   const line = Object.assign(document.createElement("p"), { className: `banner ${tone}`, textContent: `${text} ` });
-  if (undo) {
+  if (action) {
     all("#notices [data-api]").forEach((old) => old.parentNode.remove());
     const button = Object.assign(document.createElement("button"), { textContent: "Undo that (u)" });
-    Object.assign(button.dataset, { api: undo.path, body: JSON.stringify(undo.body ?? {}), key: "u", says: "Undone for" });
+    Object.assign(button.dataset, { api: `actions/${action}/undo`, key: "u" });
     line.append(button);
   }
   line.addEventListener("click", () => setTimeout(() => line.remove()));
   all("#notices :is(.good, .bad)").slice(0, 1 - MOST_NOTICES).forEach((old) => old.remove());
   document.getElementById("notices").append(line);
-  if (tone && !undo) setTimeout(() => line.remove(), 1000 * SECONDS_SHOWN[tone]);
+  if (tone && !action) setTimeout(() => line.remove(), 1000 * SECONDS_SHOWN[tone]);
   return line;
 }
 

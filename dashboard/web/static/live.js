@@ -2,7 +2,7 @@
 
 import { all } from "./common.js";
 import { hasTyping } from "./dialogs.js";
-import { hasSelection, showSelection } from "./selection.js";
+import { dropThoseThatLeft, hasSelection, showSelection } from "./selection.js";
 
 // In milliseconds. Nothing is swapped while the pointer is on its way somewhere.
 const PAUSE = 600, RECONNECT = 3000;
@@ -45,6 +45,7 @@ export async function refresh(isOwnChange) {
   const parts = all("[data-live]").filter((part) => fresh.getElementById(part.id));
   stale.hidden = parts.map((part) => update(part, fresh.getElementById(part.id), isOwnChange)).every(Boolean);
   showSelection();
+  await dropThoseThatLeft();
 }
 
 function refreshSoon() {

@@ -1,11 +1,12 @@
 // Photos of one paper. Each is stored and judged as soon as it is taken, and in the end they are made one document.
+// Until then they are their taker's alone, since "Only for me" may yet be ticked.
 
 import { all, call, forScreen, notice } from "./common.js";
 import { post } from "./upload.js";
 
 const MILLISECONDS_BETWEEN_LOOKS = 400;
 
-const [camera, list, done] = ["camera", "photos", "photos-done"].map((id) => document.getElementById(id));
+const [camera, list, done, onlyForMe] = ["camera", "photos", "photos-done", "private"].map((id) => document.getElementById(id));
 let toReplace = null;
 
 const say = (line, text, tone = "") => Object.assign(line, { textContent: `${text} `, className: `banner ${tone}` });
@@ -23,7 +24,8 @@ async function take(file, line) {
   list.hidden = false;
   delete line.dataset.judged;
   showButton();
-  const { error, documents } = await post([file], false, say(line, "Sending").appendChild(document.createElement("progress")));
+  const bar = say(line, "Sending").appendChild(document.createElement("progress"));
+  const { error, documents } = await post([file], false, bar, onlyForMe?.value ?? "");
   if (error) {
     notice(forScreen(error), "bad");
     line.dataset.id ? offerRetake(line, ["The new photo was not taken."]) : line.remove();
@@ -55,6 +57,7 @@ camera.addEventListener("change", () => {
 
 done.addEventListener("click", async () => {
   const ids = [...new Set(all("li", list).map((line) => Number(line.dataset.id)))];
-  const whole = ids.length > 1 ? await call("documents/merge", { method: "POST", body: JSON.stringify({ ids }) }) : { id: ids[0] };
+  const whole = ids.length > 1 ? await call("documents/merge", { method: "POST", body: JSON.stringify({ ids, one_paper: true }) }) : { id: ids[0] };
+  if (whole && onlyForMe?.checked === false) await call(`documents/${whole.id}`, { method: "PATCH", body: JSON.stringify({ owner: null }) });
   if (whole) location.href = `/documents/${whole.id}`;
 });

@@ -37,6 +37,15 @@ export function showSelection() {
   bar.querySelector("strong").textContent = `${ticked.size} selected`;
 }
 
+// A document that has left the list cannot be seen, so it must not stay selected.
+export async function dropThoseThatLeft() {
+  if (!bar || !ticked.size) return;
+  const listed = (await call(`documents/ids?${bar.dataset.list}`, undefined, () => null))?.ids ?? [];
+  const staying = new Set([...listed, ...all("[data-select]").map(idOf)]);
+  for (const id of ticked.keys()) if (!staying.has(id)) ticked.delete(id);
+  showSelection();
+}
+
 function tick(box, isRange) {
   const boxes = all("[data-select]");
   const [from, to] = [boxes.findIndex((each) => idOf(each) === lastTicked), boxes.indexOf(box)];
@@ -58,3 +67,4 @@ document.addEventListener("click", async ({ target, shiftKey }) => {
 });
 
 showSelection();
+dropThoseThatLeft();

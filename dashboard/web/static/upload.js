@@ -6,12 +6,13 @@ let waiting = 0;
 
 addEventListener("beforeunload", (event) => waiting && event.preventDefault());
 
-export function post(files, joins, bar) {
+const chosenOwner = () => document.querySelector("#private:checked")?.value ?? "";
+
+export function post(files, joins, bar, owner = chosenOwner()) {
   const body = new FormData();
   files.forEach((file) => body.append("file", file, file.name.replace(/\p{Cc}/gu, "")));
   const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
   request.upload.onprogress = ({ loaded, total }) => Object.assign(bar, { value: loaded, max: total });
-  const owner = document.querySelector("#private:checked")?.value ?? "";
   request.open("POST", `/api/v1/documents?${new URLSearchParams({ name: files[0].name, join: Number(joins), owner })}`);
   return new Promise((resolve) => {
     request.onloadend = () => resolve(request.response ?? { error: "the daemon did not answer. Try again." });

@@ -88,7 +88,7 @@ def doubted(page):
 def test_an_edit_ends_only_the_doubts_of_its_own_words(home, stand_in):
     home.attach(stand_in("\n\n".join(TWO_AMOUNTS))).start().add("bill.png", paper.encoded(twice_smudged()))
     first, second = doubted(page := home.page(1))
-    assert home.api("documents/1/pages/1/text", "PUT", text=page["text"]) == page
+    assert home.api("documents/1/pages/1/text", "PUT", text=page["text"]) == page | {"action": None}
     assert doubted(home.retype(1, "Northfield", "Southfield")) == [first, second]
     assert home.finished(1)["pages"][0]["verdict"] == "disputed"
     page = home.retype(1, f"charge {first}", "charge 4.10")

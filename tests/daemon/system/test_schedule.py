@@ -61,7 +61,8 @@ def test_what_is_purged_goes_from_every_file_once_nothing_else_needs_it(home):
     home.post("documents/2/split", before=[2])
     stored = second["mails"][0]["original"]
     assert f"stays in {stored} until document 2, 3 is purged" in home.run("delete", 1).stdout
-    assert {"file": second["files"]["original"], "documents": [2]} in home.api("documents/3", "DELETE")["kept"]
+    kept = {"file": second["files"]["original"], "documents": [2], "deleted": [3]}
+    assert kept in home.api("documents/3", "DELETE")["kept"]
     home.stop()
     start_after_days_off(home)
     assert len(list(home.archive.glob("originals/*"))) == 2

@@ -167,7 +167,7 @@ async def test_a_pile_is_selected_changed_undone_exported_and_ruled(home):
         await pilot.press("ctrl+u", *"1.3.2026", "enter")
         await sees(pilot, "Changed 3 documents", "2026-03-01")
         await pilot.press("u")
-        await sees(pilot, "Undone")
+        await sees(pilot, "Undid the change of date")
         assert {each["date"] for each in home.documents()} == {None}
         await pilot.press("f", *"-pears", "enter")
         await sees(pilot, "2 documents")

@@ -33,6 +33,7 @@ ROUTES = {
     **dict.fromkeys(
         f"GET {path}"
         for path in f"""/ /documents /search /rules /review /review/words /pile /settings /login /logout
+        /unfiled /shared /api/v1/unfiled /api/v1/unfiled/{{id}}
         /healthz /metrics /documents/{{id}} /documents/{{id}}/arrange /share/{{secret}} /calendar/{{secret}}.ics
         /api/v1/status /api/v1/devices /api/v1/search /api/v1/review /api/v1/documents /api/v1/documents/ids
         /api/v1/documents.csv /api/v1/documents.zip /api/v1/{{group}} /api/v1/rules /api/v1/pile /api/v1/due
@@ -52,7 +53,8 @@ ROUTES = {
             f"POST {path}"
             for path in f"""/api/v1/{{action}} /api/v1/retry /api/v1/relook /api/v1/backed-up /api/v1/imports
         /api/v1/calendar-links /api/v1/tokens /api/v1/rules/{{id}}/apply {ONE}/{{action}} {ONE}/same-source {ONE}/undo
-        {ONE}/confirm {ONE}/dismiss {ONE}/shares {PAGE}/approve {PAGE}/reread /api/token/""".split()
+        {ONE}/confirm {ONE}/dismiss {ONE}/shares {PAGE}/approve {PAGE}/reread /api/token/
+        /api/v1/actions/{{id}}/undo""".split()
         ),
         {},
     ),
@@ -60,8 +62,9 @@ ROUTES = {
         f"DELETE {path}"
         for path in f"""/api/v1/refused /api/v1/rules/{{id}} /api/v1/searches/{{id}} /api/v1/secrets/{{id}} {ONE}
         /api/v1/users/{{name}} {ONE}/comments/{{number}} /api/{{group}}/{{id}}/ /api/documents/{{id}}/
-        /api/documents/{{id}}/notes/""".split()
+        /api/documents/{{id}}/notes/ /api/v1/unfiled/{{id}}""".split()
     ),
+    "POST /api/v1/documents/purge": MANY,
     "PATCH /api/v1/documents": MANY | {"title": "x"},
     "POST /api/v1/documents/{action}": MANY,
     "POST /api/v1/documents/merge": {"ids": [HIS_ID, "{id}"]},

@@ -5,12 +5,8 @@ import json
 from PIL import ImageFilter
 from playwright.sync_api import expect
 from support import paper, post
-from support.browser import fits_a_phone
+from support.browser import button, fits_a_phone
 from support.household import PASSWORD, User
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_one_key_pays_the_first_bill_and_an_odd_account_waits_in_review(page, home):

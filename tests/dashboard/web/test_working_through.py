@@ -5,7 +5,7 @@ import zipfile
 
 from playwright.sync_api import expect
 from support import paper
-from support.browser import fits_a_phone
+from support.browser import button, fits_a_phone
 
 
 def open_with(page, home, path, *words):
@@ -13,10 +13,6 @@ def open_with(page, home, path, *words):
     for id in [home.upload(f"{word}.pdf", paper.letter(word)) for word in words]:
         home.finished(id)
     page.goto(f"http://127.0.0.1:{home.port}{path}")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_dates_are_typed_in_peace_and_filters_outlive_a_search(page, home):
@@ -56,7 +52,7 @@ def test_a_selection_spans_ranges_and_pages_and_is_undone_in_one_step(page, home
     expect(page.locator("#notices")).to_contain_text("Changed 4 documents.")
     expect(page.locator("select[name=label]")).to_contain_text("Tax (4)")
     page.keyboard.press("u")
-    expect(page.locator("#notices")).to_contain_text("Undone for 4 documents.")
+    expect(page.locator("#notices")).to_contain_text("Undid the change of date, labels, for 4 documents.")
     assert {(each["date"], *each["labels"]) for each in home.documents()} == {(None,)}
     button(page, "Select none").click()
     page.keyboard.press("a")
@@ -175,3 +171,21 @@ def test_a_link_to_a_file_leads_through_the_sign_in_and_signing_out_twice_is_har
     for method in ("POST", "POST", "GET"):
         answer = page.request.fetch(f"http://127.0.0.1:{home.port}/logout", method=method)
         assert (answer.status, answer.url) == (200, f"http://127.0.0.1:{home.port}/login")
+
+
+def test_a_document_that_leaves_the_list_leaves_the_selection_and_an_undo_names_its_action(page, home):
+    home.start()
+    for word in ("apples", "bees"):
+        home.api(f"documents/{home.add('a.pdf', paper.letter(word))['id']}", "PATCH", labels=["Tax"])
+    page.goto(f"http://127.0.0.1:{home.port}/documents?label=Tax")
+    page.check("[data-select='1']")
+    home.api("documents/1", "PATCH", labels=[])
+    page.reload()
+    page.check("[data-select='2']")
+    expect(page.locator("#selection strong")).to_have_text("1 selected")
+    page.locator("#selection").get_by_text("Delete").click()
+    expect(page.locator("#notices")).to_contain_text("Deleted 1 document")
+    home.api("documents/1", "PATCH", title="Later")
+    page.keyboard.press("u")
+    expect(page.locator("#notices")).to_contain_text("Undid the deletion")
+    assert [(each["title"] == "Later", each["deleted"]) for each in home.documents()] == [(False, None), (True, None)]

@@ -1,11 +1,16 @@
-"""Giving the bills that an earlier release filed the fields of their payment, when there is nothing else to do."""
+"""Bringing the fields that an earlier release found up to date, when there is nothing else to do.
+
+A bill gets the fields of its payment, and a sender that was learnt from a merge or a stack is put right.
+"""
 
 import logging
 import time
 from dataclasses import replace
 from datetime import date
 
+from scanward.daemon.basics.names import sender_key
 from scanward.daemon.export.public_json import document_data
+from scanward.daemon.fields.household import Household
 from scanward.daemon.model import owing
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
@@ -13,7 +18,8 @@ from scanward.daemon.model.fields import PAYMENT_DETAILS, Description, Fields
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import payments_in, telling_pages
-from scanward.daemon.service.core import Service
+from scanward.daemon.service.core import Service, let_name_follow
+from scanward.daemon.service.learning import name_the_sender
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -22,10 +28,10 @@ log = logging.getLogger(__name__)
 _SECONDS_AFTER_START = 3
 
 
-class FindingPayments(Stage[int]):
-    """Changes no field that was found before, and so no name."""
+class CatchingUp(Stage[int]):
+    """Changes no field that was found before, and so no name, unless the sender was wrongly learnt."""
 
-    name = "finding what earlier bills ask for"
+    name = "updating earlier documents"
 
     def __init__(self, service: Service, pool: Pool) -> None:
         super().__init__(service)
@@ -39,7 +45,7 @@ class FindingPayments(Stage[int]):
     def claim(self) -> int | None:
         if time.monotonic() < self._not_before or not self.store.queue.is_idle():
             return None
-        return self.store.queue.next_without_payment_fields()
+        return self.store.queue.next_behind()
 
     def document_of(self, job: int) -> int:
         return job
@@ -52,6 +58,7 @@ class FindingPayments(Stage[int]):
             try:
                 await self._renew_own_data(document)
                 description = await self._describe(document)
+                await self._mend_source(document)
             except BadFile as error:
                 await self.archive.require()
                 log.warning("document %d %s", job, error)
@@ -63,7 +70,7 @@ class FindingPayments(Stage[int]):
         """Read a bill's payment codes and embedded invoice again, since earlier releases kept less of them."""
         for page in self.store.pages.of(document.id):
             if page.evidence.own_data:
-                original = await self.archive.original(page.source.original)
+                original = await self.service.original(document.id, page.source.original)
                 own_data = await self._pool.run(jobs.own_data_again, original, page)
                 with self.store.transaction():
                     current = self.store.pages.get(document.id, page.number)
@@ -77,12 +84,27 @@ class FindingPayments(Stage[int]):
             description.fields.payments = await payments_in(self.store, self._pool, document.id)
         return description
 
+    async def _mend_source(self, document: Document) -> None:
+        """Give a document today's keys. If its sender came from another document, see whether it still would."""
+        old = document.found
+        is_borrowed = old.sender is not None and "sender" not in old.evidence and "sender" not in document.owner.details
+        if not old.confidence or not (is_borrowed or document.progress.page_count > 1):
+            return
+        pages, household = telling_pages(self.store, document), Household.of(self.service.config)
+        found, _ = await self._pool.run(jobs.describe, pages, self.service.date_order, None, household)
+        old.source_keys = found.source_keys
+        name_the_sender(self.service.for_document(document).store, document, found)
+        if is_borrowed and sender_key(found.sender or "") != sender_key(old.sender or ""):
+            let_name_follow(document)
+            self.store.queue.request_fields(document.id)
+            self.store.queue.request_filing(document.id)
+
     def _save(self, document: Document, description: Description) -> None:
         shown_before = document_data(document)
         was_listed = owing.is_owed(document) and document.fields.due_date is not None
         document.found = _with_payment(document.found, description.fields)
         document.add_findings(description.disagreements)
-        document.progress.has_payment_fields = True
+        document.progress.is_up_to_date = True
         if not was_listed:
             # Its owner has never been shown it as due, so an old one is taken as dealt with.
             document.progress.due_since = date.today().isoformat()

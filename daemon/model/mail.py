@@ -1,0 +1,15 @@
+"""What is known of an e-mail that a document came with."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Mail:
+    """The e-mail that a scan was attached to. `attachments` names its other attachments that are no documents."""
+
+    original: str
+    sender: str
+    subject: str
+    date: str
+    text: str
+    attachments: list[str]
