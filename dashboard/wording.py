@@ -19,7 +19,6 @@ _VERDICTS = {
     "corrected": "You edited or approved this page.",
     "failed": "This page could not be decoded.",
 }
-NEAR = "a similar word"
 UNREAD_INK = "(writing that could not be read)"
 REMOVED_PAGES_STAY = "A page that is removed leaves the PDF and the search, and stays in the original."
 SAFE_MEANS = (
@@ -71,6 +70,19 @@ def amount_due_of(document: Json) -> str:
     return str(Amount.of(document["amount_due"], document["currency"]) or "")
 
 
+def period_of(document: Json) -> str:
+    """Say which time a document covers."""
+    start, end = document["period_start"], document["period_end"]
+    return " ".join(filter(None, (start and f"from {start}", end and f"to {end}")))
+
+
+def name_of_near_hit(hit: Json) -> str:
+    """Say why a search found a page that lacks its words. For an exact hit this is empty."""
+    if hit["by_meaning"]:
+        return "a similar meaning"
+    return "a similar word" if hit["near"] else ""
+
+
 def details_of(document: Json) -> str:
     """A document's lesser fields on one line."""
     due = "paid" if document["paid"] else document["due_date"] and f"due {document['due_date']}"
@@ -80,6 +92,7 @@ def details_of(document: Json) -> str:
     details = (
         document["date"],
         document["kind"],
+        period_of(document),
         total_of(document),
         f"{amount_due_of(document)} to pay" if is_another_amount else None,
         due,
@@ -242,7 +255,7 @@ def mail_text(mail: Json) -> str:
 
 def place_of(hit: Json) -> str:
     """Where a search's hit is."""
-    return " · ".join(filter(None, (hit["date"], f"page {hit['page']}", hit["verdict"], hit["near"] and NEAR)))
+    return " · ".join(filter(None, (hit["date"], f"page {hit['page']}", hit["verdict"], name_of_near_hit(hit))))
 
 
 def standing_of(document: Json) -> str:

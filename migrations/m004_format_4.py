@@ -1,4 +1,4 @@
-"""Format 4: debts, actions, logins, and passwords by owner.
+"""Format 4: debts, actions, logins, passwords by owner, periods and meanings.
 
 The records stay as they are, and the daemon fills the tables that follow from them.
 """
@@ -10,6 +10,7 @@ def apply(db: Database) -> None:
     _add_debts(db)
     _add_actions(db)
     _give_passwords_owners(db)
+    _add_periods_and_meanings(db)
 
 
 def _add_debts(db: Database) -> None:
@@ -94,4 +95,20 @@ def _give_passwords_owners(db: Database) -> None:
             FROM old_passwords, originals JOIN documents ON id = document
             WHERE name GLOB '*.pdf' AND (owner IS NOT NULL OR EXISTS (SELECT 1 FROM settings WHERE kind = 'Account'));
         DROP TABLE old_passwords;
+    """)
+
+
+def _add_periods_and_meanings(db: Database) -> None:
+    db.executescript("""
+        ALTER TABLE documents ADD COLUMN period_start TEXT;
+        ALTER TABLE documents ADD COLUMN period_end TEXT;
+        -- The last day of a policy or a contract.
+        ALTER TABLE documents ADD COLUMN ends TEXT;
+        CREATE INDEX documents_by_end ON documents (ends) WHERE ends IS NOT NULL;
+        CREATE TABLE meanings (
+            document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+            signs BLOB NOT NULL,
+            length REAL NOT NULL,
+            meaning BLOB NOT NULL
+        ) STRICT;
     """)

@@ -2,13 +2,17 @@
 
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reading import pages_of
 
 from scanward.daemon.basics.names import sender_key
+from scanward.daemon.basics.text import letters_only
 from scanward.daemon.config.settings import DateOrder
+from scanward.daemon.fields.meaning import vector_of
+from scanward.daemon.fields.survey import agree, key_of
+from scanward.daemon.model.fields import KINDS
 from scanward.daemon.model.view import PageView
 from scanward.daemon.text.view import view_of
 
@@ -17,6 +21,10 @@ FIELDS |= {key: key for key in ("date", "total", "currency", "due_date", "iban",
 FOLDS = 6
 # Shops whose names start with this many of the same letters count as one, since a chain has many spellings.
 _SAME_START = 6
+# What a value earns that is fair but not the best, such as a name without its trade, or a bare "Invoice".
+_MERIT_OF_A_SECOND = 0.3
+_LEAST_MERIT = 0.02
+_LONGEST_TITLE = 12
 
 
 @dataclass
@@ -30,6 +38,24 @@ class Example:
     order: DateOrder | None = None
     file: Path = Path()
     labels: Path = Path()
+    # A title of real post is right if it holds one of these.
+    title_words: list[str] = field(default_factory=list)
+    folds: int = FOLDS
+
+    def merit(self, field: str, value: str) -> float:
+        """Give 1 for the best value of a labelled field, less for one that is only fair, and 0 for a wrong one."""
+        fair = self.truth[field]
+        if field == "title" and self.title_words:
+            is_named = any(letters_only(word) in letters_only(value) for word in self.title_words)
+            if not is_named or len(value.split()) > _LONGEST_TITLE:
+                return 0
+            # Any line with one of the words is right, but the best is most like what the owner would call the paper.
+            return max(_LEAST_MERIT, *(float(vector_of(value) @ vector_of(each)) ** 3 for each in fair))
+        for rank, each in enumerate(fair):
+            if key_of(field, value) == key_of(field, each):
+                return _MERIT_OF_A_SECOND if rank > 0 and field in ("kind", "title") else 1
+        is_a_part = field != "title" and any(agree(field, value, each) for each in fair)
+        return _MERIT_OF_A_SECOND if is_a_part else 0
 
     @property
     def sender(self) -> str:
@@ -37,12 +63,12 @@ class Example:
 
     @property
     def fold(self) -> int:
-        return fold_of(self.sender)
+        return fold_of(self.sender, self.folds)
 
 
-def fold_of(sender: str) -> int:
+def fold_of(sender: str, folds: int = FOLDS) -> int:
     """The fold that a sender's documents are in."""
-    return zlib.crc32(sender.encode()) % FOLDS
+    return zlib.crc32(sender.encode()) % folds
 
 
 def real_examples(labels: Path, cache: Path, scans: Path | None = None) -> list[Example]:
@@ -53,14 +79,21 @@ def real_examples(labels: Path, cache: Path, scans: Path | None = None) -> list[
         next(each for each in (scans or path.parent).glob(f"{name}.*") if len(each.suffixes) == 1)
         for path, name in zip(found, names, strict=True)
     ]
-    return [
-        Example(
-            name, path.parent.name, list(map(view_of, pages)), _truth(json.loads(path.read_bytes())), None, file, path
+    examples = []
+    for path, name, file, pages in zip(found, names, files, pages_of(files, cache), strict=True):
+        given = json.loads(path.read_bytes())
+        views = list(map(view_of, pages))
+        examples.append(
+            Example(name, path.parent.name, views, _truth(given), None, file, path, given.get("title_words", []))
         )
-        for path, name, file, pages in zip(found, names, files, pages_of(files, cache), strict=True)
-    ]
+    return examples
 
 
 def _truth(labels: dict[str, str | list[str]]) -> dict[str, list[str]]:
     given = {field: labels[key] for key, field in FIELDS.items() if labels.get(key)}
-    return {field: value if isinstance(value, list) else [value] for field, value in given.items()}
+    truth = {field: value if isinstance(value, list) else [value] for field, value in given.items()}
+    if "kind" in truth:
+        truth["kind"] = [kind for kind in truth["kind"] if kind in KINDS]
+    if "title_words" in labels:
+        truth["title"] = [str(labels["title"])]
+    return truth | {FIELDS[key]: [] for key in labels.get("none", [])}

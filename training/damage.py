@@ -17,7 +17,8 @@ from boosting import fit_choices
 from corpus import FOLDS, fold_of
 from spoiling.cases import Case, real_cases, spoilt_cases
 
-from scanward.daemon.basics.trees import Forest, save_forests, table_of
+from scanward.daemon.basics.model_files import save_models
+from scanward.daemon.basics.trees import Forest, table_of
 from scanward.daemon.model.geometry import covered_share, grown, turned_box
 from scanward.daemon.model.page import Box, Original
 from scanward.daemon.ocr.quality.damage import FORESTS
@@ -148,7 +149,7 @@ def main() -> None:
     forest = train(cases, suspects)
     shifted = forest.value.copy()
     shifted[forest.roots[0]] -= _threshold(cases, scores)
-    save_forests(FORESTS, {"damage": replace(forest, value=shifted)})
+    save_models(FORESTS, {"damage": replace(forest, value=shifted)})
 
 
 if __name__ == "__main__":

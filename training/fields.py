@@ -1,38 +1,45 @@
 """Trains the ranker of fields, and reports its figures on senders that it has not seen.
 
-Usage: fields.py CORPUS CACHE [--made COUNT] [--scans FOLDER] [--out FOLDER]
+Usage: fields.py CORPUS CACHE [--made COUNT] [--scans FOLDER] [--out FOLDER] [--text-model URL]
 
-CORPUS has receipts/ and mail/. CACHE keeps their readings. --scans has the bills of mail/ as scans. --out gets each
-real document's fields as JSON, from the ranker that was trained without its sender.
+CORPUS has receipts/, mail/ and post/. CACHE keeps their readings. --scans has the bills of mail/ as scans.
+--out gets each real document's fields as JSON, from the ranker that was trained without its sender.
+With --text-model, it also gets those of post/ as they come out with that llama-server's help.
 """
 
 import argparse
 import json
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from boosting import fit_choices, fit_logistic
-from corpus import FOLDS, Example, real_examples
+from corpus import Example, real_examples
 from figures import report
 from made.examples import made_example
+from network import fit_network
 from scipy import sparse
+from text_model import with_text_model
 
-from scanward.daemon.basics.trees import Forest, Measurements, save_forests, table_of
+from scanward.daemon.basics.model_files import save_models
+from scanward.daemon.basics.network import Network
+from scanward.daemon.basics.trees import Forest, Measurements, table_of
 from scanward.daemon.fields.candidates import Candidate
 from scanward.daemon.fields.choosing import LEAST_TAKEN, choose
 from scanward.daemon.fields.describe import describe
 from scanward.daemon.fields.household import Household
-from scanward.daemon.fields.ranker import CALIBRATION, FORESTS, Ranker
-from scanward.daemon.fields.survey import RANKED, Survey, agree, key_of
+from scanward.daemon.fields.ranker import CALIBRATION, FORESTS, NETWORKS, Ranker
+from scanward.daemon.fields.sorts import general_sort
+from scanward.daemon.fields.survey import RANKED, Survey
+from scanward.daemon.model.fields import CREDIT_NOTE, Fields
 
-# A real document counts as this many made ones.
-_REAL_WEIGHT = 3.0
-# A name that only agrees with the label, such as one without its trade, earns this much.
-_MERIT_OF_A_PART = 0.3
+_FOLDS = 3
+# A real document counts as so many made ones. Mixed post is scarce, and most unlike them.
+_WEIGHTS = {"made": 1.0, "post": 8.0}
+_USUAL_WEIGHT = 3.0
+_WITHOUT_A_NETWORK = ("recipient", "currency")
 _ROUNDS = {
     "sender": 260,
     "total": 220,
@@ -41,6 +48,8 @@ _ROUNDS = {
     "recipient": 60,
     "iban": 140,
     "payment_means": 200,
+    "kind": 200,
+    "title": 200,
 }
 _USUAL_ROUNDS = 120
 # A measurement that fewer documents have teaches only those documents.
@@ -59,6 +68,7 @@ class Case:
     table: sparse.csr_matrix
     merit: list[float]
     fold: int | None
+    weight: float
 
 
 def cases_of(example: Example) -> dict[str, Case]:
@@ -67,12 +77,14 @@ def cases_of(example: Example) -> dict[str, Case]:
     for field in RANKED:
         candidates = survey.candidates(field, chosen)
         if candidates and field in example.truth:
-            merit = [_merit(field, each.value, example.truth[field]) for each in candidates]
+            merit = [example.merit(field, each.value) for each in candidates]
             measured = [each.measurements for each in candidates]
             names = sorted({name for each in measured for name, value in each.items() if value})
             fold = None if example.group == "made" else example.fold
-            cases[field] = Case(names, sparse.csr_matrix(table_of(measured, names)), merit, fold)
-            if right := [each for each, earned in zip(candidates, merit, strict=True) if earned]:
+            weight = _WEIGHTS.get(example.group, _USUAL_WEIGHT)
+            cases[field] = Case(names, sparse.csr_matrix(table_of(measured, names)), merit, fold, weight)
+            if any(merit):
+                right = [each for each, earned in zip(candidates, merit, strict=True) if earned == max(merit)]
                 chosen[field] = max(right, key=_is_labelled)
     return cases
 
@@ -81,31 +93,38 @@ def _is_labelled(candidate: Candidate) -> bool:
     return any(candidate.measurements.get(f"label.{cue}") for cue in ("total", "payable", "date"))
 
 
-def _merit(field: str, value: str, fair: list[str]) -> float:
-    if any(key_of(field, value) == key_of(field, each) for each in fair):
-        return 1
-    return _MERIT_OF_A_PART * any(agree(field, value, each) for each in fair)
-
-
 def _made_cases(seed: int) -> dict[str, Case]:
     return cases_of(made_example(seed))
 
 
-def train(field: str, cases: list[Case], held_out: list[int | None]) -> list[Forest]:
-    """A forest for each fold that is held out. None holds out nothing."""
-    counts = Counter(name for case in cases for name in case.names)
+def train(field: str, cases: list[Case], held_out: int | None) -> tuple[Forest, Network | None]:
+    """Train a field's models on all cases but those of a fold. None holds out nothing."""
+    kept = [case for case in cases if held_out is None or case.fold != held_out]
+    counts = Counter(name for case in kept for name in case.names)
     names = sorted(name for name, count in counts.items() if count >= _LEAST_DOCUMENTS)
     columns = {name: at for at, name in enumerate(names)}
-    tables = [_widened(case, columns) for case in cases]
-    forests = []
-    for fold in held_out:
-        kept = [at for at, case in enumerate(cases) if fold is None or case.fold != fold]
-        owner = np.repeat(np.arange(len(kept)), [len(cases[at].merit) for at in kept])
-        merit = np.concatenate([cases[at].merit for at in kept])
-        weight = np.array([1 if cases[at].fold is None else _REAL_WEIGHT for at in kept])
-        table = sparse.vstack([tables[at] for at in kept], format="csr")
-        forests.append(fit_choices(table, names, owner, merit, weight, _ROUNDS.get(field, _USUAL_ROUNDS)))
-    return forests
+    table = sparse.vstack([_widened(case, columns) for case in kept], format="csr")
+    owner = np.repeat(np.arange(len(kept)), [len(case.merit) for case in kept])
+    merit = np.concatenate([case.merit for case in kept])
+    weight = np.array([case.weight for case in kept])
+    forest = fit_choices(table, names, owner, merit, weight, _ROUNDS.get(field, _USUAL_ROUNDS))
+    return forest, None if field in _WITHOUT_A_NETWORK else fit_network(table, names, owner, merit, weight)
+
+
+def train_rankers(documents: list[dict[str, Case]], workers: Executor) -> list[Ranker]:
+    """Train a ranker without each fold, and a last one on everything. None of them is calibrated."""
+    folds = [*range(_FOLDS), None]
+    jobs = {}
+    for field in RANKED:
+        cases = [each[field] for each in documents if field in each]
+        jobs |= {(field, fold): workers.submit(train, field, cases, fold) for fold in folds}
+    rankers = []
+    for fold in folds:
+        models = {field: jobs[field, fold].result() for field in RANKED}
+        forests = {field: forest for field, (forest, _) in models.items()}
+        networks = {field: network for field, (_, network) in models.items() if network}
+        rankers.append(Ranker(forests, networks, {}, 1))
+    return rankers
 
 
 def _widened(case: Case, columns: dict[str, int]) -> sparse.csr_matrix:
@@ -118,19 +137,19 @@ def _widened(case: Case, columns: dict[str, int]) -> sparse.csr_matrix:
 Outcome = tuple[Measurements, bool]
 
 
-def outcomes_of(example: Example, forests: dict[str, Forest]) -> list[Outcome]:
+def outcomes_of(example: Example, ranker: Ranker) -> list[Outcome]:
     """The signs of each labelled field's best value, and whether that is right."""
-    choices = choose(Survey(example.pages, example.order), Ranker(forests, {}, 1), Household())
+    choices = choose(Survey(example.pages, example.order), ranker, Household())
     return [
-        (best.signs(field), any(agree(field, best.value, each) for each in fair))
-        for field, fair in example.truth.items()
+        (best.signs(field), example.merit(field, best.value) > 0)
+        for field in example.truth
         for best in choices[field][:1]
-        if fair and field != "kind" and best.share >= LEAST_TAKEN
+        if best.share >= LEAST_TAKEN and field != "period"
     ]
 
 
-def calibrated(forests: dict[str, Forest], outcomes: list[Outcome]) -> Ranker:
-    """A ranker whose confidence and threshold fit some outcomes."""
+def calibrated(ranker: Ranker, outcomes: list[Outcome]) -> Ranker:
+    """Give a ranker the confidence and the threshold that fit some outcomes."""
     names = sorted({name for signs, _ in outcomes for name in signs})
     table = table_of([signs for signs, _ in outcomes], names).astype(np.float64)
     is_right = np.array([is_right for _, is_right in outcomes], np.float64)
@@ -138,27 +157,42 @@ def calibrated(forests: dict[str, Forest], outcomes: list[Outcome]) -> Ranker:
     confidence = 1 / (1 + np.exp(-table @ weights))
     steps = np.arange(_LEAST_SURE, 0.985, 0.01)
     sure = next((step for step in steps if 1 - is_right[confidence >= step].mean() <= _WRONG_AMONG_SURE), steps[-1])
-    return Ranker(forests, dict(zip(names, weights.round(4).tolist(), strict=True)), round(float(sure), 2))
+    return replace(ranker, weights=dict(zip(names, weights.round(4).tolist(), strict=True)), sure=round(float(sure), 2))
 
 
 def labelled_examples(corpus: Path, cache: Path, scans: Path | None) -> list[Example]:
     """The real documents, with what their labels leave unsaid."""
     receipts = real_examples(corpus / "receipts", cache)
     for receipt in receipts:
-        receipt.truth = {"kind": ["receipt"], "due_date": [], "iban": []} | receipt.truth
+        unsaid = {"kind": ["receipt"], "due_date": [], "iban": [], "period": [], "title": _names_of("receipt")}
+        receipt.truth = unsaid | receipt.truth
     bills = real_examples(corpus / "mail", cache)
     if scans:
         bills += [replace(each, group="scans") for each in real_examples(corpus / "mail", cache, scans)]
-    return receipts + [replace(each, order="DMY") for each in bills]
+    for bill in bills:
+        bill.order = "DMY"
+        bill.truth["kind"] = ["invoice", "receipt", CREDIT_NOTE]
+        bill.truth["title"] = bill.title_words = [name for kind in bill.truth["kind"] for name in _names_of(kind)]
+    return [replace(each, folds=_FOLDS) for each in receipts + bills + real_examples(corpus / "post", cache)]
+
+
+def _names_of(kind: str) -> list[str]:
+    return [name for names in general_sort(kind).names.values() for name in names]
+
+
+def _write(folder: Path, example: Example, fields: Fields) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{example.name}.json").write_text(json.dumps(asdict(fields)), encoding="utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("cache", type=Path)
-    parser.add_argument("--made", type=int, default=6000)
+    parser.add_argument("--made", type=int, default=5500)
     parser.add_argument("--scans", type=Path)
     parser.add_argument("--out", type=Path)
+    parser.add_argument("--text-model")
     options = parser.parse_args()
     real = labelled_examples(options.corpus, options.cache, options.scans)
     with ProcessPoolExecutor() as workers:
@@ -166,18 +200,19 @@ def main() -> None:
             *workers.map(cases_of, real, chunksize=20),
             *workers.map(_made_cases, range(options.made), chunksize=50),
         ]
-        cases = [[each[field] for each in documents if field in each] for field in RANKED]
-        trained = list(workers.map(partial(train, held_out=[*range(FOLDS), None]), RANKED, cases))
-    *by_fold, whole = (dict(zip(RANKED, forests, strict=True)) for forests in zip(*trained, strict=True))
+        *by_fold, whole = train_rankers(documents, workers)
     outcomes = [(each.fold, outcome) for each in real for outcome in outcomes_of(each, by_fold[each.fold])]
-    rankers = [calibrated(by_fold[fold], [each for other, each in outcomes if other != fold]) for fold in range(FOLDS)]
+    rankers = [calibrated(by_fold[fold], [each for other, each in outcomes if other != fold]) for fold in range(_FOLDS)]
     found = [describe(each.pages, each.order, ranker=rankers[each.fold]).fields.overruled({}) for each in real]
     report(real, found, rankers)
     for example, fields in zip(real, found, strict=True) if options.out else ():
-        (folder := options.out / example.group).mkdir(parents=True, exist_ok=True)
-        (folder / f"{example.name}.json").write_text(json.dumps(asdict(fields)), encoding="utf-8")
+        _write(options.out / example.group, example, fields)
+        if options.text_model and example.group == "post":
+            helped = with_text_model(example, rankers[example.fold], options.text_model)
+            _write(options.out / "post-with-model", example, helped)
     ranker = calibrated(whole, [each for _, each in outcomes])
-    save_forests(FORESTS, ranker.forests)
+    save_models(FORESTS, ranker.forests)
+    save_models(NETWORKS, ranker.networks)
     CALIBRATION.write_text(
         json.dumps({"sure": ranker.sure, "weights": ranker.weights}, indent=1) + "\n", encoding="utf-8"
     )

@@ -23,6 +23,8 @@ def report(examples: list[Example], found: list[Fields], rankers: list[Ranker]) 
     """Print the figures of each group, and those of a sender's document after another was confirmed."""
     groups: dict[str, Counter[str]] = {}
     for example, fields in zip(examples, found, strict=True):
+        if example.group == "post":
+            continue  # it has a scorer of its own, which reads what --out writes
         for group in {example.group, "receipts" if example.group in ("travel", "sroie") else example.group}:
             groups.setdefault(group, Counter()).update(_counts(example, fields))
     for group, counts in sorted(groups.items()):
@@ -36,7 +38,7 @@ def report(examples: list[Example], found: list[Fields], rankers: list[Ranker]) 
 
 
 def _scored(example: Example, fields: Fields) -> dict[str, bool]:
-    labelled = {field: fair for field, fair in example.truth.items() if fair and field != "kind"}
+    labelled = {field: fair for field, fair in example.truth.items() if fair and field not in ("kind", "title")}
     values = {field: getattr(fields, field) for field in labelled}
     return {
         field: bool(value) and any(agree(field, value, each) for each in labelled[field])
@@ -60,7 +62,9 @@ def _after_a_lesson(examples: list[Example], rankers: list[Ranker]) -> Counter[s
     counts: Counter[str] = Counter()
     for _, members in groupby(sorted(examples, key=_shop), _shop):
         teacher, *pupils = members
-        lesson = Lesson(teacher.pages, {field: fair[0] for field, fair in teacher.truth.items() if fair})
+        lesson = Lesson(
+            teacher.pages, {field: fair[0] for field, fair in teacher.truth.items() if fair and field != "title"}
+        )
         for pupil in pupils:
             fields = describe(pupil.pages, None, None, Household(lesson=lesson), rankers[pupil.fold]).fields
             truth = {field: fair for field, fair in pupil.truth.items() if field != "sender"}

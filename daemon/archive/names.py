@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.model.document import Document
+from scanward.daemon.model.fields import PERIOD_DETAILS
 
 ORIGINALS = "originals"
 UNFILED = "unfiled"
@@ -19,6 +20,7 @@ _AROUND_MISSING = re.compile(r"[ ,_-]*(?:[(\[]?\0[)\]]?[ ,_-]*)+")
 _MAX_VALUE_BYTES = 90
 _MAX_NAME_BYTES = 200
 _VARIANTS = 20
+_FIELDS = ("date", "sender", "kind", "total", "currency", "reference", "due_date", "iban", *PERIOD_DETAILS)
 
 
 def safe(text: str, limit: int = _MAX_NAME_BYTES) -> str:
@@ -39,22 +41,18 @@ def trash_stem(document: Document) -> str:
 
 
 def stem_for(document: Document, template: str) -> str:
-    """The path that the template gives a document, without a suffix."""
-    year, month, day = document.fields.date.split("-") if document.fields.date else (None, None, None)
+    """Give the path that the template makes for a document, without a suffix. An unsure value stays out of it."""
+    fields = document.fields
+    date = fields.sure("date")
+    year, month, day = date.split("-") if date else (None, None, None)
     name = PurePosixPath(document.name).stem
     values = {
-        "year": year,
+        **{key: fields.sure(key) for key in _FIELDS},
+        # An undated paper, such as a tax form, lies under the year that it covers.
+        "year": year or (fields.day_of_period or "")[:4],
         "month": month,
         "day": day,
-        "date": document.fields.date,
-        "sender": document.fields.sender,
-        "title": document.fields.title or name,
-        "kind": document.fields.kind,
-        "total": document.fields.total,
-        "currency": document.fields.currency,
-        "reference": document.fields.reference,
-        "due_date": document.fields.due_date,
-        "iban": document.fields.iban,
+        "title": fields.sure("title") or name,
         "label": next(iter(document.owner.labels), None),
         "name": name,
         "id": str(document.id),

@@ -1,8 +1,7 @@
 """Boosted trees as plain arrays, so that using a trained model takes only numpy."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,16 +46,3 @@ def table_of(cases: Sequence[Measurements], names: list[str]) -> NDArray[np.floa
         known = case.keys() & columns.keys()
         row[[columns[name] for name in known]] = [case[name] for name in known]
     return table
-
-
-def save_forests(path: Path, forests: Mapping[str, Forest]) -> None:
-    """Write some forests to one .npz file."""
-    arrays = {f"{name}.{part}": array for name, forest in forests.items() for part, array in vars(forest).items()}
-    np.savez_compressed(path, **arrays)
-
-
-def load_forests(path: Path) -> dict[str, Forest]:
-    """What `save_forests` wrote."""
-    with np.load(path) as arrays:
-        names = {key.partition(".")[0] for key in arrays}
-        return {name: Forest(*(arrays[f"{name}.{part.name}"] for part in fields(Forest))) for name in names}

@@ -20,6 +20,8 @@ PLACEHOLDERS: tuple[str, ...] = (
     "reference",
     "due_date",
     "iban",
+    "period_start",
+    "period_end",
 )
 
 

@@ -9,6 +9,7 @@ from datetime import date
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.db.database import LISTED, Connection
 from scanward.daemon.db.filters import Filter
+from scanward.daemon.db.meanings import store_meaning
 from scanward.daemon.db.names import Names, telling
 from scanward.daemon.db.search import Search
 from scanward.daemon.db.selection import Selection
@@ -17,6 +18,7 @@ from scanward.daemon.export.records import document_record, parse_document
 from scanward.daemon.model.amount import Amount, cents_of
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import NotFound
+from scanward.daemon.model.fields import KINDS_THAT_END
 from scanward.daemon.model.owing import stated_reason
 from scanward.daemon.model.sums import spent
 
@@ -45,6 +47,7 @@ class Documents:
             tables.table("documents").upsert(_columns(document) | self._names.ids_for(document), pk="id")
             self._db.run("REPLACE INTO document_records VALUES (?, ?)", id, document_record(document))
             self._search.index_title(document)
+            store_meaning(self._db, id, bytes.fromhex(document.found.gist))
             self._names.index(document)
             self._db.run("DELETE FROM own_dates WHERE document = ?", id)
             for name, value in document.owner.custom.items():
@@ -129,6 +132,14 @@ class Documents:
             WHERE i.day >= ? AND deleted IS NULL AND {self._visible}"""
         return self._db.column(sql, since)
 
+    def ending(self, since: str) -> list[int]:
+        """List the policies and contracts that end from some day on, unless their renewal is here already."""
+        sql = f"""SELECT id FROM documents d WHERE ends >= ? AND deleted IS NULL AND {self._visible} AND NOT EXISTS (
+            SELECT 1 FROM documents renewal WHERE renewal.ends > d.ends AND renewal.deleted IS NULL
+            AND renewal.sender_id = d.sender_id AND renewal.kind_id = d.kind_id AND renewal.owner IS d.owner
+            AND renewal.period_start BETWEEN d.ends AND date(d.ends, '+1 day'))"""
+        return self._db.column(sql, since)
+
     def replacing(self, id: int) -> list[int]:
         """List the documents that are due in the place of one."""
         sql = f"""SELECT id FROM debt_replacements CROSS JOIN documents d ON id = document
@@ -160,13 +171,10 @@ class Documents:
 def _columns(document: Document) -> dict[str, object]:
     fields, due = document.fields, document.standing.due
     is_account_in_question = any(each.code == "other_account" for each in document.questions)
-    is_from_earlier_release = not document.progress.is_up_to_date and document.status.state == "done"
-    # Release 0.2, whose fields have no confidence, knew nothing of what is due.
-    has_more_to_find = bool(document.found.confidence or due)
     return {
         "id": document.id,
         "state": document.status.state,
-        "day": fields.date or document.arrival.received[:10],
+        "day": fields.date or fields.day_of_period or document.arrival.received[:10],
         "deleted": document.owner.deleted,
         "received": document.arrival.received,
         "keep": bool(document.status.shred_blockers),
@@ -184,7 +192,10 @@ def _columns(document: Document) -> dict[str, object]:
         "due_cents": _cents(Amount.of(due.amount)) if due else None,
         "duplicate_of": document.standing.copy_of,
         "account": None if is_account_in_question else fields.iban,
-        "is_behind": is_from_earlier_release and has_more_to_find,
+        "is_behind": not document.progress.is_up_to_date and document.status.state == "done",
+        "period_start": fields.period_start or fields.period_end,
+        "period_end": fields.period_end or fields.period_start,
+        "ends": fields.period_end if fields.kind in KINDS_THAT_END and not document.standing.copy_of else None,
     }
 
 

@@ -42,6 +42,8 @@ FILTERS = tuple(_CONDITIONS)
 _CONDITIONS |= {
     "at_least": ("d.cents >= ?", _in_cents),
     "at_most": ("d.cents <= ?", _in_cents),
+    "covers_since": ("d.period_end >= ?", str),
+    "covers_until": ("d.period_start <= ? || '~'", str),
     "labelled": ("EXISTS (SELECT ? FROM document_labels WHERE document = d.id)", str),
     "before": ("d.id < ?", str),
     "account": ("d.account = ?", str),
@@ -62,7 +64,8 @@ Condition = tuple[str, str]
 class Filter:
     """All `conditions` apply. Each is one of `FILTERS` with its value. So do all `flags`, which are of `FLAGS`.
 
-    Dates are a document's own, or else the day it came, and may be cut short. `arrived` is a time in UTC.
+    Dates are a document's own, or else of its period, or else the day it came. They may be cut short.
+    `arrived` is a time in UTC.
     """
 
     conditions: tuple[Condition, ...] = ()

@@ -19,7 +19,7 @@ TITLE_END = "||"
 
 _GROUP = r"(?:\w*\d\w*|[a-z]{1,4})(?!\S)"
 _GROUPS = re.compile(rf"(?<!\S){_GROUP}(?: {_GROUP})+", re.ASCII)
-_FILTERS = ("label", "verdict", "sender", "kind", "addressee", "paper", "total", "date", "since", "until")
+_FILTERS = ("label", "verdict", "sender", "kind", "addressee", "paper", "total", "date", "period", "since", "until")
 _TERM = re.compile(rf'(-(?=[^\s\d-]))?(?:({"|".join(_FILTERS)}):(?=\S))?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
 # In a term, this parts the words of which any will do.
 EITHER = "|"
@@ -83,10 +83,9 @@ def _conditions(key: str, value: str, order: DateOrder | None) -> tuple[Conditio
         return tuple(
             (name, Amount.typed(end).decimal) for name, end in zip(("at_least", "at_most"), ends, strict=True) if end
         )
-    if key == "date":
-        return tuple(
-            (name, typed_period(end, order)) for name, end in zip(("since", "until"), ends, strict=True) if end
-        )
+    if key in ("date", "period"):
+        names = ("since", "until") if key == "date" else ("covers_since", "covers_until")
+        return tuple((name, typed_period(end, order)) for name, end in zip(names, ends, strict=True) if end)
     if key == "label" and value == "*":
         return (("labelled", "1"),)
     return ((key, typed_period(value, order) if key in ("since", "until") else value),)

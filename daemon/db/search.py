@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from scanward.daemon.basics.text import HYPHENS
+from scanward.daemon.basics.token_table import meaning_of_query
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.database import Connection
 from scanward.daemon.db.filters import ORDERS, Filter
-from scanward.daemon.db.likeness import documents_like, near_words
+from scanward.daemon.db.likeness import near_words
 from scanward.daemon.db.matching import Match
+from scanward.daemon.db.meanings import nearest
 from scanward.daemon.db.query import EITHER, TITLE_END, Query, indexed
 from scanward.daemon.db.ranking import best_pages
 from scanward.daemon.export.records import parse_document
@@ -17,6 +19,10 @@ from scanward.daemon.model.view import PageView
 
 _LONGEST_WORD = 40
 _PAGES_A_MERGE = 200
+# A word says much less than a page, so it is never as like a document as another document can be.
+_LEAST_LIKE_A_QUERY = 0.42
+_LEAST_LIKE_A_DOCUMENT = 0.7
+_SHARE_OF_THE_BEST = 0.75
 
 
 @dataclass(frozen=True)
@@ -30,8 +36,9 @@ class Hit:
     title: str
     date: str | None
     verdict: str | None
-    # Whether it has only a word that is nearly the one asked for.
+    # Whether it has only a word that is nearly the one asked for, or only a like meaning.
     near: bool = False
+    by_meaning: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,9 +121,26 @@ class Search:
         hits = (self._hit(id, wider.query) for id in best_pages(self._db, wider, limit + match.count(), 0))
         return [replace(hit, near=True) for hit in hits if hit.document not in exact][:limit]
 
-    def like(self, document: int, text: str, limit: int) -> list[int]:
-        """The other documents that share most of a text's telling words, the likeliest first."""
-        return documents_like(self._db, document, text, Filter(viewer=self._viewer), limit)
+    def hits_by_meaning(self, match: Match, known: set[int], limit: int) -> list[Hit]:
+        """Find the first pages of documents that have none of a match's words, but mean the same.
+
+        Those that are `known` are left out. A query with a number, a quoted word or an exclusion asks for exact hits.
+        """
+        query = match.query
+        # A term that was in quotes, or is very short, has spaces around it.
+        if query.choices or not query.terms or not all(term.isalpha() for term in query.terms):
+            return []
+        meaning = meaning_of_query(" ".join(query.terms))
+        found = nearest(self._db, meaning, match.wanted, limit + len(known))
+        least = max([_LEAST_LIKE_A_QUERY, *(_SHARE_OF_THE_BEST * likeness for _, likeness in found[:1])])
+        ids = [id for id, likeness in found if likeness >= least and id not in known][:limit]
+        pages = [self._db.value("SELECT id FROM pages WHERE document = ? ORDER BY number LIMIT 1", id) for id in ids]
+        return [replace(self._hit(page, query), near=True, by_meaning=True) for page in pages if page]
+
+    def like(self, document: Document, limit: int) -> list[int]:
+        """List the other documents whose meaning is most like a document's, the likeliest first."""
+        found = nearest(self._db, bytes.fromhex(document.found.gist), Filter(viewer=self._viewer), limit + 1)
+        return [id for id, likeness in found if id != document.id and likeness >= _LEAST_LIKE_A_DOCUMENT][:limit]
 
     def _filtered(self, query: Query, wanted: Filter, limit: int, offset: int, sort: str | None) -> Results:
         where, values = wanted.on_pages()

@@ -8,12 +8,12 @@ from pydantic import TypeAdapter
 from scanward.daemon.db.actions import SettingBefore
 from scanward.daemon.db.database import Connection
 from scanward.daemon.model.errors import Stale
-from scanward.daemon.model.settings import Account, MadeName, OwnField, Rule, SavedSearch, Secret, UnfiledFile
+from scanward.daemon.model.settings import Account, MadeName, Member, OwnField, Rule, SavedSearch, Secret, UnfiledFile
 
 Record = TypeVar("Record")
 
 _SHAPES: dict[type, TypeAdapter[Any]] = {
-    kind: TypeAdapter(kind) for kind in (Account, OwnField, Rule, SavedSearch, Secret, MadeName, UnfiledFile)
+    kind: TypeAdapter(kind) for kind in (Account, OwnField, Rule, SavedSearch, Secret, MadeName, UnfiledFile, Member)
 }
 
 
@@ -49,6 +49,7 @@ class Settings:
         self.fields, self.made_names = Records(connection, OwnField, viewer), Records(connection, MadeName, viewer)
         self.accounts, self.secrets = Records(connection, Account, viewer), Records(connection, Secret, viewer)
         self.unfiled = Records(connection, UnfiledFile, viewer)
+        self.members = Records(connection, Member, viewer)
 
     def rows(self) -> dict[tuple[int, str], str]:
         """Give every setting's record, by its id and kind."""

@@ -28,6 +28,8 @@ _FRONT_MATTER = (
     "amount_due",
     "payment_reference",
     "payee",
+    "period_start",
+    "period_end",
     "custom",
     "comments",
 )

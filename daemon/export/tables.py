@@ -15,7 +15,7 @@ from scanward.daemon.model.view import PageView
 BYTE_ORDER_MARK = "\ufeff"
 _CSV_FIELDS = ("id", "date", "sender", "title", "kind", "total", "currency", "labels", "tags", "state", "name")
 _LATER_CSV_FIELDS = ("reference", "due_date", "iban")
-_LAST_CSV_FIELDS = ("amount_due", "payment_reference", "payee", "counted")
+_LAST_CSV_FIELDS = ("amount_due", "payment_reference", "payee", "counted", "period_start", "period_end")
 
 # Some spreadsheets split a row at semicolons too.
 _FORMULA_START = re.compile(r"(?:^|(?<=[;\t\n]))(?=[\s\"]*[=+\-@])")

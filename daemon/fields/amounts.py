@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.fields.arithmetic import arithmetic_of
-from scanward.daemon.fields.candidates import Candidate, named, surroundings_of
+from scanward.daemon.fields.candidates import Candidate, heading_over, named, surroundings_of
+from scanward.daemon.fields.concepts import meaning_of_label
 from scanward.daemon.fields.currencies import ANY_SIGN, signs_beside
 from scanward.daemon.fields.sheet import Cues, Sheet, Spot
 from scanward.daemon.model.amount import PRINTED, Amount, cents_of
@@ -42,7 +43,9 @@ def find_amounts(sheet: Sheet) -> list[Candidate]:
     cents = [size_of(value) for _, value, _ in found]
     measured = zip(found, _standing(spots, cents), arithmetic_of(sheet, spots, cents), strict=True)
     return [
-        Candidate(value, spot, surroundings_of(spot) | _neighbours(spot) | form | standing | arithmetic)
+        Candidate(
+            value, spot, surroundings_of(spot) | _neighbours(spot) | _meaning(spot) | form | standing | arithmetic
+        )
         for (spot, value, form), standing, arithmetic in measured
     ]
 
@@ -82,6 +85,11 @@ def _form(match: re.Match[str]) -> Measurements:
         "is_round": size_of(value) % 500 == 0,
         "touches_letters": match.string[match.end() : match.end() + 1].isalpha(),
     }
+
+
+def _meaning(spot: Spot) -> Measurements:
+    before = meaning_of_label(spot.label.text, "amount", "label_means")
+    return before | meaning_of_label(heading_over(spot).text, "amount", "above_means")
 
 
 def _neighbours(spot: Spot) -> Measurements:

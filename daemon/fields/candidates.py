@@ -83,7 +83,7 @@ def labels_of(spot: Spot) -> Measurements:
         **named("last", strongest(last)),
         **named("before", spot.before.cues),
         **named("after", spot.after.cues),
-        **named("above", _heading_over(spot).cues if above else {}),
+        **named("above", heading_over(spot).cues),
         **named("column", heading.cues if heading else {}),
         "has_a_date_in_label": bool(_A_YEAR.search(label.text)),
         "label_words": len(words),
@@ -95,10 +95,10 @@ def labels_of(spot: Spot) -> Measurements:
     }
 
 
-def _heading_over(spot: Spot) -> Spot:
+def heading_over(spot: Spot) -> Spot:
     """The piece over a value. If that heads several, as narrow columns' headings run together, only this one's part."""
     above = spot.above or spot
-    if has_digit(above.text):
+    if spot.above is None or has_digit(above.text):
         return above.span(above.start, above.start)
     others = [piece for piece in spot.sheet.pieces[spot.at] if piece.start > spot.end or piece.end < spot.start]
     sharing = [piece.box[0] for piece in others[:_MOST_COLUMNS] if overlap_x(piece.box, above.box) > 0]

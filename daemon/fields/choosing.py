@@ -10,17 +10,22 @@ from scanward.daemon.fields.survey import RANKED, Survey
 
 # With a smaller share of the probability than this, the best value is not taken, even as one to check.
 LEAST_TAKEN = 0.08
+# No kind is better than a wrong one.
+LEAST_KIND = 0.25
 
 
 def choose(
-    survey: Survey, ranker: Ranker, household: Household, precedent: Precedent | None = None
+    survey: Survey, ranker: Ranker, household: Household, precedent: Precedent | None = None, kind: str | None = None
 ) -> dict[str, list[Choice]]:
-    """Each field's likeliest values. A precedent counts only for a document of its kind."""
+    """Rank each field's values. A precedent counts only for a document of its kind.
+
+    If the `kind` is known, the other fields are those of that kind, whatever the document looks like.
+    """
     choices: dict[str, list[Choice]] = {}
     chosen: dict[str, Candidate] = {}
-    looks = ranker.by_score("kind", survey.candidates("kind", {}))[:1]
-    if precedent and not any(each.value in precedent.kinds for each in looks):
-        precedent = None
+    if precedent:
+        looks = ranker.by_score("kind", survey.candidates("kind", {}))[:1]
+        precedent = precedent if any(each.value in precedent.kinds for each in looks) else None
     for field in RANKED:
         candidates = survey.candidates(field, chosen)
         if field == "sender":
@@ -32,6 +37,9 @@ def choose(
             own + favour_of(household.mails, field, each.value) for own, each in zip(taught, candidates, strict=True)
         ]
         choices[field] = ranker.rank(field, candidates, favour)
-        if choices[field] and choices[field][0].share >= LEAST_TAKEN:
+        least = LEAST_KIND if field == "kind" else LEAST_TAKEN
+        if field == "kind" and kind:
+            chosen[field] = Candidate(kind, None, {})
+        elif choices[field] and choices[field][0].share >= least:
             chosen[field] = choices[field][0].candidate
     return choices

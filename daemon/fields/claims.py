@@ -1,44 +1,119 @@
-"""A text model's answer. It chooses among the values that were found, and its own wording must rest on the page."""
+"""A text model's answer. It chooses among values that were found, or points at words of the page. It writes none."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from scanward.daemon.basics.text import has_digit, one_line, searchable
-from scanward.daemon.model.fields import Fields
+from scanward.daemon.basics.text import has_digit, letters_only, one_line, searchable
+from scanward.daemon.fields.prompt import CHECKED, POINTED_AT
+from scanward.daemon.fields.ranker import Choice, Ranker
+from scanward.daemon.fields.setting import UNSURE
+from scanward.daemon.fields.sheet import Sheet, Spot
+from scanward.daemon.fields.survey import agree
+from scanward.daemon.model.fields import KINDS, Fields
 from scanward.daemon.model.view import PageView
 from scanward.daemon.ocr.model.formats import unwrap
 
-_MAX_TAGS, _MAX_TAG_CHARACTERS = 5, 24
-_MAX_CHARACTERS = {"title": 80, "summary": 200}
-# The share of a title's and of a summary's longer words that must be on the page.
-_TITLE_ON_PAGE, _SUMMARY_ON_PAGE = 0.5, 0.4
+_MAX_TAGS = 5
+_MAX_TAG_CHARACTERS = 24
+_MAX_NAME = 80
+_MAX_SUMMARY = 200
+_LEAST_LETTERS = 2
+# The ranker must find a value likelier than not, for the model's agreement to make it sure.
+_LEAST_CONFIRMED = 0.5
+# The share of a summary's longer words that must be on the page.
+_SUMMARY_ON_PAGE = 0.4
+_WORD = re.compile(r"[^\W_]+")
 # Words of up to this many letters are on any page, and prove nothing.
 _SHORT_WORD = 3
 _NAME_IN_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
 
+class Claim(NamedTuple):
+    """A value that the text model and the page bear out."""
+
+    value: str
+    spot: Spot | None
+    confidence: float
+
+
+class Claims:
+    """What the text model says, beside what the ranker has chosen."""
+
+    def __init__(self, said: Fields, sheet: Sheet, choices: dict[str, list[Choice]], ranker: Ranker) -> None:
+        self._said, self._sheet, self._choices, self._ranker = said, sheet, choices, ranker
+
+    def other_kind(self) -> str | None:
+        """Give the model's kind, where it overrules the ranker's."""
+        claim = self.settled("kind")
+        is_the_rankers = claim and any(each.value == claim.value for each in self._choices["kind"][:1])
+        return claim.value if claim and not is_the_rankers else None
+
+    def settled(self, field: str) -> Claim | None:
+        """Give the model's value for a field that the ranker is unsure of. It is sure if it is the ranker's too."""
+        said, choices = getattr(self._said, field), self._choices[field]
+        if said is None or (choices and self._is_beyond_question(field, choices[0])):
+            return None
+        same = next((each for each in choices if _is_same(field, each.value, said)), None)
+        if same is None:
+            spot = spot_of(self._sheet, said) if field in POINTED_AT else None
+            return Claim(spot.text if spot else said, spot, UNSURE) if spot or field == "kind" else None
+        confidence = self._ranker.confidence(field, same)
+        if same is choices[0] and same.share >= _LEAST_CONFIRMED and not same.is_in_doubt:
+            confidence = max(confidence, self._ranker.sure)
+        return Claim(same.value, same.candidate.spot, confidence)
+
+    def _is_beyond_question(self, field: str, best: Choice) -> bool:
+        """A bare "Receipt" is never wrong, and still gives way to a title that says more."""
+        is_bare = field == "title" and best.candidate.measurements.get("is_general")
+        return not is_bare and self._ranker.confidence(field, best) >= self._ranker.sure
+
+
+def _is_same(field: str, ours: str, said: str) -> bool:
+    """Two titles agree if they share a word, and yet the model's may say more."""
+    return letters_only(ours) == letters_only(said) if field == "title" else agree(field, ours, said)
+
+
+def spot_of(sheet: Sheet, text: str) -> Spot | None:
+    """Find where some words stand in a row, whatever their case and punctuation."""
+    words = _WORD.findall(text)
+    if len(letters_only(text)) < _LEAST_LETTERS:
+        return None
+    pattern = re.compile(r"(?<!\w)" + r"\W{1,3}".join(map(re.escape, words)) + r"(?!\w)", re.IGNORECASE)
+    return next((spot for spot, _ in sheet.find(pattern)), None)
+
+
 def claims_in(answer: str, pages: list[PageView], found: Fields) -> Fields:
-    """What the pages bear out of the text model's answer. The rest is not kept."""
-    data, worded, kept = _parsed(answer), Fields(), Fields()
-    for key, alternatives in found.alternatives.items():
-        setattr(kept, key, next((each.value for each in alternatives if each.value == data.get(key)), None))
-    for key, most in _MAX_CHARACTERS.items():
-        if isinstance(data.get(key), str):
-            setattr(worded, key, one_line(data[key])[:most])
+    """Keep what the pages bear out of the text model's answer.
+
+    It is also asked about fields that are sure. If it contradicts one of those, none of its choices is kept.
+    """
+    data, sheet = _parsed(answer), Sheet(pages)
+    said = {key: one_line(value) for key, value in data.items() if isinstance(value, str) and value.strip()}
+    kept = Fields()
+    if not any(_contradicts(found, key, said[key]) for key in CHECKED if key in said):
+        for key, alternatives in found.alternatives.items():
+            setattr(kept, key, next((each.value for each in alternatives if each.value == said.get(key)), None))
+        kept.kind = said["kind"] if said.get("kind") in KINDS else None
+        for key in POINTED_AT:
+            spot = spot_of(sheet, said.get(key, "")[:_MAX_NAME])
+            setattr(kept, key, spot.text if spot else getattr(kept, key))
     tags = data["tags"] if isinstance(data.get("tags"), list) else []
+    worded = Fields(summary=said.get("summary", "")[:_MAX_SUMMARY])
     worded.tags = [one_line(tag).lower()[:_MAX_TAG_CHARACTERS] for tag in tags if isinstance(tag, str)]
-    take_wording(kept, worded, " ".join(word.text for page in pages for line in page.lines for word in line.words))
+    take_wording(kept, worded, sheet.text)
     return kept
 
 
+def _contradicts(found: Fields, key: str, said: str) -> bool:
+    ours = getattr(found, key)
+    return ours is not None and key not in found.to_check and not agree(key, ours, said)
+
+
 def take_wording(fields: Fields, claims: Fields, text: str) -> None:
-    """Take the summary and tags that the text bears out, and the title if ours says little."""
+    """Take the summary and the tags that the text bears out."""
     words = set(searchable(text).split())
-    says_little = len((fields.title or "").split()) <= 1
-    if says_little and _is_grounded(claims.title or "", words, _TITLE_ON_PAGE):
-        fields.title = claims.title
     if _is_grounded(claims.summary or "", words, _SUMMARY_ON_PAGE):
         fields.summary = claims.summary
     tags = [tag for tag in claims.tags if _is_grounded(tag, words, share=0)]

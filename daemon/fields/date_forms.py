@@ -20,7 +20,7 @@ _PATTERNS = [
         rf"{_YEAR} ?[-./年] ?(?P<month>\d\d?) ?[-./月] ?(?P<day>\d\d?)",
         rf"(?P<first>\d\d?) ?(?P<mark>[-./]) ?(?P<second>\d\d?) ?(?P=mark) ?{_ANY_YEAR}",
         rf"(?P<first>\d\d)(?P<mark>[-./, ]) ?(?P<second>\d\d)[-./, ] ?{_YEAR}",
-        rf"{_DAY}[ ./-]{{0,3}}(?:de |of )?{_MONTH}[\s,/'-]{{0,3}}(?:de )?{_ANY_YEAR}",
+        rf"{_DAY}[ ./-]{{0,3}}(?:de |of |day of )?{_MONTH}[\s,/'-]{{0,3}}(?:de )?{_ANY_YEAR}",
         rf"\b{_MONTH}[ /-]?{_DAY} ?[,./-]?\s?{_YEAR}",
         rf"\b{_MONTH} ?{_DAY}(?: ?['’]|, ?)(?P<year>\d\d)",
         rf"{_YEAR}\. ?(?:gada|g\.) ?{_DAY}\. ?{_MONTH}",

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.amounts import has_amount
-from scanward.daemon.fields.candidates import Candidate, named, surroundings_of
+from scanward.daemon.fields.candidates import Candidate, heading_over, named, surroundings_of
+from scanward.daemon.fields.concepts import meaning_of_label
 from scanward.daemon.fields.countries import best_of, countries
 from scanward.daemon.fields.date_forms import PrintedDate, dates_in
 from scanward.daemon.fields.sheet import Sheet, Spot
@@ -17,7 +18,8 @@ from scanward.daemon.fields.sheet import Sheet, Spot
 _TIME = re.compile(r"\d:\d\d")
 _COUNT_OF_DAYS = re.compile(r"(?<![\d.,/-])\d{1,3}(?![\d.,/%-])")
 # In characters: a count and the word "days" are no further apart, nor are the two ends of a period.
-_DAYS_REACH, _PERIOD_REACH = 10, 8
+_DAYS_REACH = 10
+_PERIOD_REACH = 10
 _MOST_COUNTED, _MOST_DAYS = 5, 400
 
 
@@ -130,6 +132,12 @@ class Dates:
         }
 
 
+def meaning_of_date_label(spot: Spot, prefix: str = "") -> Measurements:
+    """Measure what the words before and over a date mean."""
+    before = meaning_of_label(spot.label.text, "date", f"{prefix}label_means")
+    return before | meaning_of_label(heading_over(spot).text, "date", f"{prefix}above_means")
+
+
 def _order_shown(date: PrintedDate) -> DateOrder | None:
     """The order that a date such as 23/09/2026 must be in."""
     orders = [order for order in date.days if order in ("DMY", "MDY")]
@@ -138,6 +146,7 @@ def _order_shown(date: PrintedDate) -> DateOrder | None:
 
 def _form(spot: Spot, date: PrintedDate) -> Measurements:
     return {
+        **meaning_of_date_label(spot),
         "has_whole_year": len(date.match["year"]) == 4,
         "names_its_month": any(map(str.isalpha, spot.text)),
         "characters": len(spot.text),
@@ -150,7 +159,7 @@ def _form(spot: Spot, date: PrintedDate) -> Measurements:
 def _period(printed: list[tuple[Spot, PrintedDate]], at: int) -> Measurements:
     def are_joined(first: int) -> bool:
         pair = [spot for spot, _ in printed[max(first, 0) : first + 2]]
-        return len(pair) == 2 and pair[0].piece == pair[1].piece and pair[1].start - pair[0].end <= _PERIOD_REACH
+        return len(pair) == 2 and pair[0].at == pair[1].at and pair[1].start - pair[0].end <= _PERIOD_REACH
 
     return {"starts_a_period": are_joined(at), "ends_a_period": are_joined(at - 1)}
 

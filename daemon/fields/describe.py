@@ -1,17 +1,25 @@
 """A document's fields, from its pages."""
 
 from copy import deepcopy
+from dataclasses import replace
 
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.candidates import Candidate
-from scanward.daemon.fields.choosing import LEAST_TAKEN, choose
-from scanward.daemon.fields.claims import take_wording
+from scanward.daemon.fields.choosing import LEAST_KIND, LEAST_TAKEN, choose
+from scanward.daemon.fields.claims import Claims, take_wording
+from scanward.daemon.fields.gist import gist_of
 from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.lessons import Precedent
+from scanward.daemon.fields.needs import is_worth_asking, must_have
 from scanward.daemon.fields.originals import is_an_original
-from scanward.daemon.fields.own_data import compare_payment_with_own_data, compare_with_own_data, wrong_check_digits
+from scanward.daemon.fields.own_data import (
+    compare_payment_with_own_data,
+    compare_with_own_data,
+    stated_kind,
+    wrong_check_digits,
+)
 from scanward.daemon.fields.owner import find_addressee
 from scanward.daemon.fields.paying import take_payment
 from scanward.daemon.fields.ranker import Choice, Ranker, shipped
@@ -20,15 +28,18 @@ from scanward.daemon.fields.setting import UNSURE, clear, set_field
 from scanward.daemon.fields.sheet import Sheet
 from scanward.daemon.fields.source import source_keys
 from scanward.daemon.fields.survey import RANKED, Survey, agree
-from scanward.daemon.fields.titles import title_of
-from scanward.daemon.model.fields import BY_RULE, CREDIT_NOTE, PAYMENT_DETAILS, Description, Fields
+from scanward.daemon.fields.titles import with_its_period
+from scanward.daemon.model.fields import BY_RULE, CREDIT_NOTE, PAYMENT_DETAILS, PERIOD_DETAILS, Description, Fields
 from scanward.daemon.model.findings import Finding
+from scanward.daemon.model.forms import form_of
 from scanward.daemon.model.view import PageView
 
-_FIELDS = [field for field in RANKED if field not in ("recipient", *PAYMENT_DETAILS)]
-_WITH_A_TOTAL = ("invoice", "receipt", "reminder", "payslip", "quote", CREDIT_NOTE)
-# A field that its kind need not have is taken only if it is likelier than not.
-_LEAST_UNEXPECTED = 0.5
+# In the order in which they are taken, since what a document needs depends on those before.
+_FIELDS = ("kind", "sender", "date", "total", "due_date", "currency", "reference", "iban")
+_ORDER_OF_QUESTIONS = [*(field for field in RANKED if field in _FIELDS), *PAYMENT_DETAILS, "title"]
+# A field that its kind need not have is taken only with this share.
+_LEAST_UNEXPECTED = 0.3
+_LEAST_RECIPIENT = 0.5
 # Other names with this share, such as a brand beside its firm, are known as the source's too.
 _LEAST_OTHER_NAME = 0.1
 
@@ -44,10 +55,13 @@ def describe(
     household, ranker = household or Household(), ranker or shipped()
     precedent = Precedent(household.lesson, ranker, order) if household.lesson else None
     survey = Survey(pages, precedent.order or order if precedent else order)
-    choices = choose(survey, ranker, household, precedent)
+    choices = choose(survey, ranker, household, precedent, stated_kind(pages))
+    second_opinion = Claims(claims or Fields(), survey.sheet, choices, ranker)
+    if kind := second_opinion.other_kind():
+        choices = choose(survey, ranker, household, precedent, stated_kind(pages) or kind)
     fields = Fields()
     for field in _FIELDS:
-        _take(fields, field, choices[field], ranker, claims)
+        _take(fields, field, choices[field], ranker, second_opinion)
     disagreements = compare_with_own_data(fields, pages, survey)
     if fields.kind == CREDIT_NOTE:
         _make_credit(fields)
@@ -55,14 +69,18 @@ def describe(
         disagreements += wrong_check_digits(survey.sheet)
     disagreements += _take_payment(fields, choices, pages, survey, ranker)
     _list_doubts(fields, choices, survey, ranker.sure)
-    fields.to_check.sort(key=[*_FIELDS, *PAYMENT_DETAILS].index)
-    fields.title = title_of(fields, survey)
+    _take_period(fields, choices["period"], ranker)
+    _take_title(fields, choices["title"], survey, ranker, second_opinion)
+    fields.to_check.sort(key=_ORDER_OF_QUESTIONS.index)
     if claims:
         take_wording(fields, claims, survey.sheet.text)
     if addressee := find_addressee(survey.sheet, household.names):
         set_field(fields, "addressee", *addressee, BY_RULE)
     fields.keep = is_an_original(survey.sheet, fields.kind)
     fields.source_keys = _source_keys(fields, choices, pages, survey)
+    fields.form = form_of(fields)
+    if survey.sheet.rows:
+        fields.gist = gist_of(survey.fit, fields)
     fields.automatic_labels = _labels_earned(survey.sheet.text, household)
     # A code or an invoice that differs from the total differs from the amount due too, in the same words.
     return Description(fields, list({each.text: each for each in disagreements}.values()))
@@ -103,24 +121,47 @@ def _take_payment(
     return disagreements
 
 
-def _is_expected(field: str, fields: Fields) -> bool:
-    if field == "currency":
-        return fields.total is not None
-    return field in ("sender", "date") or (field == "total" and fields.kind in _WITH_A_TOTAL)
-
-
-def _take(fields: Fields, field: str, choices: list[Choice], ranker: Ranker, claims: Fields | None) -> None:
-    if not choices:
+def _take(fields: Fields, field: str, choices: list[Choice], ranker: Ranker, claims: Claims) -> None:
+    """Set a field that is sure, or that is likely and worth a question."""
+    is_needed = must_have(field, fields)
+    if claimed := claims.settled(field):
+        if claimed.confidence >= ranker.sure or is_needed or is_worth_asking(field, fields):
+            set_field(fields, field, *claimed)
         return
-    best, is_expected = choices[0], _is_expected(field, fields)
-    is_sure = ranker.confidence(field, best) >= ranker.sure
-    claimed = next((each for each in choices if claims and each.value == getattr(claims, field)), None)
-    is_likely = best.share >= (LEAST_TAKEN if is_expected or field == "kind" else _LEAST_UNEXPECTED)
-    # Nobody pays a receipt or quotes its number, so those are not worth the owner's time.
-    is_worth_a_look = is_expected or fields.kind != "receipt"
-    if is_sure or (is_worth_a_look and (is_likely or claimed)):
-        taken = best if is_sure else claimed or best
-        set_field(fields, field, taken.value, taken.candidate.spot, ranker.confidence(field, taken))
+    if not choices or (field == "currency" and fields.total is None):
+        return
+    best = choices[0]
+    confidence = ranker.confidence(field, best)
+    least = LEAST_TAKEN if is_needed else _LEAST_UNEXPECTED
+    is_likely = best.share >= (LEAST_KIND if field == "kind" else least)
+    if is_likely and (confidence >= ranker.sure or is_worth_asking(field, fields)):
+        set_field(fields, field, best.value, best.candidate.spot, confidence)
+
+
+def _take_period(fields: Fields, choices: list[Choice], ranker: Ranker) -> None:
+    """Set the period if it is sure. It is never asked for. No real labels calibrate it, so its share must do."""
+    if choices and choices[0].share >= ranker.sure and not choices[0].is_in_doubt:
+        for field, day in zip(PERIOD_DETAILS, choices[0].value.split("/"), strict=True):
+            set_field(fields, field, day, choices[0].candidate.spot, choices[0].share)
+
+
+def _take_title(fields: Fields, choices: list[Choice], survey: Survey, ranker: Ranker, claims: Claims) -> None:
+    """Set the title, with its period. The other fields have been set."""
+    likely = [each for each in choices if each.share >= LEAST_TAKEN]
+    titles = [with_its_period(each.candidate, fields, survey.sheet.language) for each in likely]
+    if claimed := claims.settled("title"):
+        is_ours = bool(likely) and claimed.value == likely[0].value
+        set_field(fields, "title", titles[0] if is_ours else claimed.value, claimed.spot, claimed.confidence)
+    elif likely:
+        confidence = ranker.confidence("title", likely[0])
+        if likely[0].candidate.spot is None and fields.kind:
+            # A sort's name says what kind the paper is, so it is no surer than that.
+            confidence = min(confidence, fields.confidence["kind"])
+        set_field(fields, "title", titles[0], likely[0].candidate.spot, confidence)
+    if fields.confidence.get("title", 1) < ranker.sure:
+        fields.to_check.append("title")
+        others = zip(titles, likely, strict=True)
+        fields.alternatives["title"] = [replace(each.candidate.alternative, value=title) for title, each in others]
 
 
 def _make_credit(fields: Fields) -> None:
@@ -138,7 +179,7 @@ def _list_doubts(fields: Fields, choices: dict[str, list[Choice]], survey: Surve
     if fields.due_date and fields.date and is_counted and fields.due_date == choices["due_date"][0].value:
         fields.confidence["due_date"] = min(fields.confidence["due_date"], fields.confidence["date"])
     for field in _FIELDS:
-        is_missing = getattr(fields, field) is None and _is_expected(field, fields)
+        is_missing = getattr(fields, field) is None and must_have(field, fields)
         if is_missing or fields.confidence.get(field, 1) < sure:
             fields.to_check.append(field)
             others = [each.candidate for each in choices[field]]
@@ -153,7 +194,7 @@ def _source_keys(fields: Fields, choices: dict[str, list[Choice]], pages: list[P
     text = letters_only(first.text)
     names = [fields.sender or "", *(each.value for each in choices["sender"] if each.share >= _LEAST_OTHER_NAME)]
     heads = [name for name in names if sender_key(name) in text]
-    recipient = next((each.value for each in choices["recipient"] if each.share >= _LEAST_UNEXPECTED), None)
+    recipient = next((each.value for each in choices["recipient"] if each.share >= _LEAST_RECIPIENT), None)
     iban = fields.iban if letters_only(fields.iban or "") in text else None
     return source_keys(first, iban, heads, recipient)
 

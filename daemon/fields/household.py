@@ -1,8 +1,7 @@
-"""What the config says of the owner, and what they have taught."""
+"""What is known of the owner, and what they have taught."""
 
 from dataclasses import dataclass, field
 
-from scanward.daemon.config.settings import Config
 from scanward.daemon.model.mail import Mail
 from scanward.daemon.model.view import PageView
 
@@ -25,8 +24,3 @@ class Household:
     recipients: list[str] = field(default_factory=list)
     lesson: Lesson | None = None
     mails: list[Mail] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, config: Config) -> "Household":
-        """The household that a config describes."""
-        return cls(config.owner.names, config.owner.addresses, [(rule.label, rule.words) for rule in config.rule])

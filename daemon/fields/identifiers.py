@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from scanward.daemon.basics.iban import compact, ibans_in, is_iban
 from scanward.daemon.basics.text import letters_only
 from scanward.daemon.fields.amounts import has_amount
-from scanward.daemon.fields.candidates import Candidate, named, place_of, surroundings_of
+from scanward.daemon.fields.candidates import Candidate, heading_over, named, place_of, surroundings_of
+from scanward.daemon.fields.concepts import meaning_of_label
 from scanward.daemon.fields.date_forms import dates_in
 from scanward.daemon.fields.sheet import Sheet, Spot, strongest
 
@@ -31,6 +32,8 @@ def find_references(sheet: Sheet) -> list[Candidate]:
     for spot in spots:
         text = spot.text
         form = {
+            **meaning_of_label(spot.label.text, "code", "label_means"),
+            **meaning_of_label(heading_over(spot).text, "code", "above_means"),
             "characters": len(text),
             "digit_share": sum(map(str.isdigit, text)) / len(text),
             "separators": sum(not char.isalnum() for char in text),

@@ -15,7 +15,8 @@ from scanward.daemon.fields.survey import RANKED, Survey, agree
 from scanward.daemon.model.fields import PAYMENT_DETAILS
 
 # In log odds: what is added for the place that the owner showed, and taken off for a field that they left empty.
-_SAME_PLACE, _LEFT_EMPTY = 7.0, -4.0
+_SAME_PLACE = 14.0
+_LEFT_EMPTY = -4.0
 # In percent, and as shares of the text's width and height.
 _SAME_LABEL, _SAME_COLUMN, _SAME_HEIGHT = 80, 0.1, 0.1
 _ORDERS: tuple[DateOrder, ...] = ("DMY", "MDY", "YMD")
@@ -27,11 +28,13 @@ class Precedent:
     def __init__(self, lesson: Lesson, ranker: Ranker, usual: DateOrder | None) -> None:
         # The sender is known by its source's keys, which must not change with the lesson.
         # What was left of one bill, and how that was paid, says nothing of the next.
-        untaught = ("sender", *PAYMENT_DETAILS)
+        # A kind and a title follow only to papers of the same form, which a lesson need not be.
+        untaught = ("sender", "kind", "title", *PAYMENT_DETAILS)
         self._values = {field: value for field, value in lesson.values.items() if field not in untaught}
         survey = Survey(lesson.pages, usual)
         self._places: dict[str, list[Candidate]] = {}
-        chosen: dict[str, Candidate] = {}
+        looks = ranker.by_score("kind", survey.candidates("kind", {}))[:1]
+        chosen = {"kind": looks[0]} if looks else {}
         for field in RANKED:
             if value := self._values.get(field):
                 found = survey.candidates(field, chosen) + (survey.dates.undecided if field == "date" else [])
@@ -39,7 +42,6 @@ class Precedent:
                 self._places[field] = ranker.by_score(field, same)
                 if same:
                     chosen[field] = self._places[field][0]
-        looks = ranker.by_score("kind", survey.candidates("kind", {}))[:1]
         self.kinds = {lesson.values.get("kind"), *(each.value for each in looks)}
         date = chosen["date"].measurements if "date" in chosen else {}
         orders = [order for order in _ORDERS if date.get(f"order.{order}")]
@@ -57,7 +59,7 @@ class Precedent:
             return 0
         if self._values[field] is None:
             return _LEFT_EMPTY
-        if field in ("kind", "currency", "iban"):
+        if field in ("currency", "iban"):
             return _SAME_PLACE * (candidate.value == self._values[field])
         if candidate.measurements.get("doubt") or not self._has_its_order(candidate):
             return 0

@@ -22,7 +22,7 @@ def favour_of(mails: list[Mail], field: str, value: str) -> float:
 
 def _favour(mail: Mail, field: str, value: str) -> float:
     key = sender_key(value) if field == "sender" else letters_only(value)
-    if len(key) < _SHORTEST_MATCH or field in ("kind", "recipient", "amount_due", "payment_means"):
+    if len(key) < _SHORTEST_MATCH or field in ("kind", "recipient", "amount_due", "payment_means", "period", "title"):
         return 0
     if field == "sender":
         name, address = parseaddr(mail.sender)

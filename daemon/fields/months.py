@@ -16,11 +16,17 @@ _SHORTEST_RARE_NAME = 4
 _LONGEST_ENDING = 3
 
 
+def common_month_number(name: str) -> int | None:
+    """Give a month's number, if a word is its name in one of the commonest languages."""
+    numbers = _numbers(_COMMON).get(words_of(name))
+    return numbers[0] if numbers else None
+
+
 def month_number(name: str) -> int | None:
     """A month's number, whatever its name's case ending. None if it is no month, or two months in two languages."""
+    if number := common_month_number(name):
+        return number
     word = words_of(name)
-    if numbers := _numbers(_COMMON).get(word):
-        return numbers[0]
     for cut in range(_LONGEST_ENDING + 1):
         stem = word[: len(word) - cut]
         if len(stem) < _SHORTEST_RARE_NAME:

@@ -43,6 +43,11 @@ def compare_with_own_data(fields: Fields, pages: list[PageView], survey: Survey)
     return disagreements
 
 
+def stated_kind(pages: list[PageView]) -> str | None:
+    """Give the kind that a document's own data says it is."""
+    return next((data.values["kind"] for data in _own_data(pages) if "kind" in data.values), None)
+
+
 def _is_the_senders_code(fields: Fields, code: OwnData) -> bool:
     """A code names who is paid. Where the page plainly has another sender, that is a payee such as a factor."""
     is_plain = fields.confidence.get("sender", 0) > UNSURE

@@ -8,10 +8,8 @@ from scanward.daemon.fields.lexicon import cues_in
 from scanward.daemon.model.geometry import line_text
 from scanward.daemon.model.view import PageView
 
-_NUMBERING = re.compile(
-    r"\b(?:page|seite|blatt|pagina|pag|blad|sida|side|strona|strana|sayfa|sivu|folio) *(\d{1,3}) +"
-    r"(?:(?:of|von|sur|de|di|van|av|af|z|ze) +)?(\d{1,3}) *$"
-)
+PAGE_WORD = r"\b(?:page|seite|blatt|pagina|pag|blad|sida|side|strona|strana|sayfa|sivu|folio)"
+_NUMBERING = re.compile(rf"{PAGE_WORD} *(\d{{1,3}}) +(?:(?:of|von|sur|de|di|van|av|af|z|ze) +)?(\d{{1,3}}) *$")
 _BETWEEN_PARTS = re.compile(r" [-–—·•|] (?=\D)")
 _RANGE = re.compile(r"\d ?[-–,] ?\d+\W*$")
 
@@ -43,18 +41,22 @@ def missing_pages(pages: list[PageView], others: int) -> str | None:
     """A warning if a scan names more pages than it has. A page without a number may be any, as may the `others`."""
     if pages and pages[-1].verdict != "digital" and _goes_on(pages[-1]):
         return f"Page {pages[-1].number} says that it goes on, but nothing follows. Scan its back, and merge the two."
-    seen: dict[int, set[int]] = {}
-    unnumbered = others
-    for page in pages:
-        if page.verdict == "blank":
-            continue
-        numbering = numbering_of(page)
-        if numbering and page.verdict != "digital":
-            seen.setdefault(numbering.total, set()).add(numbering.number)
-        else:
-            unnumbered += 1
-    for count, numbers in seen.items():
-        if len(numbers) + unnumbered < count:
-            missing = min(set(range(1, count + 1)) - numbers)
+    written = [page for page in pages if page.verdict != "blank"]
+    numberings = [None if page.verdict == "digital" else numbering_of(page) for page in written]
+    unnumbered = others + numberings.count(None)
+    for count in dict.fromkeys(each.total for each in numberings if each):
+        numbers = [each.number if each and each.total == count else None for each in numberings]
+        if len(set(numbers) - {None}) + unnumbered < count:
+            missing = min(set(range(1, count + 1)) - _by_their_place(numbers, numberings), default=count)
             return f"It says that it has {count} pages, but page {missing} is missing. Scan it, and merge the two."
     return None
+
+
+def _by_their_place(numbers: list[int | None], numberings: list[Numbering | None]) -> set[int]:
+    """Give the numbers that are there. A page without one counts on from the nearest page that has one."""
+    known = {at: number for at, number in enumerate(numbers) if number}
+    present = set(known.values())
+    for at in (at for at, numbering in enumerate(numberings) if numbering is None):
+        nearest = min(known, key=lambda other: abs(other - at))
+        present.add(known[nearest] + at - nearest)
+    return present

@@ -64,7 +64,7 @@ class DebtPaper:
             received=document.arrival.received[:10],
             sender=sender_key(fields.sender or ""),
             source_keys=document.source_keys,
-            date=fields.date,
+            date=fields.date or fields.day_of_period,
             due_date=fields.due_date,
             total=fields.amount("total"),
             amount_due=fields.amount("amount_due") or fields.amount("total"),

@@ -205,7 +205,7 @@ class Document:
         regrouping = self.owner.last_regrouping
         if regrouping and regrouping.is_a_merge:
             return False
-        if self.progress.page_count > 1 and self.progress.may_be_several:
+        if self.progress.page_count > 1 and self.progress.may_be_several and self.status.state != "done":
             return False
         if self.progress.page_count > 1 and self.found.confidence and not self.progress.is_up_to_date:
             return False  # an earlier release took its keys from all its pages
@@ -240,7 +240,7 @@ class Document:
     def about(self) -> str:
         """All that it is found by, apart from its pages."""
         fields = self.fields
-        known = [self.name, fields.title, fields.sender, *fields.tags, *self.arrival.imported.values()]
+        known = [self.name, fields.title, fields.sender, fields.kind, *fields.tags, *self.arrival.imported.values()]
         mails = [f"{mail.sender} {mail.subject} {mail.text}" for mail in self.arrival.mails]
         own = [*(each.text for each in self.owner.comments), *self.owner.custom.values(), self.arrival.imported_text]
         return " ".join(filter(None, [*known, fields.reference, *mails, *own]))

@@ -8,7 +8,14 @@ from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.page import Box
 
 CREDIT_NOTE = "credit note"
-NOTHING_TO_PAY = ("receipt", CREDIT_NOTE, "payslip", "quote", "order")
+# The kinds that Scanward finds. The owner may give a document any other.
+KINDS = (
+    *("invoice", "receipt", "reminder", CREDIT_NOTE, "quote", "order", "statement", "payslip", "tax form"),
+    *("policy", "contract", "certificate", "notice", "letter", "medical", "ticket", "manual", "report"),
+)
+# The owner is reminded before the period of one of these ends.
+KINDS_THAT_END = ("policy", "contract")
+NOTHING_TO_PAY = ("receipt", CREDIT_NOTE, "payslip", "quote", "order", "tax form", "manual")
 
 # The values of `payment_means`. Only with a transfer, or with none, does the owner have to pay.
 TRANSFER = "transfer"
@@ -22,10 +29,12 @@ PAYMENT_MEANS = (TRANSFER, DIRECT_DEBIT, CARD, ALREADY_PAID, SELF_BILLED)
 BY_RULE = 0.99
 # The fields that only a bill has.
 PAYMENT_DETAILS = ("amount_due", "payment_means", "payment_reference", "payee")
+PERIOD_DETAILS = ("period_start", "period_end")
 # The fields that have one value, which the owner may set or confirm.
 DETAILS = (
     *("title", "date", "sender", "kind", "total", "currency", "reference", "due_date", "iban", "addressee"),
     *PAYMENT_DETAILS,
+    *PERIOD_DETAILS,
 )
 
 
@@ -87,6 +96,8 @@ class Fields:
     payment_means: str | None = None
     payment_reference: str | None = None
     payee: str | None = None
+    period_start: str | None = None
+    period_end: str | None = None
     # The text of a payment code that is printed on the bill, and agrees with it.
     printed_code: str | None = None
     instalments: list[Instalment] = field(default_factory=list)
@@ -96,7 +107,11 @@ class Fields:
     alternatives: dict[str, list[Alternative]] = field(default_factory=dict)
     # What its source is known by, such as "web:example.org"; see `fields/source.py`.
     source_keys: list[str] = field(default_factory=list)
-    # The document that a learnt sender is from, and the labels that a rule gave.
+    # What it looked like before anything was learnt for it; see `forms.py`.
+    form: str = ""
+    # What it is about; see `fields/gist.py`.
+    gist: str = ""
+    # The document that a learnt field is from, and the labels that a rule gave.
     learnt: dict[str, int] = field(default_factory=dict)
     automatic_labels: list[str] = field(default_factory=list)
 
@@ -112,6 +127,29 @@ class Fields:
         if self.kind == "invoice":
             return bool(self.total or self.due_date)
         return self.kind == "reminder" or bool(self.total and self.due_date)
+
+    @property
+    def day_of_period(self) -> str | None:
+        """The day that stands in for a missing date. A policy is sent as it starts, and most else after it ends."""
+        if self.kind in KINDS_THAT_END:
+            return self.period_start
+        return self.period_end
+
+    def settle(self, key: str, value: str | None, confidence: float) -> None:
+        """Give a field a value from elsewhere than its pages, which ends the question about it."""
+        if value != getattr(self, key):
+            self.evidence.pop(key, None)
+        setattr(self, key, value)
+        self.to_check = [each for each in self.to_check if each != key]
+        self.alternatives.pop(key, None)
+        self.confidence.pop(key, None)
+        if value is not None:
+            self.confidence[key] = confidence
+
+    def sure(self, key: str) -> str | None:
+        """Give a field's value unless it is to be checked."""
+        value: str | None = getattr(self, key)
+        return None if key in self.to_check else value
 
     def without(self, *keys: str) -> "Fields":
         """Give a copy in which some fields are empty, and are not asked about."""

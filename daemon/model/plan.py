@@ -75,7 +75,11 @@ def _task(document: Document, page_work: dict[PageStatus, PageWork | None], setu
     if work & {"quick", "layout"}:
         return None
     has_separators = setup.splits and progress.stack == "unchecked" and any(page.separator for page in page_work)
-    if has_separators or (progress.may_be_several and any(page.medium == "paper" for page in page_work)):
+    # A mail or an office file is one document, however many pages it has.
+    is_a_long_pdf = progress.page_count > 1 and document.files.original.endswith(".pdf")
+    is_a_scan = any(page.medium == "paper" for page in page_work)
+    may_be_a_stack = is_a_scan or (is_a_long_pdf and document.status.state != "done")
+    if has_separators or (progress.may_be_several and may_be_a_stack):
         return "split"
     is_read = not work & {"model", "fallback"} and all(page.verdict for page in page_work)
     has_words = any(page.verdict not in ("blank", "failed") for page in page_work)

@@ -50,6 +50,14 @@ class MadeName:
 
 
 @dataclass(frozen=True)
+class Member:
+    """The name of somebody in the household, as their post has it."""
+
+    name: str
+    user: None = None
+
+
+@dataclass(frozen=True)
 class Account:
     """One that `has_the_configs` credentials also takes the password and token under [web].
 

@@ -7,9 +7,9 @@ from scanward.daemon.model.fields import CREDIT_NOTE
 # A reminder repeats a bill, a quote or an order is no bill yet, and a payslip is income.
 # They have a sum only in a list that asks for their kind.
 KINDS_SUMMED_ALONE = ("reminder", "quote", "order", "payslip")
-_KINDS_SPENT = ("invoice", "receipt", CREDIT_NOTE)
+_KINDS_SPENT = ("invoice", "receipt", CREDIT_NOTE, "ticket")
 # A number on one of these may be a balance, an income or a limit.
-_KINDS_WITH_OTHER_NUMBERS = ("letter", "notice", "contract", "certificate", "policy")
+_KINDS_WITH_OTHER_NUMBERS = ("letter", "notice", "contract", "certificate", "policy", "tax form", "report", "manual")
 
 
 def spent(document: Document) -> Amount | None:

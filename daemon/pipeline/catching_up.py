@@ -1,24 +1,27 @@
 """Bringing the fields that an earlier release found up to date, when there is nothing else to do.
 
-A bill gets the fields of its payment, and a sender that was learnt from a merge or a stack is put right.
+Each gets its meaning and its period, and a bill the fields of its payment. A sender that was learnt from a merge or a
+stack is put right.
 """
 
 import logging
 import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.export.public_json import document_data
-from scanward.daemon.fields.household import Household
 from scanward.daemon.model import owing
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
-from scanward.daemon.model.fields import PAYMENT_DETAILS, Description, Fields
+from scanward.daemon.model.fields import PAYMENT_DETAILS, PERIOD_DETAILS, Description, Fields
 from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.guards import despite_bugs
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import payments_in, telling_pages
 from scanward.daemon.service.core import Service, let_name_follow
+from scanward.daemon.service.household import household_of
 from scanward.daemon.service.learning import name_the_sender
 from scanward.daemon.workers.pool import Pool
 
@@ -55,16 +58,30 @@ class CatchingUp(Stage[int]):
             if not self.store.documents.exists(job):
                 return
             document = self.store.documents.get(job)
-            try:
-                await self._renew_own_data(document)
-                description = await self._describe(document)
-                await self._mend_source(document)
-            except BadFile as error:
-                await self.archive.require()
-                log.warning("document %d %s", job, error)
-                description = Description(Fields(amount_due=document.fields.total, to_check=["amount_due"]), [])
+            shown_before = document_data(document)
+            with suppress(BadFile), despite_bugs("finding fields", job):
+                pages, household = telling_pages(self.store, document), household_of(self.service)
+                found, _ = await self._pool.run(jobs.describe, pages, self.service.date_order, None, household)
+                self._mend_source(document, found)
+                _add_meaning_and_period(document, found)
+            # Release 0.2, whose fields have no confidence, knew nothing of what is due.
+            if document.found.confidence or document.standing.due:
+                _add_payment(document, await self._payment_of(document))
+            document.progress.is_up_to_date = True
+            # Earlier releases kept a digital PDF whole, and its owner knows it so.
+            document.progress.may_be_several = False
             with self.store.transaction():
-                self._save(document, description)
+                self.store.pages.refresh_title(document)
+                self.service.commit(document, refile=document_data(document) != shown_before)
+
+    async def _payment_of(self, document: Document) -> Description:
+        try:
+            await self._renew_own_data(document)
+            return await self._describe(document)
+        except BadFile as error:
+            await self.archive.require()
+            log.warning("document %d %s", document.id, error)
+            return Description(Fields(amount_due=document.fields.total, to_check=["amount_due"]), [])
 
     async def _renew_own_data(self, document: Document) -> None:
         """Read a bill's payment codes and embedded invoice again, since earlier releases kept less of them."""
@@ -84,14 +101,12 @@ class CatchingUp(Stage[int]):
             description.fields.payments = await payments_in(self.store, self._pool, document.id)
         return description
 
-    async def _mend_source(self, document: Document) -> None:
+    def _mend_source(self, document: Document, found: Fields) -> None:
         """Give a document today's keys. If its sender came from another document, see whether it still would."""
         old = document.found
         is_borrowed = old.sender is not None and "sender" not in old.evidence and "sender" not in document.owner.details
         if not old.confidence or not (is_borrowed or document.progress.page_count > 1):
             return
-        pages, household = telling_pages(self.store, document), Household.of(self.service.config)
-        found, _ = await self._pool.run(jobs.describe, pages, self.service.date_order, None, household)
         old.source_keys = found.source_keys
         name_the_sender(self.service.for_document(document).store, document, found)
         if is_borrowed and sender_key(found.sender or "") != sender_key(old.sender or ""):
@@ -99,16 +114,24 @@ class CatchingUp(Stage[int]):
             self.store.queue.request_fields(document.id)
             self.store.queue.request_filing(document.id)
 
-    def _save(self, document: Document, description: Description) -> None:
-        shown_before = document_data(document)
-        was_listed = owing.is_owed(document) and document.fields.due_date is not None
-        document.found = _with_payment(document.found, description.fields)
-        document.add_findings(description.disagreements)
-        document.progress.is_up_to_date = True
-        if not was_listed:
-            # Its owner has never been shown it as due, so an old one is taken as dealt with.
-            document.progress.due_since = date.today().isoformat()
-        self.service.commit(document, refile=document_data(document) != shown_before)
+
+def _add_meaning_and_period(document: Document, found: Fields) -> None:
+    """A period is taken only where today's reading agrees on what the paper is."""
+    old = document.found
+    old.gist = found.gist
+    for key in PERIOD_DETAILS:
+        if old.confidence and found.kind == document.fields.kind and key in found.evidence:
+            old.settle(key, getattr(found, key), found.confidence[key])
+            old.evidence[key] = found.evidence[key]
+
+
+def _add_payment(document: Document, description: Description) -> None:
+    was_listed = owing.is_owed(document) and document.fields.due_date is not None
+    document.found = _with_payment(document.found, description.fields)
+    document.add_findings(description.disagreements)
+    if not was_listed:
+        # Its owner has never been shown it as due, so an old one is taken as dealt with.
+        document.progress.due_since = date.today().isoformat()
 
 
 def _with_payment(found: Fields, new: Fields) -> Fields:

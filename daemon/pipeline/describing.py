@@ -5,14 +5,17 @@ from collections import Counter
 
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields import prompt
-from scanward.daemon.fields.household import Household
 from scanward.daemon.inference.client import Request
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.model.errors import BadFile, RequestRefused, ServerFault
+from scanward.daemon.model.fields import Fields
+from scanward.daemon.model.view import PageView
 from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.guards import despite_bugs
 from scanward.daemon.pipeline.model_stage import ModelStage, SharedMemory
 from scanward.daemon.pipeline.telling_pages import telling_pages
 from scanward.daemon.service.core import Service
+from scanward.daemon.service.household import household_of
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -46,20 +49,15 @@ class Describing(ModelStage[int]):
 
     async def use_server(self, id: int) -> None:
         pages = telling_pages(self.store, self.store.documents.get(id))
+        claims = None
         try:
-            found, _ = await self._pool.run(
-                jobs.describe, pages, self._date_order, None, Household.of(self.service.config)
-            )
-            question, schema = prompt.question(pages, found, self.server.context), prompt.schema(found)
-            request = Request(question, temperature=0, seed=1, max_tokens=prompt.MAX_TOKENS, schema=schema)
-            answer = await self.server.ask(request, lambda _: False)
-            claims = await self._pool.run(jobs.claims_in, answer.text, pages, found)
+            with despite_bugs("asking the text model", id):
+                claims = await self._claims_about(pages)
         except (RequestRefused, BadFile, ServerFault) as error:
             self._faults[id] += 1
             if isinstance(error, ServerFault) and self._faults[id] < _MAX_FAULTS:
                 raise
             log.warning("document %d keeps the fields that were found without it: %s", id, error)
-            claims = None
         del self._faults[id]
         async with self.service.changing(id) as document:
             count = document.progress.page_count
@@ -70,3 +68,10 @@ class Describing(ModelStage[int]):
                 document.progress.described_by = self.server.name if claims else "rules"
                 document.progress.claims = claims
                 self.store.queue.request_fields(id)
+
+    async def _claims_about(self, pages: list[PageView]) -> Fields:
+        found, _ = await self._pool.run(jobs.describe, pages, self._date_order, None, household_of(self.service))
+        question, schema = prompt.question(pages, found, self.server.context), prompt.schema(found)
+        request = Request(question, temperature=0, seed=1, max_tokens=prompt.MAX_TOKENS, schema=schema)
+        answer = await self.server.ask(request, lambda _: False)
+        return await self._pool.run(jobs.claims_in, answer.text, pages, found)

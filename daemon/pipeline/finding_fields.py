@@ -6,18 +6,20 @@ from functools import partial
 
 from scanward.daemon.db.queue import FieldsJob
 from scanward.daemon.fields.date_order import date_order
-from scanward.daemon.fields.household import Household, Lesson
+from scanward.daemon.fields.household import Lesson
 from scanward.daemon.fields.page_numbers import missing_pages
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
-from scanward.daemon.model.fields import DETAILS
+from scanward.daemon.model.fields import BY_RULE, DETAILS, Fields
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.guards import despite_bugs
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, payments_in, telling_pages, written_pages
 from scanward.daemon.service import oddities, rules
 from scanward.daemon.service.core import Service
+from scanward.daemon.service.household import household_of
 from scanward.daemon.service.learning import model_for, take_fields
 from scanward.daemon.workers.pool import Pool
 
@@ -29,7 +31,7 @@ class FindingFields(Stage[FieldsJob]):
 
     def __init__(self, service: Service, pool: Pool) -> None:
         super().__init__(service)
-        self._pool, self._date_order, self._household = pool, date_order(service.config), Household.of(service.config)
+        self._pool, self._date_order = pool, date_order(service.config)
 
     def claim(self) -> FieldsJob | None:
         return self.store.queue.next_for_fields()
@@ -57,8 +59,8 @@ class FindingFields(Stage[FieldsJob]):
 
     async def _find(self, document: Document) -> None:
         store = self.service.for_document(document).store
-        household = plain = replace(self._household, mails=document.arrival.mails)
-        with suppress(BadFile):
+        household = plain = replace(household_of(self.service), mails=document.arrival.mails)
+        with suppress(BadFile), despite_bugs("finding fields", document.id):
             pages = telling_pages(store, document, await self._cited_anywhere(document))
             describe = partial(self._pool.run, jobs.describe, pages, self._date_order, document.progress.claims)
             found, disagreements = await describe(household)
@@ -69,7 +71,7 @@ class FindingFields(Stage[FieldsJob]):
                 household = replace(household, lesson=Lesson(telling_pages(store, model), values))
             if household is not plain:
                 found, disagreements = await describe(household)
-            found.title = found.title or next((mail.subject for mail in document.arrival.mails), None) or None
+            _take_subject(found, document)
             if "statement" in (found.kind, document.fields.kind):
                 found.payments = await payments_in(store, self._pool, document.id)
             take_fields(store, document, found)
@@ -97,11 +99,19 @@ class FindingFields(Stage[FieldsJob]):
         numbers = written_pages(self.store, document.id)
         is_due = document.progress.surveyed != len(summaries) and all(page.verdict for page in summaries)
         cited: set[int] = set()
+        household = household_of(self.service)
         if len(numbers) > PAGES_AT_ONCE and is_due:
             for at in range(0, len(numbers), PAGES_AT_ONCE):
                 wanted = sorted({numbers[0], *cited, *numbers[at : at + PAGES_AT_ONCE]})
                 pages = [self.store.pages.view(document.id, number) for number in wanted]
-                found, _ = await self._pool.run(jobs.describe, pages, self._date_order, None, self._household)
+                found, _ = await self._pool.run(jobs.describe, pages, self._date_order, None, household)
                 cited = {place.page for place in found.evidence.values()}
             document.progress.surveyed = len(summaries)
         return cited
+
+
+def _take_subject(found: Fields, document: Document) -> None:
+    """Call a paper that has no sure title of its own by the subject of the mail that it came with."""
+    subject = next((mail.subject for mail in document.arrival.mails), None)
+    if subject and (found.title is None or "title" in found.to_check):
+        found.settle("title", subject, BY_RULE)

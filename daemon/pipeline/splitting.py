@@ -3,16 +3,17 @@
 from contextlib import suppress
 
 from scanward.daemon.basics.files import scratch_file
-from scanward.daemon.fields.household import Household
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.heads import Head
 from scanward.daemon.model.page import Source
 from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.guards import despite_bugs
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, written_pages
 from scanward.daemon.pipeline.unwrapping import store_for
 from scanward.daemon.service import stacks
 from scanward.daemon.service.core import Service
+from scanward.daemon.service.household import household_of
 from scanward.daemon.workers.pool import Pool
 
 
@@ -21,7 +22,7 @@ async def heads_in(service: Service, pool: Pool, id: int) -> list[Head]:
     numbers, heads = written_pages(service.store, id), []
     for at in range(0, len(numbers), PAGES_AT_ONCE):
         pages = [service.store.pages.view(id, number) for number in numbers[at : at + PAGES_AT_ONCE]]
-        heads += await pool.run(jobs.heads_of, pages, service.date_order, Household.of(service.config))
+        heads += await pool.run(jobs.heads_of, pages, service.date_order, household_of(service))
     return heads
 
 
@@ -45,7 +46,7 @@ class Splitting(Stage[int]):
         if self.service.setup.splits and has_separators and self.store.documents.get(id).progress.stack == "unchecked":
             return await stacks.split_at_separators(self.service, id)
         numbers, heads, parts = written_pages(self.store, id), [], []
-        with suppress(BadFile):
+        with suppress(BadFile), despite_bugs("looking for other documents", id):
             if len(numbers) > 1:
                 heads = await heads_in(self.service, self._pool, id)
             elif numbers and self.store.pages.count(id) == 1:

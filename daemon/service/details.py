@@ -15,7 +15,7 @@ from scanward.daemon.model.amount import Amount, cents_of
 from scanward.daemon.model.changes import CUSTOM, Change
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadValue, NotFound, UsageError
-from scanward.daemon.model.fields import DETAILS, PAYMENT_DETAILS, PAYMENT_MEANS
+from scanward.daemon.model.fields import DETAILS, PAYMENT_DETAILS, PAYMENT_MEANS, PERIOD_DETAILS
 from scanward.daemon.service import oddities
 from scanward.daemon.service.core import Service, let_name_follow
 from scanward.daemon.service.learning import is_from_source_of, unique
@@ -126,10 +126,11 @@ def _to_confirm(document: Document) -> list[str]:
     """List what confirming all covers. An amount due that is just the total goes on following the total."""
     fields = document.fields
     follows_total = "amount_due" not in fields.alternatives and cents_of(fields.amount_due) == cents_of(fields.total)
-    of_payment = [key for key in PAYMENT_DETAILS if key in fields.to_check or getattr(fields, key)]
-    if follows_total and "amount_due" in of_payment:
-        of_payment.remove("amount_due")
-    return [*(key for key in DETAILS if key not in PAYMENT_DETAILS), *of_payment]
+    optional = (*PAYMENT_DETAILS, *PERIOD_DETAILS)
+    shown = [key for key in optional if key in fields.to_check or getattr(fields, key)]
+    if follows_total and "amount_due" in shown:
+        shown.remove("amount_due")
+    return [*(key for key in DETAILS if key not in optional), *shown]
 
 
 async def look_again(service: Service, id: int) -> None:
@@ -238,7 +239,8 @@ def checked(key: str, value: Any, order: DateOrder | None = None) -> Any:
         return labels
     text = _within_limit(key, "" if value is None else str(value))
     try:
-        return (typed_day(text, order) if key.endswith("date") else _CHECKS.get(key, str)(text)) if text else None
+        is_a_day = key.endswith("date") or key in PERIOD_DETAILS
+        return (typed_day(text, order) if is_a_day else _CHECKS.get(key, str)(text)) if text else None
     except UsageError as error:
         raise BadValue(key, str(error)) from None
 

@@ -13,12 +13,13 @@ from scanward.daemon.service.core import Service
 
 # What is further off than this is listed, but is not due yet.
 DAYS_UNTIL_LATER = 90
+_DAYS_OF_WARNING = 31
 _DECIDING_FIELDS = {"amount_due", "due_date", "payment_means"}
 
 
 @dataclass(frozen=True)
 class Entry:
-    """An unpaid bill, or else a `field` of a document that has a day: one of the owner's own, or an instalment."""
+    """An unpaid bill, or else a `field` of a document that has a day: the owner's own, an instalment, an end."""
 
     document: int
     version: int
@@ -72,16 +73,24 @@ class Entry:
 
 
 def entries(service: Service, today: date) -> list[Entry]:
-    """List all unpaid bills, later instalments and the owner's own dates that remind, from the earliest."""
+    """List all unpaid bills, later instalments, ends of policies, and own dates that remind, from the earliest."""
     store, since = service.store, today.isoformat()
     unpaid = store.documents.select(Filter(flags=("unpaid",)), sort="due").documents()
     found = [Entry.of_bill(bill) for bill in unpaid]
     for id in store.documents.with_instalments(since):
         found += _later_instalments(service.document(id), since)
+    found += [_end_of(service.document(id), today) for id in store.documents.ending(since)]
     names = [each.name for each in store.settings.fields.all().values() if each.reminds]
     for id, name, day in store.documents.own_dates(names, since):
         found.append(Entry.of_date(service.document(id), name, day))
     return sorted(found, key=lambda entry: entry.day)
+
+
+def _end_of(document: Document, today: date) -> Entry:
+    """Remind of a policy's or a contract's end a month ahead, and after that on its last day."""
+    end = str(document.fields.period_end)
+    ahead = date.fromisoformat(end) - timedelta(_DAYS_OF_WARNING)
+    return Entry.of_date(document, f"Ends on {end}", ahead.isoformat() if ahead >= today else end)
 
 
 def _later_instalments(bill: Document, since: str) -> list[Entry]:

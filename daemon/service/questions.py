@@ -22,6 +22,7 @@ from scanward.daemon.service.listing import VERDICTS, Listing
 from scanward.daemon.text.harm import harm_of
 
 _DEFAULT_DOCUMENTS, _DEFAULT_HITS, _DEFAULT_DOUBTS = 50, 20, 20
+_HITS_BY_MEANING = 10
 _FEW_HITS, _SIMILAR, _AMOUNTS_SHOWN = 20, 5, 60
 
 
@@ -115,6 +116,9 @@ def search(service: Service, listing: Listing, match: Match | None = None, *, co
     )
     if listing.offset == 0 and len(found.hits) < (room := min(_limit(listing, _DEFAULT_HITS), _FEW_HITS)):
         near = service.store.search.near_hits(match, room - len(found.hits))
+        known = {hit.document for hit in found.hits + near}
+        if left := min(room - len(found.hits) - len(near), _HITS_BY_MEANING):
+            near += service.store.search.hits_by_meaning(match, known, left)
         found = Results(found.hits + near, found.count + len(near))
     return asdict(found) | {"offset": listing.offset, "hint": None if found.count else _hint(service, match)}
 
@@ -138,8 +142,7 @@ def _hint(service: Service, match: Match) -> str | None:
 
 async def similar(service: Service, id: int) -> list[Json]:
     """The documents that are most like one, the likeliest first."""
-    document = service.document(id)
-    ids = service.store.search.like(id, f"{document.heading} {service.store.pages.first_words(id)}", _SIMILAR)
+    ids = service.store.search.like(service.document(id), _SIMILAR)
     return await as_they_stand(service, map(service.document, ids))
 
 

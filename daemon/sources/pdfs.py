@@ -3,13 +3,14 @@
 import math
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import pymupdf
 from PIL import Image
 
 from scanward.daemon.model.errors import BadFile
-from scanward.daemon.model.geometry import centre, contains
+from scanward.daemon.model.geometry import centre, contains, narrowed_to
 from scanward.daemon.model.page import Box, Line, Original
 from scanward.daemon.sources import concealed, pdf_text
 from scanward.daemon.sources.printing import printed_mail
@@ -112,8 +113,10 @@ def contents(page: pymupdf.Page) -> Contents:
     lines = pdf_text.with_form_values(page, pdf_text.lines_of(page, on_top))
     unseen = pdf_text.lines_of(page, raws, is_hidden=True) if has_hidden_text and not lines else []
     has_curves = has_paths and any(_looks_like_lettering(path) for path in page.get_cdrawings())
+    mapped = lines if is_garbled(lines) else _without_unmapped_words(lines)
+    has_unmapped_words, lines = mapped != lines, mapped
     # Where text was left out, the quick reader looks at the pixels, so a wrong judgement loses no words.
-    has_artwork = has_images or has_curves or is_concealed
+    has_artwork = has_images or has_curves or is_concealed or has_unmapped_words
     return Contents(lines, has_artwork, has_hidden_text, unseen, covered > _SCAN_SHARE * area, is_concealed)
 
 
@@ -122,6 +125,17 @@ def is_garbled(lines: list[Line]) -> bool:
     text = "".join(word.text for line in lines for word in line.words)
     unknown = sum(char == "\ufffd" or unicodedata.category(char) in ("Co", "Cn") for char in text)
     return unknown > _MOST_UNKNOWN * len(text)
+
+
+def _without_unmapped_words(lines: list[Line]) -> list[Line]:
+    """Leave out each word with a glyph whose font does not say which character it is, such as an icon."""
+    kept = []
+    for line in lines:
+        for is_mapped, run in groupby(line.words, lambda word: "\ufffd" not in word.text):
+            words = list(run)
+            if is_mapped:
+                kept.append(line if len(words) == len(line.words) else narrowed_to(line, words))
+    return kept
 
 
 def _looks_like_lettering(path: dict[str, Any]) -> bool:

@@ -39,6 +39,23 @@ _HEADER = (
 
 
 @dataclass(frozen=True)
+class Wishes:
+    """What the owner has said of a new config."""
+
+    inbox: Path | None = None
+    archive: Path | None = None
+    date_order: DateOrder | None = None
+    names: tuple[str, ...] = ()
+    has_text_model: bool = False
+
+
+def config_file(given: Path | None, *, is_user: bool) -> Path:
+    """Give the config that `setup` uses or writes."""
+    named = given or os.environ.get("SCANWARD_CONFIG")
+    return Path(named or (loading.user_file() if is_user else loading.SYSTEM_FILE)).absolute()
+
+
+@dataclass(frozen=True)
 class Step:
     """One thing that `setup` does, and the file's content if it writes one. `perform` may return news for the owner."""
 
@@ -50,36 +67,30 @@ class Step:
 class Installation:
     """An existing config is used as it is, and existing folders keep their owners and modes."""
 
-    def __init__(
-        self,
-        file: Path | None,
-        *,
-        is_user: bool,
-        inbox: Path | None,
-        archive: Path | None,
-        date_order: DateOrder | None,
-    ) -> None:
-        self._is_user = is_user
-        named = file or os.environ.get("SCANWARD_CONFIG")
-        self._file = Path(named or (loading.user_file() if is_user else loading.SYSTEM_FILE)).absolute()
-        self._ignores_options = self._file.exists() and any((inbox, archive, date_order))
-        self._new_text = None if self._file.exists() else self._config_text(inbox, archive, date_order)
+    def __init__(self, file: Path, wishes: Wishes, *, is_user: bool) -> None:
+        self._is_user, self._file = is_user, file
+        self._ignores_options = self._file.exists() and wishes != Wishes()
+        self._new_text = None if self._file.exists() else self._config_text(wishes)
         self.config = (
             loading.parse(tomllib.loads(self._new_text), self._file) if self._new_text else loading.load(self._file)
         )
         self._member = None if is_user else os.environ.get("SUDO_USER")
         self._systemctl = ["systemctl", "--user"] if is_user else ["systemctl"]
 
-    def _config_text(self, inbox: Path | None, archive: Path | None, date_order: DateOrder | None) -> str:
+    def _config_text(self, wishes: Wishes) -> str:
         data: dict[str, Any] = {"archive": "~/Scans/archive"} if self._is_user else dict(_SYSTEM_DEFAULTS)
-        if archive:
-            data["archive"] = os.path.abspath(archive)
+        if wishes.archive:
+            data["archive"] = os.path.abspath(wishes.archive)
         if program := shutil.which(str(DIALECTS[DEFAULT].program)):
             data["ocr"] = {"program": program}  # a service has a PATH of its own
-        if order := date_order or locale_date_order():
-            data["describe"] = {"date_order": order}
+        if wishes.has_text_model:
+            data["describe"] = {"server": DEFAULT, **data.get("ocr", {})}
+        if order := wishes.date_order or locale_date_order():
+            data.setdefault("describe", {})["date_order"] = order
+        if wishes.names:
+            data["owner"] = {"names": list(wishes.names)}
         default_inbox = "~/Scans/inbox" if self._is_user else _SYSTEM_INBOX
-        path = os.path.abspath(inbox) if inbox else default_inbox
+        path = os.path.abspath(wishes.inbox) if wishes.inbox else default_inbox
         return f"{_HEADER}{tomli_w.dumps(data)}\n[[inbox]]\n{tomli_w.dumps({'path': path})}"
 
     def problems(self) -> list[str]:

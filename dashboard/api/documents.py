@@ -74,6 +74,8 @@ class _Details(Body):
     due_date: str | None = None
     iban: str | None = None
     addressee: str | None = None
+    period_start: str | None = None
+    period_end: str | None = None
     keep: bool | None = None
     labels: list[str] | None = None
     paid: bool | None = None

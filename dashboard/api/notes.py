@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from scanward.daemon.model.settings import FieldType, OwnField
-from scanward.daemon.service import notes, preferences, questions, showing
+from scanward.daemon.service import household, notes, preferences, questions, showing
 from scanward.dashboard.api.request import (
     DOCUMENT_PATH,
     Body,
@@ -29,6 +29,10 @@ class _Dismissal(Change):
 class _Search(Body):
     name: str
     query: str
+
+
+class _Household(Body):
+    names: list[str]
 
 
 class _Field(Body):
@@ -84,6 +88,17 @@ async def save_search(request: web.Request) -> web.StreamResponse:
 async def remove_search(request: web.Request) -> web.StreamResponse:
     preferences.remove_search(service_of(request), id_of(request))
     return await searches(request)
+
+
+@routes.get("/api/v1/household")
+async def household_names(request: web.Request) -> web.StreamResponse:
+    return web.json_response({"names": household.names(service_of(request))})
+
+
+@routes.put("/api/v1/household")
+async def set_household_names(request: web.Request) -> web.StreamResponse:
+    household.set_names(service_of(request), (await body_of(request, _Household)).names)
+    return await household_names(request)
 
 
 @routes.get("/api/v1/fields")

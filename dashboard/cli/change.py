@@ -93,6 +93,8 @@ def edit(
     payment_means: Annotated[str | None, typer.Option(help=f"One of: {', '.join(PAYMENT_MEANS)}.")] = None,
     payment_reference: Field = None,
     payee: Field = None,
+    period_start: Day = None,
+    period_end: Day = None,
     owner: Annotated[str | None, typer.Option(help='The user whose it is; "" for the household.')] = None,
     custom: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a field of your own.")] = None,
     keep: Annotated[bool | None, typer.Option("--keep/--no-keep", help="Keep its paper, or let it go.")] = None,
@@ -107,6 +109,7 @@ def edit(
     fields |= {"reference": reference, "due_date": due_date, "iban": iban, "addressee": addressee, "keep": keep}
     fields |= {"amount_due": amount_due, "payment_means": payment_means}
     fields |= {"payment_reference": payment_reference, "payee": payee}
+    fields |= {"period_start": period_start, "period_end": period_end}
     if any("=" not in each for each in custom or []):
         raise UsageError('--custom should be as in "Warranty ends=2028-03-01".')
     fields |= {"owner": owner, "custom": dict(each.split("=", 1) for each in custom) if custom else None}

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
+import psutil
 import typer
 
 from scanward.daemon.config.settings import Config
@@ -14,6 +15,9 @@ from scanward.daemon.inference import jobs, programs, remote
 from scanward.daemon.inference.weights import Weights
 from scanward.daemon.workers.pool import Pool
 from scanward.dashboard.cli.output import progress_bar, remark
+
+# The system, the quick reader and the models' caches need about this much.
+_GIGABYTES_FOR_THE_REST = 3
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Fetch llama-server without asking, if there is none.")]
 
@@ -41,6 +45,21 @@ def offer_program(config: Config, *, is_wanted: bool) -> None:
             if build is builds[-1]:
                 raise
             remark(str(error))
+
+
+def has_room_for_text_model() -> bool:
+    """Whether this machine's memory holds the default text model beside the default vision model."""
+    defaults = Config()
+    gigabytes = sum(defaults.profile(each.model).gigabytes or 0 for each in (defaults.ocr, defaults.describe))
+    return bool(psutil.virtual_memory().total / 1e9 >= gigabytes + _GIGABYTES_FOR_THE_REST)
+
+
+def wants_text_model() -> bool:
+    """Offer the default text model, if memory allows it."""
+    defaults = Config()
+    profile = defaults.profile(defaults.describe.model)
+    offer = f"A text model can help to name documents. Use {profile.name}, a download of {profile.gigabytes} GB?"
+    return has_room_for_text_model() and typer.confirm(offer, default=False, err=True)
 
 
 async def _install(build: remote.Build, program: Path) -> None:

@@ -11,7 +11,7 @@ from scanward.daemon.basics.text import capitalized
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.daemon.service.accounts import SHORTEST_PASSWORD
-from scanward.dashboard.cli.fetching import Yes, offer_program
+from scanward.dashboard.cli.fetching import Yes, offer_program, wants_text_model
 from scanward.dashboard.cli.options import ConfigFile, become_owner
 from scanward.dashboard.cli.output import complain, say
 
@@ -27,15 +27,22 @@ def setup(
     inbox: Folder = None,
     archive: Folder = None,
     date_order: Annotated[DateOrder | None, typer.Option(help="For a new config; by default the locale's.")] = None,
+    name: Annotated[list[str] | None, typer.Option(help="For a new config: somebody who gets post. Repeat it.")] = None,
+    text_model: Annotated[bool | None, typer.Option(help="For a new config: let a text model help.")] = None,
     yes: Yes = False,
     config: ConfigFile = None,
 ) -> None:
     """Write the config, create the folders and the service user, and install and start the systemd unit."""
-    from scanward.daemon.system.install import Installation
+    from scanward.daemon.system.install import Installation, Wishes, config_file
 
     if not (user or dry_run) and os.geteuid() != 0:
         raise UsageError("a system unit needs root. Run `sudo scanward setup`, or `scanward setup --user`.")
-    installation = Installation(config, is_user=user, inbox=inbox, archive=archive, date_order=date_order)
+    file = config_file(config, is_user=user)
+    if sys.stdin.isatty() and not (dry_run or yes or file.exists()):
+        name = name or _ask_for_names()
+        text_model = wants_text_model() if text_model is None else text_model
+    wishes = Wishes(inbox, archive, date_order, tuple(name or ()), has_text_model=bool(text_model))
+    installation = Installation(file, wishes, is_user=user)
     problems = installation.problems()
     for problem in problems:
         complain(problem)
@@ -54,6 +61,12 @@ def setup(
             offer_program(installation.config, is_wanted=yes)
         except ScanwardError as error:
             complain(f"{error}\nScanward reads without a model until `scanward models pull` succeeds.")
+
+
+def _ask_for_names() -> list[str]:
+    question = "Who gets post here? Scanward never takes them for a sender. Full names, with commas between"
+    typed = typer.prompt(question, default="", show_default=False, err=True)
+    return [name.strip() for name in typed.split(",") if name.strip()]
 
 
 @commands.command()

@@ -15,7 +15,7 @@ from textual.widgets import Footer, Input, OptionList, Static
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.changes import CUSTOM
 from scanward.daemon.model.errors import ScanwardError
-from scanward.daemon.model.fields import PAYMENT_DETAILS
+from scanward.daemon.model.fields import PAYMENT_DETAILS, PERIOD_DETAILS
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.tui.dialogs import Changed, Form
@@ -32,6 +32,7 @@ _OF_ONE = (
     "iban",
     "addressee",
     *PAYMENT_DETAILS,
+    *PERIOD_DETAILS,
     "labels",
 )
 _OF_SEVERAL = ("sender", "kind", "date", "currency", "add_labels", "remove_labels")

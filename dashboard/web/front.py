@@ -2,7 +2,8 @@
 
 from aiohttp import web
 
-from scanward.daemon.service import accounts, due, preferences, questions, secrets, unfiled
+from scanward.daemon.export.public_json import Json
+from scanward.daemon.service import accounts, due, household, preferences, questions, secrets, unfiled
 from scanward.daemon.service.listing import Listing
 from scanward.dashboard.api.request import service_of, status_of
 from scanward.dashboard.web import lists
@@ -21,7 +22,15 @@ async def front_page(request: web.Request) -> web.StreamResponse:
     review = Listing.parse([("review", "1"), ("sort", "fed"), ("limit", _TO_REVIEW_SHOWN)])
     new = Listing.parse([("new", "1"), ("limit", _NEW_SHOWN)])
     values = {"review": await questions.documents(service, review), "new": await questions.documents(service, new)}
-    return page_of(request, "front.html", 200, state=status_of(request), agenda=due.agenda(service), **values)
+    return page_of(
+        request,
+        "front.html",
+        200,
+        members=household.names(service),
+        state=status_of(request),
+        agenda=due.agenda(service),
+        **values,
+    )
 
 
 @routes.get("/unfiled")
@@ -32,7 +41,11 @@ async def unfiled_files(request: web.Request) -> web.StreamResponse:
 @routes.get("/settings")
 async def settings(request: web.Request) -> web.StreamResponse:
     service = service_of(request)
-    values = {"secrets": secrets.listed(service, "token", "calendar", "share"), "fields": preferences.fields(service)}
+    values: Json = {
+        "secrets": secrets.listed(service, "token", "calendar", "share"),
+        "fields": preferences.fields(service),
+    }
+    values["members"] = household.names(service)
     users = accounts.listed(service)
     if accounts.is_admin(service):
         users = [each | {"settings": accounts.settings_of(service, each["name"])} for each in users]

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import BadValue
-from scanward.daemon.service import questions, rules
+from scanward.daemon.service import household, questions, rules
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import Listing
 from scanward.dashboard import wording
@@ -44,7 +44,7 @@ async def documents(request: web.Request) -> web.Response:
     in_a_control = {(key, request.query.get(key)) for key in (*_CONTROLS, *_CONTROLS_TO_TICK)}
     found |= {"filters": filters, "filters_without_a_control": [each for each in filters if each not in in_a_control]}
     found |= {"whole_list": urlencode(exact), "as_words": wording.query_for(**dict(filters))}
-    found |= {"names": names, "addressees": service.config.owner.names, "new_count": questions.new_count(service)}
+    found |= {"names": names, "addressees": household.names(service), "new_count": questions.new_count(service)}
     return page_of(request, "list.html", 400 if found["problem"] else 200, **found)
 
 

@@ -3,12 +3,13 @@
 import datetime
 from collections.abc import Callable
 
+from made.naming import Naming, some_sort
 from made.settling import Settling
 from made.stationery import Pair, Stationery
 from made.voice import Voice
 from scanward.daemon.basics.iban import compact
 from scanward.daemon.fields.currencies import SIGNS
-from scanward.daemon.fields.kinds import KINDS
+from scanward.daemon.fields.kinds import CUES
 from scanward.daemon.fields.survey import RANKED
 from scanward.daemon.model.amount import cents_of
 from scanward.daemon.model.fields import CREDIT_NOTE, DIRECT_DEBIT
@@ -52,6 +53,11 @@ class Letter:
             **dict.fromkeys(("letter", "notice", "certificate", "contract"), self._text),
         }
         self.truth["kind"] = [self.kind]
+        sort = some_sort(voice, None if self.kind == "scrap" else self.kind, 0.8 if self.kind == "invoice" else 0.5)
+        self._naming = Naming(voice, sort, self.truth)
+        self._is_special = not sort.is_general and self.kind != "scrap"
+        if self.kind in ("invoice", "receipt") and voice.often(0.05):
+            self._print_from_a_browser()
         writers.get(self.kind, self._bill)()
         if self.kind not in ("invoice", "reminder", "policy", "scrap"):
             self.truth.pop("amount_due")
@@ -61,6 +67,22 @@ class Letter:
         self.paper.close(self._iban) if self.kind != "scrap" else None
         if not self.truth["total"] and not voice.shows_its_sign:
             del self.truth["currency"]
+
+    def _print_from_a_browser(self) -> None:
+        """Write the line that a browser puts over a page. Its day is that of the printing."""
+        time = self.voice.fake.time(self.chance.choice(["%H:%M", "%I:%M %p"]))
+        self.paper.canvas.put(f"{self._day(1, 200)}, {time}", 25, 12, 0.8)
+        self.paper.canvas.put(f"{self.paper.brand} - {self.voice.item()}", 300, 12, 0.8, "centre")
+
+    def _item(self) -> str:
+        if not self._is_special:
+            return self.voice.item()
+        return self.voice.cased(" ".join(self._naming.some_word() for _ in range(self.chance.randint(1, 3))))
+
+    def _period(self, first: int, last: int) -> str:
+        start, end = (self.date + datetime.timedelta(days=days) for days in (first, last))
+        self.truth["period"] = [f"{start}/{end}"]
+        return self.voice.period(start, end)
 
     def _has(self, share: float) -> bool:
         return self.voice.often(share * self._fullness)
@@ -82,10 +104,15 @@ class Letter:
 
     def _head(self, pairs: list[Pair], *, has_number: bool = True) -> None:
         """The heading, with the document's own number and date among other details."""
-        voice, cue = self.voice, KINDS[self.kind]
+        voice, cue = self.voice, CUES[self.kind]
         heading = "" if self.kind == "letter" else voice.label(cue)
-        if heading and voice.often(0.2):
-            heading = f"{voice.item().split()[0]} {heading.lower()}"
+        if heading and self._is_special and voice.often(0.7):
+            heading = self._naming.heading(self.paper.brand, 1)
+        else:
+            if heading and voice.often(0.2):
+                heading = f"{voice.item().split()[0]} {heading.lower()}"
+            self._naming.leave_unheaded()
+            self.truth["title"].insert(self._is_special, heading) if heading else None
         own: list[Pair] = []
         number, day = voice.code(self.date.year), voice.day(self.date)
         if has_number and voice.often(0.9):
@@ -124,7 +151,7 @@ class Letter:
         voice = self.voice
         if self._has(share) or share == 1:
             self.paper.line(f"{voice.word('greeting').capitalize()} {self.paper.recipient.split()[-1]},")
-            mention = [voice.word(self.chance.choice(list(KINDS.values())))] * voice.often(0.4)
+            mention = [voice.word(self.chance.choice(list(CUES.values())))] * voice.often(0.4)
             self.paper.prose(voice.sentence(voice.words(3, 6), *mention), voice.sentence(voice.words(1, 9)))
             self.paper.space()
 
@@ -135,13 +162,17 @@ class Letter:
             (0.25, [(label("order", "number"), voice.code(self.date.year))]),
             (0.12, [(label("order", "date"), self._day(-30, 0))]),
             (0.2, [(label("delivery", *["date"] * voice.often(0.6)), self._day(-20, 2))]),
-            (0.2, [(label("period"), f"{self._day(-400, -31)} {self.chance.choice('-–')} {self._day(-30, 30)}")]),
             (0.07, stay),
             (0.04, [(label("birth"), self._day(-25000, -3000))]),
             (0.06, [(label("contract", "number"), voice.code(self.date.year))]),
             (0.05, [(label("appointment"), self._day(-20, 200))]),
         ]
-        return [pair for share, pairs in groups if self._has(share) for pair in pairs]
+        details = [pair for share, pairs in groups if self._has(share) for pair in pairs]
+        if self.kind != "payslip" and self._has(0.2):
+            details.append(
+                (label("period"), self._period(self.chance.randint(-400, -31), self.chance.randint(-30, 30)))
+            )
+        return details
 
     def _terms(self) -> tuple[list[Pair], list[str]]:
         """When to pay: as details for the head, or as sentences for the end."""
@@ -185,8 +216,8 @@ class Letter:
             paper.row([voice.label("heading"), *[voice.label("quantity"), voice.label("price")] * has_columns, last])
         for _ in range(self.chance.choice([1, 1, 2, 2, 3, 4, 6, 9, 9 if paper.plain else 30])):
             count, price = self.chance.choice([1, 1, 1, 2, 3, 10]), self._price() // 3
-            name = f"{self._day(-40, 0)} " * has_dates + f"{voice.code(2020)} " * voice.often(0.1) + voice.item()
-            if voice.often(0.02):
+            name = f"{self._day(-40, 0)} " * has_dates + f"{voice.code(2020)} " * voice.often(0.1) + self._item()
+            if voice.often(0.035):
                 name, price = f"{voice.label('credit_note')} {voice.code(2020)}", -min(price, net // 20)
             paper.row([name, *[str(count), self._money(price)] * has_columns, self._money(count * price)])
             net += count * price
@@ -209,7 +240,7 @@ class Letter:
         if paper.plain and voice.often(0.12):
             return  # the rest is on a page that was not scanned
         total = self._with_tax(self._items() if voice.often(0.7 if paper.plain else 1) else self._price())
-        labels = [("total",)] * 5 + [("payable",)] * 4 + [("total", "gross"), (KINDS[self.kind], "total"), ("gross",)]
+        labels = [("total",)] * 5 + [("payable",)] * 4 + [("total", "gross"), (CUES[self.kind], "total"), ("gross",)]
         ending = self.chance.choices(
             ["plain", "earlier", "paid", "rounded", "converted", "bare", "discounted"], [50, 11, 18, 5, 8, 3, 3]
         )[0]
@@ -257,7 +288,7 @@ class Letter:
         label, total = voice.label(self.chance.choice(["payable", "payable", "total"])), sum(charges)
         self._head([*pairs, (label, voice.amount(total, is_total=True))])
         for cents in charges:
-            self.paper.row([voice.item(), self._money(cents)])
+            self.paper.row([self._item(), self._money(cents)])
         self.truth["total"] = [f"{total / 100:.2f}"]
         if voice.often(0.5):
             self._total(label, total)
@@ -424,7 +455,7 @@ class Letter:
 
     def _statement(self) -> None:
         voice, paper, balance = self.voice, self.paper, self._price()
-        period = [(voice.label("period"), f"{self._day(-40, -30)} - {self._day(-9, 0)}")] * voice.often(0.6)
+        period = [(voice.label("period"), self._period(-31, -1))] if voice.often(0.6) else []
         self._head(period, has_number=voice.often(0.3))
         paper.sum(voice.label("earlier", "balance"), self._money(balance))
         moved = 0
@@ -474,9 +505,9 @@ class Letter:
     def _policy(self) -> None:
         voice, paper = self.voice, self.paper
         pairs, sentences = self._terms()
-        self._head(
-            [*pairs, *[(voice.label("period"), f"{self._day(5, 30)} - {self._day(370, 395)}")] * voice.often(0.6)]
-        )
+        if voice.often(0.6):
+            pairs.append((voice.label("period"), self._period(14, 379)))
+        self._head(pairs)
         self._greet(0.5)
 
         def cover() -> None:
@@ -503,7 +534,9 @@ class Letter:
         pairs = [(voice.label(cue), self._day(least, most)) for share, cue, least, most in others if voice.often(share)]
         self._head(pairs, has_number=self.kind != "letter" and voice.often(0.4))
         if voice.often(0.25):
-            paper.line(f"{voice.label('subject')}: {voice.words(2, 5)}")
+            subject = voice.item()
+            self.truth["title"].insert(0, subject)
+            paper.line(f"{voice.label('subject')}: {subject}")
         self._greet(1 if self.kind == "letter" else 0.3)
         for _ in range(self.chance.randint(1, 1 + int(5 * self._fullness))):
             inserts = [
@@ -525,6 +558,7 @@ class Letter:
         """A few lines, as the last page of a bill or a note may be."""
         voice, paper = self.voice, self.paper
         self.truth["kind"] = []
+        del self.truth["period"]
         if voice.often(0.4):
             self.truth["sender"] = [paper.firm, paper.brand]
             paper.line(paper.firm)

@@ -5,6 +5,7 @@ import datetime
 from made.canvas import Canvas
 from made.voice import Voice
 from scanward.daemon.fields.lexicon import languages
+from scanward.daemon.fields.sorts import general_sort
 from scanward.daemon.fields.survey import RANKED
 from scanward.daemon.model.fields import PAYMENT_DETAILS
 
@@ -16,6 +17,7 @@ class Receipt:
         self.voice, self.chance = voice, voice.chance
         self.truth: dict[str, list[str]] = {field: [] for field in RANKED if field not in PAYMENT_DETAILS}
         self.truth |= {"kind": ["receipt"], "currency": [voice.currency]}
+        self.truth["title"] = [general_sort("receipt").name_in(voice.language), *languages()[voice.language]["receipt"]]
         self.canvas = Canvas(self.chance, self.chance.uniform(190, 240), 8, 0.56)
         self._y, self._step = 20.0, self.chance.uniform(10.5, 14)
         self._case = self.chance.choice([str, str.upper])

@@ -112,11 +112,69 @@ class Stationery:
         self.pairs(pairs)
         self.space()
 
+    def aside(self, text: str) -> None:
+        """Set a remark in a corner, over everything else."""
+        x, align = self.chance.choice([(_LEFT, "left"), (_MIDDLE, "centre"), (_RIGHT, "right")])
+        self.line(text, self.chance.choice([0.8, 1, 1.3]), x, align)
+
+    def form_head(self, heading: str, pairs: list[Pair], sender_label: str, person_label: str) -> None:
+        """Write a head that starts with the heading. The sender is a logo, is labelled, or is left for later."""
+        voice, top = self.voice, self.y
+        manner = self.chance.choices(
+            ["logo", "over", "under", "labelled", "later"], [5, 3, 2, 5 * bool(sender_label), 4]
+        )[0]
+        if manner == "over":
+            self.line(self.named(self.firm), self.chance.uniform(1, 1.8), _MIDDLE, "centre")
+        x, align = self.chance.choice([(_LEFT, "left"), (_MIDDLE, "centre"), (_RIGHT, "right")])
+        if manner == "logo":
+            logo_x, x, align = (_LEFT, _RIGHT, "right") if voice.often(0.7) else (420, _LEFT, "left")
+            self._logo(logo_x)
+            bottom, self.y = self.y, top + self.step * self.chance.uniform(-0.5, 1)
+        self._heading(heading, self.chance.choice([1, 1.2, 1.5, 1.8, 2.2]), x, align)
+        if manner == "logo":
+            self.y = max(self.y, bottom)
+        if manner == "under":
+            for text in [self.named(self.firm), *self._address * voice.often(0.6)]:
+                self.line(text, x=x, align=align)
+        self.space()
+        blocks = [lambda: self.pairs(pairs), lambda: self._party(person_label, self.recipient, voice.address())]
+        self.truth["recipient"] = [self.recipient]
+        if manner == "labelled":
+            blocks.append(lambda: self._party(sender_label, self.named(self.firm), self._address))
+        if voice.often(0.4):
+            self.canvas.put(voice.site(self.brand).removeprefix("www." * voice.often(0.5)), 400, self.y, 0.9)
+            self.down()
+        for block in self.chance.sample(blocks, len(blocks)):
+            block()
+            self.space()
+
+    def _logo(self, x: float) -> None:
+        name = self.named(self.chance.choice([self.brand, self.brand.upper(), self.brand.lower()]))
+        scale = self.chance.uniform(1.2, 2.8)
+        for text in name.split(" ", 1) if self.voice.often(0.25) else [name]:
+            self.line(text, scale, x)
+
+    def _heading(self, heading: str, scale: float, x: float, align: Align) -> None:
+        words = heading.split()
+        cut = len(words) // 2 if len(words) > 1 and self.voice.often(0.15) else 0
+        for text in filter(None, [" ".join(words[:cut]), " ".join(words[cut:])]):
+            self.line(text, scale, x, align)
+
+    def _party(self, label: str, name: str, address: list[str]) -> None:
+        voice = self.voice
+        if voice.often(0.4):
+            self.pairs([(label, name)])
+            return
+        has_label = name != self.recipient or voice.often(0.6)
+        for text in [label + voice.colon] * has_label + [name.upper() if voice.often(0.3) else name, *address]:
+            self.line(text)
+
     def _beside(self, heading: str, scale: float) -> None:
         self.canvas.put(heading, _RIGHT, self.y, scale, "right")
         self.y += 2 * self.step * self.voice.often(0.5)
 
-    def _name(self, name: str) -> str:
+    def named(self, name: str) -> str:
+        """Note that the paper names its sender."""
         self._is_named = True
         self.truth["sender"] = [self.firm, self.brand]
         return name
@@ -128,7 +186,7 @@ class Stationery:
     def _plain_head(self) -> None:
         voice = self.voice
         if voice.often(0.65):
-            self.line(self._name(self.firm), self.chance.choice([1, 1, 1.3, 1.7]))
+            self.line(self.named(self.firm), self.chance.choice([1, 1, 1.3, 1.7]))
             for text in self.chance.choice([[], [], [", ".join(self._address)], self._address]):
                 self.line(text)
         if voice.often(0.45 if self._is_named else 0.85):
@@ -142,14 +200,14 @@ class Stationery:
         if has_logo := voice.often(0.45):
             logo = self.chance.choice([self.brand, self.brand.upper(), self.firm])
             place = self.chance.choice([(x, align), (_LEFT, "left")])
-            self.line(self._name(logo), self.chance.uniform(1.4, 3), *place)
+            self.line(self.named(logo), self.chance.uniform(1.4, 3), *place)
             self.line(voice.words(2, 4).capitalize(), 0.9, *place) if voice.often(0.25) else None
         elif voice.often(0.15):
             self.line(voice.fake.lexify("?" * self.chance.randint(2, 4)).upper(), 3)
         if voice.often(0.5 if has_logo else 0.75):
             if align == "right" and voice.often(0.5):
                 x, align = 380, "left"
-            self.line(self._name(self.firm), 1 if has_logo else self.chance.choice([1, 1, 1.2, 1.5]), x, align)
+            self.line(self.named(self.firm), 1 if has_logo else self.chance.choice([1, 1, 1.2, 1.5]), x, align)
             address = [" · ".join(self._address)] if voice.often(0.2) else self._address
             for text in [voice.person()] * voice.often(0.08) + address + self._contacts():
                 self.line(text, 0.9, x, align)
@@ -158,7 +216,7 @@ class Stationery:
     def _window(self) -> None:
         voice = self.voice
         if has_return_line := voice.often(0.5 if voice.language == "de" else 0.15):
-            parts = [self._name(self.firm), *self._address]
+            parts = [self.named(self.firm), *self._address]
             self.line(
                 self.chance.choice([" · ", " - ", ", ", " | ", " • "]).join(parts), self.chance.choice([0.7, 0.7, 1])
             )
@@ -173,6 +231,8 @@ class Stationery:
             lines = self.chance.choice([[title, *lines], [f"{title} {lines[0]}", *lines[1:]]])
         elif voice.often(0.2):
             lines.insert(self.chance.randrange(2), voice.person())
+        if voice.language == "en" and voice.often(0.12):
+            lines.insert(1, voice.fake.job())
         if is_labelled:
             label = voice.label("to" if voice.often(0.8) else "customer") + voice.colon
             lines = [f"{label} {lines[0]}", *lines[1:]] if voice.colon and voice.often(0.3) else [label, *lines]
@@ -186,7 +246,7 @@ class Stationery:
         self.y = top
         label, lines = (
             voice.label("from") + voice.colon,
-            [self._name(self.firm), *(self._address + self._contacts()) * voice.often(0.85)],
+            [self.named(self.firm), *(self._address + self._contacts()) * voice.often(0.85)],
         )
         lines = self.chance.choice([[label, *lines]] * 3 + [lines, [f"{label.rstrip(' :')}: {lines[0]}", *lines[1:]]])
         for text in lines:
@@ -197,16 +257,17 @@ class Stationery:
         self._to(theirs, is_labelled=True)
         self.y = max(self.y, bottom)
 
-    def close(self, iban: str | None) -> None:
+    def close(self, iban: str | None, signs: float = 0.3) -> None:
         """The signature and the footer, with the account if the text has not given it."""
         voice = self.voice
         self.space()
         must_sign = not self._is_named and voice.often(0.95 if self.truth["recipient"] else 0.4)
-        if signs := voice.often(0.3) or (must_sign and voice.often(0.5)):
+        if is_signed := voice.often(signs) or (must_sign and voice.often(0.5)):
             self.line(voice.word("closing").capitalize() + "," * voice.often(0.5))
             self.down(self.chance.choice([0, 1, 2]) * (not self.plain))
             self.line(voice.person()) if voice.often(0.6) else None
-            self.line(self._name(self.firm)) if must_sign or voice.often(0.4) else None
+            self.line(voice.fake.job()) if voice.language == "en" and voice.often(0.3) else None
+            self.line(self.named(self.firm)) if must_sign or voice.often(0.4) else None
         elif voice.often(0.2):
             self.line(voice.word("thanks", 2).capitalize() + " " + voice.words(0, 4))
         label = self.chance.choice(
@@ -220,9 +281,9 @@ class Stationery:
         if iban and voice.often(0.15):
             bank += [f"BIC {voice.fake.swift()}", f"IBAN{voice.colon} {voice.iban()}"]
         columns = [bank]
-        if (must_sign and not signs) or voice.often(0.1 if self.plain else 0.5):
+        if (must_sign and not is_signed) or voice.often(0.1 if self.plain else 0.5):
             staff = [f"{voice.label('staff')}{voice.colon} {voice.person()}"] * voice.often(0.4)
-            columns = [[self._name(self.firm), *self._address], self._contacts() + staff, bank]
+            columns = [[self.named(self.firm), *self._address], self._contacts() + staff, bank]
         is_in_columns = not self.plain and voice.often(0.6)
         for at, column in enumerate(filter(None, columns)):
             if is_in_columns:

@@ -11,6 +11,7 @@ from scanward.daemon.basics.text import letters_only
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.countries import countries
 from scanward.daemon.fields.currencies import SIGNS
+from scanward.daemon.fields.known_senders import known_senders
 from scanward.daemon.fields.lexicon import languages
 
 # Faker's locales, and how often each is taken.
@@ -47,6 +48,7 @@ _WITHOUT_IBANS = ("US", "CA", "AU", "IN", "NZ", "MX", "BR")
 _WITH_A_POINT = ("GB", "US", "CA", "AU", "IE", "IN", "NZ", "CH", "MX")
 _WITH_DOTS = ("DE", "AT", "CH", "NO", "DK", "PL", "CZ", "FI")
 _COMPOUNDING = ("de", "nl", "sv", "da", "nb", "fi")
+_FROM_TO = {"en": [" to ", " to ", " through ", " thru "], "de": [" bis ", " bis "], "fr": [" au ", " au "]}
 _HEAD_FIRST = ("fr", "es", "it", "pt", "pl", "cs")
 
 
@@ -58,9 +60,9 @@ def _faker(locale: str) -> Faker:
 class Voice:
     """All is chosen once, as a sender's template is."""
 
-    def __init__(self, chance: Random) -> None:
+    def __init__(self, chance: Random, locale: str | None = None) -> None:
         self.chance = chance
-        locale = chance.choices(list(_LOCALES), list(_LOCALES.values()))[0]
+        locale = locale or chance.choices(list(_LOCALES), list(_LOCALES.values()))[0]
         self.language, self.land = locale.replace("no_", "nb_").split("_")
         self.country = countries()[self.land]
         self.fake = _faker(locale)
@@ -85,7 +87,7 @@ class Voice:
         )
         self.order: DateOrder = self.country.orders[0] if self.often(0.96) else "DMY"
         self._date_forms = [self._date_form(), self._date_form()]
-        self._case = chance.choice([str.upper, str.title, *[_capitalized] * 4])
+        self.cased = chance.choice([str.upper, str.title, *[_capitalized] * 4])
         self.colon = chance.choice([":", ":", "", " :" if self.language == "fr" else ":"])
 
     def often(self, share: float) -> bool:
@@ -105,8 +107,8 @@ class Voice:
         """Such as "Invoice date". Now and then a word is one that no language file has."""
         words = [self.some_word() if self.often(0.025) else self._part(cue) for cue in cues]
         if len(words) == 2 and self.language in _COMPOUNDING and self.often(0.6):
-            return self._case(words[0] + self.chance.choice(["", "s", "-"]) + words[1].lower())
-        return self._case(" ".join(reversed(words) if self.language in _HEAD_FIRST else words))
+            return self.cased(words[0] + self.chance.choice(["", "s", "-"]) + words[1].lower())
+        return self.cased(" ".join(reversed(words) if self.language in _HEAD_FIRST else words))
 
     def _part(self, cue: str) -> str:
         if cue == "number" and self.often(0.6):
@@ -122,7 +124,7 @@ class Voice:
         return _capitalized(" ".join(filter(None, [self.words(0, 5), *middle, self.words(0, 5)]))) + "."
 
     def item(self) -> str:
-        return self._case(" ".join(self.some_word() for _ in range(self.chance.randint(1, 3))))
+        return self.cased(" ".join(self.some_word() for _ in range(self.chance.randint(1, 3))))
 
     def amount(self, cents: int, *, is_total: bool = False, sign: str | None = None) -> str:
         digits = f"{abs(cents) / 100:,.2f}".translate({ord(","): self._group, ord("."): self._point})
@@ -145,10 +147,21 @@ class Voice:
         parts = {"d": day.day, "dd": f"{day:%d}", "m": day.month, "mm": f"{day:%m}", "y": day.year, "yy": f"{day:%y}"}
         return self._date_forms[self.often(0.1)].format(month=month, mon=month[:3], **parts)
 
+    def period(self, start: datetime.date, end: datetime.date) -> str:
+        joint = self.chance.choice([" - ", " - ", " – ", *_FROM_TO.get(self.language, [])])
+        first = self.day(start)
+        if any(map(str.isalpha, first)) and self.often(0.3):
+            first = first.removesuffix(str(start.year)).rstrip(", ")
+        return f"{first}{joint}{self.day(end)}"
+
     def some_day(self) -> datetime.date:
         return datetime.date(2012, 1, 1) + datetime.timedelta(days=self.chance.randrange(14 * 365))
 
     def brand(self) -> str:
+        if self.often(0.1):
+            return self.chance.choice(list(known_senders().values()))
+        if self.often(0.08):
+            return self._coined_name()
         name = self.chance.choice(
             [self.fake.last_name, self.fake.last_name, self.fake.city, lambda: self.some_word().title()]
         )()
@@ -158,6 +171,14 @@ class Voice:
             return f"{name} {self.chance.choice(list(SIGNS))} {trade}"  # as a firm that draws with CAD
         return self.chance.choice(
             [*forms, f"{name} & {self.fake.last_name()}", f"{name}{trade.lower()}", self.person()]
+        )
+
+    def _coined_name(self) -> str:
+        """Make up a name of one word, or of initials."""
+        if self.often(0.3):
+            return self.fake.lexify("?" * self.chance.randint(3, 4)).upper()
+        return self.fake.last_name()[:4] + self.chance.choice(
+            ["ia", "ex", "ium", "ora", "ly", "o", "is", "tech", "net"]
         )
 
     def firm(self, brand: str, share: float = 0.7) -> str:

@@ -31,7 +31,7 @@ def may_have_a_table(page: LevelPage) -> bool:
 
 def plain_regions(page: LevelPage) -> list[Region]:
     """In the form that the network gives them."""
-    rows = [row for row in text_rows(page, page.lines) if row[0].text]
+    rows = [row for row in text_rows(page, page.lines) if row[0].text.strip()]
     if len(rows) < _LEAST_ROWS:
         return []
     boxes = [union(piece.box for piece in row) for row in rows]

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from scanward.daemon.basics.trees import Forest, load_forests
+from scanward.daemon.basics.model_files import load_models
+from scanward.daemon.basics.trees import Forest
 from scanward.daemon.model.page import Evidence
 from scanward.daemon.ocr.quality.print import Pixels, Print
 from scanward.daemon.ocr.quality.suspects import Suspect, suspects_on
@@ -53,4 +54,4 @@ def _is_the_table(suspect: Suspect) -> bool:
 
 @cache
 def _forest() -> Forest:
-    return load_forests(FORESTS)["damage"]
+    return load_models(FORESTS, Forest)["damage"]

@@ -74,20 +74,19 @@ def test_a_model_chooses_among_what_was_found_and_writes_no_value(pages):
     found = describe(page, None).fields
     assert "total" in found.to_check
     assert {"184.62", "148.62"} <= set(prompt.schema(found)["properties"]["total"]["enum"])
-    assert "sender" not in prompt.schema(found)["properties"]
     for total in ("184.62", "148.62"):
         fields = describe_by_model(page, json.dumps({"total": total, "summary": f"Water bill of {total}"}))
         assert (fields.total, fields.evidence["total"].text, fields.summary) == (total, total, f"Water bill of {total}")
-        assert "total" in fields.to_check
+        assert "total" in fields.to_check or total == found.total
     claims = {"sender": "Water bill", "date": "2026-03-13", "total": "1e9999999999999999", "summary": "Water took 999"}
     for answer in (json.dumps(claims), "no JSON", '{"total": [1], "tags": 3, "title": {"a"'):
         assert describe_by_model(page, answer) == found
 
 
-@pytest.mark.parametrize(("title", "is_kept"), [("Water Meter Reading", True), ("Water Meter Acme", False)])
-def test_a_title_in_capitals_hides_no_invented_name(pages, title, is_kept):
+@pytest.mark.parametrize(("title", "taken"), [("Your Water Meter", "your water meter"), ("Water Meter Acme", None)])
+def test_a_models_title_is_words_of_the_page(pages, title, taken):
     page = pages(["we took a reading of your water meter today, and all is well with it."])
-    assert (claims_in(json.dumps({"title": title}), page, Fields()).title == title) is is_kept
+    assert claims_in(json.dumps({"title": title}), page, Fields()).title == taken
 
 
 def test_any_text_is_described_without_error_and_from_the_page(pages):

@@ -61,3 +61,12 @@ def test_a_scan_of_a_bill_that_came_as_a_pdf_is_offered_as_a_duplicate_and_count
     assert home.api("documents")["sums"] == home.api("due")["sums"] == {"EUR": "184.62"}
     home.post("documents/2/dismiss")
     assert home.api("documents")["sums"] == {"EUR": "369.24"}
+
+
+def test_a_digital_pdf_of_several_letters_is_split_and_one_of_a_single_letter_is_not(home):
+    water, power = post.bill(1), post.bill(2, "63.10", -9, "Eastgate Power plc", post.POWER)
+    home.start().add("both.pdf", post.pdf(water, power))
+    parts = {(each["sender"], each["total"]) for each in once_there_are(home, 2)}
+    assert parts == {("Northfield Water Ltd", "184.62"), ("Eastgate Power plc", "63.10")}
+    whole = home.add("one.pdf", post.pdf(post.bill(3), ["How to pay", "You can pay at any bank."]))
+    assert (whole["page_count"], whole["findings"]) == (2, [])

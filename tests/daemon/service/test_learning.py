@@ -8,7 +8,7 @@ def bill(number, name="NW Billing Ltd", site="www.northfield.example"):
     return paper.digital([name, f"Invoice {number}", "Total 12.00 for the meter", site])
 
 
-def test_only_a_sender_is_learnt_and_it_is_offered_and_survives_a_reindex(home):
+def test_a_sender_and_a_kind_but_no_label_are_learnt_and_survive_a_reindex(home):
     home.configure(rule=[{"label": "Meters", "words": ["the METER"]}]).start()
     assert [home.add(f"{n}.pdf", bill(n))["labels"] for n in (1, 2)] == [["Meters"]] * 2
     assert "--earlier-too" in home.run("edit", 2, "--sender", "Northfeld Water", "--label", "Water").stdout
@@ -17,8 +17,8 @@ def test_only_a_sender_is_learnt_and_it_is_offered_and_survives_a_reindex(home):
     home.stop()
     home.run("reindex")
     third = home.start().add("3.pdf", bill(3))
-    assert (third["sender"], third["kind"], third["labels"]) == ("Northfield Water", "invoice", ["Meters"])
-    assert third["learnt"] == {"sender": 2}
+    assert (third["sender"], third["kind"], third["labels"]) == ("Northfield Water", "utility", ["Meters"])
+    assert third["learnt"] == {"sender": 2, "kind": 2}
     assert "learnt from your correction of document 2" in home.run("show", 3).stdout
     assert home.add("4.pdf", bill(4, "Quayside Glass Ltd", "www.quayside.example"))["learnt"] == {}
     assert home.finished(1)["sender"] == "NW Billing Ltd"
@@ -53,7 +53,7 @@ def test_every_field_is_editable_and_checked(home):
         "EUR",
         "=R1 2026-05-01.pdf",
     )
-    assert home.run("list", "--csv").stdout.splitlines()[1].endswith(",'=R1,2026-05-01,,no,,,1234.50,,,1234.50")
+    assert home.run("list", "--csv").stdout.splitlines()[1].endswith(",'=R1,2026-05-01,,no,,,1234.50,,,1234.50,,")
     for key, value in {"total": "12,345", "currency": "€", "iban": "DE00 1234", "due_date": "soon"}.items():
         home.api("documents/1", "PATCH", 400, **{key: value})
 

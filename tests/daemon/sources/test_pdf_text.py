@@ -77,3 +77,16 @@ def test_a_form_value_that_is_not_drawn_is_kept_though_the_page_holds_its_digits
     field.field_type, field.field_name, field.rect = pymupdf.PDF_WIDGET_TYPE_TEXT, "Days", pymupdf.Rect(24, 90, 90, 110)
     sheet.parent.xref_set_key(sheet.add_widget(field).xref, "V", "(20)")
     assert text_of(tmp_path, sheet).split() == ["Return", "for", "2024", "20"]
+
+
+def test_a_glyph_that_its_font_does_not_name_is_read_from_the_page(tmp_path, sheet):
+    sheet.insert_text((24, 40), "Please call our office on any weekday before noon", fontsize=13)
+    sheet.insert_text((24, 70), "Ask for the manaQer when you call us", fontsize=13)
+    pdf = sheet.parent
+    mapping = pdf.get_new_xref()
+    pdf.update_object(mapping, "<<>>")
+    pdf.update_stream(mapping, b"1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <51> <fffd> endbfchar")
+    pdf.xref_set_key(sheet.get_fonts()[0][0], "ToUnicode", f"{mapping} 0 R")
+    text = text_of(tmp_path, sheet)
+    assert "\ufffd" not in text
+    assert "Ask for the manaQer when you call us" in text

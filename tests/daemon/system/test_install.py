@@ -111,3 +111,10 @@ def test_a_member_of_the_group_can_use_another_users_daemon_and_a_stranger_canno
         document = json.loads(as_user(program, "show", "1", "--json").stdout)
         assert b"184.62" in as_user("cat", home.archive / document["files"]["markdown"]).stdout
         assert not list(home.inbox.iterdir())
+
+
+def test_setup_writes_the_households_names_and_a_text_model_into_a_new_config(home):
+    with_systemctl_recorded(home)
+    home.run("setup", "--user", "--name", "Ann Orr", "--name", 'Bob "B" Orr', "--text-model")
+    config = tomllib.loads((home.root / ".config/scanward/config.toml").read_text())
+    assert (config["owner"]["names"], config["describe"]["server"]) == (["Ann Orr", 'Bob "B" Orr'], "llama.cpp")

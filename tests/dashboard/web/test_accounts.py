@@ -33,7 +33,7 @@ ROUTES = {
     **dict.fromkeys(
         f"GET {path}"
         for path in f"""/ /documents /search /rules /review /review/words /pile /settings /login /logout
-        /unfiled /shared /api/v1/unfiled /api/v1/unfiled/{{id}}
+        /unfiled /shared /api/v1/unfiled /api/v1/unfiled/{{id}} /api/v1/household
         /healthz /metrics /documents/{{id}} /documents/{{id}}/arrange /share/{{secret}} /calendar/{{secret}}.ics
         /api/v1/status /api/v1/devices /api/v1/search /api/v1/review /api/v1/documents /api/v1/documents/ids
         /api/v1/documents.csv /api/v1/documents.zip /api/v1/{{group}} /api/v1/rules /api/v1/pile /api/v1/due
@@ -72,6 +72,7 @@ ROUTES = {
     "POST /api/v1/{what}s/rename": {"old": "Zanzibar Clinic Ltd", "new": "x"},
     "POST /api/v1/rules": {"query": "garden", "labels": ["his"], "filed_too": True},
     "POST /api/v1/searches": {"name": "his", "query": "garden"},
+    "PUT /api/v1/household": {"names": ["Bob Brook"]},
     "POST /api/v1/fields": {"name": "Shelf"},
     "POST /api/v1/users": {"name": "eve", "password": PASSWORD},
     "PUT /api/v1/users/{name}/password": {"password": "taken over"},

@@ -97,3 +97,12 @@ def test_it_can_be_installed_and_is_a_share_target(page, home):
     headers = {"Content-Type": f"{target['enctype']}; boundary=x", "Origin": "null", "Sec-Fetch-Site": "none"}
     assert home.request("POST", target["action"], form + b"--x--\r\n", headers).getheader("Location") == "/documents/1"
     home.when(1, lambda each: each["page_count"] == 2)
+
+
+def test_the_empty_front_page_asks_for_the_households_names(page, home):
+    page.goto(f"http://127.0.0.1:{home.start().port}/")
+    page.get_by_label("Who gets post here?").fill("Ann Orr, Bob Orr")
+    button(page, "Save the names").click()
+    expect(page.locator("#household")).to_have_count(0)
+    assert home.api("household")["names"] == ["Ann Orr", "Bob Orr"]
+    assert home.add("a.pdf", post.pdf(post.bill(1, more=["For Bob Orr"])))["addressee"] == "Bob Orr"
