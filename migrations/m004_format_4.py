@@ -105,6 +105,8 @@ def _add_periods_and_meanings(db: Database) -> None:
         -- The last day of a policy or a contract.
         ALTER TABLE documents ADD COLUMN ends TEXT;
         CREATE INDEX documents_by_end ON documents (ends) WHERE ends IS NOT NULL;
+        -- When the owner last set the kind or the title.
+        ALTER TABLE source_keys ADD COLUMN named TEXT;
         CREATE TABLE meanings (
             document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
             signs BLOB NOT NULL,

@@ -27,6 +27,8 @@ _USERS: dict[Group, str] = {
 _SENDERS_OF_AN_OWNER = 3
 # Only the latest corrections of a source are learnt from, since each is a document to load.
 _LESSONS_A_KEY = 5
+# One sender has several forms, each with a title of its own.
+_FORMS_A_KEY = 20
 _TELLING_KINDS = ("iban", "number", "phone", "head")
 
 
@@ -73,9 +75,10 @@ class Names:
         for label in document.owner.labels:
             self._db.run("INSERT OR IGNORE INTO document_labels VALUES (?, ?)", self._row("labels", label, id), id)
         self._db.run("DELETE FROM source_keys WHERE document = ?", id)
-        times = document.taught("sender"), document.taught()
+        named = max((time for time in map(document.taught, ("kind", "title")) if time is not None), default=None)
+        times = document.taught("sender"), document.taught(), named
         for key in () if document.owner.deleted else document.source_keys:
-            self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?, ?)", key, id, *times)
+            self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?, ?, ?)", key, id, *times)
 
     def _row(self, group: Group, name: str, document: int) -> int:
         key, spelling = KEYS[group](name), self.spelling_of(group, name, document)
@@ -121,15 +124,19 @@ class Names:
 
     def teachers(self, keys: list[str]) -> list[int]:
         """The documents with any of these keys whose sender the owner has set, latest first."""
-        return self._latest(keys, "taught")
+        return self._latest(keys, "taught", _LESSONS_A_KEY)
 
     def checked(self, keys: list[str]) -> list[int]:
         """The documents with any of these keys of which the owner has set or confirmed a field, latest first."""
-        return self._latest(keys, "checked")
+        return self._latest(keys, "checked", _LESSONS_A_KEY)
 
-    def _latest(self, keys: list[str], time: Literal["taught", "checked"]) -> list[int]:
+    def named(self, keys: list[str]) -> list[int]:
+        """List the documents with any of these keys whose kind or title the owner has set, latest first."""
+        return self._latest(keys, "named", _FORMS_A_KEY)
+
+    def _latest(self, keys: list[str], time: Literal["taught", "checked", "named"], limit: int) -> list[int]:
         sql = f"SELECT {time}, document FROM {self._keys} AND {time} NOTNULL ORDER BY 1 DESC LIMIT ?"
-        found = {row for key in telling(keys) for row in self._db.run(sql, key, _LESSONS_A_KEY).fetchall()}
+        found = {row for key in telling(keys) for row in self._db.run(sql, key, limit).fetchall()}
         return [id for _, id in sorted(found, reverse=True)]
 
     def before(self, keys: list[str], id: int) -> list[int]:

@@ -24,6 +24,8 @@ _LEAST_LETTERS = 2
 _LEAST_CONFIRMED = 0.5
 # The share of a summary's longer words that must be on the page.
 _SUMMARY_ON_PAGE = 0.4
+# Words with one of these cues are a label or an address.
+_NO_TITLE = {"total", "payable", "subtotal", "amount", "date", "due", "number", "street", "phone", "greeting"}
 _WORD = re.compile(r"[^\W_]+")
 # Words of up to this many letters are on any page, and prove nothing.
 _SHORT_WORD = 3
@@ -58,6 +60,8 @@ class Claims:
         same = next((each for each in choices if _is_same(field, each.value, said)), None)
         if same is None:
             spot = spot_of(self._sheet, said) if field in POINTED_AT else None
+            if field == "title" and spot and _NO_TITLE & spot.cues.keys():
+                return None
             return Claim(spot.text if spot else said, spot, UNSURE) if spot or field == "kind" else None
         confidence = self._ranker.confidence(field, same)
         if same is choices[0] and same.share >= _LEAST_CONFIRMED and not same.is_in_doubt:

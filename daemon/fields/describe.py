@@ -55,13 +55,17 @@ def describe(
     household, ranker = household or Household(), ranker or shipped()
     precedent = Precedent(household.lesson, ranker, order) if household.lesson else None
     survey = Survey(pages, precedent.order or order if precedent else order)
-    choices = choose(survey, ranker, household, precedent, stated_kind(pages))
+    known_kind = household.kind or stated_kind(pages)
+    choices = choose(survey, ranker, household, precedent, known_kind)
     second_opinion = Claims(claims or Fields(), survey.sheet, choices, ranker)
-    if kind := second_opinion.other_kind():
-        choices = choose(survey, ranker, household, precedent, stated_kind(pages) or kind)
+    if known_kind is None and (kind := second_opinion.other_kind()):
+        choices = choose(survey, ranker, household, precedent, kind)
     fields = Fields()
     for field in _FIELDS:
-        _take(fields, field, choices[field], ranker, second_opinion)
+        if field == "kind" and known_kind:
+            set_field(fields, field, known_kind, None, BY_RULE)
+        else:
+            _take(fields, field, choices[field], ranker, second_opinion)
     disagreements = compare_with_own_data(fields, pages, survey)
     if fields.kind == CREDIT_NOTE:
         _make_credit(fields)

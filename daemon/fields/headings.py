@@ -26,6 +26,7 @@ _FIRST_ROWS = 36
 _LARGE = 1.2
 _MOST_HEADINGS = 160
 _MAX_WORDS = 10
+_MAX_SUBJECT_WORDS = 12
 _MAX_CHARACTERS = 80
 _LEAST_LETTERS = 3
 # A line of so many words that goes on in lower case is prose.
@@ -118,7 +119,21 @@ def _subject_in(piece: Spot) -> Spot | None:
     if not (colon and "subject" in lead.cues and known_share(lead) == 1):
         return None
     end = piece.end if rest.strip() else len(piece.row.text)
-    return _trimmed(piece.span(piece.start + len(label), end))
+    subject = _trimmed(piece.span(piece.start + len(label), end))
+    return subject and _first_phrases(subject)
+
+
+def _first_phrases(subject: Spot) -> Spot | None:
+    """Shorten a long subject where a phrase ends, which is before a small word such as "for"."""
+    if len(subject.text.split()) <= _MAX_SUBJECT_WORDS and len(subject.text) <= _MAX_CHARACTERS:
+        return subject
+    small = [hit for hit in subject.hits if hit.cue == "common"]
+    ends = {hit.end for hit in small}
+    for hit in reversed(small):
+        start = subject.span(subject.start, hit.start - 1)
+        if len(start.text.split()) <= _MAX_WORDS and len(start.text) <= _MAX_CHARACTERS and start.end not in ends:
+            return _trimmed(start)
+    return None
 
 
 def _without_its_number(line: Spot) -> Spot | None:

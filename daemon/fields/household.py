@@ -24,3 +24,5 @@ class Household:
     recipients: list[str] = field(default_factory=list)
     lesson: Lesson | None = None
     mails: list[Mail] = field(default_factory=list)
+    # The kind that the owner has given to papers of this form.
+    kind: str | None = None

@@ -34,7 +34,7 @@ def _head_of(page: PageView, order: DateOrder | None, household: Household) -> H
     head = Head(page.number, number, total, marks=marks, letters=letters_only(page.plain))
     if not _has_letterhead(fields):
         return head
-    is_sure = all(map(fields.sure, ("sender", "kind")))
+    is_sure = all(map(fields.sure, ("sender", "kind", "date")))
     return replace(head, source_keys=tuple(fields.source_keys), date=fields.date, is_sure=is_sure, has_letterhead=True)
 
 

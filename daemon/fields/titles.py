@@ -3,7 +3,7 @@
 import datetime
 
 from scanward.daemon.basics.text import has_digit, letters_only
-from scanward.daemon.basics.token_table import words_in
+from scanward.daemon.basics.token_table import token_ids, words_in
 from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.fields.amounts import has_amount
 from scanward.daemon.fields.candidates import Candidate, known_share, named, place_of, reading_of
@@ -17,7 +17,7 @@ from scanward.daemon.fields.sorts import Sort, names_as_words, positions_by_kind
 from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.geometry import height_of
 
-_MAX_CHARACTERS = 80
+_LONGEST_INITIALS = 4
 _MAX_WORDS = 12
 _SORTS_OFFERED = 3
 _MOST_COUNTED = 6
@@ -149,12 +149,16 @@ def _beside_the_sender(heading: Heading, sender: Candidate | None) -> Measuremen
 
 
 def _in_plain_case(text: str) -> str:
-    """Cut a text to a title's length. Where all its letters are of one case, only the first is a capital."""
-    text = " ".join(text.split()[:_MAX_WORDS])[:_MAX_CHARACTERS]
+    """Where all of a text's letters are of one case, make only the first a capital. Codes and initials stay."""
     if not (text.isupper() or text.islower()):
         return text
-    words = [word if has_digit(word) else word.lower() for word in text.split()]
+    words = [word if has_digit(word) or _may_be_initials(word) else word.lower() for word in text.split()]
     return " ".join([words[0][0].upper() + words[0][1:], *words[1:]])
+
+
+def _may_be_initials(word: str) -> bool:
+    """Whether a short word is so rare that the table has it only in pieces, as "HMRC" is."""
+    return len(word) <= _LONGEST_INITIALS and any(len(token_ids(each)) > 1 for each in words_in(word))
 
 
 def with_its_period(title: Candidate, fields: Fields, language: str) -> str:

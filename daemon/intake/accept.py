@@ -106,6 +106,7 @@ async def _add(service: Service, sha256: str, original: str, drop: Drop) -> Docu
     document.progress.gather = drop.gather
     is_one = drop.import_key or (drop.gather and drop.gather.kind != "duplex")
     document.progress.may_be_several = service.config.filing.find_documents and not is_one
+    document.progress.splits_digital_pdf = True
     document.add_findings([Finding("damaged_file", _TRUNCATED)] if drop.is_truncated else [])
     is_name_taken = is_occupied(archive, files.stem)
     with store.transaction():

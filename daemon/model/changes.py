@@ -157,7 +157,7 @@ class OwnerChanges:
     @property
     def checked(self) -> str | None:
         """When the owner last set or confirmed a field that later documents from its source learn from."""
-        untaught = ("addressee", *PAYMENT_DETAILS, *PERIOD_DETAILS)
+        untaught = ("title", "addressee", *PAYMENT_DETAILS, *PERIOD_DETAILS)
         times = (self.time_of_setting(key) for key in self.details if key in DETAILS and key not in untaught)
         return max((time for time in times if time is not None), default=None)
 

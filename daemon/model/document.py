@@ -110,6 +110,8 @@ class Progress:
     stack: Literal["unchecked", "checked", "joined"] = "unchecked"
     # Whether it is yet to be asked if it is several documents with no separators between them.
     may_be_several: bool = False
+    # Whether that holds for a digital PDF too. Release 0.3 filed those whole, and their owner knows them so.
+    splits_digital_pdf: bool = False
     separators: list[int] = field(default_factory=list)
     described_by: str | None = None
     claims: Fields | None = None

@@ -1,6 +1,7 @@
 """Telling that two papers of one sender are of the same form, and carrying the owner's title from one to the other."""
 
 import re
+from datetime import date
 
 from scanward.daemon.basics.text import fold, has_digit
 from scanward.daemon.model.fields import Fields
@@ -10,6 +11,9 @@ _SHARE_OF_THE_SHORTER = 0.7
 _SHARE_OF_ALL = 0.45
 # The entries of a statement differ from month to month, so only a paper's first words count.
 _WORDS_COMPARED = 120
+_SHORT_MONTH = 3
+_DATE_FORMS = ("%Y", "%Y-%m", "%m/%Y", "%m.%Y", "%m-%Y", "%Y-%m-%d", "%d.%m.%Y")
+_BETWEEN_WORDS = re.compile(r"([\s,()]+)")
 _PERIOD_AT_THE_END = re.compile(r", (?:[^\W\d_]+ )?\d{4}(?:-\d{4})?$")
 
 
@@ -32,29 +36,41 @@ def form_of(fields: Fields) -> str:
 def title_for(title: str, teacher: Fields, pupil: Fields, pupils_text: str, months: list[list[str]]) -> str | None:
     """Make the owner's title for one paper fit another, with that one's month, year and number.
 
-    `months` has the twelve names in each language. Returns None if the title has a number that the other paper lacks.
+    `months` has the twelve names in each language, the likeliest first. Returns None if the title has a month or a
+    number that cannot be made to fit.
     """
-    swaps: dict[str, str] = {}
-    for key in ("period_start", "period_end", "date"):
-        ours, theirs = getattr(teacher, key), getattr(pupil, key)
-        if ours and theirs:
-            swaps |= _swaps_of_day(ours, theirs, months)
-    if teacher.reference and pupil.reference:
-        swaps[teacher.reference.casefold()] = pupil.reference
-    all_months = {name.casefold() for names in months for name in names}
-    on_the_paper = set(fold(pupils_text).split())
-    parts = []
-    for part in re.split(r"([\s,()]+)", title):
-        is_particular = has_digit(part) or part.casefold() in all_months
-        if part.casefold() not in swaps and is_particular and not set(fold(part).split()) <= on_the_paper:
-            return None
-        parts.append(swaps.get(part.casefold(), part))
+    parts = _BETWEEN_WORDS.split(title)
+    on_the_paper = {word.strip(".:") for word in _BETWEEN_WORDS.split(pupils_text.casefold())}
+    month_names = {form.casefold() for names in months for name in names for form in _forms_of(name)}
+    particular = [at for at, part in enumerate(parts) if has_digit(part) or _is_a_month(parts, at, month_names)]
+    numbers = {teacher.reference.casefold(): pupil.reference} if teacher.reference and pupil.reference else {}
+    # The title's month and year are those of one day, which may be the date or an end of the period.
+    days = [(getattr(teacher, key), getattr(pupil, key)) for key in ("period_start", "period_end", "date")]
+    choices = [_swaps_of_day(ours, theirs, months) | numbers for ours, theirs in days if ours and theirs]
+    words = [parts[at].casefold() for at in particular]
+    swaps = max(choices, key=lambda each: sum(word in each for word in words), default=numbers)
+    if any(word not in swaps and (word in month_names or word not in on_the_paper) for word in words):
+        return None
+    for at, word in zip(particular, words, strict=True):
+        parts[at] = swaps.get(word, parts[at])
     return "".join(parts)
 
 
+def _is_a_month(parts: list[str], at: int, month_names: set[str]) -> bool:
+    """A month ends a title, or a number follows it. In "Dr May invoice" it is a name."""
+    following = "".join(parts[at + 1 :]).strip(" ,()")
+    return parts[at].casefold() in month_names and (not following or following[0].isdigit())
+
+
+def _forms_of(month: str) -> list[str]:
+    return [month, month[:_SHORT_MONTH]]
+
+
 def _swaps_of_day(ours: str, theirs: str, months: list[list[str]]) -> dict[str, str]:
-    (our_year, our_month, _), (their_year, their_month, _) = ours.split("-"), theirs.split("-")
-    swaps = {ours: theirs, our_year: their_year, f"{our_year}-{our_month}": f"{their_year}-{their_month}"}
-    for names in reversed(months):
-        swaps[names[int(our_month) - 1].casefold()] = names[int(their_month) - 1]
+    """Give each way of writing one day's month or year, with the other day's."""
+    old, new = date.fromisoformat(ours), date.fromisoformat(theirs)
+    swaps = {old.strftime(form): new.strftime(form) for form in _DATE_FORMS}
+    for names in months:
+        for old_name, new_name in zip(_forms_of(names[old.month - 1]), _forms_of(names[new.month - 1]), strict=True):
+            swaps.setdefault(old_name.casefold(), new_name)
     return swaps

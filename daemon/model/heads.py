@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Head:
     """A page's own `number` of a `total`, and its letterhead's source and date if it has one.
 
-    A letterhead is a sender at the top, with a date or a heading. It `is_sure` if its sender and its kind are.
+    A letterhead is a sender at the top, with a date or a heading. It `is_sure` if its sender, kind and date are.
     """
 
     page: int

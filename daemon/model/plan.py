@@ -78,7 +78,7 @@ def _task(document: Document, page_work: dict[PageStatus, PageWork | None], setu
     # A mail or an office file is one document, however many pages it has.
     is_a_long_pdf = progress.page_count > 1 and document.files.original.endswith(".pdf")
     is_a_scan = any(page.medium == "paper" for page in page_work)
-    may_be_a_stack = is_a_scan or (is_a_long_pdf and document.status.state != "done")
+    may_be_a_stack = is_a_scan or (is_a_long_pdf and progress.splits_digital_pdf)
     if has_separators or (progress.may_be_several and may_be_a_stack):
         return "split"
     is_read = not work & {"model", "fallback"} and all(page.verdict for page in page_work)

@@ -68,8 +68,6 @@ class CatchingUp(Stage[int]):
             if document.found.confidence or document.standing.due:
                 _add_payment(document, await self._payment_of(document))
             document.progress.is_up_to_date = True
-            # Earlier releases kept a digital PDF whole, and its owner knows it so.
-            document.progress.may_be_several = False
             with self.store.transaction():
                 self.store.pages.refresh_title(document)
                 self.service.commit(document, refile=document_data(document) != shown_before)

@@ -10,7 +10,7 @@ from scanward.daemon.fields.household import Lesson
 from scanward.daemon.fields.page_numbers import missing_pages
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
-from scanward.daemon.model.fields import BY_RULE, DETAILS, Fields
+from scanward.daemon.model.fields import DETAILS
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline import jobs
@@ -21,6 +21,7 @@ from scanward.daemon.service import oddities, rules
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.household import household_of
 from scanward.daemon.service.learning import model_for, take_fields
+from scanward.daemon.service.learning_forms import kind_taught_for, learn_from_its_form
 from scanward.daemon.workers.pool import Pool
 
 
@@ -69,11 +70,16 @@ class FindingFields(Stage[FieldsJob]):
             if model := model_for(store, document, found):
                 values = {key: getattr(model.fields, key) for key in DETAILS if key in model.owner.details}
                 household = replace(household, lesson=Lesson(telling_pages(store, model), values))
+            if kind := kind_taught_for(store, document, found):
+                household = replace(household, kind=kind)
             if household is not plain:
+                form = found.form
                 found, disagreements = await describe(household)
-            _take_subject(found, document)
+                found.form = form
+            found.title = found.title or next((mail.subject for mail in document.arrival.mails), None) or None
             if "statement" in (found.kind, document.fields.kind):
                 found.payments = await payments_in(store, self._pool, document.id)
+            learn_from_its_form(store, document, found)
             take_fields(store, document, found)
             document.set_findings("disagreement", disagreements)
         pages = telling_pages(store, document)
@@ -108,10 +114,3 @@ class FindingFields(Stage[FieldsJob]):
                 cited = {place.page for place in found.evidence.values()}
             document.progress.surveyed = len(summaries)
         return cited
-
-
-def _take_subject(found: Fields, document: Document) -> None:
-    """Call a paper that has no sure title of its own by the subject of the mail that it came with."""
-    subject = next((mail.subject for mail in document.arrival.mails), None)
-    if subject and (found.title is None or "title" in found.to_check):
-        found.settle("title", subject, BY_RULE)

@@ -72,17 +72,19 @@ def beginnings(heads: list[Head]) -> tuple[list[int], list[int]]:
     sure, unsure = [], []
     first = heads[0] if heads else Head(0)
     for before, head in pairwise(heads):
-        has_both = head.has_letterhead and first.has_letterhead
-        has_another_date = bool(head.date and first.date and head.date != first.date)
-        is_same = is_same_source(list(first.source_keys), list(head.source_keys)) or head.goes_on_from(first)
-        is_another = has_both and not is_same
-        is_unfinished = bool(before.number and before.number != before.total)
         if not head.may_begin:
             continue
-        if (has_both or is_same) and not (is_another or head.number or has_another_date):
+        has_both = head.has_letterhead and first.has_letterhead
+        has_another_date = bool(head.date and first.date and head.date != first.date)
+        is_another = has_both and not is_same_source(list(first.source_keys), list(head.source_keys))
+        # Another firm may mention the first one too, so a sure letterhead is still asked about.
+        is_linked = head.goes_on_from(first)
+        seems_to_go_on = (has_both and not is_another) or (is_linked and not head.is_sure)
+        if seems_to_go_on and not (head.number or (has_another_date and not is_another)):
             continue
+        is_unfinished = bool(before.number and before.number != before.total)
         is_numbered_anew = head.number == 1 and has_both and (is_another or has_another_date)
-        if is_numbered_anew or (is_another and head.is_sure and not is_unfinished):
+        if is_numbered_anew or (is_another and head.is_sure and not (is_unfinished or is_linked)):
             sure.append(head.page)
         elif is_another or not is_unfinished:
             unsure.append(head.page)

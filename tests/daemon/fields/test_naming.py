@@ -9,11 +9,14 @@ from support.records import page_with
 from scanward.daemon.basics import token_table
 from scanward.daemon.fields.claims import claims_in
 from scanward.daemon.fields.describe import describe
+from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.lexicon import languages
 from scanward.daemon.fields.meaning import vector_of
 from scanward.daemon.fields.page_numbers import missing_pages
 from scanward.daemon.fields.sorts import positions_by_kind, sorts
+from scanward.daemon.fields.splits import heads_of
 from scanward.daemon.model.fields import KINDS
+from scanward.daemon.service.stacks import beginnings
 from scanward.daemon.text.view import view_of
 
 
@@ -131,3 +134,20 @@ def test_a_model_that_contradicts_what_is_sure_is_not_heard_on_the_rest():
 def test_a_page_without_a_number_is_the_one_that_its_place_makes_it(pages, missing):
     warning = missing_pages(pages_of(*pages), 0)
     assert warning is None if missing is None else f"page {missing} is missing" in warning
+
+
+def test_a_long_subject_ends_where_a_phrase_does_and_initials_stay():
+    subject = "Re: Your claim for the water damage at your home on the third of March last year"
+    assert (
+        fields_of([*post.LETTER[:3], subject, *post.LETTER[4:]]).title == "Your claim for the water damage at your home"
+    )
+    assert fields_of([*post.LETTER[:3], "RE: YOUR CODE FROM HMRC", *post.LETTER[4:]]).title == "Your code from HMRC"
+
+
+def test_a_model_makes_no_title_of_a_label():
+    assert with_model(post.bill(1), title="Total amount due").title == "Invoice"
+
+
+def test_a_bill_that_mentions_the_firm_of_the_page_before_is_asked_about():
+    other = post.bill(2, "63.10", sender="Quayside Glass Ltd", iban=post.POWER, more=["Work at Northfield Water Ltd"])
+    assert beginnings(heads_of(pages_of(post.bill(1), other), None, Household())) == ([], [2])

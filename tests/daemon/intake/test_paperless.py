@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from support import paper
+from support.household import User
 
 
 def record(model, pk, **fields):
@@ -113,3 +114,15 @@ def test_an_export_in_an_inbox_points_to_the_command(home):
     export(home.root / "export", is_split=False).rename(home.inbox / "export")
     home.start().wait(lambda: "scanward import paperless" in home.file_state("a.pdf")[1])
     assert home.documents() == []
+
+
+def test_a_private_document_of_somebody_without_an_account_stays_private(home):
+    (folder := home.root / "export").mkdir()
+    (folder / "a.pdf").write_bytes(paper.letter("secret"))
+    document = record("document", 1, title="Hers", owner=3) | {"__exported_file_name__": "a.pdf"}
+    user = {"model": "auth.user", "pk": 3, "fields": {"username": "Cat"}}
+    (folder / "manifest.json").write_text(json.dumps([user, document]))
+    bob = User(home.start(), "bob")
+    assert home.json("import", "paperless", folder)["imported"] == 1
+    assert home.json("show", 1)["owner"] == "cat"
+    bob.api("documents/1", status=404)

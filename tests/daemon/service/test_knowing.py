@@ -8,6 +8,7 @@ from support import post
 
 from scanward.daemon.archive.names import stem_for
 from scanward.daemon.config.name_template import DEFAULT_TEMPLATE
+from scanward.daemon.fields.lexicon import languages
 from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.forms import title_for
 from scanward.daemon.pipeline import jobs
@@ -141,3 +142,47 @@ async def test_a_bug_in_finding_fields_leaves_the_text_filed(desk, monkeypatch):
     id = await desk.add(post.LETTER)
     assert desk.json(id)["state"] == "done"
     assert found_by(desk, "painters") == [id]
+
+
+@pytest.mark.parametrize(
+    ("title", "fitted"),
+    [
+        ("Power November 2025", "Power December 2025"),
+        ("Power bill of December 2025", "Power bill of January 2026"),
+        ("Power Nov 2025", "Power Dec 2025"),
+        ("Power 11/2025", "Power 12/2025"),
+        ("Dr November invoice", "Dr November invoice"),
+        ("Power June 2025", None),
+    ],
+)
+def test_a_titles_month_and_year_move_together(title, fitted):
+    teacher = Fields(date="2025-12-03", period_start="2025-11-01", period_end="2025-11-30")
+    pupil = Fields(date="2026-01-05", period_start="2025-12-01", period_end="2025-12-31")
+    assert title_for(title, teacher, pupil, "Dated 05/11/2025", [languages()["en"]["months"]]) == fitted
+
+
+async def test_a_month_stays_in_the_papers_language(desk):
+    await desk.set(await desk.add([line.replace("03.", "04.") for line in POWER]), title="Strom April 2026")
+    assert desk.json(await desk.add([line.replace("03.", "05.") for line in POWER]))["title"] == "Strom Mai 2026"
+
+
+async def test_a_learnt_kind_brings_its_own_fields(desk):
+    await desk.set(await desk.add(post.bill(1, heading="Credit note")), kind="invoice")
+    pupil = desk.json(await desk.add(post.bill(2, "50.00", heading="Credit note")))
+    assert (pupil["kind"], pupil["total"], pupil["iban"]) == ("invoice", "50.00", post.WATER)
+
+
+async def test_a_title_outlives_many_other_corrections(desk):
+    await desk.set(await desk.add(water_bill(41, "March")), title="Water")
+    for number in range(42, 49):
+        await desk.set(await desk.add(water_bill(number, "April")), total="1.00")
+    assert desk.json(await desk.add(water_bill(50, "May")))["title"] == "Water"
+
+
+async def test_what_was_only_confirmed_in_an_earlier_release_teaches_no_kind_and_no_title(desk):
+    old = await desk.add(post.PAYSLIP)
+    async with desk.service.changing(old) as document:
+        document.found.kind, document.found.title, document.found.form = "receipt", None, ""
+    await details.confirm(desk.service, old)
+    new = desk.json(await desk.add([line.replace("March", "April") for line in post.PAYSLIP]))
+    assert (new["kind"], new["title"]) == ("payslip", "Earnings Statement, April 2026")
