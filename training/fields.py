@@ -39,7 +39,10 @@ _FOLDS = 3
 # A real document counts as so many made ones. Mixed post is scarce, and most unlike them.
 _WEIGHTS = {"made": 1.0, "post": 8.0}
 _USUAL_WEIGHT = 3.0
-_WITHOUT_A_NETWORK = ("recipient", "currency")
+# Only a few documents say how they are paid, so that field learns from this many times as many.
+_MORE_FOR_MEANS = 3
+# `payment_means` has no real labels to calibrate it, and a network that is trained with dropout is too unsure.
+_WITHOUT_A_NETWORK = ("recipient", "currency", "payment_means")
 _ROUNDS = {
     "sender": 260,
     "total": 220,
@@ -71,10 +74,10 @@ class Case:
     weight: float
 
 
-def cases_of(example: Example) -> dict[str, Case]:
+def cases_of(example: Example, wanted: tuple[str, ...] = RANKED) -> dict[str, Case]:
     """Each labelled field's candidates. Later fields are measured with the right values of the earlier ones."""
     survey, chosen, cases = Survey(example.pages, example.order), dict[str, Candidate](), {}
-    for field in RANKED:
+    for field in wanted:
         candidates = survey.candidates(field, chosen)
         if candidates and field in example.truth:
             merit = [example.merit(field, each.value) for each in candidates]
@@ -95,6 +98,15 @@ def _is_labelled(candidate: Candidate) -> bool:
 
 def _made_cases(seed: int) -> dict[str, Case]:
     return cases_of(made_example(seed))
+
+
+def _made_means(seed: int) -> dict[str, Case]:
+    """Give a made document's case for `payment_means` alone, which is quick."""
+    example = made_example(seed)
+    if "payment_means" not in example.truth:
+        return {}
+    cases = cases_of(example, ("kind", "total", "payment_means"))
+    return {field: case for field, case in cases.items() if field == "payment_means"}
 
 
 def train(field: str, cases: list[Case], held_out: int | None) -> tuple[Forest, Network | None]:
@@ -199,6 +211,7 @@ def main() -> None:
         documents = [
             *workers.map(cases_of, real, chunksize=20),
             *workers.map(_made_cases, range(options.made), chunksize=50),
+            *workers.map(_made_means, range(options.made, _MORE_FOR_MEANS * options.made), chunksize=50),
         ]
         *by_fold, whole = train_rankers(documents, workers)
     outcomes = [(each.fold, outcome) for each in real for outcome in outcomes_of(each, by_fold[each.fold])]

@@ -56,6 +56,11 @@ def token_ids(word: str) -> list[int]:
     return ids
 
 
+def is_a_known_word(text: str) -> bool:
+    """Whether a text is one word that has a row of its own. The pieces of a name or a rare word mean nothing."""
+    return words_in(text) == [text] and len(token_ids(text)) == 1
+
+
 def meaning_of_query(text: str) -> bytes:
     """Give the meaning of a few words, as `packed` does."""
     table, sums = token_table(), [0.0] * DIMENSIONS

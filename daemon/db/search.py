@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from scanward.daemon.basics.text import HYPHENS
-from scanward.daemon.basics.token_table import meaning_of_query
+from scanward.daemon.basics.token_table import is_a_known_word, meaning_of_query
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.db.database import Connection
 from scanward.daemon.db.filters import ORDERS, Filter
@@ -124,11 +124,10 @@ class Search:
     def hits_by_meaning(self, match: Match, known: set[int], limit: int) -> list[Hit]:
         """Find the first pages of documents that have none of a match's words, but mean the same.
 
-        Those that are `known` are left out. A query with a number, a quoted word or an exclusion asks for exact hits.
+        Those that are `known` are left out. A query with a name, a number, a quoted word or an exclusion finds none.
         """
         query = match.query
-        # A term that was in quotes, or is very short, has spaces around it.
-        if query.choices or not query.terms or not all(term.isalpha() for term in query.terms):
+        if query.choices or not query.terms or not all(map(is_a_known_word, query.terms)):
             return []
         meaning = meaning_of_query(" ".join(query.terms))
         found = nearest(self._db, meaning, match.wanted, limit + len(known))

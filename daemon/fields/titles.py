@@ -13,7 +13,7 @@ from scanward.daemon.fields.kinds import Fit
 from scanward.daemon.fields.lexicon import languages
 from scanward.daemon.fields.meaning import Vector, rarity_of, vectors_of
 from scanward.daemon.fields.sheet import Sheet
-from scanward.daemon.fields.sorts import Sort, names_as_words, positions_by_kind, sorts
+from scanward.daemon.fields.sorts import Sort, general_sort, names_as_words, positions_by_kind, sorts
 from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.geometry import height_of
 
@@ -42,7 +42,10 @@ def find_titles(sheet: Sheet, fit: Fit, kind: str | None, sender: Candidate | No
     }
     needed = [at for at in offered if not _is_said_better(sorts()[at], fit.headings.lines, sheet.language)]
     names = [Candidate(sorts()[at].name_in(sheet.language), None, _of_a_sort(fit, at, by_fit)) for at in needed]
-    return [each.measured(whole) for each in [*_headings(sheet, fit, by_fit, sender), *names]]
+    headings = _headings(sheet, fit, by_fit, sender)
+    if general_sort(kind).is_general and _is_said_better(general_sort(kind), fit.headings.lines, sheet.language):
+        headings = [each for each in headings if not each.measurements["is_general"]]
+    return [each.measured(whole) for each in [*headings, *names]]
 
 
 def _is_said_better(sort: Sort, headings: list[Heading], language: str) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import sys
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -19,7 +18,7 @@ from scanward.daemon.inference.programs import can_be_fetched
 from scanward.daemon.inference.weights import Weights
 from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.dashboard.cli.compare import corrected_pages, trial
-from scanward.dashboard.cli.fetching import Yes, fetch_weights, has_room_for_text_model, offer_program, wants_text_model
+from scanward.dashboard.cli.fetching import Yes, fetch_weights, has_room_for_text_model, offer_program
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load, use_for_subcommands
 from scanward.dashboard.cli.output import complain, print_json, print_table, remark, say
 from scanward.dashboard.logs import log_to_standard_error
@@ -91,25 +90,18 @@ def pull(
     for name, weights in chosen.items():
         for path in fetch_weights(weights, name, only_if_it_fits=not names):
             say(str(path))
-    if not names and settings.describe.server == NO_SERVER:
-        _tell_of_text_model(settings, is_fetched=settings.describe.model in chosen)
+    if not names and settings.describe.server == NO_SERVER and has_room_for_text_model():
+        remark(
+            f"There is memory for a text model too, which helps to name documents. To use one, run "
+            f'`scanward models pull {settings.describe.model}`, and set server = "{DEFAULT}" under [describe].'
+        )
 
 
 def _usual_models(settings: Config) -> list[str]:
-    """List the vision model, and the text model if it is in use or the owner now wants it."""
-    is_unused = settings.describe.server == NO_SERVER
-    is_offered = is_unused and sys.stdin.isatty() and not _weights(settings, settings.describe.model).local()
-    if can_be_fetched(settings.describe) or (is_offered and wants_text_model()):
+    """List the vision model, and the text model if Scanward runs one."""
+    if can_be_fetched(settings.describe):
         return [settings.ocr.model, settings.describe.model]
     return [settings.ocr.model]
-
-
-def _tell_of_text_model(settings: Config, *, is_fetched: bool) -> None:
-    switch = f'set server = "{DEFAULT}" under [describe] in the config, and restart.'
-    if is_fetched:
-        remark(f"To use the text model, {switch}")
-    elif has_room_for_text_model() and not sys.stdin.isatty():
-        remark(f"There is memory for a text model too. Run `scanward models pull {settings.describe.model}`, {switch}")
 
 
 @commands.command()

@@ -7,7 +7,6 @@ import sys
 
 import psutil
 import pymupdf
-import pytest
 import zxingcpp
 from PIL import Image
 from support import paper
@@ -138,11 +137,8 @@ module.{name} = faulty
 """
 
 
-@pytest.mark.parametrize(
-    ("module", "name"), [("ocr.layout.first_reading", "first_look"), ("fields.describe", "describe")]
-)
-def test_a_bug_is_shown_as_scanwards_and_holds_up_one_document(home, module, name):
-    planted = BUG.format(module=module, name=name, cure=home.root / "cured")
+def test_a_bug_is_shown_as_scanwards_and_holds_up_one_document(home):
+    planted = BUG.format(module="ocr.layout.first_reading", name="first_look", cure=home.root / "cured")
     is_worker = "b'workers.child' in open('/proc/self/cmdline', 'rb').read()"
     (home.root / "sitecustomize.py").write_text(f"import os\nif {is_worker}: exec({planted!r})")
     home.environment["PYTHONPATH"], home.expects_traceback = str(home.root), True

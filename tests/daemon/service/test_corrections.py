@@ -155,7 +155,8 @@ def test_fields_and_names_follow_a_correction_although_a_text_model_described_it
     home.retype(1, "2026", "2025")
     document = home.finished(1)
     assert (document["total"], document["summary"]) == ("67.20", None)
-    assert document["files"]["pdf"] == "2025/2025-03-12 Water.pdf"
+    # Only the model speaks for the title, so it stays out of the name.
+    assert (document["title"], document["files"]["pdf"]) == ("water", "2025/2025-03-12 a.pdf")
     home.api("documents/1", "PATCH", title="WATER")
     home.finished(1)
     assert sorted(path.name for path in home.archive.glob("20*/*")) == [
