@@ -8,7 +8,7 @@ from scanward.daemon.fields.ranker import Choice, Ranker
 from scanward.daemon.fields.setting import UNSURE, set_field
 from scanward.daemon.fields.sheet import Sheet, Spot
 from scanward.daemon.fields.survey import Survey, agree
-from scanward.daemon.model.amount import Amount
+from scanward.daemon.model.amount import Amount, cents_of
 from scanward.daemon.model.fields import ALREADY_PAID, BY_RULE, TRANSFER, Alternative, Fields, Instalment
 
 # A bill that is wrongly left out of what is due costs more than one that is wrongly listed.
@@ -74,6 +74,8 @@ def _take_means(fields: Fields, choices: list[Choice]) -> None:
         return
     best = choices[0]
     if best.share < _SURE_OF_MEANS:
+        if cents_of(fields.amount_due) == 0:
+            return  # nothing is left to pay, by whatever means
         fields.to_check.append("payment_means")
         fields.alternatives["payment_means"] = [best.candidate.alternative, Alternative(TRANSFER)]
         if best.candidate.spot:
