@@ -74,14 +74,20 @@ class Heading:
 class Headings:
     """`likeness` has a row for each of the `lines`, and a column for each sort."""
 
-    def __init__(self, sheet: Sheet) -> None:
-        first = next(iter(sheet.frames.values()))
-        pieces = [piece for at in first.rows for piece in sheet.pieces[at] if _may_hold_one(piece)]
-        found = {(each.spot, each.text): each for piece in pieces for each in _headings_in(piece) if _is_whole(each)}
+    def __init__(self, sheet: Sheet, first_page_text: str) -> None:
+        found = {(each.spot, each.text): each for each in _headings_on_first_page(sheet) if _is_whole(each)}
         by_prominence = sorted(found.values(), key=lambda each: -each.prominence)
         self.lines = by_prominence[:_MOST_HEADINGS]
         self.likeness = likeness_to_names([each.text for each in self.lines], sheet.language)
-        self.mentions = _mentions(" ".join(sheet.rows[at].text for at in first.rows), sheet.language)
+        self.mentions = _mentions(first_page_text, sheet.language)
+
+
+def _headings_on_first_page(sheet: Sheet) -> Iterator[Heading]:
+    first = next(iter(sheet.frames.values()))
+    for at in first.rows:
+        for piece in sheet.pieces[at]:
+            if _may_hold_one(piece):
+                yield from _headings_in(piece)
 
 
 def _may_hold_one(piece: Spot) -> bool:

@@ -25,8 +25,9 @@ class Fit:
 
     def __init__(self, sheet: Sheet) -> None:
         first = next(iter(sheet.frames.values()))
-        self.headings = Headings(sheet)
-        self.contents = Contents.of(" ".join(sheet.rows[at].text for at in first.rows))
+        text = " ".join(sheet.rows[at].text for at in first.rows)
+        self.headings = Headings(sheet, text)
+        self.contents = Contents.of(text)
         prominences = np.array([each.prominence for each in self.headings.lines], np.float32)
         # A row for each heading, and a column for each sort.
         self.naming: Vector = self.headings.likeness.clip(0) ** _SHARPNESS * prominences[:, None]
@@ -81,8 +82,9 @@ def _cued_headings(headings: list[Heading]) -> dict[str | None, Heading]:
     """Find the most prominent heading that has each kind's cue. A cue is found in a misread word too."""
     best: dict[str | None, Heading] = {}
     for heading in headings:
-        for kind in (kind for kind, cue in CUES.items() if cue in heading.spot.cues):
-            best.setdefault(kind, heading)
+        for kind, cue in CUES.items():
+            if cue in heading.spot.cues:
+                best.setdefault(kind, heading)
     return best
 
 

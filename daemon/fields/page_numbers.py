@@ -44,7 +44,8 @@ def missing_pages(pages: list[PageView], others: int) -> str | None:
     written = [page for page in pages if page.verdict != "blank"]
     numberings = [None if page.verdict == "digital" else numbering_of(page) for page in written]
     unnumbered = others + numberings.count(None)
-    for count in dict.fromkeys(each.total for each in numberings if each):
+    totals = [each.total for each in numberings if each]
+    for count in dict.fromkeys(totals):
         numbers = [each.number if each and each.total == count else None for each in numberings]
         if len(set(numbers) - {None}) + unnumbered < count:
             missing = min(set(range(1, count + 1)) - _by_their_place(numbers, numberings), default=count)
@@ -56,7 +57,8 @@ def _by_their_place(numbers: list[int | None], numberings: list[Numbering | None
     """Give the numbers that are there. A page without one counts on from the nearest page that has one."""
     known = {at: number for at, number in enumerate(numbers) if number}
     present = set(known.values())
-    for at in (at for at, numbering in enumerate(numberings) if numbering is None):
+    unnumbered = [at for at, numbering in enumerate(numberings) if numbering is None]
+    for at in unnumbered:
         nearest = min(known, key=lambda other: abs(other - at))
         present.add(known[nearest] + at - nearest)
     return present

@@ -51,7 +51,9 @@ def find_titles(sheet: Sheet, fit: Fit, kind: str | None, sender: Candidate | No
 def _is_said_better(sort: Sort, headings: list[Heading], language: str) -> bool:
     """Whether a whole line is a sort's name and a year, or names a special sort where this is the general one."""
     name = " ".join(words_in(sort.name_in(language)))
-    for heading in (each for each in headings if each.form == "whole" and not each.is_a_label):
+    for heading in headings:
+        if heading.form != "whole" or heading.is_a_label:
+            continue
         words = words_in(heading.text)
         others = (sorts()[at] for at in names_as_words(language).get(tuple(words), []))
         if sort.is_general and any(each.kind == sort.kind and not each.is_general for each in others):
@@ -197,7 +199,8 @@ def _name_of_period(fields: Fields, language: str) -> str | None:
             return f"{months[middle.month - 1]} {middle.year}"
         if (end - start).days >= _DAYS_OF_A_YEAR or fields.kind == "policy":
             return str(start.year) if start.year == end.year else f"{start.year}-{end.year}"
-    if fields.date is None or "date" in fields.to_check or fields.kind in ("tax form", "policy"):
+    date = fields.sure("date")
+    if date is None or fields.kind in ("tax form", "policy"):
         return None
-    day = datetime.date.fromisoformat(fields.date)
+    day = datetime.date.fromisoformat(date)
     return f"{months[day.month - 1]} {day.year}"

@@ -22,11 +22,10 @@ def learn_from_its_form(store: Store, document: Document, found: Fields) -> None
         if teacher is None:
             continue
         if _was_corrected(teacher, key):
-            value = (
-                teacher.fields.kind
-                if key == "kind"
-                else _title_like(teacher, found, store.pages.first_words(document.id))
-            )
+            if key == "kind":
+                value = teacher.fields.kind
+            else:
+                value = _title_like(teacher, found, store.pages.first_words(document.id))
             if value is not None:
                 found.settle(key, value, BY_RULE)
                 found.learnt[key] = teacher.id
@@ -39,8 +38,8 @@ def _teacher_of(key: str, store: Store, document: Document, found: Fields) -> Do
     if key in document.owner.details:
         return None
     earlier = of_same_source(store, document, found, store.names.named(found.source_keys))
-    taught = {each.id: (time, each) for each in earlier if (time := each.taught(key)) is not None}
-    for time, teacher in sorted(taught.values(), key=lambda each: each[0], reverse=True):
+    taught = [(time, each) for each in earlier if (time := each.taught(key)) is not None]
+    for time, teacher in sorted(taught, key=lambda each: each[0], reverse=True):
         if _has_same_form(store, teacher, key, document.id, found):
             return teacher if is_a_pupil(document, key, time) else None
     return None

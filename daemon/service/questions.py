@@ -151,7 +151,8 @@ def amounts(service: Service, listing: Listing) -> Json:
     chosen = _understood(service, replace(listing, sort="date"))
     ids = chosen.ids()
     counted = chosen.counted(ids)
-    latest = [service.document(id) for id in [id for id in ids if id in counted][:_AMOUNTS_SHOWN]]
+    counted_ids = [id for id in ids if id in counted]
+    latest = [service.document(id) for id in counted_ids[:_AMOUNTS_SHOWN]]
     dated = [each for each in reversed(latest) if each.fields.date]
     currency = mode([each.fields.currency for each in reversed(dated)] or [None])
     points = [

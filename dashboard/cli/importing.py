@@ -55,7 +55,8 @@ def paperless(
         parts = ", ".join(f"{counts[key]} {words}" for key, words in _OUTCOMES.items() if counts[key])
         say(f"Documents in the export: {counts.total()}. {parts}. Rules: {rules}.")
         users = [] if dry_run else send(config, "users", "GET")["users"]
-        for name in (each["name"] for each in users if not each["can_sign_in"]):
+        dormant_names = [each["name"] for each in users if not each["can_sign_in"]]
+        for name in dormant_names:
             say(f"{name}'s documents are private. `scanward user password {name}` lets that user sign in.", "yellow")
     if problems:
         raise typer.Exit(1)

@@ -149,7 +149,8 @@ class Form:
             blocks += [self._entries] * self.chance.randint(0, 2)
         if "total" in self._words and voice.often(0.6 if self.kind == "ticket" else 0.93):
             blocks.append(self._total)
-        blocks += [lambda: paper.pairs(later)] * bool(later)
+        if later:
+            blocks.append(lambda: paper.pairs(later))
         for block in self.chance.sample(blocks, len(blocks)):
             if self.kind != "letter" and voice.often(0.6):
                 paper.line(self._label("sections"), self.chance.choice([1, 1, 1.2, 1.4]))

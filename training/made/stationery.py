@@ -120,9 +120,8 @@ class Stationery:
     def form_head(self, heading: str, pairs: list[Pair], sender_label: str, person_label: str) -> None:
         """Write a head that starts with the heading. The sender is a logo, is labelled, or is left for later."""
         voice, top = self.voice, self.y
-        manner = self.chance.choices(
-            ["logo", "over", "under", "labelled", "later"], [5, 3, 2, 5 * bool(sender_label), 4]
-        )[0]
+        manners = {"logo": 5, "over": 3, "under": 2, "labelled": 5 if sender_label else 0, "later": 4}
+        manner = self.chance.choices(list(manners), list(manners.values()))[0]
         if manner == "over":
             self.line(self.named(self.firm), self.chance.uniform(1, 1.8), _MIDDLE, "centre")
         x, align = self.chance.choice([(_LEFT, "left"), (_MIDDLE, "centre"), (_RIGHT, "right")])
