@@ -25,8 +25,8 @@ from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.geometry import corners
 from scanward.daemon.model.page import Evidence, Line, Original, Page, Reading, Source, Word
 from scanward.daemon.model.setup import Checks
-from scanward.daemon.ocr.layout.first_reading import finish_page, read_page
 from scanward.daemon.ocr.layout.order import plain_blocks
+from scanward.daemon.ocr.steps import finish_page, read_page
 from scanward.daemon.service.learning import take_fields
 from scanward.daemon.sources import sheets
 from scanward.daemon.text.edits import confirmation

@@ -4,7 +4,6 @@ import argparse
 import base64
 import io
 import json
-import shutil
 import subprocess
 import sys
 import time
@@ -17,6 +16,7 @@ from pathlib import Path
 import pymupdf
 from corpus import pages_in, word_f1
 from installation import scratch_installation, until
+from post_scans import scans_of
 from steps import print_steps
 
 from scanward.daemon.config.profiles import Profile, all_profiles
@@ -25,6 +25,9 @@ from scanward.daemon.ocr.model import formats
 from scanward.daemon.sources.sheets import load
 
 Reader = Callable[[list[Path]], list[str]]
+
+# Tesseract's names for the languages of the corpora's folders.
+_LANGUAGES = {"german": "deu", "french": "fra", "de": "deu", "fr": "fra", "es": "spa", "pt": "por", "no": "nor"}
 
 
 def as_one_pdf(pages: list[Path], target: Path) -> None:
@@ -36,10 +39,27 @@ def as_one_pdf(pages: list[Path], target: Path) -> None:
         whole.save(target, deflate=True)
 
 
-def ocrmypdf(folder: Path, _: list[Path]) -> list[str]:
-    command = ["ocrmypdf", "-q", "--rotate-pages", "--output-type", "pdf", "--sidecar", "out.txt", "in.pdf", "out.pdf"]
-    subprocess.run(command, cwd=folder, check=True)
+def ocrmypdf(folder: Path, language: str) -> list[str]:
+    """Read in.pdf of a folder, and give each page's text."""
+    command = ["ocrmypdf", "-q", "--rotate-pages", "--output-type", "pdf", "-l", language, "--sidecar", "out.txt"]
+    subprocess.run([*command, "in.pdf", "out.pdf"], cwd=folder, check=True)
     return (folder / "out.txt").read_text(encoding="utf-8").split("\f")
+
+
+def compare_on_scans(pages: list[Path]) -> None:
+    """OCRmyPDF is told each page's language, by the name of its folder, and gets one file for each language."""
+    by_language: dict[str, list[Path]] = {}
+    for path in pages:
+        by_language.setdefault(_LANGUAGES.get(path.parent.name, "eng"), []).append(path)
+    texts, seconds = {}, 0.0
+    for language, own in by_language.items():
+        with scratch_installation() as home:
+            as_one_pdf(own, home.root / "in.pdf")
+            started = time.monotonic()
+            texts |= dict(zip(own, ocrmypdf(home.root, language), strict=False))
+            seconds += time.monotonic() - started
+    print(f"OCRmyPDF: {seconds / len(pages):.2f} s a page, word F1 {word_f1(texts):.2f}", flush=True)
+    report("Scanward, quick reader", partial(scanward, {"server": "none"}), pages)
 
 
 def scanward(ocr: dict[str, str], pages: list[Path]) -> list[str]:
@@ -78,9 +98,12 @@ def compare_on_one_letter() -> None:
         page = scan.new_page()
         page.insert_image(page.rect, stream=letter[0].get_pixmap(dpi=200, colorspace="gray").tobytes("jpg"))
         scan.save(file := home.root / "in.pdf")
-        readers = {"OCRmyPDF": partial(ocrmypdf, home.root), "Scanward": partial(scanward, {"server": "none"})}
+        readers = {
+            "OCRmyPDF": partial(ocrmypdf, home.root, "eng"),
+            "Scanward": partial(scanward, {"server": "none"}, [file]),
+        }
         for name, reader in readers.items():
-            seconds = min(timeit.repeat(partial(reader, [file]), number=1, repeat=3))
+            seconds = min(timeit.repeat(reader, number=1, repeat=3))
             print(f"{name}: {seconds:.2f} s for one letter", flush=True)
 
 
@@ -112,6 +135,7 @@ def main() -> None:
     parser.add_argument("--url", help="a running llama-server; without it only the quick reader is measured")
     parser.add_argument("--model", default="granite-docling", help="the profile")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth page for the model")
+    parser.add_argument("--post", type=Path, help="a folder of labelled post, whose digital PDFs are scanned")
     parser.add_argument("--digital", type=Path, help="a folder of PDFs with their own text")
     parser.add_argument(
         "--only", nargs="+", default=["quick", "searchable", "steps", "letter", "plain", "always", "doubtful"]
@@ -120,11 +144,10 @@ def main() -> None:
     pages = pages_in(arguments.pages)
     latin = [path for path in pages if path.parent.name != "chinese"]
     if "quick" in arguments.only:
-        if shutil.which("ocrmypdf"):
-            with scratch_installation() as home:
-                as_one_pdf(latin, home.root / "in.pdf")
-                report("OCRmyPDF", partial(ocrmypdf, home.root), latin)
-        report("Scanward, quick reader", partial(scanward, {"server": "none"}), latin)
+        compare_on_scans(latin)
+    if arguments.post:
+        with scratch_installation() as home:
+            compare_on_scans(scans_of(arguments.post, home.root / "scans"))
     if "searchable" in arguments.only:
         report("Scanward, until searchable", until_searchable, latin)
     if "steps" in arguments.only:

@@ -20,11 +20,11 @@ from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.model.errors import RequestRefused
 from scanward.daemon.model.page import Original, Page, Source
 from scanward.daemon.model.view import PageView
-from scanward.daemon.ocr.layout.first_reading import read_page
 from scanward.daemon.ocr.model import checks
 from scanward.daemon.ocr.model.ladder import Ladder
 from scanward.daemon.ocr.model.trials import Step, Trial
 from scanward.daemon.ocr.model.verdict import conclude
+from scanward.daemon.ocr.steps import read_page
 from scanward.daemon.pipeline.asking import Model, new_trials
 from scanward.daemon.text.view import view_of
 from scanward.daemon.workers.pool import Pool

@@ -7,19 +7,17 @@ from pathlib import Path
 
 from scanward.daemon.fields.describe import describe
 from scanward.daemon.model.page import Original, Source
-from scanward.daemon.ocr.layout.first_reading import read_page
+from scanward.daemon.ocr.steps import read_page
 from scanward.daemon.text.view import view_of
 
 # Each step's functions, and those of other steps that they call.
 _STEPS = {
-    "First look at each line": (["scan.py:_read"], ["line_reader.py:_read_again"]),
-    "Second looks, and the turn": (
-        ["line_reader.py:_read_again", "numbers.py:look_at_numbers", "scan.py:_rotation"],
-        [],
-    ),
-    "Finding lines": (["networks.py:detect"], []),
+    "The small reader": (["small_reader.py:frames_of"], []),
+    "PP-OCRv6 on unsure words and poor print": (["line_reader.py:_finished"], []),
+    "Second looks at numbers": (["numbers.py:look_at_numbers"], []),
+    "Finding lines": (["line_finder.py:find_lines"], []),
     "Layout": (["blocks.py:lay_out"], []),
-    "Ink, letter counts, damage, tick boxes": (["evidence.py:audit_page"], ["numbers.py:look_at_numbers"]),
+    "Damage": (["damage.py:judge"], []),
     "Fields": (["describe.py:describe"], []),
 }
 
@@ -40,6 +38,6 @@ def print_steps(pages: list[Path]) -> None:
         for step, (own, others) in _STEPS.items()
     }
     for step, seconds in (
-        steps | {"Rendering, decoding, the rest": whole - sum(steps.values()), "In all": whole}
+        steps | {"Rendering, ink, tick boxes and the rest": whole - sum(steps.values()), "In all": whole}
     ).items():
         print(f"{step}: {seconds / len(pages):.2f} CPU-seconds a page", flush=True)

@@ -19,7 +19,7 @@ from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.model.errors import ScanwardError
 from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.stages import Pipeline
-from scanward.daemon.service import accounts, paper, repair
+from scanward.daemon.service import accounts, repair, second_copy
 from scanward.daemon.service.core import Service
 from scanward.daemon.system import notify, notify_socket
 from scanward.daemon.system.schedule import Upkeep
@@ -169,8 +169,8 @@ async def _catch_up(daemon: Daemon) -> None:
         accounts.close_names_of_lost_owners(daemon.service)
         await repair.follow_moves(daemon.service)
         await adopt_loose_mails(daemon.service)
-        await paper.notice_backup(daemon.service)
-        await paper.apply_keeping(daemon.service)
+        await second_copy.notice_backup(daemon.service)
+        await second_copy.apply_keeping(daemon.service)
         await keep_unfiled_files(daemon.service)
     except (ScanwardError, OSError) as error:
         log.error("the archive could not be looked through: %s", error)

@@ -38,6 +38,8 @@ async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
                 "mailbox": [],
                 "notify": Notify(),
                 "upkeep": Upkeep(),
+                # There is no archive here to have a second copy of, so the scan is judged alone.
+                "shredding": config.shredding.model_copy(update={"own_backup": True}),
                 "ocr": config.ocr.model_copy(update={"hours": None}),
                 "filing": config.filing.model_copy(update={"copy_to": None, "command": []}),
             }
@@ -48,7 +50,12 @@ async def temporary_daemon(config: Config) -> AsyncIterator[Daemon]:
             store.connection.run("PRAGMA synchronous = OFF")
             async with running(config, store, archive) as daemon:
                 daemon.service.keeps_files_whole = keeps_files_whole
-                loading = asyncio.create_task(daemon.file_pool.run(load, jobs.describe, jobs.write_outputs))
+                # The workers load their libraries while the files are still being taken in.
+                loading = asyncio.gather(
+                    daemon.reader_pool.run(load, jobs.first_look),
+                    daemon.file_pool.run(load, jobs.survey, jobs.describe, jobs.write_outputs),
+                    return_exceptions=True,
+                )
                 try:
                     yield daemon
                 finally:

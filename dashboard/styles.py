@@ -17,7 +17,7 @@ DUE_HEADINGS = ("Id", "Due", "When", "Document", "What")
 _LABELS_WIDTH, _LONGEST_BAR = 18, 30
 _COLOURS = {
     "green": ("safe to shred", "no paper", "checked", "digital", "corrected", "accepted"),
-    "yellow": ("keep the paper", "keep for now", "disputed", "unverified", "waiting", "kept", "warning"),
+    "yellow": ("look at it", "keep the paper", "keep for now", "disputed", "unverified", "waiting", "kept", "warning"),
     "red": ("failed", "scan again", "unsupported", "refused", "error"),
     "cyan": ("reading", "queued", "quick"),
 }

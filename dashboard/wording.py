@@ -7,6 +7,7 @@ from datetime import date, datetime
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.amount import Amount, cents_of
+from scanward.daemon.model.document import NEEDS_A_PASSWORD
 
 _VERDICTS = {
     None: "Not read yet.",
@@ -25,8 +26,10 @@ SAFE_MEANS = (
     "Safe to shred: the original is stored, and the scan is whole and legible. "
     "A word may still be misread, and some papers must be kept by law."
 )
+JUDGED_AGAIN = "These were safe to shred until they were judged again. If you still have their paper, keep it for now."
 _STANDINGS = {
     "shred": "safe to shred",
+    "look": "look at it",
     "rescan": "scan again",
     "keep": "keep the paper",
     "wait": "keep for now",
@@ -142,7 +145,7 @@ def for_screen(message: str) -> str:
 
 def is_locked(document: Json) -> bool:
     """Whether a document waits for its password."""
-    return str(document["error"]).startswith("needs a password")
+    return str(document["error"]).startswith(NEEDS_A_PASSWORD)
 
 
 def notes_of(document: Json) -> list[str]:
@@ -286,15 +289,36 @@ def trouble_of(document: Json) -> str:
 
 
 def pile_of(pile: Json) -> str:
-    """What to do with a batch of paper."""
-    pulled = pile["count"] - pile["to_shred"]
-    if not pile["count"]:
-        return "No paper came in that time."
-    return (
-        f"Pull {pulled} of {counted(pile['count'], 'document')}. The rest can go."
-        if pulled
-        else f"All {pile['count']} can go."
-    )
+    """Say what to do with a batch of paper."""
+    if not pile["sheets"]:
+        return "No paper has come since the last batch." if pile["until"] is not None else "No paper came in that time."
+    if pulled := pile["sheets"] - pile["sheets_to_shred"]:
+        rest = " The rest can go." if pile["sheets_to_shred"] else ""
+        return f"Pull {pulled} of {counted(pile['sheets'], 'sheet')}.{rest}"
+    return f"All {pile['sheets']} sheets can go." if pile["sheets"] > 1 else "The sheet can go."
+
+
+def pulled_from(pile: Json) -> list[Json]:
+    """List what to pull from a pile, from the top: the `sheets` in words, their `document` if any, and the `reason`."""
+    pulled = []
+    for each in sorted([*pile["documents"], *pile["without_scan"]], key=lambda each: each["position"]):
+        if "id" in each:
+            reason = " ".join(each["shred_blockers"])
+            pulled.append({"sheets": _spans(each["sheets"]), "document": each, "reason": reason})
+        else:
+            pulled.append({"sheets": str(each["position"]), "document": None, "reason": each["reason"]})
+    return pulled
+
+
+def _spans(numbers: list[int]) -> str:
+    """Write rising numbers with each run of them as its first and last."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def grounds_of(document: Json) -> str:

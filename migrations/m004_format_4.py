@@ -1,4 +1,4 @@
-"""Format 4: debts, actions, logins, passwords by owner, periods and meanings.
+"""Format 4: debts, actions, logins, passwords by owner, periods, meanings, looks and batches.
 
 The records stay as they are, and the daemon fills the tables that follow from them.
 """
@@ -11,6 +11,7 @@ def apply(db: Database) -> None:
     _add_actions(db)
     _give_passwords_owners(db)
     _add_periods_and_meanings(db)
+    _add_looks_and_batches(db)
 
 
 def _add_debts(db: Database) -> None:
@@ -113,4 +114,26 @@ def _add_periods_and_meanings(db: Database) -> None:
             length REAL NOT NULL,
             meaning BLOB NOT NULL
         ) STRICT;
+    """)
+
+
+def _add_looks_and_batches(db: Database) -> None:
+    db.executescript("""
+        ALTER TABLE pages ADD COLUMN needs_a_look INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE pages ADD COLUMN is_damaged INTEGER NOT NULL DEFAULT 0;
+        -- Every scan is judged again.
+        ALTER TABLE pages ADD COLUMN is_judged INTEGER NOT NULL DEFAULT 0;
+        UPDATE pages SET is_judged = 1 WHERE medium = 'digital';
+        -- The checks of a page are now a part of its first step.
+        UPDATE pages SET stage = 'quick' WHERE stage = 'layout' AND NOT audited;
+        DROP INDEX pages_to_judge;
+        CREATE INDEX pages_to_judge ON pages (document, number) WHERE NOT is_judged;
+
+        ALTER TABLE documents ADD COLUMN is_fed INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX documents_fed ON documents (received) WHERE is_fed;
+        ALTER TABLE documents ADD COLUMN is_scan_poor INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX poor_scans ON documents (id) WHERE is_scan_poor;
+        -- It was safe to shred until it was judged again, and the owner has yet to take note.
+        ALTER TABLE documents ADD COLUMN is_rejudged INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX documents_rejudged ON documents (id) WHERE is_rejudged;
     """)

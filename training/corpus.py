@@ -19,6 +19,7 @@ from scanward.daemon.text.view import view_of
 FIELDS = {"company": "sender", "invoice_number": "reference"}
 FIELDS |= {key: key for key in ("date", "total", "currency", "due_date", "iban", "kind")}
 FOLDS = 6
+_FOLDS_HELD_BACK = (4, 5)
 # Shops whose names start with this many of the same letters count as one, since a chain has many spellings.
 _SAME_START = 6
 # What a value earns that is fair but not the best, such as a name without its trade, or a bare "Invoice".
@@ -65,10 +66,31 @@ class Example:
     def fold(self) -> int:
         return fold_of(self.sender, self.folds)
 
+    @property
+    def scan(self) -> str:
+        """How its scan is labelled: good, cut, illegible or unsure. Only receipts have such a label."""
+        return json.loads(self.labels.read_bytes()).get("scan", "good") if self.is_a_receipt else "good"
+
+    @property
+    def is_a_receipt(self) -> bool:
+        """Whether it is from the corpus's folder of receipts."""
+        return self.labels.parent.parent.name == "receipts"
+
+    @property
+    def is_held_back(self) -> bool:
+        """Whether the networks for images never see its sender, so that it can set thresholds and give figures."""
+        return fold_of(self.sender) in _FOLDS_HELD_BACK
+
 
 def fold_of(sender: str, folds: int = FOLDS) -> int:
     """The fold that a sender's documents are in."""
     return zlib.crc32(sender.encode()) % folds
+
+
+def all_examples(corpus: Path, cache: Path, scans: Path) -> list[Example]:
+    """Read the receipts, the mixed post, and the bills as they lie in `scans`."""
+    receipts, post = (real_examples(corpus / name, cache) for name in ("receipts", "post"))
+    return receipts + post + real_examples(corpus / "mail", cache, scans)
 
 
 def real_examples(labels: Path, cache: Path, scans: Path | None = None) -> list[Example]:

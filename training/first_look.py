@@ -43,7 +43,7 @@ def first_look(images: Pixels) -> onnx.ModelProto:
     matrix.CopyFrom(numpy_helper.from_array(layer[:-1], matrix.name))
     bias.CopyFrom(numpy_helper.from_array(layer[-1], bias.name))
     model.graph.output[0].type.tensor_type.ClearField("shape")
-    helper.set_model_props(model, {"classes": " ".join(map(str, kept))})
+    helper.set_model_props(model, {"alphabet": "".join(alphabet()[at] for at in kept)})
     quantize(model)
     return model
 
@@ -71,7 +71,7 @@ def as_input(pieces: list[Pixels]) -> Pixels:
 def report(name: str, images: Pixels) -> None:
     """How many of the whole recogniser's sure characters are read alike, and how many lines are handed on to it."""
     whole, small = (onnxruntime.InferenceSession(path) for path in (path_of("rec"), FIRST_LOOK))
-    classes = np.array([*map(int, small.get_modelmeta().custom_metadata_map["classes"].split()), -1])
+    classes = np.array([*(at for at, char in enumerate(alphabet()) if char < _FIRST_OF_CJK), -1])
     counts = Counter[str]()
     for image in images:
         theirs, ours = (each.run(None, {"x": image[None]})[0][0] for each in (whole, small))

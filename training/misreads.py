@@ -21,10 +21,9 @@ from reading import pages_of
 
 from scanward.daemon.basics.trees import Measurements, table_of
 from scanward.daemon.model.page import Original, Page
-from scanward.daemon.ocr.quick.misreads import WEIGHTS, numbers_measured
+from scanward.daemon.ocr.quick.misreads import TOSS_UP, WEIGHTS, numbers_measured
 from scanward.daemon.ocr.quick.numbers import look_at_numbers
 from scanward.daemon.ocr.quick.page_image import PageImage
-from scanward.daemon.ocr.quick.scan import prepare
 from scanward.daemon.sources import sheets
 
 _RUN = re.compile(r"[0-9]{2,}")
@@ -35,7 +34,8 @@ _STIFFNESS = 0.3
 
 def numbers_of(example: Example, page: Page) -> list[tuple[Measurements, int, bool]]:
     """Each number's measurements, its runs of digits, and whether it is misread."""
-    image = PageImage(*prepare(np.asarray(sheets.upright(Original(example.file), page.source))), page.evidence.width)
+    grey = np.asarray(sheets.upright(Original(example.file), page.source, is_grey=True))
+    image = PageImage(grey, page.evidence.width)
     lines, rivals = look_at_numbers(image, page.evidence.lines)
     truth = Counter(_RUN.findall(example.file.with_suffix(".truth.txt").read_text(encoding="utf-8")))
     read = Counter(run for line in lines for word in line.words for run in _RUN.findall(word.text))
@@ -67,14 +67,17 @@ def main() -> None:
     names = list(measured[0])
     table, is_misread = table_of(measured, names).astype(float), np.array(misread, float)
 
+    def scores(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.where(table[rows, names.index("margin")] <= TOSS_UP, np.inf, table[rows] @ weights)
+
     def fitted(rows: np.ndarray) -> tuple[np.ndarray, float]:
         weights = fit_logistic(table[rows], is_misread[rows], np.zeros(len(names)), _STIFFNESS)
-        return weights, float(np.sort(table[rows] @ weights)[-round(_MARKED * np.array(runs)[rows].sum())])
+        return weights, float(np.sort(scores(rows, weights))[-round(_MARKED * np.array(runs)[rows].sum())])
 
     is_marked = np.zeros(len(table), bool)
     for fold in range(FOLDS):
         weights, least = fitted(folds != fold)
-        is_marked[folds == fold] = table[folds == fold] @ weights >= least
+        is_marked[folds == fold] = scores(folds == fold, weights) >= least
     print(f"{is_misread[is_marked].sum():.0f} of {is_misread.sum():.0f} misreads are marked")
     print(f"{is_marked.sum()} marks on {sum(runs)} runs of digits")
     weights, least = fitted(folds >= 0)

@@ -8,7 +8,7 @@ from pathlib import Path
 from scanward.daemon.basics.files import sha256_of
 from scanward.daemon.export.records import page_record, parse_page
 from scanward.daemon.model.page import Original, Page, Source
-from scanward.daemon.ocr.layout.first_reading import read_page
+from scanward.daemon.ocr.steps import read_page
 from scanward.daemon.sources.sheets import survey
 
 

@@ -22,7 +22,7 @@ from pydantic import (
 from scanward.daemon.config import dialects
 from scanward.daemon.config.name_template import DEFAULT_TEMPLATE, check_template
 from scanward.daemon.config.profiles import Profile, all_profiles, default_name
-from scanward.daemon.model.setup import Checks, Keeping, Setup
+from scanward.daemon.model.setup import Checks, Keeping, SecondCopy, Setup
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 DateOrder = Literal["DMY", "MDY", "YMD"]
@@ -268,6 +268,7 @@ class Rule(Section):
 class Shredding(Section):
     keep_kinds: list[str] = []
     keep_labels: list[str] = []
+    own_backup: bool = False
 
 
 class Upkeep(Section):
@@ -341,9 +342,15 @@ class Config(Section):
             keeping=Keeping(
                 tuple(kind.lower() for kind in self.shredding.keep_kinds),
                 tuple(label.casefold() for label in self.shredding.keep_labels),
-                needs_backup=self.upkeep.backup_to is not None,
+                self._second_copy,
             ),
         )
+
+    @property
+    def _second_copy(self) -> SecondCopy:
+        if self.shredding.own_backup:
+            return "own"
+        return "backup" if self.upkeep.backup_to else "none"
 
     @property
     def checks(self) -> Checks:

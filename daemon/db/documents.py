@@ -72,6 +72,15 @@ class Documents:
                 f"UPDATE documents SET is_new = ?1 WHERE is_new != ?1 AND id IN {LISTED}", is_new, json.dumps(ids)
             )
 
+    def set_rejudged(self, id: int) -> None:
+        """Note that a document's paper was safe to shred until it was judged again."""
+        self._db.run("UPDATE documents SET is_rejudged = 1 WHERE id = ?", id)
+
+    def forget_rejudged(self, ids: list[int]) -> None:
+        """Note that the owner knows of some that were."""
+        sql = f"UPDATE documents AS d SET is_rejudged = 0 WHERE id IN {LISTED} AND {self._visible}"
+        self._db.run(sql, json.dumps(ids))
+
     def exists(self, id: int) -> bool:
         return bool(
             abs(id) < _LARGEST_ID and self._db.value(f"SELECT 1 FROM documents d WHERE id = ? AND {self._visible}", id)
@@ -179,6 +188,8 @@ def _columns(document: Document) -> dict[str, object]:
         "received": document.arrival.received,
         "keep": bool(document.status.shred_blockers),
         "paper": document.status.paper,
+        "is_fed": document.arrival.is_fed,
+        "is_scan_poor": document.progress.is_scan_poor,
         "backed_up": document.progress.is_backed_up,
         "needs_owner": document.needs_owner,
         "to_check": bool(fields.to_check),

@@ -45,6 +45,7 @@ _CONDITIONS |= {
     "covers_since": ("d.period_end >= ?", str),
     "covers_until": ("d.period_start <= ? || '~'", str),
     "labelled": ("EXISTS (SELECT ? FROM document_labels WHERE document = d.id)", str),
+    "after": ("d.received > ?", str),
     "before": ("d.id < ?", str),
     "account": ("d.account = ?", str),
     "among": ("d.id IN (SELECT value FROM json_each(?))", str),
@@ -55,7 +56,8 @@ _FLAGS = {"keep": "d.keep", "check": "d.to_check", "review": "d.needs_owner", "n
 _FLAGS["unpaid"] = """d.due IS NOT NULL AND d.id NOT IN
     (SELECT replaced FROM debt_replacements CROSS JOIN documents d ON d.id = document WHERE {visible})"""
 FLAGS = tuple(_FLAGS)
-_FLAGS["has_account"] = "d.account IS NOT NULL"
+_FLAGS |= {"has_account": "d.account IS NOT NULL", "fed": "d.is_fed", "poor_scan": "d.is_scan_poor"}
+_FLAGS["rejudged"] = "d.is_rejudged AND d.keep"
 
 Condition = tuple[str, str]
 

@@ -12,9 +12,10 @@ from scanward.daemon.db.visibility import visible_to
 from scanward.daemon.export.records import page_record, parse_page
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import NotFound
-from scanward.daemon.model.page import Page, Verdict
+from scanward.daemon.model.page import Medium, Page, PageKey, Verdict
 from scanward.daemon.model.page_status import PagesByStatus, PageStatus
 from scanward.daemon.model.view import PageView
+from scanward.daemon.text.damage import has_damage
 from scanward.daemon.text.harm import harm_of
 from scanward.daemon.text.view import view_of
 
@@ -30,6 +31,16 @@ class Summary(NamedTuple):
     approved: bool
     doubts: int
     concerns: str
+    needs_a_look: bool
+    medium: Medium | None
+
+
+class PageSource(NamedTuple):
+    """What the pile needs to know of a page: where it comes from, and whether it is a blank or no paper."""
+
+    key: PageKey
+    verdict: Verdict | None
+    medium: Medium | None
 
 
 class Pages:
@@ -64,7 +75,9 @@ class Pages:
             }
             status |= {"concerns": " ".join(view.concerns), "doubts": len(view.doubts), "harm": harm}
             status |= {"approved": is_approved, "separator": view.separator, "audited": view.ink_checked}
-            status["medium"] = page.evidence.medium
+            status |= {"medium": page.evidence.medium, "needs_a_look": view.needs_a_look}
+            status["is_damaged"] = has_damage(page.evidence.concerns)
+            status["is_judged"] = page.evidence.is_verdict_current or page.evidence.medium == "digital"
             has_other_words = view.plain != self._db.value("SELECT plain FROM page_records WHERE page = ?", id)
             has_other_doubts = len(view.doubts) != self._db.value("SELECT doubts FROM pages WHERE id = ?", id)
             self._db.tables.table("pages").update(id, status)
@@ -128,6 +141,12 @@ class Pages:
             FROM pages JOIN page_records ON page = id WHERE document = ? ORDER BY number"""
         return self._db.column(sql, document)
 
+    def sources(self, document: int) -> list[PageSource]:
+        """List where each of a document's pages comes from."""
+        sql = """SELECT json_extract(record, '$.source.sha256'), json_extract(record, '$.source.index'), verdict, medium
+            FROM pages JOIN page_records ON page = id WHERE document = ? ORDER BY number"""
+        return [PageSource((sha256, index), *rest) for sha256, index, *rest in self._db.run(sql, document)]
+
     def count(self, document: int) -> int:
         return int(self._db.value("SELECT count(*) FROM pages WHERE document = ?", document))
 
@@ -144,7 +163,7 @@ class Pages:
     def refresh_title(self, document: Document) -> None:
         """Index a document's name and fields again. They go with its first page."""
         if id := self._db.value("SELECT id FROM pages WHERE document = ? AND number = 1", document.id):
-            self._search.index(id, document, self.view(document.id, 1))
+            self._search.index_name(id, document)
 
     def in_doubt(self, limit: int) -> list[tuple[int, int]]:
         """The document and number of pages with doubts, worst first."""

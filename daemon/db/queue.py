@@ -11,7 +11,8 @@ from scanward.daemon.model.document import Document
 from scanward.daemon.model.plan import PageWork, Plan, Task
 from scanward.daemon.ocr.model.trials import Trial
 
-STATUS_COLUMNS = "verdict, reason, wanted, error, concerns, doubts > 0, approved, separator, audited, medium"
+STATUS_COLUMNS = """verdict, reason, wanted, error, concerns, doubts > 0, approved, separator, audited, medium,
+    needs_a_look, is_damaged"""
 
 _SMALL_DOCUMENT_PAGES = 10
 # Ranks from here up are those of documents that the owner moved to the front.
@@ -117,10 +118,10 @@ class Queue:
         return id
 
     def next_to_judge(self) -> PageJob | None:
-        """A page of a finished document that an earlier release read."""
+        """A page of a finished document that an earlier release read or judged."""
         rows = self._db.run(
             """SELECT p.id, document, number, epoch, fault_points FROM pages p INDEXED BY pages_to_judge
-            CROSS JOIN documents d ON d.id = document WHERE medium IS NULL AND verdict NOT NULL AND p.error IS NULL
+            CROSS JOIN documents d ON d.id = document WHERE NOT is_judged AND verdict NOT NULL AND p.error IS NULL
             AND state = 'done' AND deleted IS NULL ORDER BY document DESC, number DESC LIMIT 1"""
         ).fetchall()
         return PageJob(*rows[0]) if rows else None

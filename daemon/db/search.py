@@ -60,7 +60,18 @@ class Search:
         others = [doubt.other for doubt in page.doubts] + _spellings_at_line_ends(page)
         text = indexed(document.about if page.number == 1 else "") + TITLE_END + indexed(page.plain)
         text += "".join(f"|{indexed(other)}" for other in others)
-        if text != self._db.value("SELECT text FROM search WHERE rowid = ?", id):
+        self._replace(id, text)
+
+    def index_name(self, id: int, document: Document) -> None:
+        """Make a first page findable by its document's name as that is now. Its own words stay as they are."""
+        _, _, words = self._text_of(id).partition(TITLE_END)
+        self._replace(id, indexed(document.about) + TITLE_END + words)
+
+    def _text_of(self, id: int) -> str:
+        return str(self._db.value("SELECT text FROM search WHERE rowid = ?", id) or "")
+
+    def _replace(self, id: int, text: str) -> None:
+        if text != self._text_of(id):
             parts = "* FROM search_parts WHERE id = ?"
             self._db.run(f"INSERT INTO words (words, rowid, title, text) SELECT 'delete', {parts}", id)
             self._db.run("REPLACE INTO search (rowid, text) VALUES (?, ?)", id, text)

@@ -1,27 +1,41 @@
 """What the household sets without the config."""
 
 import json
-from typing import Any, Generic, TypeVar
+from functools import cache
+from typing import Any, Generic, TypeVar, cast
 
 from pydantic import TypeAdapter
 
 from scanward.daemon.db.actions import SettingBefore
 from scanward.daemon.db.database import Connection
 from scanward.daemon.model.errors import Stale
-from scanward.daemon.model.settings import Account, MadeName, Member, OwnField, Rule, SavedSearch, Secret, UnfiledFile
+from scanward.daemon.model.settings import (
+    Account,
+    ClosedBatch,
+    DestroyedScan,
+    MadeName,
+    Member,
+    OwnBackup,
+    OwnField,
+    Rule,
+    SavedSearch,
+    Secret,
+    UnfiledFile,
+)
 
 Record = TypeVar("Record")
 
-_SHAPES: dict[type, TypeAdapter[Any]] = {
-    kind: TypeAdapter(kind) for kind in (Account, OwnField, Rule, SavedSearch, Secret, MadeName, UnfiledFile, Member)
-}
+
+@cache
+def _shape_of(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 class Records(Generic[Record]):
     """The settings of one kind that a viewer may see."""
 
     def __init__(self, connection: Connection, kind: type[Record], viewer: str | None) -> None:
-        self._db, self._kind, self._shape, self._viewer = connection, kind.__name__, _SHAPES[kind], viewer
+        self._db, self._kind, self._shape, self._viewer = connection, kind.__name__, _shape_of(cast(type, kind)), viewer
 
     def all(self) -> dict[int, Record]:
         """By id, oldest first."""
@@ -50,6 +64,9 @@ class Settings:
         self.accounts, self.secrets = Records(connection, Account, viewer), Records(connection, Secret, viewer)
         self.unfiled = Records(connection, UnfiledFile, viewer)
         self.members = Records(connection, Member, viewer)
+        self.own_backup = Records(connection, OwnBackup, viewer)
+        self.closed_batches = Records(connection, ClosedBatch, viewer)
+        self.destroyed_scans = Records(connection, DestroyedScan, viewer)
 
     def rows(self) -> dict[tuple[int, str], str]:
         """Give every setting's record, by its id and kind."""

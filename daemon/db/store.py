@@ -65,7 +65,8 @@ class Store:
         """Save a document with the status and the work that `plan` gives it."""
         with self.transaction():
             planned = plan(document, self.pages.by_status(document.id), setup, is_filed=is_filed)
-            document.status = planned.status
+            document.status, progress = planned.status, document.progress
+            progress.is_scan_poor, progress.written_pages = planned.is_scan_poor, planned.written_pages
             refile = refile or planned.awaits_files
             if refile:
                 document.filed.format = FORMAT

@@ -99,6 +99,7 @@ async def _add(service: Service, sha256: str, original: str, drop: Drop) -> Docu
         drop.name, sha256, drop.received or now(), kept_files=list(drop.kept_files), import_key=drop.import_key
     )
     arrival.may_extend, arrival.is_backlog, arrival.came_for = drop.may_extend, drop.is_backlog, drop.user
+    arrival.is_fed = not (drop.is_backlog or drop.import_key)
     arrival.mails = [drop.mail] if drop.mail else []
     files = Files(original, json=f"{unread_stem(id, drop.name)}.json")
     document = Document(id, arrival, Filed(files), owner=OwnerChanges(drop.labels))

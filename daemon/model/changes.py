@@ -65,6 +65,8 @@ class Change:
     # An arrangement: the pages of each document that it touched, and the pages that it `made` out of another.
     page_lists: dict[int, list[PageKey]] = field(default_factory=dict)
     made: list[PageKey] = field(default_factory=list)
+    # The pages that it set aside because other scans of their sheets took their place.
+    fed_again: list[PageKey] = field(default_factory=list)
     separators: list[int] = field(default_factory=list)
     imported: dict[str, str] | None = None
     mails: list[Mail] | None = None

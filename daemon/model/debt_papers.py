@@ -50,6 +50,9 @@ class DebtPaper:
     is_marked_paid: bool
     # The owner has said that it is no duplicate.
     is_no_copy: bool
+    is_scan_poor: bool
+    is_to_scan_again: bool
+    written_pages: int
     payments: list[Payment]
     read_text: Callable[[int], str] = field(repr=False, compare=False)
 
@@ -76,7 +79,10 @@ class DebtPaper:
             is_a_reminder=fields.kind == "reminder",
             is_owed=owed,
             is_marked_paid=bool(document.owner.details.get("paid")),
-            is_no_copy=any(each.is_accepted for each in document.findings_with("duplicate")),
+            is_no_copy=any(each.is_accepted for each in document.findings_with("duplicate", "better_scan")),
+            is_scan_poor=document.progress.is_scan_poor,
+            is_to_scan_again=document.status.paper == "rescan",
+            written_pages=document.progress.written_pages,
             payments=fields.payments if fields.kind == "statement" else [],
             read_text=read_text,
         )

@@ -110,9 +110,8 @@ class Ledger:
             for paper in demand.papers:
                 standings[paper.id].is_paid = demand in paid
             for copy in copies:
-                text = f"It seems to be the same as document {original.id}, so only one of them counts."
                 standings[copy.id].copy_of = original.id
-                standings[copy.id].findings.append(Finding("duplicate", text, other=original.id))
+                standings[copy.id].findings.append(_question_on_copy(copy, original))
             standings[demand.paper.id].findings += _notes_on_earlier(demand, paid)
         for debt in self.debts:
             current = debt.current.paper
@@ -208,6 +207,16 @@ def _meant_among(named: list[Demand], reminder: DebtPaper) -> list[Demand]:
     its_own = [each for each in named if each.paper.reference == reminder.reference]
     alike = [each for each in named if asked and asked.is_same_as(each.paper.amount_due)]
     return next((choice for choice in (its_own, alike) if len(choice) == 1), [])
+
+
+def _question_on_copy(copy: DebtPaper, original: DebtPaper) -> Finding:
+    """Ask about a later copy. If the first scan is poor, the copy is not the one to delete."""
+    is_as_whole = copy.written_pages >= original.written_pages
+    if original.is_scan_poor and is_as_whole and not copy.is_to_scan_again:
+        text = f"It seems to be a better scan of document {original.id}, and can take its place."
+        return Finding("better_scan", text, other=original.id)
+    text = f"It seems to be the same as document {original.id}, so only one of them counts."
+    return Finding("duplicate", text, other=original.id)
 
 
 def _notes_on_earlier(demand: Demand, paid: set[Demand]) -> list[Finding]:

@@ -14,13 +14,16 @@ from scanward.daemon.model.changes import OwnerChanges
 from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.findings import SEVERITIES, Code, Finding
 from scanward.daemon.model.mail import Mail
+from scanward.daemon.model.page import PageKey
 from scanward.daemon.model.standing import OF_DEBTS, Standing
 
 FORMAT = 4
+# How the error of a locked file starts.
+NEEDS_A_PASSWORD = "needs a password"
 
 
 State = Literal["queued", "reading", "done", "failed"]
-Paper = Literal["shred", "rescan", "keep", "wait", "none"]
+Paper = Literal["shred", "look", "rescan", "keep", "wait", "none"]
 
 
 def now() -> str:
@@ -61,6 +64,15 @@ class Arrival:
     taken_out: list[str] = field(default_factory=list)
     # Once its pages have been arranged: the names that its originals came under, by their hashes.
     file_names: dict[str, str] = field(default_factory=dict)
+    # Whether it belongs to a batch of paper. An import does not, nor what came before there were batches.
+    is_fed: bool = False
+    # Its pages that were scanned in a second pass, each with the page whose back it is.
+    backs: list[tuple[PageKey, PageKey]] = field(default_factory=list)
+
+    @property
+    def came_as(self) -> str:
+        """The hash of the file that it came in, whatever pages it has now."""
+        return next(iter(self.names_by_hash))
 
     @property
     def names_by_hash(self) -> dict[str, str]:
@@ -117,6 +129,10 @@ class Progress:
     claims: Fields | None = None
     surveyed: int = 0
     is_backed_up: bool = False
+    # Whether its scan has a fault or may have one, even if the owner has accepted that. `plan` decides it.
+    is_scan_poor: bool = False
+    # How many of its pages are not blank. `plan` counts them.
+    written_pages: int = 0
     fault: str | None = None
     is_up_to_date: bool = False
     due_since: str | None = None
@@ -187,6 +203,11 @@ class Document:
         """Whether it has failed, is to be scanned again, or has a field to check or a question to answer."""
         is_finished = self.status.state in ("done", "failed")
         return is_finished and (self.status.paper == "rescan" or bool(self.fields.to_check or self.questions))
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether it waits for its password."""
+        return (self.status.error or "").startswith(NEEDS_A_PASSWORD)
 
     @property
     def questions(self) -> list[Finding]:
@@ -284,6 +305,7 @@ class Document:
         """Keep the comments, mails and files that came with another document, whose pages this one now has."""
         self.arrival.mails += [mail for mail in other.arrival.mails if mail not in self.arrival.mails]
         self.arrival.kept_files += [each for each in other.arrival.kept_files if each not in self.arrival.kept_files]
+        self.arrival.backs += [each for each in other.arrival.backs if each not in self.arrival.backs]
         for comment in other.owner.comments:
             self.owner.add_comment(comment.text, comment.author, comment.created)
         for name, text in other.arrival.imported.items():

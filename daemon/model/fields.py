@@ -7,6 +7,8 @@ from scanward.daemon.model.amount import Amount
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.page import Box
 
+# In the place of a kind: a paper with a value of its own, such as a deed or a cheque.
+ORIGINAL = "original"
 CREDIT_NOTE = "credit note"
 # The kinds that Scanward finds. The owner may give a document any other.
 KINDS = (
@@ -71,6 +73,14 @@ class Payment:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class PossibleKind:
+    """A kind that a page may well be, or `ORIGINAL`."""
+
+    kind: str
+    page: int
+
+
 @dataclass(slots=True)
 class Fields:
     """A document's fields. One that is `to_check` may have `alternatives`. Amounts are plain decimals."""
@@ -90,6 +100,8 @@ class Fields:
     addressee: str | None = None
     # Whether the paper has a value of its own.
     keep: bool | None = False
+    # Of paper only.
+    may_be: list[PossibleKind] = field(default_factory=list)
     # Among found fields, only release 0.3 set this: False for a bill to pay. `owing.paid` is what counts.
     paid: bool | None = None
     amount_due: str | None = None

@@ -7,7 +7,7 @@ from scanward.daemon.model.page import Box
 
 Code = Literal[
     "damaged_file", "not_collated", "missing_page", "pdf_problem",
-    "other_account", "duplicate", "several_documents", "unusual_amount", "seems_paid", "arrears_paid",
+    "other_account", "duplicate", "better_scan", "several_documents", "unusual_amount", "seems_paid", "arrears_paid",
     "statement_missing",
     "copy_kept", "not_archival", "disagreement", "plain_setting", "reminder", "not_due",
 ]  # fmt: skip
@@ -22,6 +22,7 @@ SEVERITIES: dict[Code, Severity] = {
     "pdf_problem": "blocker",
     "other_account": "question",
     "duplicate": "question",
+    "better_scan": "question",
     "several_documents": "question",
     "unusual_amount": "question",
     "seems_paid": "question",

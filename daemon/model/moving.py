@@ -20,6 +20,8 @@ def turn_page(page: Page, degrees: int) -> None:
     evidence.lines = [turned_line(line, degrees) for line in evidence.lines]
     evidence.figures = list(map(turn, evidence.figures))
     evidence.damaged_at = evidence.damaged_at and turn(evidence.damaged_at)
+    evidence.also_damaged_at = list(map(turn, evidence.also_damaged_at))
+    evidence.worn_at = list(map(turn, evidence.worn_at))
     reading.lines = {index: turned_line(line, degrees) for index, line in reading.lines.items()}
     reading.tokens = [_moved_token(token, turn) for token in reading.tokens]
     page.edits = [_moved_edit(edit, turn) for edit in page.edits]

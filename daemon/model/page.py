@@ -17,6 +17,7 @@ Point = tuple[float, float]
 Quad = tuple[Point, Point, Point, Point]
 # An original's hash and a page's index in it. Unlike its number, this stays when a page moves.
 PageKey = tuple[str, int]
+WHOLE_PAGE: Box = (0, 0, 1, 1)
 
 Verdict = Literal["digital", "blank", "checked", "disputed", "quick", "unverified", "corrected", "failed"]
 Reason = Literal["pending", "no_model", "not_doubtful", "model_rejected", "partly_checked", "cancelled"]
@@ -115,7 +116,8 @@ class OwnData:
 class Evidence:
     """What recognition found on a page. `kind` is None until then. The size is in points.
 
-    It `is_audited` if all its ink was accounted for. Its `medium` is None until it has been judged for damage.
+    It `is_audited` if all its ink was accounted for. Its `medium` is None until it has been judged for damage, and
+    a scan that an earlier release judged has no `is_verdict_current`.
     """
 
     kind: Literal["digital", "scan", "blank"] | None = None
@@ -131,7 +133,13 @@ class Evidence:
     is_audited: bool = False
     has_concealed_text: bool = False
     medium: Medium | None = None
+    is_verdict_current: bool = False
+    # The worst damage, and the rest. Where it `is_loss_in_doubt`, the print may as well be sound.
     damaged_at: Annotated[Box | None, _OMITTED_IF_EMPTY] = None
+    also_damaged_at: list[Box] = field(default_factory=list)
+    is_loss_in_doubt: bool = False
+    # Where print is worn too little to matter, unless a number there is in doubt.
+    worn_at: list[Box] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -281,9 +289,12 @@ class Respacing:
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """One action of the owner's on a page. Its size is that of what changed."""
+    """One action of the owner's on a page. Its size is that of what changed.
 
-    kind: Literal["text", "settle", "approve", "accept"]
+    "accept" and "reject" are their word on the scan, and leave the text as it is.
+    """
+
+    kind: Literal["text", "settle", "approve", "accept", "reject"]
     rewordings: list[Rewording] = field(default_factory=list)
     respacings: list[Respacing] = field(default_factory=list)
     accepts: list[Concern] = field(default_factory=list)

@@ -18,6 +18,9 @@ class PageStatus(NamedTuple):
     separator: bool
     ink_checked: bool
     medium: Medium | None
+    needs_a_look: bool
+    # Also if the owner has accepted that.
+    is_damaged: bool
 
 
 # The numbers of a document's pages, by their status. A long document has only a few.

@@ -7,7 +7,7 @@ from typing import Literal
 from scanward.daemon.model.document import Document, State, Status
 from scanward.daemon.model.page_status import PagesByStatus, PageStatus
 from scanward.daemon.model.setup import Setup
-from scanward.daemon.model.shredding import verdict_on_paper
+from scanward.daemon.model.shredding import is_scan_poor, verdict_on_paper
 
 # What a page waits for. "later" is the model too, for pages that were read without one; their document is done.
 PageWork = Literal["quick", "layout", "model", "fallback", "later"]
@@ -25,6 +25,8 @@ class Plan:
     task: Task | None
     status: Status
     awaits_files: bool
+    is_scan_poor: bool
+    written_pages: int
 
 
 def plan(document: Document, pages: PagesByStatus, setup: Setup, *, is_filed: bool) -> Plan:
@@ -48,7 +50,8 @@ def plan(document: Document, pages: PagesByStatus, setup: Setup, *, is_filed: bo
     paper, blockers = verdict_on_paper(document, pages, state, error, setup.keeping)
     status = Status(state, error, None, paper, blockers, _omitted_pages(document, pages, setup))
     status.ink_checked = bool(pages) and all(page.ink_checked for page in pages)
-    return Plan(page_work, task, status, awaits_files)
+    written = sum(len(numbers) for page, numbers in pages.items() if page.verdict != "blank")
+    return Plan(page_work, task, status, awaits_files, is_scan_poor(document, pages, paper), written)
 
 
 def has_text(pages: Collection[PageStatus]) -> bool:
@@ -60,7 +63,7 @@ def _page_work(page: PageStatus, setup: Setup) -> PageWork | None:
     if page.wanted == "reading":
         return "quick"
     if page.wanted == "layout":
-        return "layout"
+        return "layout" if page.ink_checked else "quick"  # release 0.3 left the checks to the layout's step
     if page.reason == "pending" and setup.has_model:
         return "fallback" if page.wanted == "fallback" and setup.has_fallback else "model"
     return "later" if page.reason in ("pending", "no_model") else None

@@ -58,6 +58,32 @@ class Member:
 
 
 @dataclass(frozen=True)
+class OwnBackup:
+    """The owner's word that they back the archive up by other means."""
+
+    user: None = None
+
+
+@dataclass(frozen=True)
+class ClosedBatch:
+    """A user has sorted the paper that came `until` this time."""
+
+    until: str
+    user: str | None = None
+
+
+@dataclass(frozen=True)
+class DestroyedScan:
+    """The pages of an original that were purged, and when that came. Their sheets may still lie in a pile."""
+
+    sha256: str
+    indexes: list[int]
+    blank: list[int]
+    received: str
+    user: str | None = None
+
+
+@dataclass(frozen=True)
 class Account:
     """One that `has_the_configs` credentials also takes the password and token under [web].
 

@@ -1,15 +1,21 @@
 """What a plan may count on."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+SecondCopy = Literal["backup", "own", "none"]
 
 
 @dataclass(frozen=True)
 class Keeping:
-    """The owner's terms for letting paper go. The kinds and labels are in lower case."""
+    """The owner's terms for letting paper go. The kinds and labels are in lower case.
+
+    The `second_copy` of the archive is one of Scanward's backups, the owner's own, or none that Scanward knows of.
+    """
 
     kinds: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
-    needs_backup: bool = False
+    second_copy: SecondCopy = "none"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from scanward.daemon.model.findings import Code, Finding
 
 # The findings that follow from a document's debt. Nothing else sets them.
-OF_DEBTS: tuple[Code, ...] = ("duplicate", "reminder", "seems_paid", "arrears_paid")
+OF_DEBTS: tuple[Code, ...] = ("duplicate", "better_scan", "reminder", "seems_paid", "arrears_paid")
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,6 +47,8 @@ class PageView:
     unverified: list[Doubt] = field(default_factory=list)
     concerns: list[Concern] = field(default_factory=list)
     damaged_at: Box | None = None
+    damaged_places: list[Box] = field(default_factory=list)
+    needs_a_look: bool = False
     blocks: list[BlockView] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
     width: float = 0

@@ -10,13 +10,19 @@ from scanward.daemon.fields.household import Lesson
 from scanward.daemon.fields.page_numbers import missing_pages
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
-from scanward.daemon.model.fields import DETAILS
+from scanward.daemon.model.fields import DETAILS, PossibleKind
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.plan import has_text
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.guards import despite_bugs
 from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, payments_in, telling_pages, written_pages
+from scanward.daemon.pipeline.telling_pages import (
+    PAGES_AT_ONCE,
+    kinds_that_paper_may_be,
+    payments_in,
+    telling_pages,
+    written_pages,
+)
 from scanward.daemon.service import oddities, rules
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.household import household_of
@@ -61,6 +67,7 @@ class FindingFields(Stage[FieldsJob]):
     async def _find(self, document: Document) -> None:
         store = self.service.for_document(document).store
         household = plain = replace(household_of(self.service), mails=document.arrival.mails)
+        may_be = await self._possible_kinds(document)
         with suppress(BadFile), despite_bugs("finding fields", document.id):
             pages = telling_pages(store, document, await self._cited_anywhere(document))
             describe = partial(self._pool.run, jobs.describe, pages, self._date_order, document.progress.claims)
@@ -82,10 +89,17 @@ class FindingFields(Stage[FieldsJob]):
             learn_from_its_form(store, document, found)
             take_fields(store, document, found)
             document.set_findings("disagreement", disagreements)
+        document.found.may_be = may_be
         pages = telling_pages(store, document)
         written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
         missing = missing_pages(pages, written - len(pages))
         document.set_findings("missing_page", [Finding("missing_page", missing)] if missing else [])
+
+    async def _possible_kinds(self, document: Document) -> list[PossibleKind]:
+        """Go through all pages. A long document is spared that when the owner only corrects it."""
+        if document.status.state == "done" and document.progress.page_count > PAGES_AT_ONCE:
+            return document.found.may_be
+        return await kinds_that_paper_may_be(self.store, self._pool, document.id)
 
     def _show_the_model(self, document: Document) -> None:
         """A page that the vision model would skip goes to it after all, once, if an unsure field stands on it."""

@@ -10,16 +10,17 @@ if TYPE_CHECKING:
     from scanward.daemon.fields.describe import describe as describe
     from scanward.daemon.fields.describe import describe_payment as describe_payment
     from scanward.daemon.fields.papers import papers_on as papers_on
+    from scanward.daemon.fields.possible_kinds import possible_kinds as possible_kinds
     from scanward.daemon.fields.splits import heads_of as heads_of
     from scanward.daemon.fields.statements import payments_on as payments_on
     from scanward.daemon.fields.values import values_on as values_on
-    from scanward.daemon.ocr.layout.first_reading import finish_page as finish_page
-    from scanward.daemon.ocr.layout.first_reading import first_look as first_look
     from scanward.daemon.ocr.model.judge import assess_by_pixels as assess_by_pixels
     from scanward.daemon.ocr.model.picture import picture as picture
     from scanward.daemon.ocr.model.verdict import conclude as conclude
-    from scanward.daemon.ocr.quick.evidence import judge_again as judge_again
-    from scanward.daemon.ocr.quick.evidence import own_data_again as own_data_again
+    from scanward.daemon.ocr.steps import finish_page as finish_page
+    from scanward.daemon.ocr.steps import first_look as first_look
+    from scanward.daemon.ocr.steps import judge_again as judge_again
+    from scanward.daemon.ocr.steps import own_data_again as own_data_again
     from scanward.daemon.sources.preview import cut_out as cut_out
     from scanward.daemon.sources.preview import preview as preview
     from scanward.daemon.sources.rendition import write_rendition as write_rendition
@@ -30,9 +31,9 @@ else:
     write_outputs = Job("archive.outputs", "write_outputs")
     claims_in = Job("fields.claims", "claims_in")
     describe = Job("fields.describe", "describe")
-    finish_page = Job("ocr.layout.first_reading", "finish_page")
-    first_look = Job("ocr.layout.first_reading", "first_look")
-    judge_again = Job("ocr.quick.evidence", "judge_again")
+    finish_page = Job("ocr.steps", "finish_page")
+    first_look = Job("ocr.steps", "first_look")
+    judge_again = Job("ocr.steps", "judge_again")
     values_on = Job("fields.values", "values_on")
     papers_on = Job("fields.papers", "papers_on")
     write_rendition = Job("sources.rendition", "write_rendition")
@@ -47,4 +48,5 @@ else:
     conclude = Job("ocr.model.verdict", "conclude")
     describe_payment = Job("fields.describe", "describe_payment")
     payments_on = Job("fields.statements", "payments_on")
-    own_data_again = Job("ocr.quick.evidence", "own_data_again")
+    own_data_again = Job("ocr.steps", "own_data_again")
+    possible_kinds = Job("fields.possible_kinds", "possible_kinds")

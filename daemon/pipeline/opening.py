@@ -99,5 +99,6 @@ class Opening(Stage[int]):
             page.source = replace(page.source, sha256=sha256, original=document.files.original)
             self.store.pages.save(document, page)
         shorter.owner.deleted = now()
+        shorter.arrival.is_fed = False  # its sheets are the first of the longer file's
         self.service.commit(shorter)
         return shorter.progress.page_count

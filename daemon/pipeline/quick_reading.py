@@ -17,7 +17,7 @@ _SOON_OPENED = 100
 
 
 class QuickReading(PageStage):
-    """Gives a page its lines and a first reading, after which it is searchable."""
+    """Gives a page its lines, its doubts and the verdict on its scan, after which it is searchable."""
 
     name = "quick reading"
     page_work = "quick"
@@ -49,4 +49,5 @@ class QuickReading(PageStage):
         page.edits = carried_over(page.edits, page.source, result.source)
         page.source, page.evidence, page.reading = result.source, result.evidence, result.reading
         page.error, page.reason, page.in_question = None, self.reason_of(result), []
-        page.wanted = "layout" if len(page.evidence.lines) > 1 or not page.evidence.is_audited else None
+        page.wanted = "layout" if len(page.evidence.lines) > 1 else None
+        self.activity.streaks.see(page.key, page.evidence.streaks)

@@ -41,7 +41,7 @@ class Pipeline:
     def __init__(self, service: Service, host: Host, reader_pool: Pool, file_pool: Pool) -> None:
         config, memory = service.config, SharedMemory(host)
         self._service, self._store, self.host = service, service.store, host
-        service.setup, service.waiting_for = host.setup, self._waiting_for_document
+        service.machine_setup, service.waiting_for = host.setup, self._waiting_for_document
         self.activity = Activity(service.events.news, Pace(service.config))
         self.finding_fields, self.filing = FindingFields(service, file_pool), Filing(service, file_pool)
         self.deliveries: list[Delivery] = []
@@ -85,7 +85,7 @@ class Pipeline:
         while self.host.missing:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
             for server in self.host.look_for_programs():
-                self._service.setup = self.host.setup
+                self._service.machine_setup = self.host.setup
                 self.stages.append(self._stage_for(server))
                 group.create_task(self.stages[-1].run())
                 self._service.events.changed()

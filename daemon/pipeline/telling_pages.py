@@ -1,12 +1,15 @@
 """The pages on which a document's fields are looked for."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from scanward.daemon.db.store import Store
 from scanward.daemon.model.document import Document
-from scanward.daemon.model.fields import Payment
+from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.fields import ORIGINAL, Payment, PossibleKind
 from scanward.daemon.model.view import PageView
 from scanward.daemon.pipeline import jobs
+from scanward.daemon.pipeline.guards import despite_bugs
 from scanward.daemon.workers.pool import Pool
 
 # No more pages than about this many are in memory together.
@@ -37,3 +40,20 @@ async def payments_in(store: Store, pool: Pool, id: int) -> list[Payment]:
         pages = [store.pages.view(id, number) for number in numbers[at : at + PAGES_AT_ONCE]]
         payments += await pool.run(jobs.payments_on, pages)
     return payments
+
+
+async def kinds_that_paper_may_be(store: Store, pool: Pool, id: int) -> list[PossibleKind]:
+    """List what each scanned page of a document may well be, a stretch of pages at a time."""
+    on_paper = {page.number for page in store.pages.summaries(id) if page.medium == "paper"}
+    numbers, kinds = [number for number in written_pages(store, id) if number in on_paper], []
+    for at in range(0, len(numbers), PAGES_AT_ONCE):
+        pages = [store.pages.view(id, number) for number in numbers[at : at + PAGES_AT_ONCE]]
+        kinds += await kinds_of_pages(pool, id, pages)
+    return kinds
+
+
+async def kinds_of_pages(pool: Pool, id: int, pages: list[PageView]) -> list[PossibleKind]:
+    """List what some pages may well be. If that cannot be found out, they may be originals."""
+    with suppress(BadFile), despite_bugs("looking for papers to keep", id):
+        return await pool.run(jobs.possible_kinds, pages)
+    return [PossibleKind(ORIGINAL, pages[0].number)]

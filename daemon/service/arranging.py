@@ -103,6 +103,7 @@ async def merge(service: Service, ids: list[int], *, is_duplex: bool = False, is
         record(service, pages, lists, is_of_one_paper=is_duplex or is_one_paper)
         if is_duplex:
             pages.documents[ids[0]].set_findings("not_collated", [])
+            note_backs(pages.documents[ids[0]], *parts)
     return ids[0]
 
 
@@ -118,6 +119,8 @@ async def replace_scan(service: Service, id: int, better: int) -> None:
         document.findings = [each for each in document.findings if each not in ended]
         step = record(service, pages, lists, is_of_one_paper=True)
         step.findings += ended
+        if any(pages.pages[key].evidence.medium != "digital" for key in lists[id]):
+            step.fed_again = pages.keys(id)
         if not pages.keys(id):
             step.unopened = Unopened(document.files.original, document.progress.opening_error)
             document.arrival.kept_files.append(KeptFile(document.files.original, document.name))
@@ -147,3 +150,8 @@ def collated(fronts: list[PageKey], backs: list[PageKey]) -> list[PageKey]:
     if len(fronts) != len(backs):
         raise UsageError(f"there are {len(fronts)} fronts and {len(backs)} backs. Scan the missing side, or merge.")
     return list(chain(*zip(fronts, reversed(backs), strict=True)))
+
+
+def note_backs(document: Document, fronts: list[PageKey], backs: list[PageKey]) -> None:
+    """Note which page of a collated document is the back of which, so that the pile counts each sheet once."""
+    document.arrival.backs = list(dict.fromkeys([*document.arrival.backs, *zip(reversed(backs), fronts, strict=True)]))

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self
@@ -25,6 +25,7 @@ from scanward.daemon.model.document import Document, Status, now
 from scanward.daemon.model.errors import Stale, Unavailable, UsageError
 from scanward.daemon.model.page import Original
 from scanward.daemon.model.plan import plan
+from scanward.daemon.model.setup import Setup
 from scanward.daemon.workers.pool import Pool
 
 _INTAKE_WORKERS = 2
@@ -48,7 +49,9 @@ class Service:
         self.config, self.store, self.archive = config, store, archive
         self._whole = store
         self.events, self.notices = Events(), Notices(config.notify.stall_seconds)
-        self.setup, self.date_order = config.setup, date_order(config)
+        self.date_order = date_order(config)
+        # What the config and the machine allow. The pipeline replaces this when a server's program comes or goes.
+        self.machine_setup = config.setup
         # The pipeline replaces this, since only it knows what holds a document up.
         self.waiting_for: Callable[[Document], str | None] = lambda _: None
         self.keeps_files_whole = False
@@ -60,6 +63,14 @@ class Service:
         self._edited: dict[int, None] = {}
         # The children that look into a file before it is taken.
         self.intake_pool = Pool(_INTAKE_WORKERS, config.ocr.idle_seconds)
+
+    @property
+    def setup(self) -> Setup:
+        """All that a plan may count on, with what the owner has said on the screens."""
+        setup = self.machine_setup
+        if self._whole.settings.own_backup.all():
+            return replace(setup, keeping=replace(setup.keeping, second_copy="own"))
+        return setup
 
     @classmethod
     @contextmanager

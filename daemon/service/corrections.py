@@ -14,15 +14,16 @@ from scanward.daemon.model.page import Edit, Page
 from scanward.daemon.service.core import Service, let_name_follow
 from scanward.daemon.service.rereading import want_reading
 from scanward.daemon.text.edits import confirmation, retyping, settlement
-from scanward.daemon.text.view import draft_of, open_concerns, view_of
+from scanward.daemon.text.view import draft_of, view_of
 
 _MAX_PAGE_CHARACTERS = 100_000
 
 
 @asynccontextmanager
-async def _editing_page(
+async def editing_page(
     service: Service, id: int, number: int, based_on: int | None
 ) -> AsyncIterator[tuple[Document, Page]]:
+    """Give a page for the user to change, with its document. The body must not await."""
     async with service.editing(id) as document:
         page = service.store.pages.get(id, number)
         if based_on is not None and based_on != view_of(page).version:
@@ -34,11 +35,11 @@ async def set_text(service: Service, id: int, number: int, text: str, based_on: 
     """Give a page this Markdown. Only what differs is kept, and only the doubts of those words end."""
     if len(text) > _MAX_PAGE_CHARACTERS:
         raise UsageError(f"a page may hold {_MAX_PAGE_CHARACTERS} characters at most.")
-    async with _editing_page(service, id, number, based_on) as (document, page):
+    async with editing_page(service, id, number, based_on) as (document, page):
         _require_read(page)
         draft = draft_of(page)
         if (typed := printable(text).strip()) != draft.text.strip():
-            _add(service, document, page, retyping(draft, typed, len(page.edits)))
+            add_edit(service, document, page, retyping(draft, typed, len(page.edits)))
 
 
 async def set_word(
@@ -56,21 +57,21 @@ async def settle(
     service: Service, id: int, number: int, start: int, shown: str | None, text: str, based_on: int | None = None
 ) -> None:
     """Say what the doubt at `start` reads. `shown` is its text as the owner saw it."""
-    async with _editing_page(service, id, number, based_on) as (document, page):
+    async with editing_page(service, id, number, based_on) as (document, page):
         draft = draft_of(page)
         doubt = next((each for each in draft.doubts if each.start == start and shown in (None, each.text)), None)
         if doubt is None:
             raise NotFound("that doubt has been settled already, or its page has changed.")
-        _add(service, document, page, settlement(draft, doubt, one_line(text), len(page.edits)))
+        add_edit(service, document, page, settlement(draft, doubt, one_line(text), len(page.edits)))
 
 
 async def approve(service: Service, id: int, number: int, based_on: int | None = None) -> None:
     """Accept a page as it stands. That covers the doubts, concerns and warnings that it has now, and no later ones."""
-    async with _editing_page(service, id, number, based_on) as (document, page):
+    async with editing_page(service, id, number, based_on) as (document, page):
         _require_read(page)
         draft = draft_of(page)
         edit = confirmation(draft, list(draft.doubts), len(page.edits))
-        _add(service, document, page, replace(edit, accepts=open_concerns(page)))
+        add_edit(service, document, page, replace(edit, accepts=view_of(page).concerns))
         document.owner.history[-1].accepted = _accept_warnings(document)
 
 
@@ -92,7 +93,7 @@ async def accept_scan(service: Service, id: int) -> None:
         for number in [each.number for each in summaries if each.concerns or (has_warnings and not each.approved)]:
             page = service.store.pages.get(id, number)
             _require_read(page)
-            _add(service, document, page, Edit("accept", accepts=open_concerns(page)))
+            add_edit(service, document, page, Edit("accept", accepts=view_of(page).concerns))
         if accepted:
             if len(document.owner.history) == steps:
                 service.remember(document, Change("answer"))
@@ -103,7 +104,7 @@ async def rotate(service: Service, id: int, number: int, degrees: int, based_on:
     """Turn a page clockwise, and read it again."""
     if degrees % 90 or not degrees % 360:
         raise UsageError("a page turns by 90, 180 or 270 degrees.")
-    async with _editing_page(service, id, number, based_on) as (document, page):
+    async with editing_page(service, id, number, based_on) as (document, page):
         turn(service, document, page, degrees % 360)
         service.remember(document, Change("turn", page=number, page_key=page.key, turn=degrees % 360))
 
@@ -117,7 +118,7 @@ def turn(service: Service, document: Document, page: Page, degrees: int) -> None
 
 async def set_plain(service: Service, id: int, number: int, is_plain: bool, based_on: int | None = None) -> None:
     """Have a photo kept as it was taken, or flattened again. It is read anew."""
-    async with _editing_page(service, id, number, based_on) as (document, page):
+    async with editing_page(service, id, number, based_on) as (document, page):
         if not (page.source.flattening or page.source.keep_plain):
             raise UsageError(f"page {number} is no photo that has been flattened.")
         if page.source.keep_plain != is_plain:
@@ -136,7 +137,8 @@ def _require_read(page: Page) -> None:
         raise UsageError("this page has not been read yet.")
 
 
-def _add(service: Service, document: Document, page: Page, edit: Edit) -> None:
+def add_edit(service: Service, document: Document, page: Page, edit: Edit) -> None:
+    """Give a page an edit, within a change that is under way."""
     page.edits.append(edit)
     service.store.pages.save(document, page)
     service.remember(document, Change("edit", page=page.number, page_key=page.key))

@@ -6,7 +6,7 @@ from itertools import pairwise
 from scanward.daemon.basics.text import counted
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.findings import Finding
-from scanward.daemon.service.arranging import arranging, collated, record
+from scanward.daemon.service.arranging import arranging, collated, note_backs, record
 from scanward.daemon.service.core import Service
 
 
@@ -53,6 +53,8 @@ async def put_together(service: Service, ids: list[int]) -> None:
             stack, may_be_several = oldest.progress.stack, oldest.progress.may_be_several
             lists |= {id: [] for id in sorted(readable)}
             lists[oldest.id] = keys
+            if is_duplex:
+                note_backs(oldest, *parts)
             record(service, pages, lists, is_of_one_paper=True)
             oldest.progress.stack, oldest.progress.may_be_several = stack, may_be_several  # it is still to be split
 

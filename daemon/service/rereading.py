@@ -76,8 +76,7 @@ async def cancel(service: Service, id: int) -> None:
         for page in service.store.pages.of(id):
             is_unfinished = not page.is_read or page.reason in ("pending", "no_model")
             if page.wanted or is_unfinished:
-                is_to_be_audited = page.wanted == "layout" and not page.evidence.is_audited
-                page.wanted = "layout" if is_to_be_audited else None  # its paper could not be judged without that
+                page.wanted = None
                 if is_unfinished:
                     page.reason = "cancelled"
                 service.store.pages.save(document, page)

@@ -13,6 +13,7 @@ from scanward.daemon.model.page import Page
 from scanward.daemon.model.view import PageView
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.questions import as_they_stand
+from scanward.daemon.text.damage import has_damage
 from scanward.daemon.text.draft import Placed
 from scanward.daemon.text.view import draft_of, view_of
 
@@ -58,7 +59,7 @@ def page_summaries(service: Service, id: int) -> list[Summary]:
 
 def page_in_question(service: Service, id: int, field: str | None) -> int:
     """The first damaged page, or else the one that a field stands on."""
-    damaged = (page.number for page in page_summaries(service, id) if set(page.concerns.split()) - {"other_letters"})
+    damaged = (page.number for page in page_summaries(service, id) if has_damage(page.concerns.split()))
     place = service.document(id).fields.evidence.get(field or "")
     return next(damaged, place.page if place else 1)
 

@@ -58,7 +58,9 @@ async def split_as_found(service: Service, id: int, heads: list[Head], cut_out: 
         for start, end in pairwise([1, *sure, len(keys) + 1]):
             lists[pages.new_document(stack) if lists else id] = keys[start - 1 : end - 1]
         if sure or made:
-            record(service, pages, lists).made = [page.key for page in made]
+            step = record(service, pages, lists)
+            step.made = [page.key for page in made]
+            step.fed_again = pages.keys(id) if made else []
         for part_id, part in lists.items():
             doubted = [part.index(keys[number - 1]) + 1 for number in unsure if keys[number - 1] in part]
             pages.documents[part_id].add_findings(_question(doubted))

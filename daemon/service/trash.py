@@ -12,6 +12,7 @@ from scanward.daemon.model.document import Document, Tombstone, now
 from scanward.daemon.model.errors import Unavailable, UsageError
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.details import marked_with, set_as_owner
+from scanward.daemon.service.fed_sheets import note_destruction
 
 # It sorts after every time.
 _ANY_TIME = "~"
@@ -91,6 +92,7 @@ async def _purge_all(asking: Service, ids: list[int], deleted_by: str) -> list[i
                 purged.append(id)
         service.events.changed(id)
     if purged:
+        service.secure_settings()
         await _wipe_traces(store)
     return purged
 
@@ -116,4 +118,5 @@ async def _purge(service: Service, document: Document, deleted: str) -> None:
             store.intake_log.add_tombstone(Tombstone(id, sha256, deleted, *users))
             if store.files.holders(sha256, limit=2) == [id]:
                 archive.path(name).unlink(missing_ok=True)
+        note_destruction(store, document)
         store.documents.remove(id)

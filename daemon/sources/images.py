@@ -140,16 +140,16 @@ def oriented(image: Image.Image) -> Image.Image:
     return flat.copy() if turn is None else flat.transpose(turn)
 
 
-def render(image: Image.Image, pixels: int) -> Image.Image:
+def render(image: Image.Image, pixels: int, *, is_grey: bool = False) -> Image.Image:
     """As displayed, with square pixels, and no larger than `pixels`."""
     width, height = size_in_points(image)
     turned = orientation(image) in _SIDEWAYS
     stored = image.size[::-1] if turned else image.size
     scale = min(max(stored[0] / width, stored[1] / height), math.sqrt(pixels / (width * height)))
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    image.draft(None, size[::-1] if turned else size)
+    image.draft("L" if is_grey else None, size[::-1] if turned else size)
     page = oriented(image)
-    if page.mode == "1":
+    if is_grey or page.mode == "1":
         page = page.convert("L")
     has_square_pixels = abs(page.width / page.height * height / width - 1) < _SQUARE_ENOUGH
     if has_square_pixels and page.width * page.height < _NOT_WORTH_SHRINKING * pixels:

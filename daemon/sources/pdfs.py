@@ -9,6 +9,7 @@ from typing import Any
 import pymupdf
 from PIL import Image
 
+from scanward.daemon.model.document import NEEDS_A_PASSWORD
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.geometry import centre, contains, narrowed_to
 from scanward.daemon.model.page import Box, Line, Original
@@ -54,7 +55,7 @@ def open_pdf(original: Original) -> pymupdf.Document:
     except RuntimeError as error:
         raise BadFile("not a readable PDF. Scan or export it again.") from error
     if pdf.needs_pass and not any(pdf.authenticate(password) for password in original.passwords):
-        raise BadFile("needs a password. Enter it on the document's screen, or with `scanward unlock`.")
+        raise BadFile(f"{NEEDS_A_PASSWORD}. Enter it on the document's screen, or with `scanward unlock`.")
     if pdf.page_count == 0:
         raise BadFile("not a readable PDF: it has no pages. Scan or export it again.")
     return pdf
@@ -77,16 +78,17 @@ def without_icons(page: pymupdf.Page) -> pymupdf.Page:
     return page
 
 
-def render(page: pymupdf.Page, pixels: int) -> Image.Image:
+def render(page: pymupdf.Page, pixels: int, *, is_grey: bool = False) -> Image.Image:
     """Drawn no larger than `pixels`, and no finer than the scan on it calls for."""
     area = page.rect.width * page.rect.height
     for image in page.get_image_info():
         if abs(pymupdf.Rect(image["bbox"])) > _WHOLE_PAGE * area and len(page.get_images()) == 1:
             pixels = min(pixels, max(image["width"] * image["height"], _LEAST_PIXELS))
     scale = math.sqrt(pixels / area)
-    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), alpha=False)
+    colours = pymupdf.csGRAY if is_grey else pymupdf.csRGB
+    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colours, alpha=False)
     pymupdf.TOOLS.store_shrink(100)
-    return Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples)
+    return Image.frombytes("L" if is_grey else "RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)
 
 
 def contents(page: pymupdf.Page) -> Contents:

@@ -52,16 +52,16 @@ def survey(original: Original) -> tuple[int, list[str]]:
 
 
 @decoding()
-def load(original: Original, index: int, pixels: int = READING_PIXELS) -> Sheet:
+def load(original: Original, index: int, pixels: int = READING_PIXELS, *, is_grey: bool = False) -> Sheet:
     """A page as its file displays it, in no more than `pixels`."""
     if is_pdf(original):
         with pdfs.open_pdf(original) as pdf:
             page = pdfs.without_icons(pdf[index])
-            return Sheet(pdfs.render(page, pixels), page.rect.width, page.rect.height)
+            return Sheet(pdfs.render(page, pixels, is_grey=is_grey), page.rect.width, page.rect.height)
     with images.open_image(original.path) as file:
         image = images.frame(file, frames_of(original.path)[index])
         width, height = images.size_in_points(image)
-        return Sheet(images.render(image, pixels), width, height)
+        return Sheet(images.render(image, pixels, is_grey=is_grey), width, height)
 
 
 @decoding()
@@ -108,19 +108,19 @@ def turn(image: Image.Image, degrees: int) -> Image.Image:
     return image.rotate(-degrees, expand=True) if degrees else image
 
 
-def unturned(original: Original, source: Source, pixels: int = READING_PIXELS) -> Sheet:
+def unturned(original: Original, source: Source, pixels: int = READING_PIXELS, *, is_grey: bool = False) -> Sheet:
     """A page before its turn, and flattened if it is a photo that has been."""
     if not source.flattening:
-        return load(original, source.index, pixels)
+        return load(original, source.index, pixels, is_grey=is_grey)
     from scanward.daemon.sources.flattened import flattened  # OpenCV is large, and only photos need it here
 
-    photo = load(original, source.index, _PHOTO_PIXELS_A_PIXEL * pixels).image
+    photo = load(original, source.index, _PHOTO_PIXELS_A_PIXEL * pixels, is_grey=is_grey).image
     return Sheet(flattened(photo, source.flattening, pixels), source.flattening.width, source.flattening.height)
 
 
-def upright(original: Original, source: Source, pixels: int = READING_PIXELS) -> Image.Image:
+def upright(original: Original, source: Source, pixels: int = READING_PIXELS, *, is_grey: bool = False) -> Image.Image:
     """A page's image as its boxes are laid on it."""
-    return turn(unturned(original, source, pixels).image, source.rotation)
+    return turn(unturned(original, source, pixels, is_grey=is_grey).image, source.rotation)
 
 
 def extends(longer: Original, shorter: Original) -> bool:

@@ -47,6 +47,8 @@ class Wishes:
     date_order: DateOrder | None = None
     names: tuple[str, ...] = ()
     has_text_model: bool = False
+    backup_to: Path | None = None
+    has_own_backup: bool = False
 
 
 def config_file(given: Path | None, *, is_user: bool) -> Path:
@@ -89,6 +91,10 @@ class Installation:
             data.setdefault("describe", {})["date_order"] = order
         if wishes.names:
             data["owner"] = {"names": list(wishes.names)}
+        if wishes.backup_to:
+            data["upkeep"] = {"backup_to": os.path.abspath(wishes.backup_to)}
+        if wishes.has_own_backup:
+            data["shredding"] = {"own_backup": True}
         default_inbox = "~/Scans/inbox" if self._is_user else _SYSTEM_INBOX
         path = os.path.abspath(wishes.inbox) if wishes.inbox else default_inbox
         return f"{_HEADER}{tomli_w.dumps(data)}\n[[inbox]]\n{tomli_w.dumps({'path': path})}"

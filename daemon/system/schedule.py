@@ -16,7 +16,7 @@ from scanward.daemon.archive import backup, verify
 from scanward.daemon.basics.files import replace_text
 from scanward.daemon.config.settings import Moment, hours_of, moment_of
 from scanward.daemon.model.errors import ScanwardError, blame_for, is_bug
-from scanward.daemon.service import oddities, paper, repair, trash
+from scanward.daemon.service import oddities, repair, second_copy, trash
 from scanward.daemon.service.core import Service
 from scanward.daemon.system.due_notices import DueNotices
 from scanward.daemon.workers.pool import Pool
@@ -126,7 +126,7 @@ class Upkeep:
         result = await self._pool.run(backup.back_up, self._config, destination, seconds=None)
         record.write_bytes(bytes(destination))
         log.info("backed up to %s", result.folder)
-        await paper.notice_backup(self._service)
+        await second_copy.notice_backup(self._service)
         if result.problems:
             raise ScanwardError(result.problems[0])
 

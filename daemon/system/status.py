@@ -61,7 +61,8 @@ def stored_status(service: Service) -> Json:
         "files_settling": 0,
         "reading": [],
         "servers": [],
-        "notes": missing_programs(config),
+        "notes": missing_programs(config) + _of_earlier_scans(store),
+        "second_copy": service.setup.keeping.second_copy,
         "pages_a_minute": 0.0,
         "seconds_left": None,
         "history": [0] * _HISTORY_MINUTES,
@@ -79,13 +80,19 @@ def live_status(service: Service, pipeline: Pipeline, watchers: list[Watcher], m
     status |= _files(watchers, mailboxes) | _pace(pipeline, status["pages_waiting"], status["files_to_open"])
     status["history"] = _history(pipeline.activity) if is_whole else [0] * _HISTORY_MINUTES
     status["files"] += refusals.listed(service)
+    notes = pipeline.host.notes + pipeline.activity.pace.notes + pipeline.activity.streaks.notes
     return status | {
         "running": True,
         "waiting_for": pipeline.waiting_for() if is_whole else pipeline.waits_of_all(),
         "reading": [_reading(page, pipeline.host) for page in in_hand],
         "servers": [_server(role, server) for role, server in pipeline.host.by_role.items()],
-        "notes": pipeline.host.notes + pipeline.activity.pace.notes + pipeline.activity.streaks.notes,
+        "notes": notes + _of_earlier_scans(service.store),
     }
+
+
+def _of_earlier_scans(store: Store) -> list[str]:
+    count = store.documents.select(Filter(flags=("rejudged",))).count()
+    return [f"Of the scans that were safe to shred, {count} may need the paper. The pile lists them."] if count else []
 
 
 def _is_for(service: Service, owner: str | None) -> bool:

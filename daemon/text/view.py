@@ -5,6 +5,7 @@ import hashlib
 from scanward.daemon.model.page import Concern, Doubt, DoubtKind, Page, Verdict
 from scanward.daemon.model.view import PageView
 from scanward.daemon.text.blocks import blocks_of
+from scanward.daemon.text.damage import open_damage
 from scanward.daemon.text.draft import Draft
 from scanward.daemon.text.overlay import overlaid
 from scanward.daemon.text.render import render
@@ -22,19 +23,21 @@ def view_of(page: Page) -> PageView:
     """The page as the API and the archive's JSON show it."""
     as_read = render(page.reading, page.lines)
     draft = overlaid(as_read, page.edits)
-    concerns = open_concerns(page)
+    damage = open_damage(page, list(draft.doubts))
     return PageView(
         number=page.number,
         source=page.source,
-        version=_version(page, draft, concerns),
+        version=_version(page, draft, damage.concerns),
         verdict=_verdict(page, draft),
         reason=None if page.edits and page.reason != "pending" else page.reason,
         error=page.error,
         text=draft.text,
         disputes=_doubts(draft, "disputed"),
         unverified=_doubts(draft, "unverified"),
-        concerns=concerns,
-        damaged_at=page.evidence.damaged_at if set(concerns) - {"other_letters"} else None,
+        concerns=damage.concerns,
+        damaged_at=next(iter(damage.places), None),
+        damaged_places=damage.places,
+        needs_a_look=damage.needs_a_look,
         blocks=blocks_of(page, draft.tokens),
         attempts=page.reading.attempts,
         width=page.evidence.width,
@@ -51,13 +54,6 @@ def view_of(page: Page) -> PageView:
     )
 
 
-def open_concerns(page: Page) -> list[Concern]:
-    """What is wrong with the page as a whole, and was not in view when the owner approved it."""
-    concerns: list[Concern] = ["failed"] if page.error else page.evidence.concerns
-    accepted = {concern for edit in page.edits for concern in edit.accepts}
-    return [concern for concern in concerns if concern not in accepted]
-
-
 def _doubts(draft: Draft, kind: DoubtKind) -> list[Doubt]:
     return [doubt for doubt in draft.doubts if doubt.kind == kind]
 
@@ -65,7 +61,7 @@ def _doubts(draft: Draft, kind: DoubtKind) -> list[Doubt]:
 def _verdict(page: Page, draft: Draft) -> Verdict | None:
     if draft.doubts:
         return "disputed" if _doubts(draft, "disputed") else "unverified"
-    if any(edit.kind != "accept" for edit in page.edits):
+    if any(edit.kind not in ("accept", "reject") for edit in page.edits):
         return "corrected"
     if page.error:
         return "failed"

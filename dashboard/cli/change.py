@@ -261,7 +261,7 @@ def merge(
 
 @commands.command()
 def accept(ids: Ids, as_json: AsJson = False, config: ConfigFile = None) -> None:
-    """Say that scans will do, though Scanward asks for a rescan."""
+    """Say that scans will do, though Scanward asks for a rescan or a look."""
     report_on([send_to_daemon(config, f"documents/{id}/accept") for id in ids], "accepted", as_json=as_json)
 
 

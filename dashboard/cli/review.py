@@ -6,6 +6,7 @@ import typer
 
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
+from scanward.daemon.model.errors import UsageError
 from scanward.dashboard import wording
 from scanward.dashboard.cli import source
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
@@ -51,21 +52,42 @@ def _print_doubts(found: Json) -> None:
 
 @commands.command()
 def pile(
-    arrived: Annotated[str, typer.Option(metavar="DATE", help="Of all that came since this day.")] = "today",
+    arrived: Annotated[str | None, typer.Option(metavar="DATE", help="Of all that came since this day.")] = None,
+    close: Annotated[bool, typer.Option("--close", help="End the batch, so that the next scan starts one.")] = False,
     as_json: AsJson = False,
     config: ConfigFile = None,
 ) -> None:
-    """Say which sheets to pull from a batch before shredding it, in the order of feeding."""
+    """Say which sheets to pull from the batch before shredding it, in the order of feeding."""
+    if close and arrived:
+        raise UsageError("--close ends the open batch, so it takes no --arrived.")
     found = source.pile(load(config), arrived=arrived)
+    if close:
+        from scanward.dashboard.cli import direct
+
+        seen = [each["id"] for each in found["judged_again"]]
+        direct.send(config, "pile/close", until=found["until"], judged_again=seen)
     if as_json:
         print_json(found)
         return
-    rows = [
-        (each["position"], each["id"], wording.heading_of(each), " ".join(each["shred_blockers"]))
-        for each in found["documents"]
-    ]
+    _print_pile(found)
+    if close:
+        say("The batch is closed.")
+
+
+def _print_pile(found: Json) -> None:
+    rows = []
+    for each in wording.pulled_from(found):
+        document = each["document"]
+        named = (document["id"], wording.heading_of(document)) if document else ("", "")
+        rows.append((each["sheets"], *named, each["reason"]))
     if rows:
-        print_table(("In the pile", "Id", "Document", "Why"), rows)
+        print_table(("Sheets", "Id", "Document", "Why"), rows)
     say(wording.pile_of(found), "bold")
-    if found["note"] and found["to_shred"]:
+    if found["looks"]:
+        say("The web view's pile shows the places to look at. `scanward accept ID` says that a scan can be read.")
+    if found["note"] and found["sheets"]:
         say(found["note"], "yellow")
+    if found["judged_again"]:
+        say(wording.JUDGED_AGAIN, "yellow")
+        earlier = [(each["id"], wording.heading_of(each), each["shred_blockers"][0]) for each in found["judged_again"]]
+        print_table(("Id", "Document", "Why"), earlier)

@@ -29,6 +29,8 @@ def setup(
     date_order: Annotated[DateOrder | None, typer.Option(help="For a new config; by default the locale's.")] = None,
     name: Annotated[list[str] | None, typer.Option(help="For a new config: somebody who gets post. Repeat it.")] = None,
     text_model: Annotated[bool | None, typer.Option(help="For a new config: let a text model help.")] = None,
+    backup_to: Folder = None,
+    own_backup: Annotated[bool, typer.Option("--own-backup", help="For a new config: you make backups.")] = False,
     yes: Yes = False,
     config: ConfigFile = None,
 ) -> None:
@@ -41,7 +43,9 @@ def setup(
     if sys.stdin.isatty() and not (dry_run or yes or file.exists()):
         name = name or _ask_for_names()
         text_model = wants_text_model() if text_model is None else text_model
-    wishes = Wishes(inbox, archive, date_order, tuple(name or ()), has_text_model=bool(text_model))
+        if not (backup_to or own_backup):
+            backup_to, own_backup = _ask_for_a_second_copy()
+    wishes = Wishes(inbox, archive, date_order, tuple(name or ()), bool(text_model), backup_to, own_backup)
     installation = Installation(file, wishes, is_user=user)
     problems = installation.problems()
     for problem in problems:
@@ -67,6 +71,14 @@ def _ask_for_names() -> list[str]:
     question = "Who gets post here? Scanward never takes them for a sender. Full names, with commas between"
     typed = typer.prompt(question, default="", show_default=False, err=True)
     return [name.strip() for name in typed.split(",") if name.strip()]
+
+
+def _ask_for_a_second_copy() -> tuple[Path | None, bool]:
+    """Give the folder for backups, and whether the owner makes their own."""
+    question = "Paper is safe to shred only once its scan has a second copy. A folder on another disk for backups"
+    if typed := typer.prompt(question, default="", show_default=False, err=True).strip():
+        return Path(typed).expanduser(), False
+    return None, typer.confirm("Do you back the archive up by other means?", default=False, err=True)
 
 
 @commands.command()

@@ -7,9 +7,10 @@ from typing import Any
 
 from scanward.daemon.config.settings import Config
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.service import paper, questions, showing
+from scanward.daemon.service import questions, showing
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import MAX_LIMIT, Listing
+from scanward.daemon.service.pile import pile as sort_the_pile
 from scanward.daemon.system.status import stored_status
 from scanward.dashboard.client import Client, DaemonDown, query_of
 
@@ -41,7 +42,7 @@ def review(config: Config, **parameters: Any) -> Json:
 
 def pile(config: Config, **parameters: Any) -> Json:
     """The paper to pull from a batch."""
-    return _ask(config, "pile", lambda service, listing: asyncio.run(paper.pile(service, listing)), **parameters)
+    return _ask(config, "pile", lambda service, listing: asyncio.run(sort_the_pile(service, listing)), **parameters)
 
 
 def document(config: Config, id: int) -> Json:

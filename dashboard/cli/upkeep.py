@@ -53,14 +53,19 @@ def backup(
     if not destination:
         raise UsageError("name the folder to back up to, or set `backup_to` under [upkeep].")
     result = backups.back_up(settings, destination.absolute())
-    with suppress(DaemonDown):  # it looks at its next start
-        asyncio.run(Client(settings.state).send("backed-up"))
+    _tell_of_backup(settings, destination.absolute())
     folder = display_name(result.folder)
     if as_json:
         print_json(asdict(result) | {"folder": folder})
     else:
         say(f"Backed up to {folder}: {counted(result.copied, 'file')} copied, {result.unchanged} unchanged.")
     _fail_on(result.problems)
+
+
+def _tell_of_backup(settings: Config, destination: Path) -> None:
+    """Let the paper go that waited for this. A stopped daemon finds a backup in `backup_to` at its next start."""
+    with suppress(DaemonDown):
+        asyncio.run(Client(settings.state).send("backed-up", folder=str(destination)))
 
 
 @commands.command()

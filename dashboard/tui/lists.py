@@ -29,6 +29,7 @@ _SHOWN: dict[str, Json] = {
     "today's paper to keep": {"keep": 1, "arrived": "today", "sort": "fed"},
     "all paper to keep": {"keep": 1},
     "paper to shred": {"paper": "shred"},
+    "paper to look at": {"paper": "look"},
     "paper to scan again": {"paper": "rescan"},
     "fields to check": {"check": 1},
     "unpaid bills": {"unpaid": 1, "sort": "due"},

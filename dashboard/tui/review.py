@@ -25,6 +25,7 @@ _DOCUMENTS_AT_ONCE = 100
 _OPTION_KEYS = "abfgh"
 _ANSWERS = {
     "duplicate": "x deletes this one, ",
+    "better_scan": "B lets it, ",
     "seems_paid": "$ marks it as paid, ",
     "several_documents": "S splits it, ",
 }

@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import web
 
 from scanward.daemon.model.fields import DETAILS
-from scanward.daemon.service import paper, questions, showing
+from scanward.daemon.service import better_scans, pile, questions, showing
 from scanward.daemon.service.listing import Listing, number
 from scanward.dashboard.api.request import listing_of, service_of
 from scanward.dashboard.api.review import PLACED, values_on
@@ -29,7 +29,7 @@ async def review(request: web.Request) -> web.Response:
         is_chosen = request.query.get("document") == str(id) and request.query.get("field") in DETAILS
         field = request.query["field"] if is_chosen else next(iter(document["to_check"]), None)
         values |= {"document": document, "field": field, "fields": DETAILS}
-        values["better"] = [service.document(each) for each in paper.better_scans(service, id)]
+        values["better"] = [service.document(each) for each in better_scans.better_than(service, id)]
         if document["page_count"]:
             page = values["page"] = showing.page(service, id, showing.page_in_question(service, id, field))
             values["places"] = await values_on(request, id, page["number"], field) if field in PLACED else []
@@ -43,6 +43,6 @@ async def words(request: web.Request) -> web.Response:
 
 
 @routes.get("/pile")
-async def pile(request: web.Request) -> web.Response:
-    listing = Listing.parse([("arrived", request.query.get("arrived") or "today")], service_of(request).date_order)
-    return page_of(request, "pile.html", pile=await paper.pile(service_of(request), listing))
+async def sort_the_pile(request: web.Request) -> web.Response:
+    listing = Listing.parse([("arrived", request.query.get("arrived", ""))], service_of(request).date_order)
+    return page_of(request, "pile.html", pile=await pile.pile(service_of(request), listing))

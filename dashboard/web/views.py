@@ -8,7 +8,17 @@ from aiohttp import web
 
 from scanward.daemon.basics.text import counted
 from scanward.daemon.model.geometry import surroundings
-from scanward.daemon.service import accounts, notes, paper, payment, preferences, questions, secrets, showing
+from scanward.daemon.service import (
+    accounts,
+    better_scans,
+    looks,
+    notes,
+    payment,
+    preferences,
+    questions,
+    secrets,
+    showing,
+)
 from scanward.daemon.service.details import same_source
 from scanward.daemon.service.listing import PAPERS, SORTS, STATES, VERDICTS, number
 from scanward.dashboard import wording
@@ -56,15 +66,16 @@ async def document(request: web.Request) -> web.Response:
     values |= {"names": questions.names(service), "purged_on": questions.purge_day(service, service.document(id))}
     values["same_source"] = [service.document(each) for each in same_source(service, id)]
     values["kept"] = showing.shared_files(service, [id]) if found["deleted"] else []
-    values["poorer"] = [service.document(each) for each in paper.replaces(service, id)]
-    values["better"] = [service.document(each) for each in paper.better_scans(service, id)]
+    values["poorer"] = [service.document(each) for each in better_scans.poorer_than(service, id)]
+    values["better"] = [service.document(each) for each in better_scans.better_than(service, id)]
+    values["looks"] = looks.of_documents(service, [service.document(id)])
     values["other_parts"] = showing.other_parts(service, id)
     values |= {"originals": showing.originals(service, id), "set_aside": showing.set_aside(service, id)}
     values |= {"similar": await questions.similar(service, id), "history": notes.history(service, id)}
     values |= {"shares": secrets.listed(service, "share", document=id), "users": accounts.listed(service)}
     values |= {
         "own_fields": [each["name"] for each in preferences.fields(service)],
-        "scan": paper.early_verdict(service, id),
+        "scan": better_scans.early_verdict(service, id),
     }
     values["why_no_code"] = payment.why_no_code(service, service.document(id))
     if found["page_count"]:  # an undo may have taken away the page that the address names

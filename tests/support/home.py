@@ -59,6 +59,7 @@ class Home:
             "inbox": [{"path": "inbox", "settle_seconds": 0.1}],
             "web": {"port": 0},
             "ocr": {"server": "none"},
+            "shredding": {"own_backup": True},
         }
         self.configure()
 
@@ -165,6 +166,13 @@ class Home:
 
     def add(self, name, content):
         return self.finished(self.upload(name, content))
+
+    def add_poor(self, name, content):
+        """Add a damaged scan. Where Scanward asks for a look, the owner cannot read it."""
+        document = self.add(name, content)
+        if document["paper"] == "look":
+            self.post(f"documents/{document['id']}/pages/1/look", legible=False)
+        return self.finished(document["id"])
 
     def documents(self):
         return self.api("documents?limit=1000")["documents"]

@@ -4,7 +4,7 @@ import io
 
 import pillow_heif
 import pymupdf
-from PIL import Image
+from PIL import Image, ImageDraw
 
 pillow_heif.register_heif_opener()
 
@@ -59,7 +59,14 @@ def scanned_pdf(*pages):
 
 def smudged_bill():
     """A bill whose total could be 184.62 or 134.62."""
-    return Image.blend(image(BILL), image([*BILL[:-1], BILL[-1].replace("184", "134")]), 0.72)
+    return Image.blend(image(BILL), image([*BILL[:-1], BILL[-1].replace("184", "134")]), 0.58)
+
+
+def ink_without_text(left):
+    """A scan of which Scanward cannot tell whether it said anything."""
+    picture = image([])
+    ImageDraw.Draw(picture).regular_polygon((left, 240, 45), 5, fill=30)
+    return encoded(picture)
 
 
 def letter(word):

@@ -9,7 +9,7 @@ from support import paper
 
 from scanward.daemon.model.page import Original, Source
 from scanward.daemon.model.setup import Checks
-from scanward.daemon.ocr.layout.first_reading import read_page
+from scanward.daemon.ocr.steps import read_page
 from scanward.daemon.text.view import view_of
 
 

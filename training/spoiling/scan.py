@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 Pixels = NDArray[Any]
 Point = tuple[int, int]
 
+# A line's height against its letters'.
+LETTERS_A_LINE = 1.8
+
 
 @dataclass
 class Scan:
@@ -37,9 +40,12 @@ class Scan:
         return np.random.default_rng(self.chance.getrandbits(32))
 
     def on_text(self) -> Point:
-        """The middle of a word. Long ones are likelier."""
-        left, top, right, bottom = self.chance.choices(list(self.words), self.words[:, 2] - self.words[:, 0])[0]
-        return int((left + right) / 2), int((top + bottom) / 2)
+        """Choose the middle of a word. Long ones are likelier, and those at the very edge are not."""
+        middles = (self.words[:, :2] + self.words[:, 2:]) / 2
+        room = np.minimum(middles, self.size - middles).min(axis=1)
+        ends = np.cumsum((self.words[:, 2] - self.words[:, 0] + 1) * np.where(room > 1.5 * self.letter, 1, 0.02))
+        x, y = middles[np.searchsorted(ends, self.chance.uniform(0, ends[-1]))].clip(0, np.array(self.size) - 1)
+        return int(x), int(y)
 
     def off_text(self, room: int) -> Point | None:
         """A place with no word near it, if one is found."""
@@ -65,7 +71,8 @@ class Scan:
     def crop(self, left: int, top: int, right: int, bottom: int) -> None:
         left, top = max(left, 0), max(top, 0)
         self.pixels = self.pixels[top:bottom, left:right]
-        self.words = self.words - np.array([left, top, left, top])
+        words = self.words - np.array([left, top, left, top])
+        self.words = words[(words[:, 2:] > 0).all(axis=1) & (words[:, :2] < self.size).all(axis=1)]
 
     def resize(self, scale: float) -> None:
         width, height = (max(round(side * scale), 8) for side in self.size)
@@ -74,14 +81,17 @@ class Scan:
         )
         self.words, self.letter = self.words * scale, self.letter * scale
 
+    def word_mask(self) -> Pixels:
+        """Give a mask of the middle of each word's height, where its small letters stand."""
+        mask = self.blank()
+        for left, top, right, bottom in self.words.astype(int).tolist():
+            inset = (bottom - top) // 4
+            cv2.rectangle(mask, (left, top + inset), (right, bottom - inset), 1, cv2.FILLED)
+        return mask
+
     def lost_under(self, mask: Pixels) -> float:
-        """How much of the words' area a mask covers, in squares of a letter's height."""
-        words = self.blank()
-        for left, top, right, bottom in self.words.astype(int):
-            cv2.rectangle(
-                words, (left, top + (bottom - top) // 4), (right, bottom - (bottom - top) // 4), 1, cv2.FILLED
-            )
-        return float((words & mask).sum() / self.letter**2)
+        """Measure how much of the words' area a mask covers, in squares of a letter's height."""
+        return cv2.countNonZero(self.word_mask() & mask) / self.letter**2
 
 
 def blurred(pixels: Pixels, radius: float) -> Pixels:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from spoiling.regions import a_part, along, fold_through, specks
 from spoiling.scan import Scan, blot_at, blurred, corner_of, finger_to
 
 
@@ -38,6 +39,29 @@ def bordered(scan: Scan) -> None:
         *(scan.letters(0.5, 6) * (scan.chance.random() < 0.75) for _ in range(4)),
         level=scan.chance.choice([10, 30, 90, 170]),
     )
+
+
+def torn_off(scan: Scan) -> None:
+    """Give a receipt the toothed end that a till leaves, against the lid."""
+    chance, depth, tooth = scan.chance, scan.letters(1, 4), scan.letters(0.3, 1.2)
+    is_at_the_top = chance.random() < 0.6
+    room = depth + scan.letters(0.5, 2)
+    scan.pad(0, room if is_at_the_top else 0, 0, 0 if is_at_the_top else room, scan.paper)
+    across = np.arange(scan.size[0])
+    teeth = np.abs(across % tooth - tooth / 2) * chance.uniform(0.5, 1.5) + scan.noise().normal(0, 0.7, len(across))
+    mask = (np.arange(scan.size[1])[:, None] < chance.uniform(0.1, 0.8) * depth + teeth).astype(np.uint8)
+    scan.paint(mask if is_at_the_top else mask[::-1], chance.choice([10, 40, 120, 200, 255]))
+
+
+def panelled(scan: Scan) -> None:
+    """Shade a form's panels and bars, behind the text or beside it."""
+    for _ in range(scan.chance.randint(1, 3)):
+        left, top, _, bottom = scan.chance.choice(scan.words.astype(int).tolist())
+        edge = left - scan.letters(0.2, 1)
+        sides = scan.chance.choice([(0, edge), (edge, scan.size[0]), (0, scan.size[0])])
+        ends = scan.chance.choice([(top, bottom), (0, top), (bottom, scan.size[1]), (0, scan.size[1])])
+        mask = cv2.rectangle(scan.blank(), (sides[0], ends[0]), (sides[1], ends[1]), 1, cv2.FILLED)
+        scan.paint(mask, scan.pixels * scan.chance.uniform(0.78, 0.96), 0.4)
 
 
 def creased(scan: Scan) -> None:
@@ -82,11 +106,12 @@ def held(scan: Scan) -> None:
 
 
 def soft(scan: Scan) -> None:
-    scan.pixels = blurred(scan.pixels, scan.letter * scan.chance.uniform(0.04, 0.1))
+    scan.pixels = blurred(scan.pixels, scan.letter * scan.chance.uniform(0.04, 0.13))
 
 
 def coarse(scan: Scan) -> None:
-    scan.resize(min(scan.chance.uniform(8, 12) / scan.letter, 1))
+    scale = min(scan.chance.uniform(7, 12) / scan.letter, 1)
+    scan.pixels = cv2.resize(cv2.resize(scan.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), scan.size)
 
 
 def grainy(scan: Scan) -> None:
@@ -98,6 +123,63 @@ def grainy(scan: Scan) -> None:
 def pale(scan: Scan) -> None:
     paper = scan.paper * scan.chance.uniform(0.8, 1)
     scan.pixels = paper - (scan.paper - scan.pixels) * scan.chance.uniform(0.3, 0.7)
+
+
+def paler_in_part(scan: Scan) -> None:
+    paler = scan.paper - (scan.paper - scan.pixels) * scan.chance.uniform(0.4, 0.8)
+    scan.paint(a_part(scan), paler, scan.letter * scan.chance.uniform(0.1, 1.5))
+
+
+def black_and_white(scan: Scan) -> None:
+    darkest = float(np.quantile(scan.pixels[::2, ::2], 0.01))
+    if darkest < 0.5 * scan.paper:
+        level = darkest + (scan.paper - darkest) * scan.chance.uniform(0.6, 0.75)
+        scan.pixels = (scan.pixels > level) * np.float32(255)
+
+
+def cracked(scan: Scan) -> None:
+    """Crack the ink along a fold, too finely to take a letter."""
+    crack = along(scan, fold_through(scan), scan.letters(0.03, 0.1))
+    scan.paint(crack, scan.paper, 0.5)
+
+
+def pitted(scan: Scan) -> None:
+    scan.paint(specks(scan, scan.chance.uniform(0.05, 0.2), 0.08), scan.paper, 0.5)
+
+
+def ruled(scan: Scan) -> None:
+    """Draw a form's or a table's lines, whole or dashed, between the words."""
+    chance, mask, (width, height) = scan.chance, scan.blank(), scan.size
+    thickness = scan.letters(0.04, 0.2)
+    for left, _, _, bottom in chance.choices(scan.words.astype(int).tolist(), k=chance.randint(1, 6)):
+        cv2.line(mask, (chance.choice([0, left]), bottom), (width, bottom), 1, thickness)
+        if chance.random() < 0.3:
+            cv2.line(mask, (left - scan.letters(0.3, 1), 0), (left - scan.letters(0.5, 0.5), height), 1, thickness)
+    if chance.random() < 0.3:
+        dash = scan.letters(0.15, 0.8)
+        mask[:, np.arange(width) // dash % 2 == 0] = 0
+    scan.paint(mask & (1 - scan.word_mask()), np.minimum(scan.pixels, chance.choice([0, 0, 120, 210])), 0.4)
+
+
+def watermarked(scan: Scan) -> None:
+    """Print large pale letters behind the text, or a thin stamp over it."""
+    chance, is_a_stamp = scan.chance, scan.chance.random() < 0.4
+    size = scan.letter / 22 * (chance.uniform(1.3, 2.5) if is_a_stamp else chance.uniform(4, 10))
+    thickness = scan.letters(0.08, 0.15) if is_a_stamp else scan.letters(0.4, 1.2)
+    text = "".join(chance.choices("COPYSAMPLEDRAFT0123", k=6))
+    mask = cv2.putText(scan.blank(), text, scan.on_text(), cv2.FONT_HERSHEY_DUPLEX, size, 1, thickness)
+    turn = cv2.getRotationMatrix2D(scan.on_text(), chance.choice([0, 10, 35, 45]), 1)
+    level = chance.uniform(0.45, 0.7) if is_a_stamp else chance.uniform(0.72, 0.95)
+    scan.paint(cv2.warpAffine(mask, turn, scan.size), scan.pixels * level)
+
+
+def spotted(scan: Scan) -> None:
+    """Drop a blot where nothing is written."""
+    radius = scan.letters(0.3, 2.5)
+    if middle := scan.off_text(2 * radius + scan.letters(1, 2)):
+        scan.paint(
+            blot_at(scan, middle, radius), scan.chance.uniform(0, 200), scan.letter * scan.chance.uniform(0.03, 0.3)
+        )
 
 
 def highlighted(scan: Scan) -> None:
@@ -172,40 +254,28 @@ def cropped_close(scan: Scan) -> None:
     scan.crop(left, top, right, bottom)
 
 
-def back_of(scan: Scan) -> Scan:
-    """The blank back of a sheet, through which its front may show."""
+def back_of(scan: Scan) -> None:
+    """Turn a sheet to its blank back, through which its front may show."""
     front = blurred(scan.pixels[:, ::-1], scan.letter * scan.chance.uniform(0.03, 0.16))
     strength, paper = scan.chance.choice([0, 0.03, 0.06, 0.1, 0.15, 0.2]), scan.chance.uniform(225, 255)
     scan.pixels = paper * (1 - strength * np.clip(1 - front / scan.paper, 0, 1))
-    for mark in scan.chance.sample([punched, shaded, creased, grainy, bordered, hairline], scan.chance.randint(0, 2)):
+    wear(scan, [shaded, creased, grainy, hairline], scan.chance.randint(0, 2))
+
+
+Mark = Callable[[Scan], None]
+
+# These change the sheet's shape or its size. One that is named twice is twice as likely.
+OF_THE_SHEET: list[Mark] = [askew, askew, bordered, bordered, punched, dog_eared, held, decorated, cropped_close]
+OF_THE_SHEET += [cropped_close, torn_off, torn_off, decorated]
+# Two of these together may make print illegible.
+_LOSE_DETAIL: list[Mark] = [soft, coarse, pale, paler_in_part, pitted, black_and_white]
+MARKS: list[Mark] = [shaded, shaded, shadow, stained, grainy, showing_through, creased, creased, cracked, hairline]
+MARKS += [panelled, panelled, highlighted, on_a_dark_bar, ruled, ruled, watermarked, signed, spotted, *_LOSE_DETAIL]
+
+
+def wear(scan: Scan, marks: list[Mark], count: int) -> None:
+    """Give a scan up to so many of some marks."""
+    chosen = list(dict.fromkeys(scan.chance.sample(marks, count)))
+    losing_detail = [mark for mark in chosen if mark in _LOSE_DETAIL]
+    for mark in losing_detail[:1] + [mark for mark in chosen if mark not in _LOSE_DETAIL]:
         mark(scan)
-    return scan
-
-
-WEAR: list[Callable[[Scan], None]] = [
-    askew,
-    askew,
-    shaded,
-    shaded,
-    shadow,
-    bordered,
-    bordered,
-    creased,
-    creased,
-    hairline,
-]
-WEAR += [
-    punched,
-    dog_eared,
-    dog_eared,
-    held,
-    soft,
-    coarse,
-    grainy,
-    pale,
-    highlighted,
-    on_a_dark_bar,
-    stained,
-    decorated,
-]
-WEAR += [decorated, signed, showing_through, cropped_close]

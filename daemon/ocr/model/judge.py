@@ -10,9 +10,11 @@ from scanward.daemon.model.page import Line, Original, Outcome, Page, Quad, Sour
 from scanward.daemon.ocr.model.trials import Step, Supported
 from scanward.daemon.ocr.model.verdict import assess
 from scanward.daemon.ocr.quick import ctc
+from scanward.daemon.ocr.quick.frames import Frames
 from scanward.daemon.ocr.quick.ink import Pixels
-from scanward.daemon.ocr.quick.networks import Frames, crop, recognise
-from scanward.daemon.ocr.quick.scan import corners_in, prepare
+from scanward.daemon.ocr.quick.networks import crop, recognise
+from scanward.daemon.ocr.quick.page_image import PageImage
+from scanward.daemon.ocr.quick.scan import corners_in
 from scanward.daemon.sources import sheets
 
 
@@ -38,7 +40,8 @@ def assess_by_pixels(
 
 @lru_cache(maxsize=1)
 def _pixels(original: Original, source: Source) -> Pixels:
-    return prepare(np.asarray(sheets.upright(original, source)))[0]
+    sheet = sheets.unturned(original, source, is_grey=True)
+    return PageImage(np.asarray(sheet.image), sheet.width).turned(source.rotation).pixels
 
 
 @lru_cache(maxsize=128)

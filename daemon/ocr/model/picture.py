@@ -12,7 +12,8 @@ from scanward.daemon.model.geometry import Level, bounds, line_size
 from scanward.daemon.model.page import Evidence, Original, Page
 from scanward.daemon.ocr.model.trials import Step
 from scanward.daemon.ocr.quick.networks import crop
-from scanward.daemon.ocr.quick.scan import corners_in, prepare
+from scanward.daemon.ocr.quick.page_image import PageImage
+from scanward.daemon.ocr.quick.scan import corners_in
 from scanward.daemon.sources import sheets
 
 # An image may shrink to this share if that saves a row of tiles.
@@ -30,7 +31,9 @@ def picture(original: Original, page: Page, step: Step, profile: Profile, contex
     The same lines give the same bytes, so that a server can reuse its work.
     """
     evidence = page.evidence
-    image = Image.fromarray(prepare(np.asarray(sheets.upright(original, page.source)))[0]).convert("RGB")
+    image = sheets.upright(original, page.source)
+    as_read = PageImage(np.asarray(image.convert("L")), evidence.width)
+    image = (Image.fromarray(as_read.pixels) if as_read.is_faint else image).convert("RGB")
     height = _small_line_height(evidence, step.lines) * image.height / evidence.height
     arrange = _stacked if step.view == "lines" else _cropped
     image = arrange(image, evidence, step.lines, height)

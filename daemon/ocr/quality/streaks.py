@@ -3,12 +3,15 @@
 import cv2
 import numpy as np
 
-from scanward.daemon.ocr.quality.print import Pixels
+from scanward.daemon.ocr.pixels import Pixels
 
 # A streak differs from the paper beside it by this many grey levels, in every one of this many bands of the page.
 _STREAK_LEVELS, _BANDS, _WIDEST_STREAK = 3, 24, 8
 # As a share of the page. A line this near its edge is the sheet's own.
 _SHEET_EDGE = 0.03
+_POINTS_A_LINE = 14
+# In line heights: about the width of a letter's stroke, and a half.
+_WIDE_IN_LINES = 0.1
 
 
 def streaks_on(pixels: Pixels, scale: float) -> list[float]:
@@ -16,6 +19,13 @@ def streaks_on(pixels: Pixels, scale: float) -> list[float]:
     plain = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     places = {round(at / each.shape[1], 2) for each in (plain, plain.T) for at in _streaks(each, scale)}
     return sorted(place for place in places if _SHEET_EDGE < place < 1 - _SHEET_EDGE)
+
+
+def wide_streaks(grey: Pixels, line_pixels: float) -> list[range]:
+    """Find the columns of each streak down a page that is wide enough to take a letter's stroke."""
+    columns = np.array(_streaks(grey, line_pixels / _POINTS_A_LINE), int)
+    runs = np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)
+    return [range(run[0], run[-1] + 1) for run in runs if len(run) >= max(_WIDE_IN_LINES * line_pixels, 2)]
 
 
 def _streaks(plain: Pixels, scale: float) -> list[int]:

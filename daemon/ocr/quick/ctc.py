@@ -2,12 +2,14 @@
 
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import cache
 from statistics import fmean, median
 
 import numpy as np
 
 from scanward.daemon.basics.text import WORD
-from scanward.daemon.ocr.quick.networks import Frames, alphabet, class_of
+from scanward.daemon.ocr.quick.frames import Frames
+from scanward.daemon.ocr.quick.networks import alphabet
 
 # The least probability and log-likelihood, so that scores stay finite and can be compared.
 _FLOOR, _IMPOSSIBLE = 1e-8, -1e6
@@ -30,6 +32,8 @@ class Spelled:
     last: float
     confidence: float
     mean: float
+    # The probability of the space before it.
+    space: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -46,21 +50,20 @@ class Decoded:
     def length(self) -> int:
         return sum(len(word.text) for word in self.words)
 
+    def unsure_spaces(self, sure: float) -> list[int]:
+        """List the words, by their indexes, after which a space is less probable than this."""
+        return [at for at, word in enumerate(self.words[1:]) if word.space < sure]
+
 
 def decode(frames: Frames) -> Decoded:
     """The likeliest character of each frame, put together as words."""
     best = frames.probabilities.argmax(axis=1)
-    chars: list[str] = []
-    places: list[float] = []
-    certainties: list[float] = []
-    for at, column in enumerate(best):
-        probability = float(frames.probabilities[at, column])
-        if column and at and column == best[at - 1]:
-            certainties[-1] = max(certainties[-1], probability)
-        elif column:
-            chars.append(alphabet()[frames.classes[column]][:1])
-            places.append((at + 0.5) * frames.share_of_line)
-            certainties.append(probability)
+    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    peaks = np.maximum.reduceat(frames.probabilities.max(axis=1), starts)
+    is_a_character = best[starts] > 0
+    chars = [frames.characters[column][:1] for column in best[starts[is_a_character]].tolist()]
+    places = [frames.place_of(at) for at in starts[is_a_character].tolist()]
+    certainties = peaks[is_a_character].tolist()
     pitch = median(np.diff(places).tolist()) if len(places) > 1 else 1.0
     words = []
     for match in WORD.finditer("".join(chars)):
@@ -70,7 +73,9 @@ def decode(frames: Frames) -> Decoded:
         first = max(places[start] - _BEFORE_A_PEAK * pitch, gap_before)
         last = min(places[end - 1] + _AFTER_A_PEAK * pitch, gap_after)
         own = certainties[start:end]
-        words.append(Spelled(match[0], min(first, last), last, min(own), fmean(own)))
+        space = certainties[start - 1] if start and chars[start - 1] == " " else 1.0
+        last = max(last, 0)
+        words.append(Spelled(match[0], min(first, last), last, min(own), fmean(own), space))
     return Decoded(words)
 
 
@@ -81,27 +86,34 @@ def places_passed_over(frames: Frames, least: float) -> list[float]:
     unread[:, 0] = 0
     for shift in (-1, 0, 1):
         unread[np.arange(len(best)), np.roll(best, shift)] = 0
-    return [(int(at) + 0.5) * frames.share_of_line for at in np.flatnonzero(unread.max(axis=1) > least)]
+    return [frames.place_of(int(at)) for at in np.flatnonzero(unread.max(axis=1) > least)]
+
+
+@cache
+def _known() -> frozenset[str]:
+    return frozenset(alphabet())
 
 
 def _spelling(text: str) -> str:
-    return "".join(char if char in class_of() else unicodedata.normalize("NFKC", char) for char in text)
+    if text.isascii():  # this spares the loading of the large recogniser
+        return text
+    return "".join(char if char in _known() else unicodedata.normalize("NFKC", char) for char in text)
 
 
 def can_judge(text: str) -> bool:
     """Whether the recogniser has every character of a text."""
-    return all(char in class_of() or char in _GROUP_OF for char in _spelling(text))
+    return all(char in _known() or char in _GROUP_OF for char in _spelling(text))
 
 
 def log_likelihood(frames: Frames, text: str) -> float:
     """The CTC forward algorithm: how well the line's pixels bear out `text`."""
     labels = [_GROUP_OF.get(char, char) for char in _spelling(" ".join(text.split()))]
-    columns = {int(index): column for column, index in enumerate(frames.classes)}
+    columns = {char: column for column, char in enumerate(frames.characters)}
     emitted = np.full((len(frames.probabilities), 2 * len(labels) + 1), _FLOOR)
     emitted[:, ::2] += frames.probabilities[:, :1]
     for at, group in enumerate(labels):
         for char in group:
-            if (column := columns.get(class_of().get(char, -1))) is not None:
+            if (column := columns.get(char)) is not None:
                 emitted[:, 2 * at + 1] += frames.probabilities[:, column]
     may_skip = np.full(emitted.shape[1], -np.inf)
     may_skip[3::2] = [0 if labels[at] != labels[at - 1] else -np.inf for at in range(1, len(labels))]

@@ -7,7 +7,7 @@ import numpy as np
 
 from scanward.daemon.model.geometry import centre, height_of, overlap_x, overlap_y, same_row, union, width_of
 from scanward.daemon.model.page import Box
-from scanward.daemon.ocr.quick.ink import Pixels
+from scanward.daemon.ocr.quick.ink import Outlines, Pixels
 
 # In points: the side of a tick box, and of a letter's box.
 _TICK_SIDES, _CELL_SIDES = (5.5, 24), (7, 36)
@@ -34,23 +34,23 @@ class TickBox:
     is_ticked: bool
 
 
-def tick_boxes(ink: Pixels, scale: float) -> list[TickBox]:
-    """`ink` is 1 where there is some, and `scale` is its pixels a point."""
+def tick_boxes(ink: Pixels, outlines: Outlines, scale: float) -> list[TickBox]:
+    """Find the tick boxes. `ink` is 1 where there is some, and `scale` is its pixels a point."""
     least, most = (side * scale for side in _TICK_SIDES)
-    _, labels, marks, _ = cv2.connectedComponentsWithStats(ink)
     found = []
-    for label, (left, top, width, height, _) in enumerate(marks.tolist()):
-        if not label or min(width, height) < least or max(width, height) > 2 * most:
-            continue
+    for at in np.flatnonzero(outlines.has_a_hole & outlines.sized(least, 2 * most))[::-1].tolist():
+        left, top, width, height = outlines.boxes[at].tolist()
         rows, columns = slice(top, top + height), slice(left, left + width)
-        if square := _square_in((labels[rows, columns] == label).astype(np.uint8), least, most):
+        filled = np.zeros((height, width), np.uint8)
+        cv2.drawContours(filled, [outlines.points[at]], 0, 1, cv2.FILLED, offset=(-left, -top))
+        if square := _square_in(filled, least, most):
             x, y, side = square
             own = ink[rows, columns][y : y + side, x : x + side]
             inside = _inset(own, _RIM)
             room = round(_CLEARANCE * side)
-            before, after = labels[rows, : left + x], labels[rows, left + x + side :]
-            beside = np.hstack([before[:, -room:], after[:, :room]])
-            is_clear = np.count_nonzero((beside > 0) & (beside != label)) <= room
+            around = ink[rows, max(left + x - room, 0) : left + x + side + room].sum()
+            within = (ink[rows, columns] & filled)[:, max(x - room, 0) : x + side + room].sum()
+            is_clear = int(around) - int(within) <= room
             is_ticked = bool(inside.mean() > _TICKED)
             # What sticks out of an empty box is the stem of a "d" or a "p".
             has_no_stem = is_ticked or side > _SQUARE * max(width, height)
@@ -76,10 +76,8 @@ def _inset(square: Pixels, share: float) -> Pixels:
     return square[margin : len(square) - margin, margin : len(square) - margin]
 
 
-def _square_in(mark: Pixels, least: float, most: float) -> tuple[int, int, int] | None:
+def _square_in(filled: Pixels, least: float, most: float) -> tuple[int, int, int] | None:
     """The left, top and side of the square that a mark encloses, once thin strokes beyond it are gone."""
-    outlines = cv2.findContours(mark, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    filled = cv2.drawContours(np.zeros_like(mark), outlines, -1, 1, cv2.FILLED)
     brush = np.ones((round(least / 2) | 1,) * 2, np.uint8)
     opened = cv2.morphologyEx(filled, cv2.MORPH_OPEN, brush, borderType=cv2.BORDER_CONSTANT, borderValue=0)
     outlines = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
@@ -91,10 +89,10 @@ def _square_in(mark: Pixels, least: float, most: float) -> tuple[int, int, int] 
     return (x, y, min(width, height)) if is_square and least <= short and long <= most else None
 
 
-def combs(ink: Pixels, scale: float) -> list[list[Box]]:
+def combs(outlines: Outlines, scale: float) -> list[list[Box]]:
     """Rows of equal boxes side by side, each as the insides of its boxes. Rows that are stacked are a table."""
     rows: list[list[Box]] = []
-    for cell in sorted(_cells(ink, scale)):
+    for cell in sorted(_cells(outlines, scale)):
         if row := next((each for each in rows if _is_next_cell(each[-1], cell)), None):
             row.append(cell)
         else:
@@ -104,18 +102,14 @@ def combs(ink: Pixels, scale: float) -> list[list[Box]]:
     return [row for row, box in zip(rows, boxes, strict=True) if not any(_is_stacked(box, other) for other in boxes)]
 
 
-def _cells(ink: Pixels, scale: float) -> list[Box]:
+def _cells(outlines: Outlines, scale: float) -> list[Box]:
     least, most = (side * scale for side in _CELL_SIDES)
-    outlines, family = cv2.findContours(ink, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     cells: list[Box] = []
-    for at, outline in enumerate(outlines):
-        left, top, width, height = cv2.boundingRect(outline)
-        *_, parent = family[0][at]
-        is_hole = parent >= 0
-        if is_hole and least <= min(width, height) and max(width, height) <= most:
-            sides = cv2.minAreaRect(outline)[1]
-            if cv2.contourArea(cv2.convexHull(outline)) > _RECTANGULAR * sides[0] * sides[1]:
-                cells.append((left, top, left + width, top + height))
+    for at in np.flatnonzero(outlines.is_a_hole & outlines.sized(least, most)).tolist():
+        outline, (left, top, width, height) = outlines.points[at], outlines.boxes[at].tolist()
+        sides = cv2.minAreaRect(outline)[1]
+        if cv2.contourArea(cv2.convexHull(outline)) > _RECTANGULAR * sides[0] * sides[1]:
+            cells.append((left, top, left + width, top + height))
     return cells
 
 

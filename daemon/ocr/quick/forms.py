@@ -23,6 +23,7 @@ from scanward.daemon.model.geometry import (
 from scanward.daemon.model.page import Box, Line, Word
 from scanward.daemon.ocr.quick.ctc import decode
 from scanward.daemon.ocr.quick.form_shapes import combs, tick_boxes
+from scanward.daemon.ocr.quick.line_reader import read_lines
 from scanward.daemon.ocr.quick.networks import crop, recognise
 from scanward.daemon.ocr.quick.page_image import PageImage
 from scanward.daemon.ocr.quick.scan import as_line, corners_in
@@ -39,13 +40,13 @@ _IN_A_WORD = re.compile(r"[A-Za-zÀ-ÿ\d]{2}")
 def with_form_boxes(image: PageImage, lines: list[Line], *, is_digital: bool) -> list[Line]:
     """A page's lines, with its boxes in place of whatever was made of them."""
     taken: list[Box] = []
-    for cells in combs(image.ink, image.scale):
+    for cells in combs(image.outlines, image.scale):
         if words := _comb_words(image, cells, lines if is_digital else None):
             box = image.as_shares(union(cells))
             taken.append(box)
             confidence = min(word.confidence for word in words)
             lines = [*_without(image, lines, box), Line(corners(box), words, confidence, is_digital)]
-    for tick in tick_boxes(image.ink, image.scale):
+    for tick in tick_boxes(image.ink, image.outlines, image.scale):
         box = image.as_shares(tick.box)
         is_free = not any(contains(each, centre(box)) for each in taken)
         if is_free and not _is_a_character(box, lines) and not (tick.is_ticked and _holds_a_letter(image, tick.box)):
@@ -140,4 +141,4 @@ def _part(image: PageImage, line: Line, start: float, end: float) -> Line:
         own = [word for word in line.words if start < sum(stretch_of(line.quad, word.box)) / 2 < end]
         return replace(line, quad=quad, words=own if line.digital else [])
     outline = corners_in(image.pixels, quad)
-    return as_line(image.pixels, outline, decode(recognise(crop(image.pixels, outline))))
+    return as_line(image.pixels, outline, read_lines([crop(image.pixels, outline)])[0])

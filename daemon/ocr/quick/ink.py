@@ -1,13 +1,12 @@
 """Telling ink from paper."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Pixels = NDArray[Any]
+from scanward.daemon.ocr.pixels import Pixels as Pixels
 
 # Contrast, from 0 to 1, below which a mark may be show-through or pencil.
 FAINT = 0.35
@@ -51,6 +50,21 @@ class Mark(NamedTuple):
     @property
     def bottom(self) -> int:
         return self.top + self.height
+
+
+class Outlines:
+    """The `points` of each outline in some ink. Row by row, `boxes` has their left, top, width and height."""
+
+    def __init__(self, ink: Pixels) -> None:
+        self.points, family = cv2.findContours(ink, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+        self.boxes = np.array([cv2.boundingRect(each) for each in self.points], int).reshape(-1, 4)
+        _, _, first_child, parent = family[0].T if self.points else np.empty((4, 0), int)
+        self.has_a_hole, self.is_a_hole = first_child >= 0, parent >= 0
+
+    def sized(self, least: float, most: float) -> Pixels:
+        """Tell for each outline whether both its sides lie between these."""
+        sides = self.boxes[:, 2:]
+        return np.asarray(((least <= sides) & (sides <= most)).all(axis=1))
 
 
 def marks_in(ink: Pixels) -> list[Mark]:
@@ -132,6 +146,12 @@ def is_sharp(crop: Pixels) -> bool:
     low, high = np.percentile(plain, (1, 90))
     slope = np.hypot(*np.gradient(plain))
     return bool(high - low > _LEAST_STROKE and np.percentile(slope, 98) > _STEEP_EDGE * (high - low))
+
+
+def may_be_dotted(outlines: Outlines, scale: float) -> bool:
+    """Tell quickly whether a page has so many dots that `is_dotted` is worth asking."""
+    sides = outlines.boxes[~outlines.is_a_hole, 2:].max(axis=1, initial=0)
+    return bool(np.count_nonzero(sides < _DOT_POINTS * scale) > _IN_DOTS * len(sides))
 
 
 def is_dotted(marks: Pixels, scale: float) -> bool:

@@ -14,6 +14,8 @@ from scanward.daemon.ocr.quick.numbers import Place, Rival, is_a_number
 WEIGHTS = Path(__file__).with_name("misreads.json")
 # In nats. A rival that is further ahead or behind says no more.
 _MARGINS = -3, 8
+# A number that leads its rival by no more than this is a guess, whatever else is measured.
+TOSS_UP = 1.0
 
 
 def numbers_measured(lines: list[Line], rivals: dict[Place, Rival]) -> Iterator[tuple[Place, Measurements]]:
@@ -37,9 +39,10 @@ def numbers_measured(lines: list[Line], rivals: dict[Place, Rival]) -> Iterator[
 
 
 def unsure_numbers(lines: list[Line], rivals: dict[Place, Rival]) -> list[Place]:
-    """The numbers whose chance of being misread earns them a mark."""
+    """List the numbers that earn a mark: by their chance of being misread, or as a toss-up."""
     weights, threshold = _model()
-    return [place for place, measured in numbers_measured(lines, rivals) if chance_of(measured, weights) >= threshold]
+    measured = numbers_measured(lines, rivals)
+    return [place for place, own in measured if own["margin"] <= TOSS_UP or chance_of(own, weights) >= threshold]
 
 
 def chance_of(measured: Measurements, weights: dict[str, float]) -> float:

@@ -9,6 +9,7 @@ from scanward.daemon.basics.text import HAN
 from scanward.daemon.model.geometry import box_along, line_text, stretch_of
 from scanward.daemon.model.page import Line, Word
 from scanward.daemon.ocr.quick.ink import marks_in
+from scanward.daemon.ocr.quick.line_reader import MOST_AFTER_A_DOUBT
 from scanward.daemon.ocr.quick.networks import crop
 from scanward.daemon.ocr.quick.page_image import PageImage
 from scanward.daemon.ocr.quick.scan import corners_in
@@ -34,7 +35,12 @@ def doubt_missed_letters(image: PageImage, lines: list[Line]) -> list[Line]:
     """The lines, with a doubt on each word that has more letters on the paper, or an unsure rare one."""
     text = "".join(line_text(line) for line in lines)
     is_chinese = len(HAN.findall(text)) > len(text) / _CHARACTERS_A_HAN
-    return [line if line.digital or not line.words else _doubted(image, line, is_chinese) for line in lines]
+    return [_doubted(image, line, is_chinese) if _may_lack_letters(line) else line for line in lines]
+
+
+def _may_lack_letters(line: Line) -> bool:
+    """Tell whether PP-OCRv6 read any of a line. The small reader hands on every letter that is strange to it."""
+    return not line.digital and any(word.confidence <= MOST_AFTER_A_DOUBT for word in line.words)
 
 
 def _doubted(image: PageImage, line: Line, is_chinese: bool) -> Line:

@@ -11,14 +11,19 @@ from scanward.daemon.basics.text import has_digit, join_words
 from scanward.daemon.model.geometry import box_along, part_of, stretch_of
 from scanward.daemon.model.page import Line, Quad, Word
 from scanward.daemon.ocr.quick.ctc import decode, log_likelihood, rivals_in
-from scanward.daemon.ocr.quick.networks import Frames, crop, extent, recognise
+from scanward.daemon.ocr.quick.frames import Frames
+from scanward.daemon.ocr.quick.networks import crop, extent, recognise
 from scanward.daemon.ocr.quick.page_image import PageImage
 from scanward.daemon.ocr.quick.scan import corners_in
 
-# The first look was squeezed and rough. This one is stretched, at full precision, and from a little further away.
-_STRETCH, _MORE_MARGIN = 1.15, 0.08
+# The 8-bit reader gives the second opinion, at this share of a number's width.
+_SQUEEZE = 0.85
+# Where the two differ or either is unsure, PP-OCRv6 looks at it stretched, and from a little further away.
+_STRETCH = 1.15
+_MORE_MARGIN = 0.08
+_SURE_AT_SECOND = 0.9
 # A first look that was this sure counts for this many nats.
-_SURE_AT_FIRST, _FOR_A_SURE_FIRST_LOOK = 0.95, 1.0
+_SURE_AT_FIRST, _FOR_A_SURE_FIRST_LOOK = 0.99, 1.0
 # In nats, and in line heights.
 _SURE_OF_A_SPACE, _ROOM_FOR_A_CHARACTER = 1.0, 0.7
 # A stretched look also parts "12. 50", and letters that stand in a form's boxes.
@@ -27,6 +32,7 @@ _DIGITS = re.compile(r"\d+")
 # In a code of letters and digits, no look can tell an O from a 0.
 _MIXED_CODE = re.compile(r"[A-NP-Z]O|O[A-NP-Z]|[A-NP-Z]0")
 _AS_DIGITS = str.maketrans("IlOo", "1100")
+_WITH_CENTS = re.compile(r"\d[.,]\d\d\b")
 _NUMBER = re.compile(r"\d\d|\d[.,]\d")
 
 # A line's index and a word's index in it.
@@ -46,7 +52,7 @@ def look_at_numbers(image: PageImage, lines: list[Line]) -> tuple[list[Line], di
     seen_again = []
     rivals: dict[Place, Rival] = {}
     scripts = _scripts_of(
-        "".join(word.text for line in lines for word in line.words if word.confidence >= _SURE_AT_FIRST)
+        "".join(word.text for line in lines for word in line.words if word.confidence >= _SURE_AT_SECOND)
     )
     for index, line in enumerate(lines):
         line, own = (line, {}) if line.digital else _look_at_line(image, line, scripts)
@@ -74,7 +80,7 @@ def _look_at_line(image: PageImage, line: Line, scripts: set[str]) -> tuple[Line
         run = [line.words[at] for at in places]
         if any(_NUMBER.search(word.text) for word in run):
             quad = _surroundings(line, places[0], places[-1])
-            frames = _second_look(image, quad)
+            frames = _second_look(image, quad, run)
             run = _with_lost_spaces(run, frames, quad)
             rivals |= {
                 len(words) + at: rival for at, rival in _rivals(frames, [word.text for word in run], scripts).items()
@@ -98,8 +104,14 @@ def _surroundings(line: Line, first: int, last: int) -> Quad:
     return part_of(line.quad, start, end)
 
 
-def _second_look(image: PageImage, quad: Quad) -> Frames:
+def _second_look(image: PageImage, quad: Quad, run: list[Word]) -> Frames:
     outline = corners_in(image.pixels, quad)
+    if all(word.confidence >= _SURE_AT_SECOND for word in run):
+        frames = recognise(crop(image.pixels, outline), _SQUEEZE, is_rough=True)
+        seen = decode(frames).words
+        is_sure = all(word.confidence >= _SURE_AT_SECOND for word in seen)
+        if is_sure and [_DIGITS.findall(word.text) for word in seen] == [_DIGITS.findall(word.text) for word in run]:
+            return frames
     down = (outline[3] - outline[0]) * _MORE_MARGIN
     return recognise(crop(image.pixels, outline + np.array([-down, -down, down, down])), _STRETCH)
 
@@ -169,7 +181,8 @@ def _is_another_number(text: str, other: str) -> bool:
         other = other.translate(_AS_DIGITS)
     if _MIXED_CODE.search(text):
         text, other = text.replace("O", "0"), other.replace("O", "0")
-    return _digits(text) != _digits(other)
+    has_lost_its_point = bool(_WITH_CENTS.search(other)) and not _WITH_CENTS.search(text)
+    return _digits(text) != _digits(other) or has_lost_its_point
 
 
 def _digits(text: str) -> str:

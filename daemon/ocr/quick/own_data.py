@@ -1,10 +1,10 @@
-"""The data that a document carries for machines: EPC and Swiss payment codes, and Factur-X or ZUGFeRD."""
+"""The data that a document carries for machines: payment codes, Factur-X or ZUGFeRD, and a separator's code."""
 
 import re
 
 import zxingcpp
 
-from scanward.daemon.basics.text import one_line
+from scanward.daemon.basics.text import letters_only, one_line
 from scanward.daemon.model.amount import Amount
 from scanward.daemon.model.geometry import line_text
 from scanward.daemon.model.page import Line, OwnData
@@ -29,6 +29,18 @@ def payment_codes(pixels: Pixels, lines: list[Line]) -> list[OwnData]:
         if values:
             found.append(OwnData("payment code", values))
     return found
+
+
+def is_a_separator(pixels: Pixels, lines: list[Line], codes: tuple[str, ...]) -> bool:
+    """Tell whether a page is a separator sheet with one of some codes."""
+    if not codes:
+        return False
+    wanted = {letters_only(code) for code in codes}
+    texts = {letters_only(line_text(line)) for line in lines if len(line_text(line)) > 1}
+    # A true patch code is four bars that no barcode library reads, so its caption stands in for it.
+    if texts and texts <= wanted:
+        return True
+    return any(letters_only(code.text) in wanted for code in zxingcpp.read_barcodes(pixels))
 
 
 def embedded_invoice(xml: bytes | None) -> list[OwnData]:

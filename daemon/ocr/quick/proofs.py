@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 
 from stdnum import luhn
 
@@ -157,6 +157,7 @@ def _sums(lines: list[Line], rivals: dict[Place, Rival]) -> Iterator[list[Place]
                 yield column[first : last + 1]
 
 
+@lru_cache(maxsize=1024)
 def _value(text: str) -> Decimal | None:
     amount = Amount.in_word(text) if _WITH_CENTS.fullmatch(text) else None
     return amount.value if amount else None

@@ -6,16 +6,19 @@ import numpy as np
 
 from scanward.daemon.model.geometry import box_along
 from scanward.daemon.model.page import Line, Quad, Word
-from scanward.daemon.ocr.quick import ink
+from scanward.daemon.ocr.quick import ink, small_reader
 from scanward.daemon.ocr.quick.ctc import Decoded, decode
 from scanward.daemon.ocr.quick.ink import Pixels
-from scanward.daemon.ocr.quick.line_reader import LineReader
-from scanward.daemon.ocr.quick.networks import crop, detect, extent, recognise
+from scanward.daemon.ocr.quick.line_finder import find_lines, stray_share
+from scanward.daemon.ocr.quick.line_reader import Glance, read_lines
+from scanward.daemon.ocr.quick.networks import crop, extent, recognise
+from scanward.daemon.ocr.quick.page_image import PageImage
 
 # A line's confidence: above doubt, enough for faint and blurred print, and enough to have words at all.
 _SURE_LINE, _SURE_THOUGH_BLURRED, _LEGIBLE = 0.95, 0.8, 0.6
-# A page of less contrast is darkened, which darkens its noise too.
-_NEEDS_STRENGTHENING = 0.2
+# The small finder hands a page on if this share of its letters is in no line, or of its words unsure.
+_MOST_STRAY = 0.04
+_MOST_UNSURE = 0.45
 # A box that is this much longer one way tells which way its line runs.
 _OBLONG = 1.5
 # A page's turn is told from the starts of its longest lines.
@@ -32,24 +35,15 @@ _TO_TURN_A_LINE = 0.5
 
 @dataclass(frozen=True)
 class Scan:
-    """The lines of an image, and the clockwise turn under which they were read. `contrast` is that of its ink."""
+    """The lines of an image, the clockwise turn under which they were read, and the image under that turn."""
 
     lines: list[Line]
     rotation: int
-    contrast: float
+    image: PageImage
 
     @property
     def has_ink(self) -> bool:
-        return bool(self.lines) or self.contrast >= ink.FAINT
-
-
-def prepare(pixels: Pixels, contrast: float | None = None) -> tuple[Pixels, float]:
-    """The pixels that the networks see, and the contrast of the page's ink, which is measured unless it is given."""
-    contrast = ink.peak_contrast(pixels) if contrast is None else contrast
-    is_faint = 0 < contrast < _NEEDS_STRENGTHENING
-    if is_faint:
-        pixels = ink.strengthen(pixels, contrast)
-    return pixels, contrast
+        return bool(self.lines) or self.image.contrast >= ink.FAINT
 
 
 def corners_in(pixels: Pixels, quad: Quad) -> Pixels:
@@ -57,23 +51,31 @@ def corners_in(pixels: Pixels, quad: Quad) -> Pixels:
     return np.array(quad, dtype=np.float32) * np.array(pixels.shape[1::-1], dtype=np.float32)
 
 
-def scan(raw: Pixels, *, may_turn: bool) -> Scan:
-    """Find and read every line of a page image."""
-    pixels, contrast = prepare(raw)
-    if contrast == 0:
-        return Scan([], 0, contrast)
-    found = detect(pixels)
-    rotation = _rotation(pixels, found) if may_turn else 0
+def scan(image: PageImage, *, may_turn: bool, may_be_thorough: bool = True) -> Scan:
+    """Find and read every line of a page image. The small finder hands a hard page on, if it `may_be_thorough`."""
+    if image.contrast == 0:
+        return Scan([], 0, image)
+    # Faint print that the small finder overlooked would leave the page a blank.
+    is_thorough = may_be_thorough and image.contrast < ink.FAINT
+    found = find_lines(image.pixels, is_thorough=is_thorough)
+    if may_be_thorough and not is_thorough and stray_share(image, found) > _MOST_STRAY:
+        found, is_thorough = find_lines(image.pixels, is_thorough=True), True
+    rotation = _rotation(image.pixels, found) if may_turn else 0
+    upright = image.turned(rotation)
+    raw, pixels = upright.unstrengthened, upright.pixels
     if rotation:
-        raw, pixels = (np.ascontiguousarray(np.rot90(each, -rotation // 90)) for each in (raw, pixels))
-        found = detect(pixels)
-    reader = LineReader()
-    read = [_read(pixels, box, reader) for box in found]
+        found = find_lines(pixels, is_thorough=is_thorough)
+    glance = Glance([crop(pixels, box) for box in found])
+    if may_be_thorough and not is_thorough and glance.unsure_share > _MOST_UNSURE:
+        found = find_lines(pixels, is_thorough=True)
+        glance = Glance([crop(pixels, box) for box in found])
+    level = glance.finished()
+    read = [_best_way(pixels, box, decoded) for box, decoded in zip(found, level, strict=True)]
     kept = [each for each in read if not _shows_through(raw, pixels, *each)]
     if len(kept) < len(read):
         kept = [each for each in kept if not _may_show_through_too(raw, pixels, *each)]
     lines = [as_line(pixels, *each) for each in kept]
-    return Scan(lines, rotation if lines else 0, contrast)
+    return Scan(lines, rotation, upright) if lines else Scan([], 0, image)
 
 
 def as_line(pixels: Pixels, corners: Pixels, decoded: Decoded) -> Line:
@@ -92,13 +94,13 @@ def _is_tall(corners: Pixels) -> bool:
     return height > _OBLONG * length
 
 
-def _read(pixels: Pixels, box: Pixels, reader: LineReader) -> tuple[Pixels, Decoded]:
-    """A tall box may be a lone letter, or a line that runs down or up."""
-    best_corners, best = box, reader(crop(pixels, box))
+def _best_way(pixels: Pixels, box: Pixels, level: Decoded) -> tuple[Pixels, Decoded]:
+    """Choose the way in which a line reads best. A tall box may be a lone letter, or a line that runs down or up."""
+    best_corners, best = box, level
     if _is_tall(box):
         for quarter_turns in (1, 3):
             corners = np.roll(box, -quarter_turns, axis=0)
-            decoded = reader(crop(pixels, corners))
+            (decoded,) = read_lines([crop(pixels, corners)])
             if _sure_characters(decoded) > _sure_characters(best) + _TO_TURN_A_LINE:
                 best_corners, best = corners, decoded
     return best_corners, best
@@ -119,6 +121,16 @@ def _reads_one_way_only(seen: Decoded) -> bool:
     return seen.confidence > _BEYOND_A_TURN and len(letters) >= _TELLING_LETTERS
 
 
+def _is_plainly_upright(lines: list[Pixels]) -> bool:
+    """Tell whether the small reader is sure of so many different letters that the lines can read no other way."""
+    read = map(decode, small_reader.frames_of([line[:, : _SAMPLE_LENGTH * line.shape[0]] for line in lines]))
+    words = [word for each in read for word in each.words]
+    its_own = [word for word in words if small_reader.NOT_MINE not in word.text]
+    sure = "".join(word.text for word in its_own if word.confidence > _SURE_LINE)
+    is_mostly_sure = len(sure) > sum(len(word.text) for word in words) / 2
+    return is_mostly_sure and len(set(filter(str.isalpha, sure))) >= _TELLING_LETTERS
+
+
 def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
     """The clockwise turn under which the longest lines read best."""
     tall = [box for box in found if _is_tall(box)]
@@ -126,6 +138,9 @@ def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
     sideways = sum(extent(box)[1] for box in tall) > sum(extent(box)[0] for box in wide)
     sample = sorted(tall if sideways else wide, key=lambda box: -max(extent(box)))[:_SAMPLE_LINES]
     turns = (90, 270) if sideways else (0, 180)
+    for turn in turns:
+        if _is_plainly_upright([crop(pixels, np.roll(box, turn // 90, axis=0)) for box in sample]):
+            return turn
     scores = dict.fromkeys(turns, 0.0)
     for box in sample:
         for turn in turns:

@@ -19,10 +19,11 @@ from scanward.daemon.model.geometry import (
 )
 from scanward.daemon.model.page import Box, Line, Word
 from scanward.daemon.ocr.quick import ink
-from scanward.daemon.ocr.quick.ctc import decode
 from scanward.daemon.ocr.quick.dark_fills import rows_on_fills
 from scanward.daemon.ocr.quick.ink import Pixels
-from scanward.daemon.ocr.quick.networks import crop, detect, recognise
+from scanward.daemon.ocr.quick.line_finder import find_lines
+from scanward.daemon.ocr.quick.line_reader import read_lines
+from scanward.daemon.ocr.quick.networks import crop
 from scanward.daemon.ocr.quick.page_image import PageImage
 from scanward.daemon.ocr.quick.scan import as_line, corners_in
 
@@ -148,8 +149,8 @@ def _look_again(image: PageImage, rest: Pixels, patch: Box) -> list[Line]:
         pixels = ink.thickened(pixels, image.scale)
     whole = np.array(corners((0, 0, pixels.shape[1], pixels.shape[0])), np.float32)
     lines = []
-    for outline in [whole] if is_one_line else detect(pixels):
-        line = as_line(image.pixels, outline + origin, decode(recognise(crop(pixels, outline))))
+    for outline in [whole] if is_one_line else find_lines(pixels, is_thorough=True):
+        line = as_line(image.pixels, outline + origin, read_lines([crop(pixels, outline)])[0])
         window = image.window(image.as_pixels(bounds(line.quad)))
         is_new = rest[window].sum() > image.ink[window].sum() / 2
         if is_new and _is_believed(line):

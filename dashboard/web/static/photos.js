@@ -15,7 +15,8 @@ const showButton = () => (done.hidden = !list.children.length || all("li:not([da
 async function verdictOn(id) {
   for (;;) {
     const verdict = await call(`documents/${id}/scan`);
-    if (!verdict || verdict.judged) return verdict?.faults ?? ["It could not be checked."];
+    if (!verdict) return { faults: ["It could not be checked."], unsure: [] };
+    if (verdict.judged) return verdict;
     await new Promise((resolve) => setTimeout(resolve, MILLISECONDS_BETWEEN_LOOKS));
   }
 }
@@ -36,15 +37,17 @@ async function take(file, line) {
   line.dataset.id = id;
   line.toggleAttribute("data-is-ours", !duplicate);
   say(line, "Checking the photo…");
-  const faults = await verdictOn(id);
-  faults.length ? offerRetake(line, faults) : (say(line, "This photo is good.", "good").dataset.judged = "");
+  const { faults, unsure } = await verdictOn(id);
+  if (faults.length) offerRetake(line, faults);
+  else if (unsure.length) offerRetake(line, ["Some print may be lost on this photo. You will be asked to look at it."], "warn");
+  else say(line, "This photo is good.", "good").dataset.judged = "";
   showButton();
 }
 
-function offerRetake(line, faults) {
+function offerRetake(line, faults, tone = "bad") {
   const button = Object.assign(document.createElement("button"), { textContent: "Take it again" });
   button.addEventListener("click", () => ((toReplace = line), camera.click()));
-  say(line, forScreen(faults.join(" ")), "bad").append(button);
+  say(line, forScreen(faults.join(" ")), tone).append(button);
   line.dataset.judged = "";
 }
 

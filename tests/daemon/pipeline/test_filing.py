@@ -138,7 +138,7 @@ module.{name} = faulty
 
 
 def test_a_bug_is_shown_as_scanwards_and_holds_up_one_document(home):
-    planted = BUG.format(module="ocr.layout.first_reading", name="first_look", cure=home.root / "cured")
+    planted = BUG.format(module="ocr.steps", name="first_look", cure=home.root / "cured")
     is_worker = "b'workers.child' in open('/proc/self/cmdline', 'rb').read()"
     (home.root / "sitecustomize.py").write_text(f"import os\nif {is_worker}: exec({planted!r})")
     home.environment["PYTHONPATH"], home.expects_traceback = str(home.root), True

@@ -31,13 +31,13 @@ def test_each_verdict_is_a_filter_and_the_pile_is_in_feeding_order(home):
         "c.png": CUT,
         "d.png": paper.scan(paper.LETTER),
     }
-    assert [home.add(*each)["paper"] for each in files.items()] == ["shred", "none", "rescan", "shred"]
+    added = [(home.add_poor if content is CUT else home.add)(name, content) for name, content in files.items()]
+    assert [each["paper"] for each in added] == ["shred", "none", "rescan", "shred"]
     home.api("documents/4", "PATCH", keep=True)
     for verdict, id in {"shred": 1, "none": 2, "rescan": 3, "keep": 4}.items():
         assert [each["id"] for each in home.api(f"documents?paper={verdict}")["documents"]] == [id]
     pile = home.json("pile")
     assert ([(each["position"], each["id"]) for each in pile["documents"]], pile["to_shred"]) == ([(2, 3), (3, 4)], 1)
-    assert home.run("pile").stdout.count("no second copy") == 1
     left, _, right, _ = home.page(3)["damaged_at"]
     assert 0.9 < left < right
 
@@ -52,7 +52,7 @@ def test_the_owners_kinds_and_labels_are_kept_also_among_what_is_filed(home):
 
 
 def test_paper_waits_for_the_backup_that_the_owner_has_set_up(home):
-    home.configure(upkeep={"backup_to": "backups"}).start()
+    home.configure(upkeep={"backup_to": "backups"}, shredding={"own_backup": False}).start()
     assert home.add("a.png", paper.scan(paper.BILL))["paper"] == "wait"
     home.run("backup", "elsewhere")
     assert home.finished(1)["paper"] == "wait"
@@ -62,8 +62,74 @@ def test_paper_waits_for_the_backup_that_the_owner_has_set_up(home):
     assert home.finished(1)["paper"] == "wait"
 
 
-def test_a_better_scan_takes_the_place_of_a_poor_one_and_keeps_its_details(home):
+def test_paper_waits_for_a_second_copy_until_the_owner_says_that_there_is_one(home):
+    home.configure(shredding={"own_backup": False}).start()
+    document = home.add("a.png", paper.scan(paper.BILL))
+    assert (document["paper"], "only copy" in document["shred_blockers"][0]) == ("wait", True)
+    assert home.run("pile").stdout.count("Pull 1 of 1 sheet.") == 1
+    assert home.api("own-backup", "PUT", own_backup=True)["second_copy"] == "own"
+    assert home.finished(1)["paper"] == "shred"
+    home.stop()
+    home.remove_database()
+    assert home.start().add("b.png", paper.scan(paper.LETTER))["paper"] == "shred"
+    home.api("own-backup", "PUT", own_backup=False)
+    assert [home.finished(id)["paper"] for id in (1, 2)] == ["wait", "wait"]
+
+
+def test_a_backup_by_hand_is_a_second_copy_of_what_it_holds(home):
+    home.configure(shredding={"own_backup": False}).start().add("a.png", paper.scan(paper.BILL))
+    home.run("backup", "elsewhere")
+    assert (home.finished(1)["paper"], home.add("b.png", paper.scan(paper.LETTER))["paper"]) == ("shred", "wait")
+
+
+def test_reading_once_judges_the_scan_alone(home):
+    home.configure(shredding={"own_backup": False})
+    assert home.read({"a.png": paper.scan(paper.BILL)})["a.png"]["paper"] == "shred"
+
+
+@pytest.mark.parametrize(
+    "behind",
+    [
+        ["Harbour Bank plc", "Pay to the order of", "Hester Maddingley", "One hundred and twenty pounds only"],
+        ["Tenancy Agreement", "This agreement is made between the landlord", "and the tenant of 8 Mill Road."],
+        ["Vehicle Registration Certificate", "Registered keeper: Hester Maddingley", "Make: Volvo"],
+    ],
+    ids=["cheque", "lease", "registration"],
+)
+def test_paper_is_kept_if_any_page_may_be_an_original(home, behind):
+    home.configure(filing={"find_documents": False}).start()
+    document = home.add("a.pdf", paper.scanned_pdf(paper.BILL, behind))
+    assert document["paper"] == "keep"
+    assert home.api("documents/1", "PATCH", kind="invoice")["shred_blockers"][0].count("page 2 may be") == 1
+
+
+def test_a_photo_is_not_faulted_for_a_page_that_is_yet_to_be_taken(home):
+    assert home.start().add("a.png", paper.scan([*paper.LETTER, "Page 1 of 2"]))["paper"] == "rescan"
+    assert home.api("documents/1/scan") == {"judged": True, "faults": [], "unsure": []}
+
+
+@pytest.mark.parametrize("is_accepted", [False, True])
+def test_a_better_scan_is_offered_as_one_and_not_as_a_duplicate_to_delete(home, is_accepted):
     home.start().add("poor.png", CUT)
+    if is_accepted:
+        home.run("accept", 1)
+    home.add("better.png", paper.encoded(WHOLE))
+    [question] = [each for each in home.finished(2)["findings"] if each["severity"] == "question"]
+    assert (question["code"], question["other"], home.api("documents/2/replace")["poorer"]) == ("better_scan", 1, [1])
+    home.run("replace", 1, 2)
+    assert (home.finished(1)["paper"], home.finished(1)["findings"]) == ("shred", [])
+
+
+def test_one_page_is_no_better_scan_of_two(home):
+    home.configure(filing={"find_documents": False}).start()
+    home.add("poor.pdf", paper.stack(WHOLE, WHOLE.crop((0, 0, 470, 500))))
+    home.add("part.png", paper.encoded(WHOLE))
+    assert home.api("documents/2/replace")["poorer"] == []
+    assert "better_scan" not in [each["code"] for each in home.finished(2)["findings"]]
+
+
+def test_a_better_scan_takes_the_place_of_a_poor_one_and_keeps_its_details(home):
+    home.start().add_poor("poor.png", CUT)
     home.api("documents/1", "PATCH", title="Mine", labels=["Tax"])
     home.add("other.png", paper.scan(["Quayside Glass Ltd", "Invoice 7", "Total 12.00"]))
     home.add("better.png", paper.encoded(WHOLE))

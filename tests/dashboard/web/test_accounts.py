@@ -51,7 +51,8 @@ ROUTES = {
     **dict.fromkeys(  # noqa: RUF024
         (
             f"POST {path}"
-            for path in f"""/api/v1/{{action}} /api/v1/retry /api/v1/relook /api/v1/backed-up /api/v1/imports
+            for path in f"""/api/v1/{{action}} /api/v1/retry /api/v1/relook /api/v1/backed-up /api/v1/pile/close
+        /api/v1/imports
         /api/v1/calendar-links /api/v1/tokens /api/v1/rules/{{id}}/apply {ONE}/{{action}} {ONE}/same-source {ONE}/undo
         {ONE}/confirm {ONE}/dismiss {ONE}/shares {PAGE}/approve {PAGE}/reread /api/token/
         /api/v1/actions/{{id}}/undo""".split()
@@ -86,6 +87,8 @@ ROUTES = {
     f"PUT {PAGE}/word": {"text": "x", "start": 0, "end": 1},
     f"POST {PAGE}/settle": {"text": "x", "start": 0},
     f"POST {PAGE}/rotate": {"degrees": 90},
+    f"POST {PAGE}/look": {"legible": True},
+    "PUT /api/v1/own-backup": {"own_backup": True},
     f"POST {PAGE}/photo": {"plain": True},
     "POST /api/{group}/": {"name": "his own"},
     "PUT /api/{group}/{id}/": {"name": "x"},

@@ -192,7 +192,7 @@ def test_a_merge_follows_the_ticking_and_an_earlier_arrange_screen_is_refused(pa
 def test_review_goes_through_documents_and_a_click_on_the_page_takes_a_value(page, home):
     lines = [*paper.BILL[:3], "About 184.62", "About 148.62", "or 12.50"]
     home.start().add("a.pdf", paper.digital(lines, size=(420, 200)))
-    home.add("b.png", paper.encoded(paper.image(paper.LETTER * 2).crop((0, 0, 430, 333))))
+    home.add_poor("b.png", paper.encoded(paper.image(paper.LETTER * 2).crop((0, 0, 430, 333))))
     page.goto(f"http://127.0.0.1:{home.port}/review")
     expect(page.locator("#review h1")).to_have_text("2 documents to review")
     expect(page.locator(".current")).to_contain_text("total")
@@ -204,5 +204,5 @@ def test_review_goes_through_documents_and_a_click_on_the_page_takes_a_value(pag
     expect(page.locator("#review")).to_contain_text("runs off the right edge")
     expect(page.locator("rect.doubted").first).to_be_attached()
     assert home.finished(1)["to_check"] == []
-    page.get_by_role("link", name="Today's pile").click()
+    page.get_by_role("link", name="The pile").click()
     expect(page.locator("#pile h1")).to_contain_text("Pull 1 of 1")

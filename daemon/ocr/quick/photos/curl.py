@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from scanward.daemon.ocr.quick.ink import Pixels
-from scanward.daemon.ocr.quick.networks import text_map
+from scanward.daemon.ocr.quick.line_finder import text_map
 
 _IS_TEXT = 0.3
 # A line tells of the curl if it is this many times as long as it is thick. It is followed in steps of this many.

@@ -8,7 +8,8 @@ import numpy as np
 from scanward.daemon.model.page import Flattening
 from scanward.daemon.ocr.quick import ink
 from scanward.daemon.ocr.quick.ink import Pixels
-from scanward.daemon.ocr.quick.networks import extent, text_map
+from scanward.daemon.ocr.quick.line_finder import text_map
+from scanward.daemon.ocr.quick.networks import extent
 from scanward.daemon.ocr.quick.photos.curl import sag_of
 from scanward.daemon.ocr.quick.photos.outline import sheet_mesh
 from scanward.daemon.sources.flattened import extent_of, resampled

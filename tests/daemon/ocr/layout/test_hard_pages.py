@@ -60,7 +60,7 @@ def test_columns_that_slipped_a_row_are_set_right_by_their_arithmetic(tmp_path):
 
 
 def test_a_bug_in_the_layout_leaves_the_plain_text(tmp_path, monkeypatch):
-    monkeypatch.setattr("scanward.daemon.ocr.layout.first_reading.lay_out", lambda *_: [][0])
+    monkeypatch.setattr("scanward.daemon.ocr.steps.lay_out", lambda *_: [][0])
     assert (
         view(tmp_path, paper.digital(["Only this test", "reads this page"])).plain == "Only this test reads this page"
     )

@@ -11,12 +11,12 @@ from support import paper
 from support.markdown import plain_text
 
 from scanward.daemon.model.page import Attempt, Original, Source
-from scanward.daemon.ocr.layout.first_reading import read_page
 from scanward.daemon.ocr.model import checks
 from scanward.daemon.ocr.model.judge import assess_by_pixels
 from scanward.daemon.ocr.model.ladder import Ladder, next_step
 from scanward.daemon.ocr.model.trials import Step, Trial
 from scanward.daemon.ocr.model.verdict import conclude
+from scanward.daemon.ocr.steps import read_page
 from scanward.daemon.text.view import view_of
 
 BILL = "\n\n".join(paper.BILL)

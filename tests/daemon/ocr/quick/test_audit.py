@@ -180,6 +180,12 @@ def test_lines_that_run_into_a_pale_blur_on_a_clean_letter_are_damage(tmp_path, 
     assert seen(tmp_path, picture).concerns in (["faded"], ["blurred"], ["illegible"])
 
 
+def test_a_thin_white_streak_through_an_amount_is_damage(tmp_path):
+    picture = ImageChops.multiply(page := paper.image(paper.BILL, size=(595, 842)), Image.new("L", page.size, 248))
+    ImageDraw.Draw(picture).rectangle((288, 0, 293, picture.height), fill=255)
+    assert seen(tmp_path, picture).concerns == ["streak"]
+
+
 def test_a_streak_beside_the_print_of_many_pages_earns_one_note(home):
     def scan(number):
         picture = paper.image([f"Letter number {number}"])
@@ -218,7 +224,7 @@ def test_where_an_eight_fades_into_a_three_there_is_a_dispute(tmp_path):
     [("14/03/2026 09:41", "14/03/202609:41", "14/03/2026 09:41"), ("4 7 1 0 9", "47109", "47109")],
 )
 def test_a_second_look_parts_two_numbers_but_not_spaced_digits(printed, first_look, expected):
-    image = PageImage(np.asarray(paper.image([(6, 16, printed)], size=(120, 22)).convert("RGB")), 1.0, 120)
+    image = PageImage(np.asarray(paper.image([(6, 16, printed)], size=(120, 22))), 120)
     quad = corners((0, 0, 1, 1))
     [line], _ = look_at_numbers(image, [Line(quad, spread_words(quad, first_look, 0, 1))])
     assert line_text(line) == expected

@@ -12,8 +12,8 @@ from support import paper, photos
 from scanward.daemon.model.geometry import height_of
 from scanward.daemon.model.moving import in_photo, on_sheet
 from scanward.daemon.model.page import Original, Source
-from scanward.daemon.ocr.layout.first_reading import read_page
 from scanward.daemon.ocr.quick.photos.flattening import flattening_of
+from scanward.daemon.ocr.steps import read_page
 from scanward.daemon.sources import sheets
 from scanward.daemon.sources.flattened import flattened
 from scanward.daemon.text.view import view_of

@@ -1,0 +1,72 @@
+"""A PDF's own text: whether it is what the page shows, which way it runs, and what its pictures say besides."""
+
+import math
+from collections import Counter
+
+from rapidfuzz import fuzz
+
+from scanward.daemon.basics.text import HAN, has_digit, letters_only
+from scanward.daemon.model.geometry import line_size, line_text, narrowed_to
+from scanward.daemon.model.page import Evidence, Line
+from scanward.daemon.ocr.quick.line_reader import read_lines
+from scanward.daemon.ocr.quick.networks import crop
+from scanward.daemon.ocr.quick.page_image import PageImage
+from scanward.daemon.ocr.quick.scan import corners_in, scan
+from scanward.daemon.sources import pdfs
+
+# A PDF's own text is tested on the first words of its longest lines. One that reads this much alike bears it out.
+_LINES_TESTED = 3
+_WORDS_TESTED = 5
+_ALIKE_PERCENT = 50
+# Only a reading this sure speaks against the PDF, since a wrong verdict throws exact text away.
+_SURE_OF_ANOTHER_TEXT = 0.97
+# Less sure text in a PDF's pictures is mostly ornament.
+_SURE_IN_ARTWORK = 0.8
+# Up to this many words in pictures are a logo, and leave a page digital.
+_LOGO_WORDS = 4
+_NEARLY_ALL = 0.75
+
+
+def is_sound(page: Evidence, image: PageImage, lines: list[Line]) -> bool:
+    """Tell whether a PDF's text may be taken. It may not if its longest lines clearly show other words."""
+    if not lines or pdfs.is_garbled(lines):
+        return False
+    contradicted = 0
+    for line in map(_start_of, sorted(lines, key=lambda line: -len(line_text(line)))[:_LINES_TESTED]):
+        (seen,) = read_lines([crop(image.raw, corners_in(image.raw, line.quad))])
+        shown = letters_only("".join(word.text for word in seen.words))
+        if fuzz.ratio(shown, letters_only(line_text(line))) > _ALIKE_PERCENT:
+            return True
+        length, height = line_size(page, line.quad)
+        if seen.confidence > _SURE_OF_ANOTHER_TEXT and seen.length > length / height:
+            contradicted += 1
+    return contradicted < min(2, len(lines))
+
+
+def _start_of(line: Line) -> Line:
+    return line if len(line.words) <= _WORDS_TESTED else narrowed_to(line, line.words[:_WORDS_TESTED])
+
+
+def turn_of(page: Evidence) -> int:
+    """Find the turn that makes nearly all of a page's own text run from left to right."""
+    letters = Counter[int]()
+    for line in page.lines:
+        (left, top), (right, level) = line.quad[:2]
+        slope = math.degrees(math.atan2((level - top) * page.height, (right - left) * page.width))
+        letters[round(-slope / 90) % 4 * 90] += 0 if HAN.search(line_text(line)) else len(line_text(line))
+    return next((turn for turn, count in letters.items() if count > _NEARLY_ALL * letters.total()), 0)
+
+
+def text_in_artwork(image: PageImage, contents: pdfs.Contents) -> list[Line]:
+    """Read what is left of a page when its own text is painted out."""
+    rest, width, height = image.raw.copy(), image.width, image.height
+    for left, top, right, bottom in (word.box for line in contents.lines for word in line.words):
+        rest[int(top * height) : int(bottom * height) + 2, max(0, int(left * width) - 2) : int(right * width) + 3] = 255
+    lines = scan(PageImage(rest, width / image.scale), may_turn=False, may_be_thorough=contents.is_a_scan).lines
+    return [line for line in lines if line.confidence > _SURE_IN_ARTWORK and len(line_text(line)) > 1]
+
+
+def is_at_most_a_logo(lines: list[Line]) -> bool:
+    """Tell whether some lines are too few words, with no number among them, to make a page a scan."""
+    words = [word.text for line in lines for word in line.words]
+    return len(words) <= _LOGO_WORDS and not any(map(has_digit, words))
