@@ -12,6 +12,7 @@ from scanward.daemon.model.page import Box, Evidence, Line, Point, Quad, Word
 
 # Around a doubt, as shares of the page: a few words across and a line up and down.
 _CONTEXT_ACROSS, _CONTEXT_DOWN = 0.12, 0.02
+_WIDE_CONTEXT_ACROSS = 0.3
 # A line shorter than this many heights says little about the page's skew.
 _TELLING_LINE = 4
 _LEAST_SIZE = 0.1
@@ -66,6 +67,11 @@ def grown(box: Box, across: float, down: float) -> Box:
 def surroundings(box: Box) -> Box:
     """A box with enough of the page around it to read it in context."""
     return rounded(grown(box, _CONTEXT_ACROSS, _CONTEXT_DOWN))
+
+
+def wide_surroundings(box: Box) -> Box:
+    """A box with enough of its lines around it to tell whether any of their print is lost."""
+    return rounded(grown(box, _WIDE_CONTEXT_ACROSS, _CONTEXT_DOWN))
 
 
 def width_of(box: Box) -> float:

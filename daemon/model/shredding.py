@@ -10,6 +10,7 @@ NO_SECOND_COPY = (
     "The archive holds the only copy. Set `backup_to` under [upkeep], or say that you back it up by other means: "
     "on the front page, or with `own_backup` under [shredding]."
 )
+_ONLY_COPY = "The archive holds the only copy. Set `backup_to`, or `own_backup` if you back it up yourself."
 _NOT_BACKED_UP = "No backup holds it yet. Wait for the next, or run `scanward backup`."
 _PAGES_LISTED = 10
 _NAMES = {ORIGINAL: "a deed, a cheque or the like", "invoice": "an invoice", "order": "an order"}
@@ -56,7 +57,7 @@ def verdict_on_paper(
     if reason := _reason_to_keep(document, keeping):
         return "keep", [reason]
     if keeping.second_copy != "own" and not document.progress.is_backed_up:
-        return "wait", [NO_SECOND_COPY if keeping.second_copy == "none" else _NOT_BACKED_UP]
+        return "wait", [_ONLY_COPY if keeping.second_copy == "none" else _NOT_BACKED_UP]
     return "shred", []
 
 

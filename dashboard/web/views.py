@@ -7,7 +7,7 @@ import jinja2
 from aiohttp import web
 
 from scanward.daemon.basics.text import counted
-from scanward.daemon.model.geometry import surroundings
+from scanward.daemon.model.geometry import surroundings, wide_surroundings
 from scanward.daemon.service import (
     accounts,
     better_scans,
@@ -35,6 +35,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.globals |= {"wording": wording, "html": html, "counted": counted, "surroundings": surroundings}
 _TEMPLATES.globals |= {"states": STATES, "verdicts": VERDICTS, "sorts": SORTS, "papers": PAPERS}
+_TEMPLATES.globals["wide_surroundings"] = wide_surroundings
 _TEMPLATES.filters["for_screen"] = wording.for_screen
 
 

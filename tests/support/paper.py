@@ -57,9 +57,13 @@ def scanned_pdf(*pages):
     return stack(*map(image, pages))
 
 
-def smudged_bill():
+# With this share of a 3 printed over an 8, the quick reader doubts the digit by itself.
+CLOSE_CALL = 0.63
+
+
+def smudged_bill(share_of_three=0.72):
     """A bill whose total could be 184.62 or 134.62."""
-    return Image.blend(image(BILL), image([*BILL[:-1], BILL[-1].replace("184", "134")]), 0.58)
+    return Image.blend(image(BILL), image([*BILL[:-1], BILL[-1].replace("184", "134")]), share_of_three)
 
 
 def ink_without_text(left):

@@ -176,7 +176,7 @@ def test_a_good_first_pass_is_kept_though_the_answer_goes_on(home, stand_in, rep
 
 def test_models_are_scored_against_what_the_owner_corrected(home, stand_in):
     assert "Review some pages" in home.run("models", "compare", status=2).stderr
-    id = home.start().add("bill.png", paper.encoded(paper.smudged_bill()))["id"]
+    id = home.start().add("bill.png", paper.encoded(paper.smudged_bill(paper.CLOSE_CALL)))["id"]
     home.add("untouched.png", paper.scan(paper.LETTER))
     home.api(f"documents/{id}/pages/1/text", "PUT", text=f"{BILL}\n\nPaid 7")
     [row] = home.attach(stand_in(BILL)).json("models", "compare")["models"]

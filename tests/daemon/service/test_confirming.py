@@ -31,7 +31,7 @@ def test_a_confirmation_pins_the_fields_and_can_be_undone(home):
 def test_a_total_that_the_readers_doubt_is_to_be_checked_until_the_doubt_is_settled(home):
     home.start().add("a.png", paper.scan([line.replace("184.62", "97.10") for line in paper.BILL]))
     home.post("documents/1/confirm")
-    found = home.add("b.png", paper.encoded(paper.smudged_bill()))
+    found = home.add("b.png", paper.encoded(paper.smudged_bill(paper.CLOSE_CALL)))
     assert found["pages"][0]["disputes"]
     assert "total" in found["to_check"]
     home.post("documents/2/pages/1/approve")

@@ -1,9 +1,13 @@
 """The pile: which sheets to pull, and the scans to look at."""
 
+from dataclasses import replace
+
 import pytest
 from support import paper
 from support.household import User
 
+from scanward.daemon.config.loading import load
+from scanward.daemon.db.store import Store
 from scanward.daemon.model.sheets import sheets_in
 
 WILL = ["Last Will and Testament", "Hester Maddingley", "12 March 2026"]
@@ -137,3 +141,30 @@ def test_a_sheet_that_was_given_to_another_user_is_pulled_without_its_name(home)
     pile = bob.api("pile")
     assert (pile["sheets"], pile["sheets_to_shred"], pile["documents"]) == (1, 0, [])
     assert pile["without_scan"] == [{"position": 1, "reason": "Its scan belongs to another user."}]
+
+
+def as_release_3_judged_them(home):
+    """Leave every page as safe to shred, with a verdict that is out of date."""
+    home.stop()
+    with Store(home.state / "scanward.db", write=True) as store:
+        for document in store.documents.every():
+            page = store.pages.get(document.id, 1)
+            page.evidence = replace(page.evidence, concerns=[], damaged_at=None, is_verdict_current=False)
+            store.pages.save(document, page)
+            document.arrival.is_fed = False
+            store.commit(document, load(home.config).setup, refile=False, is_filed=True)
+            assert document.status.paper == "shred"
+
+
+def test_the_owner_is_told_once_which_earlier_scans_are_no_longer_safe(home):
+    home.start().add("sound.png", paper.scan(paper.BILL))
+    home.add("unclear.png", paper.ink_without_text(700))
+    as_release_3_judged_them(home)
+    home.start().wait(lambda: "Their ids: 2." in home.log.read_text())
+    pile = home.api("pile")
+    assert ([each["id"] for each in pile["judged_again"]], [each["document"] for each in pile["looks"]]) == ([2], [2])
+    assert [home.finished(id)["paper"] for id in (1, 2)] == ["shred", "look"]
+    home.post("pile/close", until=pile["until"])
+    assert "1 may need the paper" in home.api("status")["notes"][0]
+    assert "judged again" in home.run("pile", "--close").stdout
+    assert (home.api("status")["notes"], home.api("pile")["judged_again"]) == ([], [])
