@@ -25,6 +25,16 @@ def _last_closing(service: Service) -> str:
     return max((each.until for each in closings if each.user == service.user), default="")
 
 
+def waiting_counts(service: Service) -> Json:
+    """Count the documents whose paper waits: for a look, for a second copy, or because it was judged again."""
+    select = service.store.documents.select
+    return {
+        "to_look_at": select(open_batch(service).narrowed([("paper", "look")])).count(),
+        "waiting": select(Filter.of(paper="wait", state="done")).count(),
+        "judged_again": select(Filter(flags=("rejudged",))).count(),
+    }
+
+
 async def pile(service: Service, listing: Listing) -> Json:
     """Say which sheets to pull from the open batch, or from the paper that passes a listing's filters."""
     await require_archive(service)

@@ -2,10 +2,8 @@
 
 from aiohttp import web
 
-from scanward.daemon.db.filters import Filter
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.service import accounts, due, household, pile, preferences, questions, secrets, unfiled
-from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import Listing
 from scanward.dashboard.api.request import service_of, status_of
 from scanward.dashboard.web import lists
@@ -29,21 +27,11 @@ async def front_page(request: web.Request) -> web.StreamResponse:
         "front.html",
         200,
         members=household.names(service),
-        paper=_paper(service),
+        paper=pile.waiting_counts(service),
         state=status_of(request),
         agenda=due.agenda(service),
         **values,
     )
-
-
-def _paper(service: Service) -> Json:
-    """Count what waits in the pile."""
-    select, batch = service.store.documents.select, pile.open_batch(service)
-    return {
-        "to_look_at": select(batch.narrowed([("paper", "look")])).count(),
-        "waiting": select(Filter.of(paper="wait", state="done")).count(),
-        "judged_again": select(Filter(flags=("rejudged",))).count(),
-    }
 
 
 @routes.get("/unfiled")
