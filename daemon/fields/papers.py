@@ -29,7 +29,10 @@ def papers_on(page: PageView, order: DateOrder | None, box: Box = (0, 0, 1, 1)) 
 
 def _are_two_receipts(one: Fields, other: Fields, *, are_side_by_side: bool) -> bool:
     """A card slip or a table of taxes below a receipt has a total and a date too, but no other shop's name."""
-    if not all(each.kind == "receipt" and each.total and each.date and each.sender for each in (one, other)):
+    if not all(each.total and each.date and each.sender for each in (one, other)):
+        return False
+    # A slip that names no means of payment may have no kind.
+    if {one.kind, other.kind} - {None} != {"receipt"}:
         return False
     are_sure = not {"sender", "total"} & {*one.to_check, *other.to_check}
     are_two_shops = are_sure and sender_key(one.sender or "") != sender_key(other.sender or "")

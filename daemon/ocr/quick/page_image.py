@@ -76,7 +76,11 @@ class PageImage:
 
     def with_dots_joined(self) -> "PageImage":
         """Give a page from a dot-matrix printer with its dots run together, and any other as it is."""
-        if not (ink.may_be_dotted(self.outlines, self.scale) and ink.is_dotted(self.ink, self.scale)):
+        if self.contrast >= ink.FAINT and not ink.may_be_dotted(self.outlines, self.scale):
+            return self
+        # Dots are too small to give a page its contrast, so its ink would be a blur of them, or only their middles.
+        dots = (ink.darkness(self.raw) > 255 * ink.FAINT / 2).astype(np.uint8)
+        if not ink.is_dotted(dots, self.scale):
             return self
         return PageImage(self.raw, self.width / self.scale, ink.thickened(self.raw, self.scale))
 

@@ -44,6 +44,17 @@ def test_dot_matrix_print_is_read(tmp_path):
     assert seen(tmp_path, dots).plain == "PARCEL 52817 TOTAL 31.40"
 
 
+def test_dots_too_fine_to_give_a_sheet_its_contrast_are_read(tmp_path):
+    text = paper.image(["PARCEL 52817", "TOTAL 31.40"], dpi=50, size=(200, 80)).point(lambda level: 255 * (level > 150))
+    sheet = Image.new("L", (1654, 2339), 255)
+    for row, column in np.argwhere(np.asarray(text) == 0).tolist():
+        x, y = 200 + 4 * column, 200 + 4 * row
+        ImageDraw.Draw(sheet).rectangle((x, y, x + 1, y + 1), fill=110)
+    image = PageImage(np.asarray(sheet), 595)
+    assert image.with_dots_joined().contrast > image.contrast
+    assert "31.40" in view(tmp_path, paper.encoded(sheet, dpi=(200, 200))).plain
+
+
 @pytest.mark.parametrize("stated_dpi", [1800, 2400])
 def test_letters_are_not_taken_for_dots_when_a_file_states_too_small_a_size(tmp_path, stated_dpi):
     picture = paper.image(paper.LETTER, dpi=300)
