@@ -10,6 +10,7 @@ from pathlib import Path
 
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.moves import moved_documents
+from scanward.daemon.archive.names import ORIGINALS
 from scanward.daemon.archive.ownership import name_for_copy, names_of
 from scanward.daemon.basics.files import sha256_of, write_text
 from scanward.daemon.db.store import Store
@@ -30,6 +31,14 @@ class Copier:
 
     def copy_all(self, snapshot: Store, live: Store, names: list[str]) -> None:
         """Copy the snapshot's documents, and whatever else of `names` is the owner's."""
+        among_originals = {name for name in names if name.startswith(f"{ORIGINALS}/")}
+        self._copy_documents(snapshot, live, [name for name in names if name not in among_originals])
+        # An original is stored a moment before it is recorded, so those that look like the owner's are asked for last.
+        recorded = {*snapshot.files.every_original().values(), *live.files.every_original().values()}
+        for name in sorted(among_originals - recorded):
+            self._copy_as_it_is(name)
+
+    def _copy_documents(self, snapshot: Store, live: Store, names: list[str]) -> None:
         self._target.create()
         for tombstone in self._source.tombstones.glob("*"):
             self._copy_as_it_is(str(tombstone.relative_to(self._source.root)))
