@@ -1,5 +1,6 @@
 """The real documents: their pages, their labels, and who sent them."""
 
+import argparse
 import json
 import zlib
 from dataclasses import dataclass, field
@@ -85,6 +86,14 @@ class Example:
 def fold_of(sender: str, folds: int = FOLDS) -> int:
     """The fold that a sender's documents are in."""
     return zlib.crc32(sender.encode()) % folds
+
+
+def parser_with_folders(usage: str | None) -> argparse.ArgumentParser:
+    """Start the arguments of a script that takes CORPUS, CACHE and SCANS."""
+    parser = argparse.ArgumentParser(usage=usage)
+    for name in ("corpus", "cache", "scans"):
+        parser.add_argument(name, type=Path)
+    return parser
 
 
 def all_examples(corpus: Path, cache: Path, scans: Path) -> list[Example]:

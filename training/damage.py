@@ -5,7 +5,6 @@ Usage: damage.py CORPUS CACHE SCANS
 It uses only the senders that `lost_print.py` holds back. CACHE keeps the copies and their readings.
 """
 
-import argparse
 import json
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -16,7 +15,7 @@ from random import Random
 
 import numpy as np
 from boosting import fit_logistic
-from corpus import Example, all_examples, fold_of
+from corpus import Example, all_examples, fold_of, parser_with_folders
 from reading import pages_of
 from spoiling.copies import GROUPS, write_copy
 from spoiling.pages import real_page
@@ -118,7 +117,8 @@ def report(cases: list[Case]) -> None:
     verdicts: dict[tuple[str, str], Counter[str]] = {}
     for fold in range(_FOLDS):
         scale = fitted([each for each in cases if fold_of(each.sender, _FOLDS) != fold])
-        for case in [each for each in cases if fold_of(each.sender, _FOLDS) == fold]:
+        unseen = [each for each in cases if fold_of(each.sender, _FOLDS) == fold]
+        for case in unseen:
             for kind in ("", case.kind) if GROUPS.get(case.group) else ("",):
                 verdicts.setdefault((case.group, kind), Counter())[case.verdict(scale)] += 1
     for (group, kind), counts in sorted(verdicts.items()):
@@ -127,9 +127,7 @@ def report(cases: list[Case]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(usage=__doc__)
-    for name in ("corpus", "cache", "scans"):
-        parser.add_argument(name, type=Path)
+    parser = parser_with_folders(__doc__)
     options = parser.parse_args()
     examples = all_examples(options.corpus, options.cache, options.scans)
     # The network learns from no damaged receipt, so all of those are new to it.

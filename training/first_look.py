@@ -6,15 +6,13 @@ Its large products are in 8 bits. Chinese and Japanese characters become one cla
 recogniser.
 """
 
-import argparse
 from collections import Counter
-from pathlib import Path
 from random import Random
 
 import numpy as np
 import onnx
 import onnxruntime
-from corpus import real_examples
+from corpus import parser_with_folders, real_examples
 from first_look_parts.lines import made_pieces, real_pieces
 from first_look_parts.quantize import quantize
 from onnx import helper, numpy_helper
@@ -87,9 +85,7 @@ def report(name: str, images: Pixels) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(usage=__doc__)
-    for name in ("corpus", "cache", "scans"):
-        parser.add_argument(name, type=Path)
+    parser = parser_with_folders(__doc__)
     options, chance = parser.parse_args(), Random(1)
     receipts = real_examples(options.corpus / "receipts", options.cache)
     bills = real_examples(options.corpus / "mail", options.cache, options.scans)

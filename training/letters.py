@@ -5,14 +5,12 @@ Usage: letters.py CORPUS CACHE SCANS [--steps COUNT] [--made COUNT]
 It learns from made lines in the fonts of `fonts.toml`, and from real lines as PP-OCRv6 read them.
 """
 
-import argparse
 import pickle
-from pathlib import Path
 from random import Random
 
 import kit
 import torch
-from corpus import Example, all_examples
+from corpus import Example, all_examples, parser_with_folders
 from lettering.cuttings import real_pieces
 from lettering.printing import Piece, made_piece
 from lettering.texts import ALPHABET
@@ -117,9 +115,7 @@ def report(name: str, reader: Reader, pieces: list[Piece]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(usage=__doc__)
-    for name in ("corpus", "cache", "scans"):
-        parser.add_argument(name, type=Path)
+    parser = parser_with_folders(__doc__)
     parser.add_argument("--steps", type=int, default=16_000)
     parser.add_argument("--made", type=int, default=200_000)
     options = parser.parse_args()

@@ -5,16 +5,14 @@ Usage: lines.py CORPUS CACHE SCANS [--steps COUNT]
 It learns the maps that PP-OCRv6's detector makes of real pages and of made ones.
 """
 
-import argparse
 import pickle
-from pathlib import Path
 from random import Random
 
 import cv2
 import kit
 import numpy as np
 import torch
-from corpus import Example, all_examples
+from corpus import Example, all_examples, parser_with_folders
 from spoiling.pages import made_page
 from spoiling.wear import MARKS, OF_THE_SHEET, wear
 from torch import Tensor, nn
@@ -131,9 +129,7 @@ def report(finder: Finder, lessons: list[Lesson]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(usage=__doc__)
-    for name in ("corpus", "cache", "scans"):
-        parser.add_argument(name, type=Path)
+    parser = parser_with_folders(__doc__)
     parser.add_argument("--steps", type=int, default=12_000)
     options = parser.parse_args()
     examples = all_examples(options.corpus, options.cache, options.scans)

@@ -5,14 +5,12 @@ Usage: lost_print.py CORPUS CACHE SCANS [--steps COUNT]
 It learns from crops of sound pages, real and made, that `spoiling` wears and ruins afresh for each step.
 """
 
-import argparse
-from pathlib import Path
 from random import Random
 
 import kit
 import numpy as np
 import torch
-from corpus import Example, all_examples
+from corpus import Example, all_examples, parser_with_folders
 from spoiling.crops import HEIGHT, LOST, SOUND, WIDTH, Lesson, as_a_sheet, lesson_from
 from spoiling.pages import made_page, real_page
 from spoiling.scan import Scan
@@ -92,9 +90,7 @@ def sheets_of(examples: list[Example]) -> list[Scan]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(usage=__doc__)
-    for name in ("corpus", "cache", "scans"):
-        parser.add_argument(name, type=Path)
+    parser = parser_with_folders(__doc__)
     parser.add_argument("--steps", type=int, default=29_000)
     options = parser.parse_args()
     examples = [each for each in all_examples(options.corpus, options.cache, options.scans) if not each.is_held_back]

@@ -72,7 +72,8 @@ def encode(texts: list[Ids], ends: Ids, cache: Path) -> NDArray[np.float32]:
         with np.load(cache) as arrays:
             known = dict(zip(arrays["texts"].tolist(), arrays["rows"], strict=True))
     by_length = defaultdict(list)
-    for text in sorted({text for text in texts if str(text) not in known}):
+    new_texts = {text for text in texts if str(text) not in known}
+    for text in sorted(new_texts):
         by_length[len(text)].append(text)
     encoder = AutoModel.from_pretrained(ENCODER).eval()
     for members in by_length.values():

@@ -43,8 +43,7 @@ class Copier:
         for tombstone in self._source.tombstones.glob("*"):
             self._copy_as_it_is(str(tombstone.relative_to(self._source.root)))
         originals = snapshot.files.every_original()
-        ours = {*originals.values(), *live.files.every_original().values()}
-        ours |= {name for stem in snapshot.files.every_stem() for name in names_of(stem)}
+        ours = {name for stem in snapshot.files.every_stem() for name in names_of(stem)}
         for name in (name for name in names if name not in ours):
             self._copy_as_it_is(name)
         for sha256, name in originals.items():

@@ -9,7 +9,7 @@ from scanward.daemon.model.page import Source
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.guards import despite_bugs
 from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.pipeline.telling_pages import PAGES_AT_ONCE, written_pages
+from scanward.daemon.pipeline.telling_pages import in_stretches, written_pages
 from scanward.daemon.pipeline.unwrapping import store_for
 from scanward.daemon.service import stacks
 from scanward.daemon.service.core import Service
@@ -19,9 +19,8 @@ from scanward.daemon.workers.pool import Pool
 
 async def heads_in(service: Service, pool: Pool, id: int) -> list[Head]:
     """What each of a document's pages with words says of itself."""
-    numbers, heads = written_pages(service.store, id), []
-    for at in range(0, len(numbers), PAGES_AT_ONCE):
-        pages = [service.store.pages.view(id, number) for number in numbers[at : at + PAGES_AT_ONCE]]
+    heads = []
+    for pages in in_stretches(service.store, id, written_pages(service.store, id)):
         heads += await pool.run(jobs.heads_of, pages, service.date_order, household_of(service))
     return heads
 

@@ -1,6 +1,6 @@
 """The pages on which a document's fields are looked for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from scanward.daemon.db.store import Store
@@ -33,11 +33,16 @@ def telling_pages(store: Store, document: Document, also: Iterable[int] = ()) ->
     return [store.pages.view(document.id, number) for number in numbers]
 
 
+def in_stretches(store: Store, id: int, numbers: list[int]) -> Iterator[list[PageView]]:
+    """Give some pages of a document a few at a time, so that its length costs no memory."""
+    for at in range(0, len(numbers), PAGES_AT_ONCE):
+        yield [store.pages.view(id, number) for number in numbers[at : at + PAGES_AT_ONCE]]
+
+
 async def payments_in(store: Store, pool: Pool, id: int) -> list[Payment]:
     """List the payments on all pages of a statement, a stretch of pages at a time."""
-    numbers, payments = written_pages(store, id), []
-    for at in range(0, len(numbers), PAGES_AT_ONCE):
-        pages = [store.pages.view(id, number) for number in numbers[at : at + PAGES_AT_ONCE]]
+    payments = []
+    for pages in in_stretches(store, id, written_pages(store, id)):
         payments += await pool.run(jobs.payments_on, pages)
     return payments
 
@@ -45,9 +50,9 @@ async def payments_in(store: Store, pool: Pool, id: int) -> list[Payment]:
 async def kinds_that_paper_may_be(store: Store, pool: Pool, id: int) -> list[PossibleKind]:
     """List what each scanned page of a document may well be, a stretch of pages at a time."""
     on_paper = {page.number for page in store.pages.summaries(id) if page.medium == "paper"}
-    numbers, kinds = [number for number in written_pages(store, id) if number in on_paper], []
-    for at in range(0, len(numbers), PAGES_AT_ONCE):
-        pages = [store.pages.view(id, number) for number in numbers[at : at + PAGES_AT_ONCE]]
+    numbers = [number for number in written_pages(store, id) if number in on_paper]
+    kinds = []
+    for pages in in_stretches(store, id, numbers):
         kinds += await kinds_of_pages(pool, id, pages)
     return kinds
 

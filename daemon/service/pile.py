@@ -67,7 +67,8 @@ def _positions(batch: Batch) -> dict[int, list[int]]:
     """Give the numbers of each document's sheets, counted from 1."""
     positions: dict[int, list[int]] = defaultdict(list)
     for position, sides in enumerate(batch.sheets, 1):
-        for id in dict.fromkeys(side.document for side in sides if side.document):
+        ids = [side.document for side in sides if side.document]
+        for id in dict.fromkeys(ids):
             positions[id].append(position)
     return positions
 

@@ -31,7 +31,8 @@ def real_pieces(example: Example, cuts_a_line: int, chance: Random) -> list[Piec
     for page in example.pages[:_PAGES_A_DOCUMENT]:
         pixels = np.asarray(sheets.upright(Original(example.file), page.source).convert("L"))
         lines = [line if line.digital else _as_the_teacher_reads(pixels, line) for line in page.lines]
-        for line in [line for line in lines if line.words] * cuts_a_line:
+        written = [line for line in lines if line.words]
+        for line in written * cuts_a_line:
             first = chance.choice([0, chance.randrange(len(line.words))])
             last = min(first + chance.randint(2, _WORDS_A_PIECE), len(line.words))
             words = line.words[first:last]

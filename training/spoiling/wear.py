@@ -277,5 +277,6 @@ def wear(scan: Scan, marks: list[Mark], count: int) -> None:
     """Give a scan up to so many of some marks."""
     chosen = list(dict.fromkeys(scan.chance.sample(marks, count)))
     losing_detail = [mark for mark in chosen if mark in _LOSE_DETAIL]
-    for mark in losing_detail[:1] + [mark for mark in chosen if mark not in _LOSE_DETAIL]:
+    others = [mark for mark in chosen if mark not in _LOSE_DETAIL]
+    for mark in losing_detail[:1] + others:
         mark(scan)

@@ -1,6 +1,5 @@
 """Where lines run across a scan from edge to edge. The same place on several scans is dirt on the scanner's glass."""
 
-import cv2
 import numpy as np
 
 from scanward.daemon.ocr.pixels import Pixels
@@ -14,10 +13,9 @@ _POINTS_A_LINE = 14
 _WIDE_IN_LINES = 0.1
 
 
-def streaks_on(pixels: Pixels, scale: float) -> list[float]:
+def streaks_on(grey: Pixels, scale: float) -> list[float]:
     """As shares of the side that each crosses. `scale` is the image's pixels a point."""
-    plain = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    places = {round(at / each.shape[1], 2) for each in (plain, plain.T) for at in _streaks(each, scale)}
+    places = {round(at / each.shape[1], 2) for each in (grey, grey.T) for at in _streaks(each, scale)}
     return sorted(place for place in places if _SHEET_EDGE < place < 1 - _SHEET_EDGE)
 
 

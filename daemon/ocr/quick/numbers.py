@@ -23,7 +23,8 @@ _STRETCH = 1.15
 _MORE_MARGIN = 0.08
 _SURE_AT_SECOND = 0.9
 # A first look that was this sure counts for this many nats.
-_SURE_AT_FIRST, _FOR_A_SURE_FIRST_LOOK = 0.99, 1.0
+_SURE_AT_FIRST = 0.99
+_FOR_A_SURE_FIRST_LOOK = 1.0
 # In nats, and in line heights.
 _SURE_OF_A_SPACE, _ROOM_FOR_A_CHARACTER = 1.0, 0.7
 # A stretched look also parts "12. 50", and letters that stand in a form's boxes.
@@ -51,9 +52,9 @@ def look_at_numbers(image: PageImage, lines: list[Line]) -> tuple[list[Line], di
     """The lines with the spaces that their numbers had lost, and the numbers that have a rival at all."""
     seen_again = []
     rivals: dict[Place, Rival] = {}
-    scripts = _scripts_of(
-        "".join(word.text for line in lines for word in line.words if word.confidence >= _SURE_AT_SECOND)
-    )
+    scripts: set[str] = set()
+    for line in lines:
+        scripts |= _scripts_of("".join(word.text for word in line.words if word.confidence >= _SURE_AT_SECOND))
     for index, line in enumerate(lines):
         line, own = (line, {}) if line.digital else _look_at_line(image, line, scripts)
         seen_again.append(line)
