@@ -22,6 +22,7 @@ from scanward.daemon.pipeline.stages import Pipeline
 from scanward.daemon.service import accounts, repair, second_copy
 from scanward.daemon.service.core import Service
 from scanward.daemon.system import notify, notify_socket
+from scanward.daemon.system.rest import release_memory_at_rest
 from scanward.daemon.system.schedule import Upkeep
 from scanward.daemon.system.state_lock import state_lock
 from scanward.daemon.system.status import Json, live_status
@@ -79,6 +80,7 @@ async def running(config: Config, store: Store, archive: Archive) -> AsyncIterat
             loops = [watcher.run() for watcher in daemon.watchers] + [mailbox.run() for mailbox in daemon.mailboxes]
             loops += [
                 daemon.pipeline.run(),
+                release_memory_at_rest(daemon.service),
                 notify.run(config.notify, daemon.service.notices, daemon.file_pool, daemon.is_busy),
             ]
             tasks = [group.create_task(loop) for loop in loops]

@@ -97,8 +97,14 @@ class Archive:
                 f"its original, {name}, is missing. Drop the scan again or restore it from a backup, and retry."
             )
 
-    def pending_json(self, id: int) -> Path:
-        return self.pending / f"{id}.json"
+    def pending_json(self, id: int, *, with_pages: bool) -> Path:
+        """Give the file for a change that waits to be filed. One without pages must not replace one that has them."""
+        return self.pending / (f"{id}.json" if with_pages else f"{id}.pageless.json")
+
+    def remove_pending(self, id: int) -> None:
+        """Remove the changes of a document that has been filed or purged."""
+        for with_pages in (False, True):
+            self.pending_json(id, with_pages=with_pages).unlink(missing_ok=True)
 
     def add_tombstone(self, tombstone: Tombstone) -> None:
         """Record that a document of this original is gone for good."""

@@ -40,12 +40,15 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Version:
-    """One record of a document. Only a JSON file among the document's own has a `name`."""
+    """One record of a document. Only a JSON file among the document's own has a `name`.
+
+    A pending change that left the pages alone has no `pages`.
+    """
 
     document: Document
-    pages: Callable[[], _Pages]
+    pages: Callable[[], _Pages] | None
     name: str | None = None
     written: list[tuple[str, str]] = field(default_factory=list)
     stems: list[str] = field(default_factory=list)
@@ -157,7 +160,7 @@ def _versions_on_disk(archive: Archive, known_names: set[str], outcome: Outcome)
                 )
             continue
         written = [*document.filed.checksums.items(), ("json", hashlib.sha256(content).hexdigest())]
-        pages = partial(_pages_in, path)
+        pages = partial(_pages_in, path) if "pages" in data else None
         if name and not is_utf8(name):
             outcome.notes.append(f"{display_name(name)} has a name that is not UTF-8, and was left as it is.")
             name, written = None, []
@@ -209,12 +212,17 @@ def _own_files(versions: list[_Version], document: Document) -> _Version | None:
 
 
 def _first_readable(versions: list[_Version], outcome: Outcome) -> tuple[_Version, _Pages] | None:
-    while versions:
+    """Give the best version with its pages. One that has none takes those of the next."""
+    for version in list(versions):
+        if version.pages is None:
+            continue
         try:
-            return versions[0], versions[0].pages()
+            return versions[0], version.pages()
         except (*_UNREADABLE, sqlite3.DatabaseError):
-            damaged = versions.pop(0)
-            outcome.problems.append(f"{damaged.name or damaged.document.name} is damaged, and was left out.")
+            versions.remove(version)
+            outcome.problems.append(f"{version.name or version.document.name} is damaged, and was left out.")
+    if versions:
+        outcome.problems.append(f"{versions[0].document.name} has lost the JSON file with its pages, and was left out.")
     return None
 
 

@@ -44,11 +44,21 @@ class PageSource(NamedTuple):
 
 
 class Pages:
-    """A page's record and all that it is found by are saved together, so they cannot disagree."""
+    """A page's record and all that it is found by are saved together, so they cannot disagree.
+
+    `changed` gets the id of each document whose pages are written.
+    """
 
     def __init__(
-        self, connection: Connection, search: Search, files: ArchiveFiles, queue: Queue, viewer: str | None
+        self,
+        connection: Connection,
+        search: Search,
+        files: ArchiveFiles,
+        queue: Queue,
+        changed: set[int],
+        viewer: str | None,
     ) -> None:
+        self.changed = changed
         self._visible = visible_to(viewer)
         self._db = connection
         self._search = search
@@ -57,6 +67,7 @@ class Pages:
 
     def save(self, document: Document, page: Page) -> None:
         """Write a page and index it. The caller then commits the document, which queues its work."""
+        self.changed.add(document.id)
         view = view_of(page)
         is_approved = any(edit.kind in ("approve", "accept") for edit in page.edits)
         harm = max((harm_of(view, doubt) for doubt in view.doubts), default=0)
@@ -94,6 +105,7 @@ class Pages:
 
     def replace_all(self, document: Document, pages: list[Page], set_aside: list[Page]) -> None:
         """Give a document these pages, numbered anew. Work in hand on its earlier ones is void."""
+        self.changed.add(document.id)
         self._db.run("DELETE FROM pages WHERE document = ?", document.id)
         self._db.run("DELETE FROM pages_set_aside WHERE document = ?", document.id)
         self._files.release_originals(document.id)

@@ -39,6 +39,7 @@ class Store:
         self.actions = Actions(self.connection)
         self.passwords = Passwords(self.connection)
         self.logins = Logins(self.connection)
+        self._with_changed_pages: set[int] = set()
         self._look_as(None)
         self._all_documents = self.documents
         self.debts = Debts(self.connection, self.documents.get, self.pages.first_words)
@@ -57,7 +58,7 @@ class Store:
         self.names = Names(self.connection, viewer)
         self.documents = Documents(self.connection, self.search, self.names, viewer)
         self.queue = Queue(self.connection, viewer)
-        self.pages = Pages(self.connection, self.search, self.files, self.queue, viewer)
+        self.pages = Pages(self.connection, self.search, self.files, self.queue, self._with_changed_pages, viewer)
         self.settings = Settings(self.connection, viewer)
         self.intake_log = IntakeLog(self.connection)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from scanward.daemon.export.public_json import Json, document_data, page_data, whole_json
 from scanward.daemon.model.document import FORMAT, Document
@@ -39,6 +40,12 @@ def archive_json(document: Document, pages: Iterable[Page], set_aside: Iterable[
     """A document's file in the archive: the public JSON, in which the document and each page have their record."""
     data = document_data(document) | {"format": FORMAT, _RECORD: _DOCUMENT.dump_python(document, mode="json")}
     return whole_json(data, map(_with_record, pages), map(_with_record, set_aside))
+
+
+def pageless_json(document: Document) -> str:
+    """Give a document's record alone, for a change that leaves its pages as the archive has them."""
+    data = {"format": FORMAT, "sha256": document.arrival.sha256, _RECORD: _DOCUMENT.dump_python(document, mode="json")}
+    return to_json(data).decode()
 
 
 def _with_record(page: Page) -> Json:

@@ -6,6 +6,7 @@ from statistics import median
 from scanward.daemon.basics.names import sender_key
 from scanward.daemon.config.settings import DateOrder
 from scanward.daemon.fields.describe import describe
+from scanward.daemon.fields.survey import Survey
 from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.geometry import bounds, centre, contains, grown, height_of, mapped, union, width_of
 from scanward.daemon.model.page import Box, Line, Point
@@ -21,10 +22,19 @@ _MARGIN = 0.02
 def papers_on(page: PageView, order: DateOrder | None, box: Box = (0, 0, 1, 1)) -> list[Box]:
     """The parts of a page that are each a receipt of their own. Together they are all of it."""
     for axis, halves in _cuts(page, box)[:_CUTS_TRIED]:
-        one, other = (describe([_part(page, half)], order).fields for half in halves)
+        parts = [_part(page, half) for half in halves]
+        if not all(_has_an_amount_and_a_date(part, order) for part in parts):
+            continue
+        one, other = (describe([part], order).fields for part in parts)
         if _are_two_receipts(one, other, are_side_by_side=axis == 0):
-            return [paper for half in halves for paper in papers_on(page, order, half)]
+            return papers_on(page, order, halves[0]) + papers_on(page, order, halves[1])
     return [box]
+
+
+def _has_an_amount_and_a_date(part: PageView, order: DateOrder | None) -> bool:
+    """Tell quickly whether a part is worth describing."""
+    survey = Survey([part], order)
+    return bool(survey.dates.candidates and survey.amounts)
 
 
 def _are_two_receipts(one: Fields, other: Fields, *, are_side_by_side: bool) -> bool:

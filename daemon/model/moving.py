@@ -13,6 +13,8 @@ _NEWTON_STEPS, _NUDGE = 8, 1e-3
 
 def turn_page(page: Page, degrees: int) -> None:
     """Turn a page clockwise with all that is placed on it."""
+    if not degrees:
+        return
     evidence, reading, turn = page.evidence, page.reading, partial(turned_box, degrees=degrees)
     page.source = replace(page.source, rotation=(page.source.rotation + degrees) % 360)
     if degrees % 180:

@@ -75,7 +75,7 @@ def finish_page(original: Original, page: Page) -> Page:
     """Find the tables, headings and lists of a page that has had its first look."""
     if len(page.evidence.lines) <= 1:
         return page
-    pixels = np.asarray(sheets.upright(original, page.source, _PIXELS_FOR_LAYOUT))
+    pixels = np.asarray(sheets.upright(original, page.source, _PIXELS_FOR_LAYOUT, is_grey=True))
     try:
         return lay_out(page, pixels)
     except Exception as error:
@@ -120,7 +120,9 @@ def _flat_sheet(original: Original, source: Source, origin: Origin) -> tuple[Sou
 def _take_own_text(page: Evidence, image: PageImage, contents: pdfs.Contents, checks: Checks) -> None:
     """Take a PDF's own text, with what is written in its pictures and ticked in its boxes."""
     drawn = own_text.text_in_artwork(image, contents) if contents.has_artwork else []
-    page.lines = with_form_boxes(image, contents.lines + drawn, is_digital=True)
+    page.lines = contents.lines + drawn
+    if contents.has_artwork or contents.has_drawn_lines:
+        page.lines = with_form_boxes(image, page.lines, is_digital=True)
     is_digital = own_text.is_at_most_a_logo([line for line in page.lines if not line.digital])
     page.kind = "digital" if is_digital and not (contents.is_a_scan and drawn) else "scan"
     if contents.is_a_scan:

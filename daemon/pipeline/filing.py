@@ -129,7 +129,7 @@ class Filing(Stage[FilingJob]):
                     store.queue.add_delivery(document.id, kind, document.filed.revision)
         self.notices.recovered(f"filing document {document.id}")
         with suppress(OSError):
-            self.archive.pending_json(document.id).unlink(missing_ok=True)
+            self.archive.remove_pending(document.id)
             note_latest(self.archive, document)
 
     def _tell(self, document: Document, state_before: State) -> None:

@@ -19,6 +19,7 @@ from scanward.daemon.config.settings import Config
 from scanward.daemon.db.actions import Action, SettingBefore
 from scanward.daemon.db.store import Store
 from scanward.daemon.db.visibility import HOUSEHOLD
+from scanward.daemon.export.records import pageless_json
 from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.model.changes import Change
 from scanward.daemon.model.document import Document, Status, now
@@ -153,24 +154,27 @@ class Service:
             with ExitStack() as scratches:
                 with self.store.transaction():
                     self._edited.clear()
+                    self.store.pages.changed.clear()
                     yield
                     documents = [self._whole.documents.get(id) for id in self._edited]
                     with _blaming_the_archive("so nothing was changed"):
-                        written = {each.id: self._write_pending(each, scratches) for each in documents}
+                        written = [self._write_pending(each, scratches) for each in documents]
                 with _blaming_the_archive("so the change is in the database only, until it can be filed"):
                     await asyncio.to_thread(self._put_pending_in_place, written)
                     for document in documents[-1:]:
                         note_latest(self.archive, document)
 
-    def _write_pending(self, document: Document, scratches: ExitStack) -> Path:
+    def _write_pending(self, document: Document, scratches: ExitStack) -> tuple[Path, Path]:
+        """Write a changed document to a scratch file. Gives that file, and the name that it is to get."""
         self.archive.pending.mkdir(exist_ok=True)
         scratch = scratches.enter_context(scratch_file(self.archive.pending))
-        write_text(scratch, self.store.archive_json(document))
-        return scratch
+        with_pages = document.status.state != "done" or document.id in self.store.pages.changed
+        write_text(scratch, self.store.archive_json(document) if with_pages else [pageless_json(document)])
+        return scratch, self.archive.pending_json(document.id, with_pages=with_pages)
 
-    def _put_pending_in_place(self, written: dict[int, Path]) -> None:
-        for id, scratch in written.items():
-            put_in_place(scratch, self.archive.pending_json(id))
+    def _put_pending_in_place(self, written: list[tuple[Path, Path]]) -> None:
+        for scratch, target in written:
+            put_in_place(scratch, target)
 
     @contextmanager
     def changing_settings(self, *, can_be_undone: bool = False) -> Iterator[None]:

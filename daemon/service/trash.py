@@ -112,7 +112,7 @@ async def _purge(service: Service, document: Document, deleted: str) -> None:
         await asyncio.to_thread(archive.add_tombstone, Tombstone(id, sha256, deleted, *users))
     found = await asyncio.to_thread(ownership.inventory, archive, store.files.stems(id), store.files.written(id))
     await asyncio.to_thread(ownership.remove_files, archive, found.ours)
-    archive.pending_json(id).unlink(missing_ok=True)
+    archive.remove_pending(id)
     with store.transaction():
         for sha256, name in originals.items():
             store.intake_log.add_tombstone(Tombstone(id, sha256, deleted, *users))

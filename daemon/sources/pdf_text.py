@@ -2,16 +2,14 @@
 
 import math
 import unicodedata
-from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import pymupdf
 
 from scanward.daemon.basics.text import TICKED, UNTICKED, WORD, printable, runs_leftwards
 from scanward.daemon.model.geometry import (
     BoxIndex,
-    bounds,
     box_along,
     centre,
     contains,
@@ -20,6 +18,7 @@ from scanward.daemon.model.geometry import (
     height_of,
     overlap_x,
     rounded,
+    turned_box,
     turned_point,
     union,
     width_of,
@@ -46,8 +45,7 @@ _SPACED_LETTERS, _WORD_GAP = 5, 1.5
 _WORD_SHARE = 0.9
 
 
-@dataclass(frozen=True)
-class _Char:
+class _Char(NamedTuple):
     text: str
     box: Box
 
@@ -61,7 +59,8 @@ class _Display:
         self._width, self._height = reversed(shown) if self._rotation % 180 else shown
 
     def box(self, box: Box) -> Box:
-        return rounded(bounds(map(self._point, corners(box))))
+        shares = box[0] / self._width, box[1] / self._height, box[2] / self._width, box[3] / self._height
+        return turned_box(rounded(shares), self._rotation) if self._rotation else rounded(shares)
 
     def quad(self, box: Box, direction: Point) -> Quad:
         first = round(math.atan2(direction[1], direction[0]) / (math.pi / 2)) % 4
@@ -84,10 +83,14 @@ def lines_of(page: pymupdf.Page, raws: list[dict[str, Any]], *, is_hidden: bool 
     for raw in raws:
         spans = raw["spans"] if is_hidden else painted_spans(raw)
         words = _words([char for span in spans for char in _chars(span)])
-        words = [word for word in words if _is_first_print(word, display.box(word.box), printed)]
-        if words:
-            placed = [Word(printable(word.text) or "\ufffd", display.box(word.box)) for word in words]
-            lines.append(Line(display.quad(union(word.box for word in words), raw["dir"]), placed, digital=True))
+        placed, boxes = [], []
+        for word in words:
+            place = display.box(word.box)
+            if _is_first_print(word, place, printed):
+                placed.append(Word(printable(word.text) or "\ufffd", place))
+                boxes.append(word.box)
+        if placed:
+            lines.append(Line(display.quad(union(boxes), raw["dir"]), placed, digital=True))
     return lines
 
 
@@ -132,8 +135,8 @@ def painted_spans(raw: dict[str, Any]) -> list[dict[str, Any]]:
 def _chars(span: dict[str, Any]) -> list[_Char]:
     chars = [_Char(char["c"][:1] or " ", tuple(char["bbox"])) for char in span["chars"]]
     if "wingdings" in span["font"].lower():
-        return [replace(char, text=_WINGDINGS_BOXES.get(chr(ord(char.text) & 0xFF), char.text)) for char in chars]
-    return [replace(char, text=TICKED) if char.text == "☑" else char for char in chars]
+        return [char._replace(text=_WINGDINGS_BOXES.get(chr(ord(char.text) & 0xFF), char.text)) for char in chars]
+    return [char._replace(text=TICKED) if char.text == "☑" else char for char in chars]
 
 
 def _words(chars: list[_Char]) -> list[_Char]:
@@ -178,7 +181,7 @@ def _without_unseen(chars: list[_Char]) -> list[_Char]:
         if char.text == _SOFT_HYPHEN and not "".join(each.text for each in chars[at + 1 :]).strip():
             seen.append(char)
         elif char.text == _SOFT_HYPHEN and width_of(char.box) > height_of(char.box) / 8:
-            seen.append(replace(char, text="-"))
+            seen.append(char._replace(text="-"))
         elif char.text not in _WITHOUT_WIDTH:
             seen.append(char)
     return seen
@@ -193,7 +196,7 @@ def _with_accents_joined(chars: list[_Char]) -> list[_Char]:
             letter = joined.get(other)
             if letter and letter.text[0].isalpha() and overlap_x(accent.box, letter.box) > width_of(accent.box) / 2:
                 composed = _DOTTED.get(letter.text, letter.text) + _ACCENTS[accent.text]
-                joined[other] = replace(letter, text=unicodedata.normalize("NFC", composed))
+                joined[other] = letter._replace(text=unicodedata.normalize("NFC", composed))
                 del joined[at]
                 break
     return list(joined.values())

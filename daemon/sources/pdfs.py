@@ -43,6 +43,7 @@ class Contents:
     hidden_lines: list[Line] = field(default_factory=list)
     is_a_scan: bool = False
     has_concealed_text: bool = False
+    has_drawn_lines: bool = False
 
 
 def open_pdf(original: Original) -> pymupdf.Document:
@@ -119,7 +120,8 @@ def contents(page: pymupdf.Page) -> Contents:
     has_unmapped_words, lines = mapped != lines, mapped
     # Where text was left out, the quick reader looks at the pixels, so a wrong judgement loses no words.
     has_artwork = has_images or has_curves or is_concealed or has_unmapped_words
-    return Contents(lines, has_artwork, has_hidden_text, unseen, covered > _SCAN_SHARE * area, is_concealed)
+    is_a_scan = covered > _SCAN_SHARE * area
+    return Contents(lines, has_artwork, has_hidden_text, unseen, is_a_scan, is_concealed, has_paths)
 
 
 def is_garbled(lines: list[Line]) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 
-import nh3
 from markupsafe import Markup
 
 from scanward.daemon.basics.markup import PARSER
@@ -19,6 +18,8 @@ _TAGS |= {"h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "
 
 def page_html(page: Json, placed: list[Placed], hits: set[int]) -> Markup:
     """A page's text with hits and doubts marked. Each word has its place in `placed`, so a click can correct it."""
+    import nh3  # a daemon whose pages nobody opens need not hold it
+
     doubts = page["disputes"] + page["unverified"]
     doubted = {offset for doubt in doubts for offset in range(doubt["start"], doubt["end"])}
 

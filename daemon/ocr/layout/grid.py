@@ -45,14 +45,14 @@ class Grid:
     width: int
 
 
-def grid_of(page: LevelPage, text_rows: list[list[Piece]], row_lines: list[float]) -> Grid:
-    """`row_lines` are where the network would part the rows. They count where neither rules nor numbers tell."""
+def grid_of(page: LevelPage, text_rows: list[list[Piece]]) -> Grid:
+    """Sort a table's rows of text into cells."""
     columns = columns_of(text_rows)
     if not columns:
         return Grid([], 0)
     lines = [_in_columns(row, columns) for row in text_rows]
     rows = [lines[0]]
-    for line, starts_row in zip(lines[1:], _RowStarts(page, lines, row_lines).starts(), strict=True):
+    for line, starts_row in zip(lines[1:], _RowStarts(page, lines).starts(), strict=True):
         if starts_row:
             rows.append(line)
         else:
@@ -108,8 +108,8 @@ def _heads(above: GridRow, below: GridRow) -> bool:
 class _RowStarts:
     """For each line of text after the first, whether it starts a row of the table."""
 
-    def __init__(self, page: LevelPage, lines: list[GridRow], row_lines: list[float]) -> None:
-        self._lines, self._row_lines = lines, row_lines
+    def __init__(self, page: LevelPage, lines: list[GridRow]) -> None:
+        self._lines = lines
         self._is_ruled = [_is_ruled_off(page, above, below) for above, below in pairwise(lines)]
         self._steps = [_middle(below) - _middle(above) for above, below in pairwise(lines)]
         self._usual_step = median(self._steps or [0])
@@ -153,8 +153,6 @@ class _RowStarts:
             return False
         if _starts_with_label(row) and _starts_with_label(line):
             return True
-        if self._row_lines:
-            return any(_middle(above) < y < _middle(line) for y in self._row_lines)
         has_number = any(cell.is_number for cell in line.values())
         goes_on = (
             0 not in line

@@ -1,4 +1,4 @@
-"""A page as layout sees it: level, measured in points, with its words, its image and its ruled lines."""
+"""A page as layout sees it: level, measured in points, with its words, its grey image and its ruled lines."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -13,7 +13,7 @@ import numpy as np
 
 from scanward.daemon.model.geometry import Level, height_of, overlap_x, overlap_y, union
 from scanward.daemon.model.page import Box, Evidence, Run
-from scanward.daemon.ocr.quick.ink import Pixels, grey, mark_table
+from scanward.daemon.ocr.quick.ink import Pixels, mark_table
 
 PIXELS_A_POINT = 2
 _TOP = itemgetter(1)
@@ -87,7 +87,7 @@ class LevelPage:
         patch = np.ascontiguousarray(self.image[top : bottom + 1, left : right + 1])
         if min(patch.shape[:2]) < 2:
             return 0
-        darkness = (np.quantile(grey(patch), 0.8) - grey(patch)).clip(0)
+        darkness = (np.quantile(patch, 0.8) - patch).clip(0)
         return float(darkness.sum() / max(np.hypot(*np.gradient(darkness)).sum(), 1))
 
     def _levelled(self, pixels: Pixels) -> Pixels:
@@ -103,7 +103,7 @@ class LevelPage:
         length = max(3, round(least_length * self.line_height * self._scale))
         along = np.ones((1, length) if is_across else (length, 1), np.uint8)
         step = np.ones((3, 1) if is_across else (1, 3), np.uint8)
-        edges = cv2.morphologyEx(grey(self.image), cv2.MORPH_GRADIENT, step) > _RULE_CONTRAST
+        edges = cv2.morphologyEx(self.image, cv2.MORPH_GRADIENT, step) > _RULE_CONTRAST
         mask = cv2.morphologyEx(edges.astype(np.uint8), cv2.MORPH_OPEN, along)
         return [box for box in self._boxes_in(mask, is_across) if not self._is_in_words(box, is_across)]
 

@@ -1,43 +1,51 @@
 """PyMuPDF's layout network. It takes a PDF page, so it is given one made of our image and our words."""
 
-import io
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import pymupdf
-from PIL import Image
 
 from scanward.daemon.model.geometry import height_of, width_of
 from scanward.daemon.model.page import Box
 from scanward.daemon.ocr.layout.level_page import LevelPage
+from scanward.daemon.ocr.pixels import scaled
 from scanward.daemon.sources.typeface import width_in_type
 
+# A quicker copy of the part that looks at the image. `training/layout_features.py` makes it.
+IMAGE_FEATURES = Path(__file__).with_name("image_features.onnx")
 # Type is this share of its line's height, and stands this far above the line's bottom.
-_TYPE_SIZE, _BASELINE = 0.8, 0.24
+_TYPE_SIZE = 0.8
+_BASELINE = 0.24
 # A few lines are not worth loading the network, and its time and memory grow with the square of their number.
-_LEAST_LINES, _MAX_LINES = 6, 2500
-_QUALITY = 95
+_LEAST_LINES = 6
+_MAX_LINES = 2500
 
 
 @dataclass(frozen=True)
 class Region:
-    """A part of the level page under the network's name for it. A table has the lines between its rows."""
+    """A part of the level page under the network's name for it."""
 
     kind: str
     box: Box
-    row_lines: list[float] = field(default_factory=list)
 
 
 @cache
-def _analyzer() -> Any:
-    """PyMuPDF documents no way to run its network on words from outside. This is the one call that depends on that."""
+def _network() -> Any:
+    """Load the network. PyMuPDF documents no way to run it on words from outside, so only this depends on its parts."""
     # Its networks would each take a thread for every core, and the other cores have workers of their own.
     os.environ.update(ORT_INTRA_OP_NUM_THREADS="1", ORT_INTER_OP_NUM_THREADS="1")
-    import pymupdf.layout  # this loads the networks
+    # The import would load a second copy, unless it finds that one is in use.
+    pymupdf._get_layout = list
+    from pymupdf.layout.onnx.BoxRFDGNN import BoxRFDGNN
 
-    return pymupdf._get_layout
+    pymupdf._get_layout = None
+    network = BoxRFDGNN(imf_model_path=str(IMAGE_FEATURES), table_grid_model_ver="V1")
+    # `grid.py` finds a table's rows as well as this part does.
+    network.table_grid_extractor = None
+    return network
 
 
 def regions_of(page: LevelPage) -> list[Region]:
@@ -45,22 +53,20 @@ def regions_of(page: LevelPage) -> list[Region]:
     if not _LEAST_LINES <= len(page.lines) <= _MAX_LINES:
         return []
     with pymupdf.open() as pdf:
-        groups = _analyzer()(_as_pdf_page(pdf, page), return_raw=True, do_sort=False)
+        groups = _network().predict(_as_pdf_page(pdf, page), return_raw=True, do_sort=False)
     regions = []
     for group in groups:
         left, top, right, bottom = map(float, group["group_bbox"][:4])
-        grid = group.get("table_grid")
-        rows = [top + float(y) for y in grid.h_lines] if grid else []
-        regions.append(Region(group["class_name"], (left, top, right, bottom), rows))
+        regions.append(Region(group["class_name"], (left, top, right, bottom)))
     return regions
 
 
 def _as_pdf_page(pdf: pymupdf.Document, page: LevelPage) -> pymupdf.Page:
     sheet = pdf.new_page(width=page.width, height=page.height)
-    # The network's reader takes a JPEG as it is, and would compress any other image twice.
-    jpeg = io.BytesIO()
-    Image.fromarray(page.image).save(jpeg, "JPEG", quality=_QUALITY)
-    sheet.insert_image(sheet.rect, stream=jpeg.getvalue(), keep_proportion=False)
+    # The network draws the page at one pixel a point, so a finer image would only take longer.
+    width, height = max(round(page.width), 1), max(round(page.height), 1)
+    image = pymupdf.Pixmap(pymupdf.csGRAY, width, height, scaled(page.image, width, height).tobytes(), False)
+    sheet.insert_image(sheet.rect, pixmap=image, keep_proportion=False)
     sheet.insert_font("helv")
     operators = ["BT 3 Tr"]
     for line in page.lines:

@@ -43,7 +43,7 @@ def find_tables(page: LevelPage, regions: list[Region]) -> tuple[list[Table], li
     tables, rest = [], [line for line in page.lines if line not in watermarks]
     for region in [region for region in regions if region.kind == "table"] + _ruled_grids(page):
         inside, outside = parted(rest, grown(region.box, 2, 1))
-        if table := _table(page, text_rows(page, inside), region.row_lines):
+        if table := _table(page, text_rows(page, inside)):
             tables.append(table)
             rest = outside
     pictures = [region.box for region in regions if region.kind in ("picture", "formula")]
@@ -51,7 +51,7 @@ def find_tables(page: LevelPage, regions: list[Region]) -> tuple[list[Table], li
         phrase for phrase in rest if phrase.texts and not any(contains(box, centre(phrase.box)) for box in pictures)
     ]
     for rows in _aligned_runs(page, text_rows(page, free)):
-        table = _table(page, rows, [])
+        table = _table(page, rows)
         if table and _has_numbers(table.grid) and not _has_prose(table.grid):
             tables.append(table)
             rest = _without(rest, table.phrases)
@@ -102,11 +102,11 @@ def _without(phrases: list[Phrase], taken: list[Phrase]) -> list[Phrase]:
     return kept
 
 
-def _table(page: LevelPage, rows: list[list[Piece]], row_lines: list[float]) -> Table | None:
+def _table(page: LevelPage, rows: list[list[Piece]]) -> Table | None:
     """None for what only looks like a table: columns of prose, or two addresses side by side."""
     if len(rows) < 2:
         return None
-    grid, box = grid_of(page, rows, row_lines), union(piece.box for row in rows for piece in row)
+    grid, box = grid_of(page, rows), union(piece.box for row in rows for piece in row)
     is_form = len(grid.rows) > 2 and sum(contains(box, centre(rule)) for rule in page.down) > 1
     if sum(len(row) > 1 for row in grid.rows) < (1 if is_form else 2):
         return None
