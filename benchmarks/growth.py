@@ -176,8 +176,27 @@ def missing(count: int) -> None:
             subprocess.run([*home.command, "verify", "--repair"], check=True, stdout=subprocess.DEVNULL)
 
 
+def sheet(count: int) -> None:
+    """Filing a CSV file of so many rows."""
+    rows = [
+        f"{number % 28 + 1}.03.2026;Shop {number % 97};Order {number};-{number % 900},50" for number in range(count)
+    ]
+    _file("rows.csv", "\n".join(["Day;Payee;Text;Sum", *rows]))
+
+
+def text(count: int) -> None:
+    """Filing a text of so many lines."""
+    _file("lines.txt", "\n".join(f"Line {number} of the log says that all is well." for number in range(count)))
+
+
+def _file(name: str, content: str) -> None:
+    with scratch_installation() as home, home.daemon(), timed():
+        home.upload(name, content.encode())
+        until(lambda: home.status()["documents"]["done"], pause=1)
+
+
 SIZES: dict[Callable[[int], None], int] = {merge: 50, table: 200, doubts: 200, senders: 2000, imports: 200}
-SIZES |= {edits: 10, same_words: 2000, missing: 100}
+SIZES |= {edits: 10, same_words: 2000, missing: 100, sheet: 10_000, text: 10_000}
 
 if __name__ == "__main__":
     jobs = {job.__name__: job for job in SIZES}

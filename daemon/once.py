@@ -17,7 +17,7 @@ from scanward.daemon.intake.accept import Drop
 from scanward.daemon.intake.arrivals import accept_whole
 from scanward.daemon.intake.kinds import HEAD_BYTES, checked_kind
 from scanward.daemon.model.document import Arrival, Document, Filed, Files, Status, now
-from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.errors import BadFile, Bug, blame_for
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.service import repair
 from scanward.daemon.system.state_lock import state_lock
@@ -72,8 +72,8 @@ async def submit(daemon: Daemon, path: Path) -> list[Document]:
             checked_kind(file.read(HEAD_BYTES), path.stat().st_size, name)
             await asyncio.to_thread(shutil.copyfile, path, scratch)
             return await accept_whole(daemon.service, scratch, Drop(name, is_backlog=True))
-    except (BadFile, OSError) as error:
-        reason = getattr(error, "strerror", None) or str(error)
+    except (BadFile, OSError, Bug) as error:
+        reason = blame_for(error) if isinstance(error, Bug) else getattr(error, "strerror", None) or str(error)
         return [Document(0, Arrival(name, "", now()), Filed(Files("", "")), status=Status("failed", reason))]
 
 
@@ -88,7 +88,9 @@ def has_finished(daemon: Daemon, submitted: list[Document]) -> bool:
 
 def results_of(daemon: Daemon, submitted: Document) -> list[Document]:
     """What has become of a submitted file, which may have been split. Each says what it waits for."""
-    found = daemon.service.store.documents.with_hash(submitted.arrival.sha256) or [submitted]
+    sha256 = submitted.arrival.sha256
+    holders = daemon.service.store.documents.with_hash(sha256)
+    found = [each for each in holders if not each.arrival.was_attached_to(sha256)] or [submitted]
     for document in found:
         document.status.waiting_for = daemon.service.waiting_for(document)
     return found

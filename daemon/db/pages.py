@@ -142,6 +142,11 @@ class Pages:
         sql = "SELECT plain FROM pages JOIN page_records ON page = id WHERE document = ? ORDER BY number LIMIT ?"
         return " ".join(self._db.column(sql, document, _FIRST_PAGES))
 
+    def plain_text(self, document: int, number: int) -> str:
+        """Give a page's words on one line."""
+        sql = "SELECT plain FROM pages JOIN page_records ON page = id WHERE document = ? AND number = ?"
+        return str(self._db.value(sql, document, number))
+
     def set_aside(self, document: int) -> list[Page]:
         """The pages that were taken out of a document."""
         sql = "SELECT record FROM pages_set_aside WHERE document = ? ORDER BY rowid"

@@ -19,6 +19,7 @@ from scanward.daemon.model.view import PageView
 from scanward.daemon.sources import pdfs, sheets
 from scanward.daemon.sources.attached import remove_attached
 from scanward.daemon.sources.decoding import decoding
+from scanward.daemon.sources.structured import page_structure
 
 _PAGES_IN_MEMORY = 10
 _REMOVE_ALL_TEXT, _REMOVE_INVISIBLE_TEXT = 0, 2
@@ -170,6 +171,7 @@ def _save(pdf: pymupdf.Document, target: Path) -> None:
 
 def _finish_pdf_page(sheet: pymupdf.Page, page: PageView, layer: TextLayer | None) -> None:
     """The page's own text stays the PDF's, unless it is unsound, or some of it is concealed or overruled."""
+    page_structure.detach(sheet)
     own = [] if page.overrules_own_text or page.concealed_text else [line for line in page.lines if line.digital]
     if layer and page.verdict and (not own or len(own) < len(page.lines)):
         sheet = _without_old_text(sheet, keep_visible=bool(own))

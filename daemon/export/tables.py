@@ -33,15 +33,16 @@ class Table:
 
 
 def tables_of(pages: Iterable[PageView]) -> list[Table]:
-    """The pages' tables. A page's first goes on from the last of the page before if it has the same header."""
+    """List the pages' tables. A page's first goes on from the page before if its file says so, or by its header."""
     tables: list[Table] = []
     previous = 0
     for page in (page for page in pages if page.verdict != "blank"):
-        for at, rows in enumerate(block.rows for block in page.blocks if block.rows):
-            last = tables[-1] if tables and not at else None
-            if last and last.pages[-1] == previous and _header(last.rows) == _header(rows):
+        for at, block in enumerate(block for block in page.blocks if block.rows):
+            rows = block.rows or []
+            last = tables[-1] if tables and not at and tables[-1].pages[-1] == previous else None
+            if last and (block.goes_on or _header(last.rows) == _header(rows)):
                 last.pages.append(page.number)
-                last.rows += rows[1:]
+                last.rows += rows if block.goes_on else rows[1:]
             else:
                 tables.append(Table(len(tables) + 1, [page.number], list(rows)))
         previous = page.number

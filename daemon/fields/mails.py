@@ -25,7 +25,7 @@ def _favour(mail: Mail, field: str, value: str) -> float:
     if len(key) < _SHORTEST_MATCH or field in ("kind", "recipient", "amount_due", "payment_means", "period", "title"):
         return 0
     if field == "sender":
-        name, address = parseaddr(mail.sender)
+        name, address = parseaddr(mail.first_sender or mail.sender)
         sites = [letters_only(part) for domain in domains_in(address) for part in domain.split(".")[:-1]]
         is_named = key == sender_key(name) or any(
             key.startswith(site) for site in sites if len(site) >= _SHORTEST_MATCH
@@ -33,6 +33,7 @@ def _favour(mail: Mail, field: str, value: str) -> float:
         return _NAMED * is_named
     if field == "date":
         with suppress(ValueError):
-            days = (parsedate_to_datetime(mail.date).date() - datetime.date.fromisoformat(value)).days
+            sent = parsedate_to_datetime(mail.first_date if mail.first_sender else mail.date)
+            days = (sent.date() - datetime.date.fromisoformat(value)).days
             return _RECENT * (0 <= days <= _DAYS_BEFORE_THE_MAIL)
     return _NAMED * (key in map(letters_only, mail.subject.split()))

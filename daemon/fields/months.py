@@ -1,14 +1,12 @@
-"""The months' names in every language that dateparser knows."""
+"""The months' names in some 200 languages. `training/word_lists.py` writes them."""
 
 from functools import cache
-
-from dateparser.data.languages_info import language_order
-from dateparser.languages.loader import default_loader
+from pathlib import Path
 
 from scanward.daemon.fields.rows import words_of
 
-_MONTHS = "january february march april may june july august september october november december"
-# Loading all languages takes a second, so these are asked first. Their abbreviations count too.
+NAMES = Path(__file__).with_name("months.tsv")
+# These are asked first, and their abbreviations count too.
 _COMMON = ("en", "de", "fr", "nl", "es", "it", "pt", "sv", "da", "nb", "pl", "fi", "cs", "ro", "hu")
 # A shorter word is a month in some language by chance.
 _SHORTEST_RARE_NAME = 4
@@ -31,17 +29,19 @@ def month_number(name: str) -> int | None:
         stem = word[: len(word) - cut]
         if len(stem) < _SHORTEST_RARE_NAME:
             continue
-        if numbers := _numbers(tuple(language_order)).get(stem):
+        if numbers := _numbers(None).get(stem):
             return numbers[0] if len(set(numbers)) == 1 else None
     return None
 
 
 @cache
-def _numbers(languages: tuple[str, ...]) -> dict[str, list[int]]:
+def _numbers(languages: tuple[str, ...] | None) -> dict[str, list[int]]:
+    """Give the months that each name stands for, in some languages or in all. The first language's come first."""
+    rows = (line.split("\t") for line in NAMES.read_text(encoding="utf-8").splitlines())
+    by_language = {language: months for language, *months in rows}
     numbers: dict[str, list[int]] = {}
-    for language in languages:
-        names = default_loader.get_locale(language).info
-        for number, month in enumerate(_MONTHS.split(), 1):
-            for name in names[month]:
-                numbers.setdefault(words_of(name), []).append(number)
+    for language in languages or by_language:
+        for number, names in enumerate(by_language[language], 1):
+            for name in names.split(","):
+                numbers.setdefault(name, []).append(number)
     return numbers

@@ -63,7 +63,7 @@ def rows_of(pages: list[PageView]) -> list[Row]:
     """The pages' rows from the top down. A row runs across the whole page, as a label and its value may."""
     rows = []
     for page in pages:
-        lines = [line for line in _lines_with_doubts(page) if any(word.text.strip() for word in line.words)]
+        lines = [line for line in _lines_with_doubts(page) if line_text(line).strip() and not line.is_aside]
         level = Level(Evidence("scan", page.width or 1, page.height or 1, lines))
         items = [order.Item(at, level.line(line), line_text(line)) for at, line in enumerate(lines)]
         across = order.rows_of([item for item in items if not item.runs_down])
@@ -95,8 +95,9 @@ def _row(page: int, level: Level, lines: list[Line]) -> Row:
         for word in (word for word in line.words if word.text.strip()):
             box = level.words(line, [word])
             text += GAP if words and _are_apart(words[-1].box, box) else glue_between(text, word.text)
-            words.append(RowWord(len(text), len(text) + len(word.text), word, box, slant))
-            text += " ".join(word.text.split()).ljust(len(word.text))
+            meant = word.stands_for or word.text
+            words.append(RowWord(len(text), len(text) + len(meant), word, box, slant))
+            text += " ".join(meant.split()).ljust(len(meant))
     return Row(page, text, words)
 
 

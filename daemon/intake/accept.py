@@ -59,7 +59,8 @@ async def accept(service: Service, scratch: Path, sha256: str, kind: str, drop: 
     """The file's document, new or not; None if the owner deleted it and this is no new drop."""
     store, archive = service.store, service.archive
     async with archive.originals_lock:
-        twins = [each for each in store.documents.with_hash(sha256) if _is_twin(each, drop)]
+        holders = [each for each in store.documents.with_hash(sha256) if not each.arrival.was_attached_to(sha256)]
+        twins = [each for each in holders if _is_twin(each, drop)]
         twins = [twin for twin in twins if twin.owner.absorbed_by is None] or twins
         alive = [twin for twin in twins if not twin.owner.deleted]
         # An earlier release gave the household what an import now gives its owner.

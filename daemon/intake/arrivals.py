@@ -7,9 +7,9 @@ from scanward.daemon.basics.files import scratch_folder
 from scanward.daemon.intake import jobs
 from scanward.daemon.intake.accept import Drop, accept
 from scanward.daemon.intake.contents import Contents
-from scanward.daemon.intake.kinds import CONTAINERS, MAILS
 from scanward.daemon.model.document import Document, KeptFile
 from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.file_kinds import CONTAINERS, MAILS
 from scanward.daemon.service import unfiled
 from scanward.daemon.service.core import Service
 
@@ -21,7 +21,7 @@ async def accept_any(
     if kind in CONTAINERS:
         original = service.archive.original_name(sha256, kind)
         with scratch_folder(service.archive.scratch) as folder:
-            found = await service.intake_pool.run(jobs.unpack, scratch, kind, original, folder)
+            found = await service.intake_pool.run(jobs.unpack, scratch, kind, drop.name, original, folder)
             if not found.members and kind not in MAILS:
                 reasons = " ".join(f"{each.name} {each.reason}" for each in found.refused[:1])
                 raise BadFile(f"holds nothing that can be read. {reasons}".strip())

@@ -9,8 +9,8 @@ from scanward.daemon.basics.files import scratch_folder
 from scanward.daemon.intake import jobs
 from scanward.daemon.intake.accept import add_mail
 from scanward.daemon.intake.contents import Contents
-from scanward.daemon.intake.kinds import CONTAINERS, MAIL
 from scanward.daemon.model.errors import BadFile, NotFound
+from scanward.daemon.model.file_kinds import CONTAINERS, MAIL
 from scanward.daemon.service import unfiled
 from scanward.daemon.service.core import Service
 
@@ -24,7 +24,8 @@ async def adopt_loose_mails(service: Service) -> None:
             if not store.files.holders(path.stem):
                 with suppress(BadFile, FileNotFoundError), scratch_folder(archive.scratch) as folder:
                     name = archive.original_name(path.stem, MAIL)
-                    await _adopt(service, path, await service.intake_pool.run(jobs.unpack, path, MAIL, name, folder))
+                    found = await service.intake_pool.run(jobs.unpack, path, MAIL, path.name, name, folder)
+                    await _adopt(service, path, found)
 
 
 async def _adopt(service: Service, path: Path, found: Contents) -> None:
@@ -59,7 +60,7 @@ async def _keep_unfiled(service: Service, id: int, name: str, folder: Path) -> N
     if kind == "pdf":
         found, _ = await service.intake_pool.run(jobs.unpack_attached, original, name, folder)
     else:
-        found = await service.intake_pool.run(jobs.unpack, original.path, kind, name, folder)
+        found = await service.intake_pool.run(jobs.unpack, original.path, kind, document.name, name, folder)
     names = {each.original: f"{each.subject or 'mail'}.{kind}" for each in document.arrival.mails}
     names |= {each.original: each.name for each in document.arrival.kept_files}
     await unfiled.keep(service, found.refused, original.path, names.get(name, document.name), document.owner.user)

@@ -1,11 +1,12 @@
 """The few things that are asked of an IMAP server. Each blocks. The folder is opened read-only."""
 
 import datetime
+import re
 import ssl
 from contextlib import suppress
 
 from imapclient import IMAPClient
-from imapclient.exceptions import IMAPClientError, LoginError
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from scanward.daemon.basics.limits import MAX_MAIL_BYTES
 from scanward.daemon.basics.text import one_line
@@ -14,6 +15,8 @@ from scanward.daemon.model.errors import Unavailable
 
 _TIMEOUT_SECONDS = 60
 _STARTTLS_PORT = 143
+# The codes of RFC 5530 that blame the server or the moment, and not the password.
+_NOT_NOW = re.compile(r"\[(?:UNAVAILABLE|INUSE|LIMIT|SERVERBUG)\]", re.IGNORECASE)
 # An answer is one line, and imaplib takes none longer than a megabyte.
 _MESSAGES_A_SEARCH = 20_000
 
@@ -57,6 +60,9 @@ class Folder:
             else:
                 self._server.plain_login(settings.user, secret)
         except LoginError as error:
+            # IMAPClient calls anything that goes wrong here a refusal.
+            if isinstance(error.__context__, IMAPClientAbortError) or _NOT_NOW.search(str(error)):
+                raise Unavailable(f"it cannot sign anyone in now ({one_line(str(error))}).") from error
             raise Refused(one_line(str(error))) from error
 
     def uids_after(self, last: int, since: datetime.date | None) -> list[int]:

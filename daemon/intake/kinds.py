@@ -7,19 +7,17 @@ import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
+from xml.etree import ElementTree
+from xml.parsers import expat
 
 from scanward.daemon.basics.files import sha256_of
 from scanward.daemon.basics.limits import MAX_BYTES, MAX_TEXT_BYTES
 from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.file_kinds import MAIL, TEXTS
 from scanward.daemon.sources.decoding import decoding
+from scanward.daemon.sources.invoices import INVOICE_TAG
 
 SUPPORTED = "PDFs, images, office files, text, electronic invoices, saved e-mail and zip files"
-MAIL = "eml"
-MAILS = (MAIL, "msg")
-CONTAINERS = (*MAILS, "zip", "tnef")
-TEXTS = ("txt", "csv", "html", "xml", "rtf")
-# These have no pages of their own.
-PRINTED = (*TEXTS, "docx", "xlsx", "pptx", "odt", "ods", "odp")
 # Some servers put long signatures before the headers that a message is known by.
 HEAD_BYTES = 32_768
 
@@ -44,8 +42,9 @@ _WEAKER_SIGNATURES = {
     MAIL: rb"(?i)(?:\xef\xbb\xbf)?(?:From [^\n]*\n)?(?=[\w-]+:)(?=(?:[^\n]+\n)*?"
     rb"(?:Received|Return-Path|Delivered-To|Message-ID|MIME-Version|From: [^\n]*@"
     rb"|Subject:[^\n]*\n(?:[^\n]+\n){0,50}?From))",
-    "xml": rb"\W*<.{0,2000}?(?:xsd:(?:Invoice|CreditNote)-2|CrossIndustry(?:Invoice|Document))",
     "html": rb"(?i)\W*<(?:!doctype html|html)",
+    # In UTF-16, every other byte is zero. Only the whole file tells whether it is an invoice.
+    "xml": rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<\0?[?!\w]",
     "pdf": rb".{0,1024}?%PDF-",
 }
 # A zip is an office file if it has one of these parts, or names its kind in the part "mimetype".
@@ -97,6 +96,8 @@ def examine(file: Path, name: str) -> tuple[str, str, bool]:
 
 def exact_kind(path: Path, kind: str) -> str:
     """What a whole file is, given what its first bytes say."""
+    if kind == "xml" and not _is_an_invoice(path):
+        raise BadFile(f"is not a supported kind of file. Scanward reads {SUPPORTED}.")
     if kind != "zip":
         return kind
     with suppress(BadFile), decoding(), zipfile.ZipFile(path) as file:
@@ -106,6 +107,12 @@ def exact_kind(path: Path, kind: str) -> str:
                 return _OPEN_DOCUMENTS.get(declared.read(HEAD_BYTES).strip().rpartition(b".")[2], kind)
         return next((own for part, own in _OFFICE_PARTS.items() if part in names), kind)
     return kind
+
+
+def _is_an_invoice(xml: Path) -> bool:
+    with suppress(ElementTree.ParseError, LookupError, ValueError), xml.open("rb") as file:
+        return any(INVOICE_TAG.search(element.tag) for _, element in ElementTree.iterparse(file, ["start"]))
+    return False
 
 
 def is_complete(path: Path, kind: str) -> bool:
@@ -125,6 +132,14 @@ def is_complete(path: Path, kind: str) -> bool:
 def _pdf(data: mmap.mmap) -> bool:
     end = data.rfind(b"%%EOF", max(0, len(data) - _PDF_PADDING))
     return end >= 0 and not _PDF_OBJECT.search(data[end:])
+
+
+def _xml(data: mmap.mmap) -> bool:
+    try:
+        expat.ParserCreate().Parse(data, True)
+    except expat.ExpatError:
+        return False
+    return True
 
 
 def _mail(data: mmap.mmap) -> bool:
@@ -221,7 +236,7 @@ def _gif(data: mmap.mmap) -> bool:
 _CHECKS: dict[str, Callable[[mmap.mmap], bool]] = {
     "pdf": _pdf,
     MAIL: _mail,
-    "xml": lambda data: bool(re.search(rb"</[\w:]*(?:Invoice|CreditNote|Document)>", data[-HEAD_BYTES:])),
+    "xml": _xml,
     "rtf": lambda data: data[-HEAD_BYTES:].rstrip(b"\0 \r\n").endswith(b"}"),
     "jpg": _jpeg,
     "png": _png,

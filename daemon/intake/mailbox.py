@@ -19,9 +19,9 @@ from scanward.daemon.intake import jobs
 from scanward.daemon.intake.accept import Drop, write_copy
 from scanward.daemon.intake.arrivals import accept_any
 from scanward.daemon.intake.imap import Folder, Refused
-from scanward.daemon.intake.kinds import MAIL
 from scanward.daemon.intake.oauth import AwaitsOwner, Tokens
 from scanward.daemon.model.errors import BadFile, blame_for, is_bug
+from scanward.daemon.model.file_kinds import MAIL
 from scanward.daemon.service import accounts, refusals
 from scanward.daemon.service.core import Service
 

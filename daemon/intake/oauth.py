@@ -13,6 +13,8 @@ from scanward.daemon.config.settings import Mailbox
 from scanward.daemon.model.errors import Unavailable
 
 _DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
+# With these answers a token is dead, and only a new sign-in helps.
+_NEEDS_THE_OWNER = ("invalid_grant", "interaction_required", "consent_required", "login_required")
 _TIMEOUT = aiohttp.ClientTimeout(total=60)
 # In seconds. The first two are the standard's.
 _USUAL_INTERVAL, _SLOWER, _MARGIN = 5, 5, 120
@@ -55,7 +57,7 @@ class Tokens:
         if not self._file.exists():
             return None
         answer = await self._ask("token", grant_type="refresh_token", refresh_token=self._file.read_text())
-        if answer.get("error") != "invalid_grant":
+        if answer.get("error") not in _NEEDS_THE_OWNER:
             return _checked(answer, "access_token")
         self._file.unlink()
         return None

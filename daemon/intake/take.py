@@ -24,10 +24,11 @@ from scanward.daemon.intake import jobs
 from scanward.daemon.intake.accept import Drop, write_copy
 from scanward.daemon.intake.arrivals import accept_any
 from scanward.daemon.intake.folders import LEAVING_PREFIX
-from scanward.daemon.intake.kinds import CONTAINERS, HEAD_BYTES, PRINTED, checked_kind, kind_of
+from scanward.daemon.intake.kinds import HEAD_BYTES, checked_kind, kind_of
 from scanward.daemon.intake.paperless import EXPORT_ADVICE, is_a_manifest
 from scanward.daemon.model.document import Gather
 from scanward.daemon.model.errors import BadFile
+from scanward.daemon.model.file_kinds import CONTAINERS, PRINTED
 from scanward.daemon.service import accounts
 from scanward.daemon.service.core import Service
 

@@ -79,6 +79,10 @@ class Arrival:
         """The names that its originals came under."""
         return self.file_names or {self.sha256: self.name}
 
+    def was_attached_to(self, sha256: str) -> bool:
+        """Tell whether a stored file is a mail that it came with. That mail's text may be a document too."""
+        return sha256 != self.sha256 and any(sha256 in mail.original for mail in self.mails)
+
     @property
     def other_originals(self) -> list[str]:
         """The paths of its mails and kept files."""

@@ -40,7 +40,10 @@ _OMITTED_IF_EMPTY = Field(exclude_if=not_)
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A word and its place. One that carries a doubt may be several words, if the readers part them differently."""
+    """A word and its place. One that carries a doubt may be several words, if the readers part them differently.
+
+    A cell's date or number `stands_for` a form that cannot be misread, if its file says which of two it means.
+    """
 
     text: str
     box: Box
@@ -50,17 +53,22 @@ class Word:
     is_glued: Annotated[bool, _OMITTED_IF_EMPTY] = False
     is_math: Annotated[bool, _OMITTED_IF_EMPTY] = False
     is_struck: Annotated[bool, _OMITTED_IF_EMPTY] = False
+    stands_for: Annotated[str, _OMITTED_IF_EMPTY] = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A run of ink. It `is_unread` if it looks like writing and the quick reader could make nothing of it."""
+    """A run of ink. It `is_unread` if it looks like writing and the quick reader could make nothing of it.
+
+    One that `is_aside` gives no field, as the note of someone who forwards a bill.
+    """
 
     quad: Quad
     words: list[Word]
     confidence: float = 1.0
     digital: bool = False
     is_unread: Annotated[bool, _OMITTED_IF_EMPTY] = False
+    is_aside: Annotated[bool, _OMITTED_IF_EMPTY] = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +88,7 @@ class Source:
     """Where a page comes from, and the turn that makes it upright. `original` is a path in the archive.
 
     A photo is flattened before its turn, unless the owner wants it kept plain.
+    A page `has_structure` if Scanward printed it of an office file, a mail or the like, and kept its words in it.
     """
 
     sha256: str
@@ -89,6 +98,7 @@ class Source:
     original: str = ""
     flattening: Annotated[Flattening | None, _OMITTED_IF_EMPTY] = None
     keep_plain: Annotated[bool, _OMITTED_IF_EMPTY] = False
+    has_structure: Annotated[bool, _OMITTED_IF_EMPTY] = False
 
     @classmethod
     def of(cls, original: str, index: int) -> "Source":
@@ -167,16 +177,25 @@ class Span:
 
 @dataclass(slots=True)
 class Block:
-    """A heading, a paragraph, a table and so on, as pointers to words. Only a table has more than one cell."""
+    """A heading, a paragraph, a table and so on, as pointers to words. Only a table has more than one cell.
+
+    A table `goes_on` from the page before if its file says so.
+    """
 
     kind: BlockKind
     rows: list[list[Cell]]
     level: int = 0
     spans: list[Span] = field(default_factory=list)
+    goes_on: bool = False
 
     @property
     def cells(self) -> list[Cell]:
         return [cell for row in self.rows for cell in row]
+
+    @property
+    def first_line(self) -> int:
+        """The index of the line that it starts in."""
+        return next(cell[0].line for cell in self.cells if cell)
 
 
 @dataclass(frozen=True, slots=True)
@@ -324,6 +343,11 @@ class Page:
     @property
     def is_read(self) -> bool:
         return self.evidence.kind is not None or self.error is not None
+
+    @property
+    def needs_layout(self) -> bool:
+        """Whether its first look leaves tables and headings to be found."""
+        return len(self.evidence.lines) > 1 and not self.source.has_structure
 
     @property
     def lines(self) -> list[Line]:

@@ -23,13 +23,14 @@ from scanward.daemon.model.page import (
 
 @dataclass(frozen=True, slots=True)
 class BlockView:
-    """A block with its plain text. Only a table has `rows`, and perhaps `spans`."""
+    """A block with its plain text. Only a table has `rows`, and perhaps `spans`, or `goes_on`."""
 
     kind: BlockKind
     box: Box
     text: str
     rows: Annotated[list[list[str]] | None, Field(exclude_if=lambda rows: rows is None)] = None
     spans: Annotated[list[Span], Field(exclude_if=not_)] = field(default_factory=list)
+    goes_on: Annotated[bool, Field(exclude_if=not_)] = False
 
 
 @dataclass(slots=True)

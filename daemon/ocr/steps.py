@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from scanward.daemon.model.errors import is_bug
-from scanward.daemon.model.geometry import turned_line
+from scanward.daemon.model.geometry import line_text, turned_line
 from scanward.daemon.model.moving import turn_page
-from scanward.daemon.model.page import Evidence, Line, Original, OwnData, Page, Source
+from scanward.daemon.model.page import Evidence, Line, Original, OwnData, Page, Reading, Source
 from scanward.daemon.model.setup import Checks
 from scanward.daemon.ocr.layout.blocks import lay_out
 from scanward.daemon.ocr.layout.hyphens import join_hyphenated
@@ -30,6 +30,7 @@ from scanward.daemon.ocr.quick.scan import scan
 from scanward.daemon.ocr.quick.unread_ink import account_for_ink
 from scanward.daemon.sources import pdfs, sheets
 from scanward.daemon.sources.images import Origin
+from scanward.daemon.sources.structured.page_structure import PageStructure
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,9 @@ _ANOTHER_SCRIPT = 4
 
 def first_look(original: Original, source: Source, checks: Checks) -> Page:
     """Give a page all its evidence, and plain paragraphs. It can then be searched, and its paper is judged."""
+    if structure := sheets.structure(original, source):
+        return _from_its_structure(original, source, structure, checks)
+    is_made_here, source = source.has_structure, replace(source, has_structure=False)
     origin, contents = sheets.origin_of(original), sheets.contents(original, source.index)
     source, sheet = _flat_sheet(original, source, origin)
     page = Page(0, replace(source, rotation=0), Evidence(None, round(sheet.width, 2), round(sheet.height, 2)))
@@ -60,7 +64,7 @@ def first_look(original: Original, source: Source, checks: Checks) -> Page:
     if source.flattening:  # in a photo, those are the edges of the sheet
         evidence.streaks = []
 
-    is_a_scan = _is_of_paper(original, contents, has_own_text)
+    is_a_scan = not is_made_here and _is_of_paper(original, contents, has_own_text)
     judge(evidence, image.raw, is_a_scan=is_a_scan, is_cut_out=bool(source.flattening))
     evidence.own_data = _own_data(original, page, image.raw)
     evidence.is_separator = is_a_separator(image.raw, evidence.lines, checks.separator_codes)
@@ -73,7 +77,7 @@ def first_look(original: Original, source: Source, checks: Checks) -> Page:
 
 def finish_page(original: Original, page: Page) -> Page:
     """Find the tables, headings and lists of a page that has had its first look."""
-    if len(page.evidence.lines) <= 1:
+    if not page.needs_layout:
         return page
     pixels = np.asarray(sheets.upright(original, page.source, _PIXELS_FOR_LAYOUT, is_grey=True))
     try:
@@ -105,6 +109,48 @@ def own_data_again(original: Original, page: Page) -> list[OwnData]:
     return _own_data(original, page, np.asarray(sheets.upright(original, page.source, is_grey=True)))
 
 
+def text_in_picture(original: Original, pixels: int) -> list[str]:
+    """Read the lines of an image quickly, with no check of them."""
+    sheet = sheets.load(original, 0, pixels, is_grey=True)
+    found = scan(PageImage(np.asarray(sheet.image), sheet.width), may_turn=False, may_be_thorough=False)
+    return list(map(line_text, found.lines))
+
+
+def _from_its_structure(original: Original, source: Source, structure: PageStructure, checks: Checks) -> Page:
+    """Take a page's words and blocks from the file that it was printed of. Only its pictures are read."""
+    evidence = Evidence("digital", structure.width, structure.height, structure.lines, is_audited=True)
+    evidence.medium, evidence.is_verdict_current = "digital", True
+    page = Page(0, replace(source, rotation=0), evidence, Reading(structure.blocks))
+    if structure.has_pictures:
+        sheet = sheets.load(original, source.index, is_grey=True)
+        _read_pictures(page, PageImage(np.asarray(sheet.image), sheet.width), checks)
+    elif not evidence.lines:
+        evidence.kind = "blank"
+    if source.index == 0:
+        evidence.own_data += embedded_invoice(sheets.attached_invoice(original))
+    turn_page(page, source.rotation if source.rotation_set_by_owner else 0)
+    return page
+
+
+def _read_pictures(page: Page, image: PageImage, checks: Checks) -> None:
+    """Add what is written in a page's pictures, each paragraph before the first of its own blocks that is lower."""
+    evidence, blocks = page.evidence, page.reading.blocks
+    bare = own_text.without_lines(image, evidence.lines)
+    drawn = replace(evidence, lines=own_text.text_in_artwork(bare, may_be_thorough=True))
+    if not own_text.is_at_most_a_logo(drawn.lines):
+        evidence.kind = "scan"
+        _audit(drawn, bare, [], checks)
+    own_tops = [evidence.lines[block.first_line].quad[0][1] for block in blocks]
+    for block in reversed(join_hyphenated(plain_blocks(drawn), drawn.lines)):
+        top = drawn.lines[block.first_line].quad[0][1]
+        runs = [replace(run, line=len(evidence.lines) + run.line) for run in block.rows[0][0]]
+        at = next((at for at, own_top in enumerate(own_tops) if own_top > top), len(own_tops))
+        blocks.insert(at, replace(block, rows=[[runs]]))
+        own_tops.insert(at, top)
+    evidence.lines = evidence.lines + drawn.lines
+    evidence.own_data = payment_codes(image.raw, evidence.lines)
+
+
 def _flat_sheet(original: Original, source: Source, origin: Origin) -> tuple[Source, sheets.Sheet]:
     """Load a page in grey. A photo is flattened, and its source then says how."""
     if origin == "scanner" or source.keep_plain:
@@ -119,7 +165,10 @@ def _flat_sheet(original: Original, source: Source, origin: Origin) -> tuple[Sou
 
 def _take_own_text(page: Evidence, image: PageImage, contents: pdfs.Contents, checks: Checks) -> None:
     """Take a PDF's own text, with what is written in its pictures and ticked in its boxes."""
-    drawn = own_text.text_in_artwork(image, contents) if contents.has_artwork else []
+    drawn = []
+    if contents.has_artwork:
+        bare = own_text.without_lines(image, contents.lines)
+        drawn = own_text.text_in_artwork(bare, may_be_thorough=contents.is_a_scan)
     page.lines = contents.lines + drawn
     if contents.has_artwork or contents.has_drawn_lines:
         page.lines = with_form_boxes(image, page.lines, is_digital=True)

@@ -19,6 +19,7 @@ from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import (
     PAGES_AT_ONCE,
     kinds_that_paper_may_be,
+    labelled_pages,
     payments_in,
     telling_pages,
     written_pages,
@@ -121,8 +122,9 @@ class FindingFields(Stage[FieldsJob]):
         cited: set[int] = set()
         household = household_of(self.service)
         if len(numbers) > PAGES_AT_ONCE and is_due:
-            for at in range(0, len(numbers), PAGES_AT_ONCE):
-                wanted = sorted({numbers[0], *cited, *numbers[at : at + PAGES_AT_ONCE]})
+            labelled = await labelled_pages(self.store, self._pool, document.id)
+            for at in range(0, len(labelled), PAGES_AT_ONCE):
+                wanted = sorted({numbers[0], *cited, *labelled[at : at + PAGES_AT_ONCE]})
                 pages = [self.store.pages.view(document.id, number) for number in wanted]
                 found, _ = await self._pool.run(jobs.describe, pages, self._date_order, None, household)
                 cited = {place.page for place in found.evidence.values()}

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from scanward.daemon.fields.claims import claims_in as claims_in
     from scanward.daemon.fields.describe import describe as describe
     from scanward.daemon.fields.describe import describe_payment as describe_payment
+    from scanward.daemon.fields.labelled_pages import with_a_labelled_value as with_a_labelled_value
     from scanward.daemon.fields.papers import papers_on as papers_on
     from scanward.daemon.fields.possible_kinds import possible_kinds as possible_kinds
     from scanward.daemon.fields.splits import heads_of as heads_of
@@ -23,10 +24,10 @@ if TYPE_CHECKING:
     from scanward.daemon.ocr.steps import own_data_again as own_data_again
     from scanward.daemon.sources.preview import cut_out as cut_out
     from scanward.daemon.sources.preview import preview as preview
-    from scanward.daemon.sources.rendition import write_rendition as write_rendition
     from scanward.daemon.sources.sheets import extends as extends
     from scanward.daemon.sources.sheets import survey as survey
     from scanward.daemon.sources.sheets import taken_at as taken_at
+    from scanward.daemon.sources.structured.rendition import write_rendition as write_rendition
 else:
     write_outputs = Job("archive.outputs", "write_outputs")
     claims_in = Job("fields.claims", "claims_in")
@@ -36,7 +37,7 @@ else:
     judge_again = Job("ocr.steps", "judge_again")
     values_on = Job("fields.values", "values_on")
     papers_on = Job("fields.papers", "papers_on")
-    write_rendition = Job("sources.rendition", "write_rendition")
+    write_rendition = Job("sources.structured.rendition", "write_rendition")
     cut_out = Job("sources.preview", "cut_out")
     preview = Job("sources.preview", "preview")
     extends = Job("sources.sheets", "extends")
@@ -50,3 +51,4 @@ else:
     payments_on = Job("fields.statements", "payments_on")
     own_data_again = Job("ocr.steps", "own_data_again")
     possible_kinds = Job("fields.possible_kinds", "possible_kinds")
+    with_a_labelled_value = Job("fields.labelled_pages", "with_a_labelled_value")

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from scanward.daemon.basics.limits import PAGE_SECONDS
-from scanward.daemon.model.document import Document, now
+from scanward.daemon.intake.accept import keep_file
+from scanward.daemon.model.document import Document, KeptFile, now
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.page import Original, Page, Source
@@ -16,6 +17,7 @@ from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
 _SECONDS_TO_COMPARE_A_PAGE = 2
+_NOT_PRINTED_ANEW = "It keeps its earlier pages, since the file {}"
 
 
 class Opening(Stage[int]):
@@ -44,6 +46,9 @@ class Opening(Stage[int]):
             await self.archive.require()
             async with self.service.changing(id) as document:
                 document.progress.opening, document.progress.opening_error = "given_up", str(error)
+                if document.progress.page_count:  # it was to be printed anew, and keeps the pages that it has
+                    document.progress.opening, document.progress.opening_error = "done", None
+                    document.set_findings("plain_setting", [Finding("plain_setting", _NOT_PRINTED_ANEW.format(error))])
             return
         shorter = await self._shorter_version(document, original, count) if paged == document.files.original else None
         async with self.service.locked(id, shorter or id):
@@ -52,14 +57,22 @@ class Opening(Stage[int]):
                     self._add_pages(self.store.documents.get(id), paged, count, warnings, shorter)
 
     def _add_pages(self, document: Document, paged: str, count: int, warnings: list[str], shorter: int | None) -> None:
+        if document.progress.page_count:
+            self._drop_earlier_pages(document)
         document.progress.opening, document.progress.page_count = "done", count
         if not document.findings_with("damaged_file"):
             document.add_findings(Finding("damaged_file", text) for text in warnings)
         inherited = self._inherit(document, self.store.documents.get(shorter)) if shorter else 0
         for index in range(inherited, count):
-            page = Page(index + 1, Source.of(paged, index), wanted="reading")
-            self.store.pages.save(document, page)
+            source = replace(Source.of(paged, index), has_structure=paged != document.files.original)
+            self.store.pages.save(document, Page(index + 1, source, wanted="reading"))
         self.service.commit(document, refile=False)
+
+    def _drop_earlier_pages(self, document: Document) -> None:
+        """Make room for the pages of a file that is printed anew. Its earlier PDF is kept, as any original is."""
+        for name in {page.source.original for page in self.store.pages.of(document.id)}:
+            keep_file(self.store, document, KeptFile(name, f"{document.name}, as it was printed before.pdf"))
+        self.store.pages.replace_all(document, [], [])
 
     async def _shorter_version(self, document: Document, original: Original, count: int) -> int | None:
         """The document of the file that lay at this path before, if this file begins with all its pages."""

@@ -49,5 +49,5 @@ class QuickReading(PageStage):
         page.edits = carried_over(page.edits, page.source, result.source)
         page.source, page.evidence, page.reading = result.source, result.evidence, result.reading
         page.error, page.reason, page.in_question = None, self.reason_of(result), []
-        page.wanted = "layout" if len(page.evidence.lines) > 1 else None
+        page.wanted = "layout" if page.needs_layout else None
         self.activity.streaks.see(page.key, page.evidence.streaks)

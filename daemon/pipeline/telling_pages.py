@@ -39,6 +39,15 @@ def in_stretches(store: Store, id: int, numbers: list[int]) -> Iterator[list[Pag
         yield [store.pages.view(id, number) for number in numbers[at : at + PAGES_AT_ONCE]]
 
 
+async def labelled_pages(store: Store, pool: Pool, id: int) -> list[int]:
+    """List the pages that have a labelled total, due date or account, a stretch of pages at a time."""
+    numbers, labelled = written_pages(store, id), []
+    for at in range(0, len(numbers), PAGES_AT_ONCE):
+        texts = {number: store.pages.plain_text(id, number) for number in numbers[at : at + PAGES_AT_ONCE]}
+        labelled += await pool.run(jobs.with_a_labelled_value, texts)
+    return labelled
+
+
 async def payments_in(store: Store, pool: Pool, id: int) -> list[Payment]:
     """List the payments on all pages of a statement, a stretch of pages at a time."""
     payments = []

@@ -10,9 +10,9 @@ from scanward.daemon.intake.accept import Drop, keep_file
 from scanward.daemon.intake.arrivals import accept_members
 from scanward.daemon.intake.contents import Member
 from scanward.daemon.intake.jobs import unpack_attached
-from scanward.daemon.intake.kinds import PRINTED
 from scanward.daemon.model.document import Document, KeptFile
 from scanward.daemon.model.errors import PastLimit
+from scanward.daemon.model.file_kinds import PRINTED
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.settings import Refused
 from scanward.daemon.pipeline import jobs
@@ -20,7 +20,8 @@ from scanward.daemon.service import unfiled
 from scanward.daemon.service.core import Service
 from scanward.daemon.workers.pool import Pool
 
-_PLAIN = "Its PDF is a plain setting of its text, without pictures, since LibreOffice is missing, off, or failed on it."
+# A sheet at the limit takes some minutes.
+_SECONDS_TO_PRINT = 900
 
 
 async def file_with_pages(service: Service, pool: Pool, document: Document) -> str:
@@ -30,11 +31,14 @@ async def file_with_pages(service: Service, pool: Pool, document: Document) -> s
         return name
     with scratch_file(service.archive.scratch) as scratch:
         original = await service.original(document.id, name)
-        is_plain = await pool.run(jobs.write_rendition, original.path, scratch, service.config.pdf.libreoffice)
+        may_use_libreoffice = service.config.pdf.libreoffice
+        notes = await pool.run(
+            jobs.write_rendition, original.path, scratch, may_use_libreoffice, seconds=_SECONDS_TO_PRINT
+        )
         rendition = await store_for(service, document.id, scratch, "pdf")
     async with service.changing(document.id, refile=False) as document:
         keep_file(service.store, document, KeptFile(name, document.name))  # it outlasts any arrangement of the pages
-        document.add_findings([Finding("plain_setting", _PLAIN)] if is_plain else [])
+        document.set_findings("plain_setting", [Finding("plain_setting", note) for note in notes])
     return rendition
 
 

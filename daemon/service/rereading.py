@@ -1,8 +1,11 @@
 """Asking for a document to be read again, sooner, or no further."""
 
+from pathlib import PurePosixPath
+
 from scanward.daemon.db.store import Store
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import UsageError
+from scanward.daemon.model.file_kinds import PRINTED
 from scanward.daemon.model.page import Page
 from scanward.daemon.service.core import Service
 
@@ -44,10 +47,22 @@ def _read_again(store: Store, document: Document, numbers: list[int] | None) -> 
     progress = document.progress
     progress.fault = None
     store.queue.request_fields(document.id)
-    if not progress.page_count:
-        progress.opening, progress.opening_error = "due", None
+    if not progress.page_count or (numbers is None and _is_better_printed_anew(store, document)):
+        progress.opening, progress.opening_error, progress.described_by = "due", None, None
+        return
     for number in range(1, progress.page_count + 1) if numbers is None else numbers:
         want_reading(store, document, store.pages.get(document.id, number))
+
+
+def _is_better_printed_anew(store: Store, document: Document) -> bool:
+    """Tell whether a document is an office file or a mail that an earlier release read back from a PDF.
+
+    New pages would lose the owner's corrections and arrangement, so one that has any keeps its own.
+    """
+    if PurePosixPath(document.files.original).suffix.removeprefix(".") not in PRINTED:
+        return False
+    is_arranged = any(change.kind == "arrangement" for change in document.owner.history)
+    return not is_arranged and not any(page.edits or page.source.has_structure for page in store.pages.of(document.id))
 
 
 async def retry_all(service: Service) -> list[int]:

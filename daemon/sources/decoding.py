@@ -26,3 +26,19 @@ def decoding() -> Iterator[None]:
             raise
         detail = str(error)[:_MAX_DETAIL] or "it is damaged"
         raise BadFile(f"could not be decoded ({detail}). Scan or export it again.") from error
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Turn an error in reading a file's structure into `BadFile`. It also serves as a decorator.
+
+    The libraries for office files name no errors of their own, and fail on a damaged one in any way.
+    """
+    try:
+        yield
+    except (ScanwardError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise BadFile("is damaged. Save it again, or as PDF.") from error

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import IO, Literal
 
 import numpy as np
 import pillow_heif
@@ -46,14 +46,19 @@ _EXIF_TURNS = {
 def open_image(path: Path) -> Iterator[Image.Image]:
     """An image file, not yet decoded."""
     with path.open("rb") as file:
-        try:
-            image = Image.open(file, formats=_FORMATS)
-        except (OSError, SyntaxError, ValueError) as error:
-            raise BadFile("not a readable image. Scan or export it again.") from error
+        image = identified(file)
         # Pillow decodes the first frame just to find its EXIF data, or the next frame. A TIFF has each by itself.
         if image.format != "TIFF":
             _require_within_limit(image)
         yield image
+
+
+def identified(file: IO[bytes]) -> Image.Image:
+    """Open an image of one of the kinds that Scanward reads, without decoding it."""
+    try:
+        return Image.open(file, formats=_FORMATS)
+    except (OSError, SyntaxError, ValueError) as error:
+        raise BadFile("not a readable image. Scan or export it again.") from error
 
 
 def page_frames(image: Image.Image) -> list[int]:

@@ -1,9 +1,8 @@
 """An e-mail: the scans attached to it, and its own text."""
 
-import html
-import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from email import policy
 from email.headerregistry import HeaderRegistry
@@ -12,15 +11,12 @@ from email.parser import BytesHeaderParser, BytesParser
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
 from scanward.daemon.basics.limits import MAX_ATTACHMENTS, MAX_DEPTH, MAX_MAIL_BYTES
 from scanward.daemon.model.errors import BadFile, PastLimit
-from scanward.daemon.sources.charsets import as_a_browser_reads
-from scanward.daemon.sources.markup import harmless, lines_as_html, plain_text_of
+from scanward.daemon.sources.charsets import text_in
 from scanward.daemon.sources.outlook import from_outlook, is_outlook
+from scanward.daemon.sources.signed_mail import SIGNED_NAME, signed_message
 
-_SHOWN_HEADERS = ("From", "To", "Date", "Subject")
 # Signatures and the like, which belong to the message and say nothing.
 _TRIMMINGS = (
     "application/pkcs7-signature",
@@ -28,8 +24,7 @@ _TRIMMINGS = (
     "application/pgp-signature",
     "text/x-amp-html",
 )
-# A smaller image is a logo or a tracking pixel. One that the text itself shows must be as large as a photo.
-_LEAST_PIXELS, _LEAST_PIXELS_IN_THE_TEXT, _LEAST_SIDE = 120_000, 1_000_000, 200
+_SIGNED = ("application/pkcs7-mime", "application/x-pkcs7-mime")
 _LONGEST_HEADER = 8000
 
 
@@ -54,28 +49,38 @@ class Attachment:
 
     name: str
     content: bytes
+    content_id: str
     is_in_the_text: bool
-
-    def is_ornament(self) -> bool:
-        """Whether it is an image too small to be a page."""
-        try:
-            width, height = Image.open(io.BytesIO(self.content)).size
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-            return False
-        least = _LEAST_PIXELS_IN_THE_TEXT if self.is_in_the_text else _LEAST_PIXELS
-        return width * height < least or min(width, height) < _LEAST_SIDE
 
 
 def parse(path: Path) -> EmailMessage:
     """A saved message."""
     if path.stat().st_size > MAX_MAIL_BYTES:
         raise BadFile(f"is an e-mail of more than {MAX_MAIL_BYTES // 1024**2} MiB. Save its attachments instead.")
-    if is_outlook(content := path.read_bytes()):
-        return from_outlook(content)
+    content = path.read_bytes()
     try:
-        return BytesParser(policy=_LENIENT).parsebytes(content.removeprefix(b"\xef\xbb\xbf"))
+        message = from_outlook(content) if is_outlook(content) else _parsed(content)
+        _unwrap_signed(message, 0)
     except RecursionError:
         raise _too_deep() from None
+    return message
+
+
+def _parsed(content: bytes) -> EmailMessage:
+    return BytesParser(policy=_LENIENT).parsebytes(content.removeprefix(b"\xef\xbb\xbf"))
+
+
+def _unwrap_signed(message: EmailMessage, depth: int) -> None:
+    """Put each signed message in the place of the part that holds it."""
+    for part in list(_leaves(message, depth)):
+        name = (part.get_filename() or "").lower()
+        is_signed = name == SIGNED_NAME or (not name and part.get_content_type() in _SIGNED)
+        if is_signed and (content := signed_message(_bytes(part))):
+            inner = _parsed(content)
+            _unwrap_signed(inner, depth + 1)
+            part.clear_content()
+            part.set_raw("Content-Type", "multipart/mixed")
+            part.set_payload([inner])
 
 
 def headers_of(path: Path, names: list[str]) -> dict[str, str]:
@@ -94,22 +99,26 @@ def attachments(message: EmailMessage) -> list[Attachment]:
     parts = list(_leaves(message, 0))
     texts = b"".join(_bytes(part) for part in parts if part.get_content_type() == "text/html")
     shown = set(re.findall(rb"cid:([^\"'\s>)]+)", texts))
-    found = [
-        Attachment(
-            part.get_filename() or "",
-            _bytes(part),
-            str(part.get("Content-ID", "")).strip("<> ").encode(errors="replace") in shown,
-        )
-        for part in parts
-        if not _is_text(part) and part.get_content_type() not in _TRIMMINGS
-    ]
     if len(parts) > MAX_ATTACHMENTS:
         raise PastLimit(f"has more than {MAX_ATTACHMENTS} parts. Save its attachments instead.")
+    found = []
+    for part in parts:
+        if not is_text(part) and part.get_content_type() not in _TRIMMINGS:
+            id = str(part.get("Content-ID", "")).strip("<> ")
+            found.append(Attachment(part.get_filename() or "", _bytes(part), id, id.encode(errors="replace") in shown))
     return found
 
 
-def _is_text(part: EmailMessage) -> bool:
+def is_text(part: EmailMessage) -> bool:
+    """Tell whether a part is shown as the message's text."""
     return part.get_content_disposition() != "attachment" and part.get_content_type() in ("text/html", "text/plain")
+
+
+def text_of(part: EmailMessage) -> str:
+    """Decode a part that is text. One that holds something else says nothing."""
+    with suppress(BadFile):
+        return text_in(_bytes(part), part.get_content_charset())
+    return ""
 
 
 def _leaves(part: EmailMessage, depth: int) -> Iterator[EmailMessage]:
@@ -118,7 +127,7 @@ def _leaves(part: EmailMessage, depth: int) -> Iterator[EmailMessage]:
     if not part.is_multipart():
         yield part
         return
-    for inner in _inner_parts(part):
+    for inner in inner_parts(part):
         yield from _leaves(inner, depth + (part.get_content_maintype() == "message"))
 
 
@@ -127,35 +136,6 @@ def _bytes(part: EmailMessage) -> bytes:
     return content if isinstance(content, bytes) else b""
 
 
-def as_html(message: EmailMessage) -> str:
-    """Its headers and its text, and that of the messages that it forwards. Nothing in it can load anything."""
-    return _headers_as_html(message) + _parts_as_html(message)
-
-
-def plain_text(message: EmailMessage) -> str:
-    """What `as_html` shows below the message's own headers, without markup."""
-    return plain_text_of(_parts_as_html(message))
-
-
-def _headers_as_html(message: EmailMessage) -> str:
-    rows = (f"<div>{name}: {html.escape(str(message[name]))}</div>" for name in _SHOWN_HEADERS if message[name])
-    return "".join(rows) + "<hr>"
-
-
-def _parts_as_html(part: EmailMessage) -> str:
-    """Every part that a mail program shows as text. Of alternatives, that is the richest."""
-    kind = part.get_content_type()
-    if kind == "message/rfc822":
-        return "".join(f"<hr>{_headers_as_html(each)}{_parts_as_html(each)}" for each in _inner_parts(part))
-    if kind == "multipart/alternative":
-        return next(filter(None, map(_parts_as_html, reversed(_inner_parts(part)))), "")
-    if part.is_multipart():
-        return "".join(map(_parts_as_html, _inner_parts(part)))
-    if not _is_text(part):
-        return ""
-    text = as_a_browser_reads(_bytes(part), part.get_content_charset(), is_html=kind == "text/html")
-    return harmless(text) if kind == "text/html" else lines_as_html(text)
-
-
-def _inner_parts(part: EmailMessage) -> list[EmailMessage]:
+def inner_parts(part: EmailMessage) -> list[EmailMessage]:
+    """List the parts, or the message, that a part holds."""
     return [each for each in part.iter_parts() if isinstance(each, EmailMessage)]

@@ -9,12 +9,13 @@ from typing import Any
 import pymupdf
 from PIL import Image
 
+from scanward.daemon.basics.limits import MAX_TEXT_BYTES
 from scanward.daemon.model.document import NEEDS_A_PASSWORD
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.geometry import centre, contains, narrowed_to
 from scanward.daemon.model.page import Box, Line, Original
 from scanward.daemon.sources import concealed, pdf_text
-from scanward.daemon.sources.printing import printed_mail
+from scanward.daemon.sources.earlier_mail_pages import printed_mail
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
@@ -28,7 +29,6 @@ _MOST_UNKNOWN = 0.1
 # A filled path of more segments than this may be a letter.
 _SEGMENTS_OF_A_SHAPE = 8
 INVOICE_FILES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
-_MAX_INVOICE_BYTES = 5_000_000
 _ICONS = (pymupdf.PDF_ANNOT_TEXT, pymupdf.PDF_ANNOT_FILE_ATTACHMENT, pymupdf.PDF_ANNOT_SOUND, pymupdf.PDF_ANNOT_CARET)
 _LEAST_PIXELS = 2_000_000
 
@@ -47,7 +47,7 @@ class Contents:
 
 
 def open_pdf(original: Original) -> pymupdf.Document:
-    """A stored PDF, unlocked; or a stored e-mail as one."""
+    """A stored PDF, unlocked; or an e-mail that an earlier release filed without one."""
     original.path.stat()  # a missing file is the disk's fault, not the file's
     if original.path.suffix in MAIL_SUFFIXES:
         return pymupdf.open("pdf", printed_mail(original.path))
@@ -150,7 +150,7 @@ def attached_invoice(pdf: pymupdf.Document) -> bytes | None:
     """The XML of a Factur-X or ZUGFeRD invoice."""
     for at in range(pdf.embfile_count()):
         about = pdf.embfile_info(at)
-        if about["filename"].lower() in INVOICE_FILES and about["size"] <= _MAX_INVOICE_BYTES:
+        if about["filename"].lower() in INVOICE_FILES and about["size"] <= MAX_TEXT_BYTES:
             xml: bytes = pdf.embfile_get(at)
             return xml
     return None

@@ -12,6 +12,7 @@ from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.page import Original, Source
 from scanward.daemon.sources import images, pdfs
 from scanward.daemon.sources.decoding import decoding
+from scanward.daemon.sources.structured.page_structure import PageStructure, structure_of
 
 # A sheet fills only part of its photo.
 _PHOTO_PIXELS_A_PIXEL = 2
@@ -27,7 +28,7 @@ class Sheet:
 
 
 def is_pdf(original: Original) -> bool:
-    """An e-mail is read as the PDF that it prints to."""
+    """Tell whether a file is opened as a PDF, as an e-mail of an earlier release is too."""
     return original.path.suffix in (".pdf", *pdfs.MAIL_SUFFIXES)
 
 
@@ -71,6 +72,15 @@ def contents(original: Original, index: int) -> pdfs.Contents:
         return pdfs.Contents([], has_artwork=True, has_hidden_text=False)
     with pdfs.open_pdf(original) as pdf:
         return pdfs.contents(pdfs.without_icons(pdf[index]))
+
+
+@decoding()
+def structure(original: Original, source: Source) -> PageStructure | None:
+    """Give what an office file, a mail or the like says of a page of the PDF that was made of it."""
+    if not source.has_structure:
+        return None
+    with pdfs.open_pdf(original) as pdf:
+        return structure_of(pdf[source.index])
 
 
 @decoding()

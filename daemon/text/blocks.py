@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
 from scanward.daemon.basics.text import HYPHENS
 from scanward.daemon.model.geometry import centre, union
-from scanward.daemon.model.page import BlockKind, Page, Span, Token
+from scanward.daemon.model.page import Block, BlockKind, Page, Token
 from scanward.daemon.model.view import BlockView
 
 # Stands for a word in a row of markup. No text holds it.
@@ -92,14 +92,15 @@ def _view(page: Page, block: _Block) -> BlockView:
         return BlockView(kind, box, "\n".join(text for (text,) in block.rows))
     width = max(map(len, block.rows))
     rows = [row + [""] * (width - len(row)) for row in block.rows]
-    return BlockView("table", box, "\n".join(map("\t".join, rows)), rows, _spans(page, rows, block.tokens))
+    view = BlockView("table", box, "\n".join(map("\t".join, rows)), rows)
+    # Markdown cannot say what follows, so that is taken from the table as it was read.
+    lines = {token.line for token in block.tokens}
+    for read in page.reading.blocks:
+        if read.kind == "table" and _has_any(read, lines):
+            is_same_shape = list(map(len, read.rows)) == list(map(len, rows))
+            return replace(view, spans=read.spans if is_same_shape else [], goes_on=read.goes_on)
+    return view
 
 
-def _spans(page: Page, rows: list[list[str]], tokens: list[Token]) -> list[Span]:
-    """Markdown has no spans, so they are those of the table as read, while it has the same shape."""
-    lines = {token.line for token in tokens}
-    for block in page.reading.blocks:
-        is_same_shape = list(map(len, block.rows)) == list(map(len, rows))
-        if is_same_shape and any(run.line in lines for cell in block.cells for run in cell):
-            return block.spans
-    return []
+def _has_any(block: Block, lines: set[int]) -> bool:
+    return any(run.line in lines for cell in block.cells for run in cell)

@@ -38,7 +38,7 @@ def _single_words(line: Line, word: Word) -> list[Word]:
     """A word as the page's `lines` show it: without its doubt, and parted if it is several."""
     if not WORD.fullmatch(word.text):
         return spread_words(line.quad, word.text, *stretch_of(line.quad, word.box), word.confidence)
-    return [Word(word.text, word.box, word.confidence, is_struck=word.is_struck)]
+    return [Word(word.text, word.box, word.confidence, is_struck=word.is_struck, stands_for=word.stands_for)]
 
 
 class _Writer:

@@ -56,3 +56,18 @@ def test_its_bills_get_their_amount_due_in_idle_time_and_keep_their_names_and_ma
         kept = ("files", "paid", "owner_set", "title", "sender", "total", "due_date", "revision", "version")
         assert_holds(home.finished(old["id"]), {key: old[key] for key in kept})
     assert "EUR184.62" in home.api("documents/4/payment-code")["text"]
+
+
+def test_a_sheet_that_it_read_back_from_a_pdf_is_read_from_its_cells_on_request(home):
+    for part in ("archive", "state"):
+        shutil.copytree(STORED / part, home.root / part)
+    home.start().token = SECRETS["ann"]
+    home.post("resume")
+    (old,) = (home.api(f"documents/{each['id']}") for each in home.documents() if each["name"].endswith(".csv"))
+    home.post(f"documents/{old['id']}/reread")
+    new = home.when(
+        old["id"], lambda document: document["pages"] and document["pages"][0]["source"].get("has_structure")
+    )
+    new = home.finished(new["id"])
+    assert (new["pages"][0]["text"], new["labels"]) == (old["pages"][0]["text"], old["labels"])
+    assert home.json("verify")["stray"] == []

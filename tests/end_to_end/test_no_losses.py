@@ -14,7 +14,8 @@ from support.mail import message
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.page import Original
 from scanward.daemon.sources import mail, sheets
-from scanward.daemon.sources.markup import harmless
+from scanward.daemon.sources.structured.formats.html import parts_of_html
+from scanward.daemon.sources.structured.parts import text_of
 
 OLD_WORD_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 the only copy"
 CONTAINERS = {
@@ -112,8 +113,9 @@ def test_an_endless_subject_is_cut_before_it_is_decoded(tmp_path):
 
 
 def test_html_that_is_nested_absurdly_deep_keeps_its_text_alone():
-    assert harmless("<div>" * 80_000 + "Hello").strip() == "Hello"
-    assert harmless("<div><b>Hello</b></div>" * 2000).count("<b>") == 2000
+    assert text_of(parts_of_html("<div>" * 80_000 + "Hello")) == "Hello"
+    assert text_of(parts_of_html("<div>" * 900 + "Hello")) == "Hello"
+    assert len(parts_of_html("<div><b>Hello</b></div>" * 2000)) == 2000
 
 
 def test_an_image_that_claims_to_be_huge_is_refused_by_its_header(tmp_path):

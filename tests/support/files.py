@@ -3,12 +3,16 @@
 import io
 import struct
 import zipfile
+from itertools import chain
 
+import compressed_rtf
 import pymupdf
+from pptx import Presentation
 from support import paper
 
 ROWS = [["Item", "Amount"], ["Water", "120.50"], ["Sewage", "64.12"]]
-_OPEN = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "text", "table"))
+_PREFIXES = ("office", "text", "table", "style", "manifest")
+_OPEN = " ".join(f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in _PREFIXES)
 _OOXML = "http://schemas.openxmlformats.org"
 
 
@@ -55,17 +59,25 @@ def docx(lines, picture_at=None):
 
 
 def pptx(lines):
-    body = _table([[line] for line in lines], "<a:p>{}</a:p>", "<a:r><a:t>{}</a:t></a:r>")
-    cells = _table(ROWS, "<a:tr>{}</a:tr>", "<a:tc><a:p><a:r><a:t>{}</a:t></a:r></a:p></a:tc>")
-    slide = f'<sld xmlns:a="{_OOXML}/drawingml/2006/main">{body}<a:tbl>{cells}</a:tbl></sld>'
-    return zipped({"ppt/presentation.xml": "<presentation/>", "ppt/slides/slide1.xml": slide})
+    """A slide of python-pptx's making, since one needs a master and a layout to be valid."""
+    slides = Presentation()
+    shapes = slides.slides.add_slide(slides.slide_layouts[6]).shapes
+    shapes.add_textbox(0, 0, 9_000_000, 2_000_000).text_frame.text = "\n".join(lines)
+    table = shapes.add_table(len(ROWS), 2, 0, 3_000_000, 9_000_000, 2_000_000).table
+    for cell, text in zip(table.iter_cells(), chain(*ROWS), strict=True):
+        cell.text = text
+    slides.save(output := io.BytesIO())
+    return output.getvalue()
 
 
 def xlsx(lines):
     rows = _table([[line] for line in lines] + ROWS, "<row>{}</row>", '<c t="inlineStr"><is><t>{}</t></is></c>')
     main = f'xmlns="{_OOXML}/spreadsheetml/2006/main" xmlns:r="{_OOXML}/officeDocument/2006/relationships"'
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
     return zipped(
         {
+            "[Content_Types].xml": f'<Types xmlns="{_OOXML}/package/2006/content-types">'
+            f'<Override PartName="/xl/workbook.xml" ContentType="{kind}"/></Types>',
             "_rels/.rels": _relations(("officeDocument", "xl/workbook.xml")),
             "xl/workbook.xml": f'<workbook {main}><sheets><sheet name="A" sheetId="1" r:id="r1"/></sheets></workbook>',
             "xl/_rels/workbook.xml.rels": _relations(("worksheet", "worksheets/sheet1.xml")),
@@ -78,8 +90,16 @@ def _open_document(kind, lines, rows):
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     body = "".join(f"<text:p>{line}</text:p>" for line in lines)
     body += f'<table:table table:name="A">{_table(rows, "<table:table-row>{}</table:table-row>", cell)}</table:table>'
-    content = f"<office:document-content {_OPEN}><office:body><office:{kind}>{body}</office:{kind}></office:body>"
-    files = {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "META-INF/manifest.xml": "<manifest/>"}
+    return open_document(kind, body)
+
+
+def open_document(kind, body, styles=""):
+    content = f"<office:document-content {_OPEN}><office:automatic-styles>{styles}</office:automatic-styles>"
+    content += f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
+    mimetype = f"application/vnd.oasis.opendocument.{kind}"
+    entry = '<manifest:file-entry manifest:full-path="{}" manifest:media-type="{}"/>'
+    entries = entry.format("/", mimetype) + entry.format("content.xml", "text/xml")
+    files = {"mimetype": mimetype, "META-INF/manifest.xml": f"<manifest:manifest {_OPEN}>{entries}</manifest:manifest>"}
     return zipped(files | {"content.xml": f"{content}</office:document-content>"})
 
 
@@ -120,28 +140,48 @@ def carrying(cover, files, is_portfolio=False):
 
 
 def winmail(name, content):
-    attributes = [(1, 0x89006, struct.pack("<I", 0x10000)), (2, 0x69002, bytes(14))]
-    attributes += [(2, 0x18010, name.encode() + b"\0"), (2, 0x6800F, content)]
+    return _winmail([(2, 0x69002, bytes(14)), (2, 0x18010, name.encode() + b"\0"), (2, 0x6800F, content)])
+
+
+def winmail_of_rich_text(rich_text):
+    packed = compressed_rtf.compress(rich_text)
+    one_property = struct.pack("<IHHII", 1, 0x0102, 0x1009, 1, len(packed)) + packed + bytes(-len(packed) % 4)
+    return _winmail([(1, 0x69003, one_property)])
+
+
+def _winmail(attributes):
+    attributes = [(1, 0x89006, struct.pack("<I", 0x10000)), *attributes]
     return struct.pack("<IH", 0x223E9F78, 1) + b"".join(
         struct.pack("<BII", level, key, len(data)) + data + struct.pack("<H", sum(data) & 0xFFFF)
         for level, key, data in attributes
     )
 
 
-def outlook(subject, name, content):
-    """A .msg with one attachment."""
+def _storage(header, texts, more=()):
+    values = {f"{key}001F": text.encode("utf-16-le") for key, text in texts.items()} | dict(more)
+    entries = b"".join(struct.pack("<IIQ", int(key, 16), 6, len(data)) for key, data in values.items())
+    return {f"__substg1.0_{key}": data for key, data in values.items()} | {"__properties_version1.0": header + entries}
 
-    def storage(header, texts, more=()):
-        values = {f"{key}001F": text.encode("utf-16-le") for key, text in texts.items()} | dict(more)
-        entries = b"".join(struct.pack("<IIQ", int(key, 16), 6, len(data)) for key, data in values.items())
-        return {f"__substg1.0_{key}": data for key, data in values.items()} | {
-            "__properties_version1.0": header + entries
-        }
 
-    attachment = storage(bytes(8), {"3707": name}, {"37010102": content})
-    attachment["__properties_version1.0"] += struct.pack("<IIQ", 0x37050003, 6, 1)
-    top = storage(struct.pack("<8x4I8x", 0, 1, 0, 1), {"0037": subject, "1000": "See it.", "001A": "IPM.Note"})
-    return _compound_file(top | {"__attach_version1.0_#00000000": attachment})
+def _outlook_message(header, texts, attachment, method=1):
+    attachment["__properties_version1.0"] += struct.pack("<IIQ", 0x37050003, 6, method)
+    top = _storage(struct.pack(header, 0, 1, 0, 1), texts | {"001A": "IPM.Note"})
+    return top | {"__attach_version1.0_#00000000": attachment}
+
+
+def outlook(subject, name, content, html=None):
+    """A .msg with one attachment, which its HTML may show as "cid:one"."""
+    attachment = _storage(bytes(8), {"3707": name, "3712": "one"}, {"37010102": content})
+    texts = {"0037": subject, "1000": "See it."} | ({"1013": html} if html else {})
+    return _compound_file(_outlook_message("<8x4I8x", texts, attachment))
+
+
+def outlook_within_outlook(name, content):
+    """A .msg to which another is attached, which has a file."""
+    attachment = _storage(bytes(8), {"3707": name}, {"37010102": content})
+    inner = _outlook_message("<8x4I", {"0037": "Your bill", "1000": "Here it is."}, attachment)
+    holder = _storage(bytes(8), {"3001": "Your bill"}) | {"__substg1.0_3701000D": inner}
+    return _compound_file(_outlook_message("<8x4I8x", {"0037": "FW: Your bill", "1000": "Look."}, holder, method=5))
 
 
 def _compound_file(tree):

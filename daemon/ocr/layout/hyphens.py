@@ -1,16 +1,16 @@
 """What a hyphen at a line's end means: "treat-ment" is one word, and "well-known" keeps it."""
 
+import gzip
 import re
 from dataclasses import replace
 from functools import cache
-
-from spellchecker import SpellChecker
+from pathlib import Path
 
 from scanward.daemon.basics.text import HYPHENS
 from scanward.daemon.model.page import Block, Cell, Join, Line
 
 # The languages that join small-letter words with a hyphen. Elsewhere, a small letter after one goes on with the word.
-_HYPHENATING_LANGUAGES = ("en", "fr")
+HYPHENATING_LANGUAGES = ("en", "fr")
 # As in "Ein- und Ausgang", where the hyphen stands for a word's end.
 _CONJUNCTIONS = {"und", "oder", "bzw", "sowie", "and", "or", "och", "og"}
 # Shorter parts are in a lexicon by chance.
@@ -55,13 +55,19 @@ def _join_of(before: str, after: str, on_page: set[str]) -> Join | None:
 def _is_compound(first: str, second: str) -> bool:
     """Whether the parts are words and the whole is none."""
     has_parts = False
-    for words in map(_lexicon, _HYPHENATING_LANGUAGES):
-        if first + second in words:
+    for words in map(_lexicon, HYPHENATING_LANGUAGES):
+        if f"\n{first}{second}\n" in words:
             return False
-        has_parts |= first in words and second in words and len(first) + len(second) > _SHORTEST_COMPOUND
-    return has_parts
+        has_parts |= f"\n{first}\n" in words and f"\n{second}\n" in words
+    return has_parts and len(first) + len(second) > _SHORTEST_COMPOUND
+
+
+def word_list_of(language: str) -> Path:
+    """Give the file of a language's words, which `training/word_lists.py` writes."""
+    return Path(__file__).with_name(f"words_{language}.txt.gz")
 
 
 @cache
-def _lexicon(language: str) -> SpellChecker:
-    return SpellChecker(language, distance=1)
+def _lexicon(language: str) -> str:
+    """Give a language's words, with a line for each. Searching that a few times is quicker than making a set of it."""
+    return gzip.decompress(word_list_of(language).read_bytes()).decode()

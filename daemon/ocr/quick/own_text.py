@@ -57,12 +57,17 @@ def turn_of(page: Evidence) -> int:
     return next((turn for turn, count in letters.items() if count > _NEARLY_ALL * letters.total()), 0)
 
 
-def text_in_artwork(image: PageImage, contents: pdfs.Contents) -> list[Line]:
-    """Read what is left of a page when its own text is painted out."""
+def without_lines(image: PageImage, lines: list[Line]) -> PageImage:
+    """Give a page with its own text painted out."""
     rest, width, height = image.raw.copy(), image.width, image.height
-    for left, top, right, bottom in (word.box for line in contents.lines for word in line.words):
+    for left, top, right, bottom in (word.box for line in lines for word in line.words):
         rest[int(top * height) : int(bottom * height) + 2, max(0, int(left * width) - 2) : int(right * width) + 3] = 255
-    lines = scan(PageImage(rest, width / image.scale), may_turn=False, may_be_thorough=contents.is_a_scan).lines
+    return PageImage(rest, width / image.scale)
+
+
+def text_in_artwork(bare: PageImage, *, may_be_thorough: bool) -> list[Line]:
+    """Read what is left of a page when its own text is painted out."""
+    lines = scan(bare, may_turn=False, may_be_thorough=may_be_thorough).lines
     return [line for line in lines if line.confidence > _SURE_IN_ARTWORK and len(line_text(line)) > 1]
 
 

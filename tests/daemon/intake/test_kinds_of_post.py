@@ -1,5 +1,6 @@
 """Office files, electronic invoices and containers."""
 
+import base64
 import socket
 
 import pymupdf
@@ -12,6 +13,7 @@ from scanward.daemon.basics.limits import MAX_DEPTH, MAX_MEMBERS
 from scanward.daemon.intake.containers import Unpacking
 from scanward.daemon.intake.kinds import exact_kind
 from scanward.daemon.model.errors import BadFile
+from scanward.daemon.sources.structured.page_structure import attach, packed, structure_of
 
 LINES = ["Müller Wasser GmbH", "Invoice", "Invoice date: 12 March 2026", "Total amount due 184.62 EUR"]
 UBL = """<?xml version="1.0"?><Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2">
@@ -135,7 +137,7 @@ def test_a_zip_with_any_byte_changed_is_unpacked_or_refused(tmp_path):
         for value in (12, 255):
             (path := tmp_path / "a.zip").write_bytes(sound[:at] + bytes([value]) + sound[at + 1 :])
             try:
-                Unpacking("a.zip", tmp_path).open(path, exact_kind(path, "zip"))
+                Unpacking("a.zip", tmp_path).open(path, exact_kind(path, "zip"), "a.zip")
             except BadFile:
                 refused += 1
     assert refused
@@ -191,3 +193,46 @@ def test_mail_is_decoded_as_a_browser_does_even_after_a_long_header(plain, kind,
     parts = f"Content-Type: multipart/mixed; boundary=z\r\n\r\n--z\r\nContent-Type: text/{kind}\r\n\r\n"
     attached = f"\r\n--z\r\nContent-Disposition: attachment; filename=a.txt\r\n\r\nAbout {kind}\r\n--z--\r\n"
     assert word in plain.add("saved", (head + parts).encode() + body + attached.encode())["mails"][0]["text"]
+
+
+ENVELOPE = '<StandardBusinessDocument xmlns="http://www.unece.org/cefact"><Header><ID>9</ID></Header>{}</StandardBusinessDocument>'
+
+
+@pytest.mark.parametrize(
+    "saved_as",
+    [
+        lambda xml: ENVELOPE.format(xml).encode(),
+        lambda xml: f'<?xml version="1.0" encoding="UTF-16"?>{xml}'.encode("utf-16"),
+        lambda xml: f"<!-- {'licence ' * 9000} -->{xml}".encode(),
+    ],
+    ids=["envelope", "UTF-16", "long comment"],
+)
+def test_an_xml_invoice_is_the_same_however_it_is_saved(plain, saved_as):
+    document = plain.add("invoice.xml", saved_as(UBL.removeprefix('<?xml version="1.0"?>')))
+    assert [document[key] for key in ("reference", "date", "due_date")] == ["R-77", "2026-03-04", "2026-04-03"]
+
+
+def test_a_pdf_within_an_xml_invoice_follows_its_page_and_other_xml_is_refused(plain):
+    carried = base64.b64encode(paper.digital(["Calls to Portugal"])).decode()
+    element = f'<EmbeddedDocumentBinaryObject filename="calls.pdf">{carried}</EmbeddedDocumentBinaryObject>'
+    first, second = plain.add("invoice.xml", UBL.replace("</ID>", f"</ID>{element}", 1).encode())["pages"]
+    assert ("calls.pdf" in first["text"], second["text"]) == (True, "Calls to Portugal")
+    assert plain.request("POST", "/api/v1/documents?name=a.xml", b"<?xml version='1.0'?><notes/>").status == 415
+
+
+def test_a_structure_in_somebody_elses_pdf_is_not_believed_and_a_filed_pdf_has_none(plain):
+    document = plain.add("true.txt", b"Pay the plumber.")
+    filed = pymupdf.open(plain.archive / document["files"]["pdf"])
+    assert structure_of(filed[0]) is None
+    made = pymupdf.open(plain.archive / document["pages"][0]["source"]["original"])
+    forged = pymupdf.open("pdf", paper.digital(["Pay the roofer."]))
+    attach(forged[0], packed(structure_of(made[0])))
+    assert plain.add("forged.pdf", forged.tobytes())["pages"][0]["text"] == "Pay the roofer."
+
+
+def test_a_bill_in_a_mails_text_and_its_terms_are_two_documents_however_often_it_comes(plain):
+    mail = message("Receipt", ("terms.pdf", paper.letter("terms")), text="Duvet £119.00\nTotal paid £119.00")
+    assert taken_from(plain, "order.eml", bytes(mail)) == ["order.eml", "terms.pdf"]
+    count = len(plain.documents())
+    plain.request("POST", "/api/v1/documents?name=order.eml", bytes(mail))
+    assert len(plain.documents()) == count

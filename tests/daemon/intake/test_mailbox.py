@@ -3,6 +3,7 @@
 import datetime
 import json
 import shutil
+import socket
 import socketserver
 import sqlite3
 import ssl
@@ -19,6 +20,11 @@ from support import installed, paper
 from support.dovecot import Dovecot, make_certificate
 from support.home import wait_for
 from support.mail import message
+
+from scanward.daemon.config.settings import Mailbox
+from scanward.daemon.intake.imap import Folder, Refused
+from scanward.daemon.intake.oauth import AwaitsOwner, Tokens
+from scanward.daemon.model.errors import Unavailable
 
 EVERYTHING = {"since": datetime.date(2000, 1, 1), "needs_attachment": False}
 
@@ -174,6 +180,8 @@ class TokenServer(BaseHTTPRequestHandler):
             self._answer(
                 {"device_code": "d", "user_code": "AB-12", "verification_uri": "https://a.example", "interval": 0.1}
             )
+        elif form.get("refresh_token") == "dead":
+            self._answer({"error": self.server.why_dead})
         elif self.server.is_approved and (form.get("device_code") == "d" or form.get("refresh_token") == "again"):
             self._answer({"access_token": "access", "refresh_token": "again", "expires_in": 3600})
         else:
@@ -204,3 +212,40 @@ def test_oauth_asks_the_owner_once_and_renews_its_token(home, dovecot):
         server.shutdown()
     assert (server.grants.count(None), server.grants[-1]) == (1, "refresh_token")
     assert [path.stat().st_mode & 0o777 for path in home.state.glob("mail-token-*")] == [0o600]
+
+
+@pytest.mark.parametrize("why", ["invalid_grant", "interaction_required", "consent_required"])
+async def test_a_dead_token_leads_to_a_new_sign_in(tmp_path, why):
+    with ThreadingHTTPServer(("127.0.0.1", 0), TokenServer) as server:
+        server.is_approved, server.grants, server.why_dead = False, [], why
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        tokens = Tokens(Mailbox(host="localhost", user="me", oauth_client_id="app", oauth_url=url), tmp_path)
+        tokens._file.write_text("dead")
+        with pytest.raises(AwaitsOwner, match="AB-12"):
+            await tokens.access_token()
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_refused"),
+    [(b"NO [AUTHENTICATIONFAILED] Wrong", True), (b"NO [UNAVAILABLE] Try later", False), (None, False)],
+    ids=["wrong password", "unavailable", "hung up"],
+)
+def test_only_a_refusal_at_the_sign_in_is_taken_for_a_wrong_password(monkeypatch, answer, is_refused):
+    def serve(listener):
+        with listener.accept()[0] as connection, connection.makefile("rb") as requests:
+            connection.sendall(b"* OK [CAPABILITY IMAP4rev1] Ready\r\n")
+            for tag, command, *_ in map(bytes.split, requests):
+                if command == b"LOGIN":
+                    return answer and connection.sendall(b"%s %s\r\n" % (tag, answer))
+                connection.sendall(b"* CAPABILITY IMAP4rev1\r\n%s OK Done\r\n" % tag)
+        return None
+
+    monkeypatch.setattr("imapclient.IMAPClient.starttls", lambda *_: None)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, args=(listener,), daemon=True).start()
+        port = listener.getsockname()[1]
+        with pytest.raises(Unavailable) as raised:
+            Folder(Mailbox(host="127.0.0.1", port=port, starttls=True, user="me", password_file="/unused"), "secret")
+    assert isinstance(raised.value, Refused) == is_refused

@@ -1,11 +1,11 @@
-"""All of an e-mail's text reaches its pages."""
+"""All of the text of an e-mail that an earlier release filed stays on its pages."""
 
 from email.message import EmailMessage
 
 import pymupdf
 import pytest
 
-from scanward.daemon.sources.printing import printed_mail
+from scanward.daemon.sources.earlier_mail_pages import printed_mail
 
 CELLS = [f"Column{number:02}" for number in range(18)]
 

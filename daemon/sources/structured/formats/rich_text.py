@@ -1,0 +1,203 @@
+"""An RTF file's parts. striprtf gives its characters, and knows nothing of what is hidden or where it stands."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from striprtf.striprtf import rtf_to_text
+
+from scanward.daemon.basics.text import TICKED, UNTICKED
+from scanward.daemon.model.page import BlockKind
+from scanward.daemon.sources.structured.formats.office import WORDS_OF_A_PAGE_NUMBER, Office
+from scanward.daemon.sources.structured.parts import BULLET, Cell, Paragraph, Part, Picture, Row, Table
+
+# What stands within a pair of braces: control words, text and other groups.
+Group = list["str | Group"]
+
+_TOKEN = re.compile(r"\\[a-zA-Z]+-?\d* ?|\\'[0-9a-fA-F]{2}|\\.|[{}]|[^\\{}]+", re.DOTALL)
+_CONTROL = re.compile(r"\\([a-zA-Z]+)(-?\d+)? ?")
+_HIDING = ("v", "deleted")
+_RECORDS = ("revised", "revisions", "revauth", "revdttm", "revauthdel", "revdttmdel", "chatn")
+_COMMENTS = ("annotation", "atnid", "atnauthor", "atrfstart", "atrfend")
+_CHARACTERS = ("u", "par", "tab", "line", "bullet", "emdash", "endash", "lquote", "rquote", "ldblquote", "rdblquote")
+_PAGE_NUMBER = re.compile(r"\b(?:PAGE|NUMPAGES)\b")
+# A tick box with this result has never been clicked.
+_AS_BY_DEFAULT = 25
+# These marks pass through striprtf. They are no characters, so no text has them.
+_LINE, _CELL, _ROW, _PICTURE, _PAGE, _HEADER, _FOOTER, _END = (chr(0xFDD0 + at) for at in range(8))
+_EDGES: dict[str, BlockKind] = {_HEADER: "page_header", _FOOTER: "page_footer"}
+_AT_AN_EDGE = re.compile(f"([{_HEADER}{_FOOTER}])([^{_END}]*){_END}")
+
+
+def read_rich_text(path: Path) -> Office:
+    """Read an .rtf."""
+    seen = _cleaned(_parsed(path.read_bytes().decode("latin-1")), set())
+    return Office(_parts_of(seen), lambda: _written(seen)[1:-1].encode("latin-1"))
+
+
+def parts_of_rich_text(content: bytes) -> list[Part]:
+    """Read the body of a mail of Outlook's."""
+    return _parts_of(_cleaned(_parsed(content.decode("latin-1")), set()))
+
+
+def _parsed(text: str) -> Group:
+    open_groups: list[Group] = [[]]
+    position = 0
+    while token := _TOKEN.match(text, position):
+        position = token.end()
+        name, number = _control(token[0])
+        if token[0] == "{":
+            open_groups[-1].append(inner := Group())
+            open_groups.append(inner)
+        elif token[0] == "}":
+            open_groups = open_groups[:-1] or open_groups
+        elif name == "bin":  # a picture's bytes, which may look like anything
+            length = max(number or 0, 0)
+            open_groups[-1].append(text[position : position + length].encode("latin-1").hex())
+            position += length
+        else:
+            open_groups[-1].append(f"{token[0].rstrip()} " if name else token[0])
+    return open_groups[0]
+
+
+def _written(group: Group) -> str:
+    return "{" + "".join(each if isinstance(each, str) else _written(each) for each in group) + "}"
+
+
+def _control(token: "str | Group") -> tuple[str, int | None]:
+    """Give a control word's name and number. Anything else has no name."""
+    match = _CONTROL.fullmatch(token) if isinstance(token, str) else None
+    return (match[1], int(match[2]) if match[2] else None) if match else ("", None)
+
+
+def _name_of(group: Group) -> str:
+    """Give the control word that says what a group is."""
+    return next((name for name, _ in map(_control, group[:3]) if name), "")
+
+
+def _within(group: Group, name: str) -> Iterator[Group]:
+    """Give the outermost groups of a name within a group."""
+    for each in group:
+        if isinstance(each, list):
+            yield from [each] if _name_of(each) == name else _within(each, name)
+
+
+def _cleaned(group: Group, hidden_by: set[str]) -> Group:
+    """Give a group without what is deleted, hidden or a comment, and with each field as it was saved."""
+    kept: Group = []
+    for token in group:
+        name, number = _control(token)
+        if isinstance(token, list):
+            is_unseen = _name_of(token) in _COMMENTS or (hidden_by and _name_of(token) in ("pict", "shppict", "shp"))
+            if not is_unseen:
+                kept.append(_cleaned(_frozen(token) if _name_of(token) == "field" else token, hidden_by))
+        elif name in _HIDING:
+            hidden_by = hidden_by - {name} if number == 0 else hidden_by | {name}
+        elif name == "plain":
+            hidden_by = set()
+            kept.append(token)
+        elif name not in _RECORDS and not (hidden_by and token != "\\*" and name in ("", *_CHARACTERS)):
+            kept.append(token)
+    return kept
+
+
+def _frozen(field: Group) -> Group:
+    """Give what a field shows. A page's number stays a field."""
+    code = "".join(map(_written, _within(field, "fldinst")))
+    if _PAGE_NUMBER.search(code):
+        return field
+    chosen = dict(re.findall(r"\\ff(res|defres)(\d+)", code))
+    choice = int(chosen.get("res", _AS_BY_DEFAULT))
+    if choice == _AS_BY_DEFAULT:
+        choice = int(chosen.get("defres", 0))
+    if "FORMCHECKBOX" in code:
+        return ["\\uc0 ", f"\\u{ord(TICKED if choice else UNTICKED)} "]
+    shown = list(_within(field, "ffl"))[choice : choice + 1] or list(_within(field, "fldrslt"))
+    return [token for token in (shown[0] if shown else []) if token not in ("\\*", "\\ffl ", "\\fldrslt ")]
+
+
+def _parts_of(seen: Group) -> list[Part]:
+    marker = _Marker()
+    marked = marker.marked(seen)[1:-1].encode("latin-1").decode("cp1252", "replace")
+    text = rtf_to_text(marked, errors="replace")
+    # A character beyond two bytes is written as two.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    edges: dict[str, list[Part]] = {_HEADER: [], _FOOTER: []}
+    pictures = iter(marker.pictures)
+    for mark, own in dict.fromkeys(_AT_AN_EDGE.findall(text)):
+        for row in re.split(f"[\n{_ROW}]", own):
+            if _PAGE not in row or len(row.split()) > WORDS_OF_A_PAGE_NUMBER:
+                edges[mark].append(Paragraph(_unmarked(row.replace(_CELL, "\t")), _EDGES[mark]))
+    body = _body(_AT_AN_EDGE.sub(lambda edge: _PICTURE * edge[2].count(_PICTURE), text), pictures)
+    return edges[_HEADER] + body + edges[_FOOTER]
+
+
+def _body(text: str, pictures: Iterator[Picture]) -> list[Part]:
+    parts: list[Part] = []
+    for line in text.split("\n"):
+        parts += [next(pictures) for _ in range(line.count(_PICTURE))]
+        *rows, rest = line.split(_ROW)
+        if rows:
+            parts.append(Table(list(map(_row, rows))))
+        words = _unmarked(rest.replace(_CELL, "\t"))
+        parts.append(Paragraph(words, "item" if words.startswith(BULLET) else "paragraph"))
+    return parts
+
+
+def _row(text: str) -> Row:
+    return {column: Cell(_unmarked(cell)) for column, cell in enumerate(text.split(_CELL))}
+
+
+def _unmarked(text: str) -> str:
+    return re.sub(f"[{_PICTURE}-{_END}]", "", text.replace(_LINE, "\n"))
+
+
+class _Marker:
+    """Writes RTF in which marks stand for what striprtf would drop. It gathers the `pictures`."""
+
+    def __init__(self) -> None:
+        self.pictures: list[Picture] = []
+        self._is_in_a_table = False
+
+    def marked(self, group: Group) -> str:
+        name = _name_of(group)
+        if name in ("pict", "shppict"):
+            return self._picture(group if name == "pict" else next(_within(group, "pict"), []))
+        if name == "nonshppict":
+            return ""
+        if name == "field":
+            return _mark(_PAGE) + "".join(self._inside(each, "fldrslt") for each in _within(group, "fldrslt"))
+        if name == "shp":
+            boxes = [f"{self._inside(box, 'shptxt')}\\par " for box in _within(group, "shptxt")]
+            return "".join(boxes) or "".join(map(self._picture, list(_within(group, "pict"))[:1]))
+        if name in ("listtext", "pntext"):
+            label = self._inside(group, name)
+            return label if re.search(r"\w", rtf_to_text(label, errors="ignore"), re.ASCII) else "\\bullet  "
+        if re.fullmatch("(?:header|footer)[flr]?", name):
+            return _mark(_HEADER if name.startswith("header") else _FOOTER) + self._inside(group, name) + _mark(_END)
+        return self._inside(group, "")
+
+    def _inside(self, group: Group, name: str) -> str:
+        """Write a group, without the control word that names it."""
+        left_out = ("\\*", f"\\{name} ") if name else ()
+        written = [
+            self._token(each) if isinstance(each, str) else self.marked(each) for each in group if each not in left_out
+        ]
+        return "{" + "".join(written) + "}"
+
+    def _token(self, token: str) -> str:
+        name, _ = _control(token)
+        if name in ("intbl", "pard", "row"):
+            self._is_in_a_table = name == "intbl"
+        if name in ("line", "nestcell") or (name == "par" and self._is_in_a_table):
+            return _mark(_LINE)
+        return _mark({"cell": _CELL, "row": _ROW}[name]) if name in ("cell", "row") else token
+
+    def _picture(self, picture: Group) -> str:
+        digits = "".join(each for each in picture if isinstance(each, str) and not each.startswith("\\"))
+        self.pictures.append(Picture(bytes.fromhex("".join(re.findall("[0-9a-fA-F]{2}", "".join(digits.split()))))))
+        return _mark(_PICTURE)
+
+
+def _mark(mark: str) -> str:
+    return f"{{\\uc0 \\u{ord(mark)} }}"

@@ -1,0 +1,49 @@
+"""A PowerPoint file's slides, in the order in which they are shown."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pptx
+from pptx.shapes.group import GroupShape
+
+from scanward.daemon.sources.structured.formats.office import Office
+from scanward.daemon.sources.structured.parts import Cell, PageBreak, Paragraph, Part, Picture, Row, Table
+
+_TITLE_SIZE = 18
+_UNITS_A_POINT = 12_700
+
+
+def read_slides(path: Path) -> Office:
+    """Read a .pptx, without its hidden slides and the speaker's notes."""
+    parts: list[Part] = []
+    for slide in pptx.Presentation(str(path)).slides:
+        if slide.element.get("show") not in ("0", "false"):
+            parts += [PageBreak(), *_parts_of(slide.shapes, slide.shapes.title)]
+    return Office(parts, path.read_bytes)
+
+
+def _parts_of(shapes: Iterable[Any], title: Any) -> list[Part]:
+    """Give some shapes from the top down."""
+    parts: list[Part] = []
+    for shape in sorted(shapes, key=lambda shape: (shape != title, shape.top or 0, shape.left or 0)):
+        if shape.element.xpath("*/p:cNvPr[@hidden='1' or @hidden='true']"):
+            continue
+        if isinstance(shape, GroupShape):
+            parts += _parts_of(shape.shapes, title)
+        elif shape == title:
+            parts.append(Paragraph(shape.text_frame.text, "heading", 1, _TITLE_SIZE))
+        elif shape.has_text_frame:
+            parts.append(Paragraph(shape.text_frame.text))
+        elif getattr(shape, "has_table", False):
+            parts.append(Table([_row(row) for row in shape.table.rows]))
+        else:
+            with suppress(AttributeError, ValueError):  # it is no picture, or a link to one
+                parts.append(Picture(shape.image.blob, (shape.width or 0) / _UNITS_A_POINT))
+    return parts
+
+
+def _row(row: Any) -> Row:
+    shown = [(column, cell) for column, cell in enumerate(row.cells) if not cell.is_spanned]
+    return {column: Cell(cell.text, cell.span_width, cell.span_height) for column, cell in shown}
