@@ -4,28 +4,30 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from typing import Any
 
 from scanward.daemon.archive import presence
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.reindex import Outcome, index_into_empty, reindex
 from scanward.daemon.config.settings import Config
 from scanward.daemon.db.store import Store
+from scanward.daemon.export.answers import Status
 from scanward.daemon.inference.host import Host
 from scanward.daemon.intake.earlier_containers import adopt_loose_mails, keep_unfiled_files
 from scanward.daemon.intake.mailbox import MailboxWatcher
 from scanward.daemon.intake.own_folders import OwnFolders
 from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.model.errors import ScanwardError
-from scanward.daemon.pipeline.stage import Stage
-from scanward.daemon.pipeline.stages import Pipeline
+from scanward.daemon.pipeline.lane import Step
+from scanward.daemon.pipeline.pipeline import Pipeline
 from scanward.daemon.service import accounts, repair, second_copy
 from scanward.daemon.service.core import Service
 from scanward.daemon.system import notify, notify_socket
+from scanward.daemon.system.due_notices import tell_what_is_due
+from scanward.daemon.system.free_disk import FreeDisk
 from scanward.daemon.system.rest import release_memory_at_rest
 from scanward.daemon.system.schedule import Upkeep
 from scanward.daemon.system.state_lock import state_lock
-from scanward.daemon.system.status import Json, live_status
+from scanward.daemon.system.status import live_status, stopped_status
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -34,6 +36,11 @@ _SECONDS_TO_FINISH_FILING = 3
 _SECONDS_BETWEEN_LOOKS = 1
 # One for opening while the other writes a long PDF.
 _FILE_WORKERS = 2
+_SECONDS_BETWEEN_LOOKS_AT_THE_DATABASE = 2
+_NOTICE_STEPS = [
+    Step("notice", "sending a notice", notify.send_queued_notice),
+    Step("due notice", "sending the notice of what is due", tell_what_is_due, longest_wait_seconds=600),
+]
 
 
 class Daemon:
@@ -45,14 +52,20 @@ class Daemon:
         idle = config.ocr.idle_seconds
         self.reader_pool, self.file_pool = Pool(config.workers, idle), Pool(_FILE_WORKERS, idle)
         self.preview_pool, self.upkeep_pool = Pool(1, idle), Pool(1, idle)
-        self.pipeline = Pipeline(self.service, self.host, self.reader_pool, self.file_pool)
+        notice_steps = _NOTICE_STEPS if config.notify.urls else []
+        self.pipeline = Pipeline(self.service, self.host, self.reader_pool, self.file_pool, notice_steps)
+        self.disk = FreeDisk(config.archive, self.service.events)
+        self.is_running = False
         own_folders = OwnFolders(config)
         self.watchers = [Watcher(inbox, self.service, own_folders) for inbox in config.inbox]
         self.mailboxes = [MailboxWatcher(mailbox, self.service) for mailbox in config.mailbox]
 
-    def status(self, service: Service | None = None) -> Json:
+    def status(self, service: Service | None = None) -> Status:
         """How the daemon and the queue stand at this moment, as far as the user of a service may see."""
-        return live_status(service or self.service, self.pipeline, self.watchers, self.mailboxes)
+        service = service or self.service
+        if not self.is_running:
+            return stopped_status(service)
+        return live_status(service, self.pipeline, self.watchers, self.mailboxes, self.disk.free)
 
     def is_busy(self) -> bool:
         """Whether any file is arriving or any document is unfinished."""
@@ -76,12 +89,15 @@ async def running(config: Config, store: Store, archive: Archive) -> AsyncIterat
     daemon = Daemon(config, store, archive)
     try:
         daemon.pipeline.plan_anew()
+        daemon.is_running = True
         async with asyncio.TaskGroup() as group:
             loops = [watcher.run() for watcher in daemon.watchers] + [mailbox.run() for mailbox in daemon.mailboxes]
             loops += [
                 daemon.pipeline.run(),
                 release_memory_at_rest(daemon.service),
-                notify.run(config.notify, daemon.service.notices, daemon.file_pool, daemon.is_busy),
+                notify.queue_notices(daemon.service, daemon.is_busy),
+                daemon.disk.run(),
+                _stop_without_the_database(store),
             ]
             tasks = [group.create_task(loop) for loop in loops]
             yield daemon
@@ -91,6 +107,13 @@ async def running(config: Config, store: Store, archive: Archive) -> AsyncIterat
         raise _first(errors) from None
     finally:
         await daemon.close()
+
+
+async def _stop_without_the_database(store: Store) -> None:
+    """What is written to a database that was deleted or replaced is lost, and the next start rebuilds it."""
+    while True:
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS_AT_THE_DATABASE)
+        store.connection.require_in_place()
 
 
 def _first(error: Exception) -> Exception:
@@ -111,9 +134,8 @@ async def serve(
                     await stop.wait()
                     log.info("stopping")
                 # A correction or a delivery that is under way is worth a moment's wait.
-                last: list[Stage[Any]] = [daemon.pipeline.filing, *daemon.pipeline.deliveries]
+                last = [daemon.pipeline.lanes[kind] for kind in ("file", *config.filing.deliveries)]
                 await daemon.pipeline.until(lambda: not any(each.active for each in last), _SECONDS_TO_FINISH_FILING)
-            store.connection.keep_in_place()
 
 
 def prepared_archive(config: Config) -> Archive:

@@ -96,12 +96,12 @@ def results_of(daemon: Daemon, submitted: Document) -> list[Document]:
     return found
 
 
-async def refile(config: Config, ids: list[int]) -> None:
+async def refile(config: Config, ids: list[int], *, rename: bool) -> None:
     """Write documents' files again, and do no other work. The caller holds the state lock."""
     with Store(config.database, write=True) as store:
         daemon = Daemon(config, store, Archive(config.archive))
-        await repair.refile(daemon.service, ids)
-        filing = asyncio.gather(daemon.pipeline.finding_fields.run(), daemon.pipeline.filing.run())
+        await repair.refile(daemon.service, ids, rename=rename)
+        filing = asyncio.gather(daemon.pipeline.lanes["fields"].run(), daemon.pipeline.lanes["file"].run())
         try:
             await daemon.pipeline.until_filed(ids)
         finally:
@@ -120,3 +120,14 @@ async def idle_daemon(config: Config) -> AsyncIterator[Daemon]:
                 yield daemon
             finally:
                 await daemon.close()
+
+
+@asynccontextmanager
+async def reading_daemon(config: Config) -> AsyncIterator[Daemon]:
+    """The owner's daemon without its loops or its lock, on a database that it cannot change."""
+    with Store(config.database) as store:
+        daemon = Daemon(config, store, Archive(config.archive))
+        try:
+            yield daemon
+        finally:
+            await daemon.close()

@@ -10,6 +10,7 @@ from typing import IO, Any
 import aiohttp
 
 from scanward.daemon.basics.text import display_name, printable
+from scanward.daemon.export.answers import Status
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import BadValue, Forbidden, NotFound, ScanwardError, Stale, UsageError
 
@@ -57,6 +58,11 @@ class Client:
     async def get(self, path: str, **parameters: Any) -> Json:
         """GET some JSON."""
         answer: Json = json.loads(await self.read(path, **parameters))
+        return answer
+
+    async def status(self) -> Status:
+        """GET how the daemon and the queue stand."""
+        answer: Status = json.loads(await self.read("status"))
         return answer
 
     async def read(self, path: str, **parameters: Any) -> bytes:

@@ -48,8 +48,6 @@ _REASONS = {
     "cancelled": "You cancelled the rest.",
 }
 _IN_A_SEARCH = ("sender", "kind", "label", "addressee", "paper", "verdict", "since", "until")
-# Below these, a time is given in seconds and in minutes.
-_MOST_SECONDS, _MOST_MINUTES = 90, 100
 
 
 def verdict_of(page: Json) -> str:
@@ -326,51 +324,6 @@ def grounds_of(document: Json) -> str:
     if standing_of(document) != "safe to shred":
         return ""
     return SAFE_MEANS if document["ink_checked"] else _NOT_CHECKED
-
-
-def more_in_queue(status: Json, shown: int) -> str:
-    """How many unfinished documents a list leaves out."""
-    more = status["documents"]["queued"] + status["documents"]["reading"] - shown
-    return f"and {more} more" if more > 0 else ""
-
-
-def duration(seconds: float) -> str:
-    """A time in the unit that suits it."""
-    if seconds < _MOST_SECONDS:
-        return f"{seconds:.0f} s"
-    minutes = round(seconds / 60)
-    if minutes < _MOST_MINUTES:
-        return f"{minutes} min"
-    return f"{minutes / 60:.1f} h"
-
-
-def _pages_left(status: Json) -> int:
-    return sum(count for stage, count in status["pages_waiting"].items() if stage != "later")
-
-
-def pace_of(status: Json) -> str:
-    """The queue on one line."""
-    left = _pages_left(status)
-    parts = ["Paused"] if status["paused"] else []
-    unopened = status["files_to_open"]
-    to_do = [counted(count, noun) for count, noun in ((unopened, "file"), (left, "page")) if count]
-    parts.append(f"{' and '.join(to_do)} to read" if to_do else "Nothing to read")
-    if status["pages_a_minute"]:
-        parts.append(f"{status['pages_a_minute']:g} pages a minute")
-    if status["seconds_left"] and not status["paused"]:
-        parts.append(f"about {duration(status['seconds_left'])} left")
-    return " · ".join(parts)
-
-
-def server_line(server: Json) -> str:
-    """A model server on one line."""
-    state = f"downloading {server['progress']:.0%}" if server["progress"] is not None else server["state"]
-    line = f"{server['model']} on {server['server']}: {state}"
-    if server["device"]:
-        line += f" · {server['device']}"
-    if server["tokens_a_second"] and server["state"] == "ready":
-        line += f" · {server['tokens_a_second']:.0f} tokens a second"
-    return line
 
 
 def attempt_line(attempt: Json) -> str:

@@ -1,6 +1,6 @@
-"""Format 4: debts, actions, logins, passwords by owner, periods, meanings, looks and batches.
+"""Format 4: debts, actions, logins, passwords by owner, periods, meanings, looks, batches and one queue.
 
-The records stay as they are, and the daemon fills the tables that follow from them.
+The records stay as they are. What they lack is queued as work, and the daemon fills the tables that follow from them.
 """
 
 from sqlite_utils import Database
@@ -12,6 +12,8 @@ def apply(db: Database) -> None:
     _give_passwords_owners(db)
     _add_periods_and_meanings(db)
     _add_looks_and_batches(db)
+    _make_one_queue(db)
+    _drop_the_earlier_queues(db)
 
 
 def _add_debts(db: Database) -> None:
@@ -61,8 +63,6 @@ def _add_debts(db: Database) -> None:
         -- The account to pay into, unless that is in question.
         ALTER TABLE documents ADD COLUMN account TEXT;
         CREATE INDEX accounts_by_sender ON documents (sender_id, id) WHERE account IS NOT NULL;
-        ALTER TABLE documents ADD COLUMN is_behind INTEGER NOT NULL DEFAULT 0;
-        CREATE INDEX documents_behind ON documents (due IS NULL, id) WHERE is_behind;
     """)
 
 
@@ -127,7 +127,6 @@ def _add_looks_and_batches(db: Database) -> None:
         -- The checks of a page are now a part of its first step.
         UPDATE pages SET stage = 'quick' WHERE stage = 'layout' AND NOT audited;
         DROP INDEX pages_to_judge;
-        CREATE INDEX pages_to_judge ON pages (document, number) WHERE NOT is_judged;
 
         ALTER TABLE documents ADD COLUMN is_fed INTEGER NOT NULL DEFAULT 0;
         CREATE INDEX documents_fed ON documents (received) WHERE is_fed;
@@ -136,4 +135,101 @@ def _add_looks_and_batches(db: Database) -> None:
         -- It was safe to shred until it was judged again, and the owner has yet to take note.
         ALTER TABLE documents ADD COLUMN is_rejudged INTEGER NOT NULL DEFAULT 0;
         CREATE INDEX documents_rejudged ON documents (id) WHERE is_rejudged;
+    """)
+
+
+def _make_one_queue(db: Database) -> None:
+    """Queue what was waiting, and what each finished document lacks, as `plan` would."""
+    db.executescript("""
+        -- `number` is that of the page, or 0. A notice has no document, and has its `message`.
+        CREATE TABLE work (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            kind TEXT NOT NULL,
+            document INTEGER REFERENCES documents ON DELETE CASCADE,
+            page INTEGER REFERENCES pages ON DELETE CASCADE,
+            number INTEGER NOT NULL DEFAULT 0,
+            rank INTEGER NOT NULL DEFAULT 0,
+            is_ready INTEGER NOT NULL DEFAULT 0,
+            turn INTEGER NOT NULL DEFAULT 0,
+            fault_points INTEGER NOT NULL DEFAULT 0,
+            failure TEXT,
+            message TEXT,
+            UNIQUE (document, kind, number)
+        ) STRICT;
+        CREATE INDEX work_to_take ON work (kind, rank DESC, number) WHERE is_ready AND failure IS NULL;
+        CREATE INDEX work_by_kind ON work (kind, failure, document);
+        CREATE INDEX work_by_page ON work (page) WHERE page IS NOT NULL;
+        CREATE INDEX failed_work ON work (id) WHERE failure IS NOT NULL;
+        CREATE INDEX pages_without_the_model ON pages (document, wanted) WHERE reason = 'no_model';
+
+        INSERT INTO work (kind, document, page, number, rank, fault_points)
+            SELECT stage, document, id, number, rank, fault_points FROM pages WHERE stage != 'later';
+        INSERT INTO work (kind, document, rank)
+            SELECT task, id, iif(abs(rank) >= 1 << 40, rank, -id) FROM documents WHERE task IS NOT NULL;
+        INSERT INTO work (kind, document, rank) SELECT 'file', id, id FROM documents WHERE changes > filed;
+        INSERT INTO work (kind, document, rank) SELECT 'fields', id, id FROM documents
+            WHERE word_changes > fields_found AND (changes > filed OR state IN ('queued', 'reading'));
+
+        CREATE TEMP VIEW finished AS SELECT id, due FROM documents WHERE state = 'done' AND deleted IS NULL;
+        INSERT INTO work (kind, document, rank)
+            SELECT 'compare', id, -id FROM documents WHERE to_compare AND state != 'failed' AND deleted IS NULL;
+        INSERT INTO work (kind, document, rank)
+            SELECT kind, id, -id FROM deliveries JOIN finished ON id = document WHERE wanted > delivered;
+        INSERT INTO work (kind, document, rank) SELECT 'update', id, iif(due IS NULL, 0, 1 << 40) - id FROM finished;
+        INSERT INTO work (kind, document, page, number, rank)
+            SELECT 'judge', document, pages.id, number, document FROM pages JOIN finished ON finished.id = document
+            WHERE NOT is_judged AND error IS NULL;
+        DROP VIEW finished;
+
+        UPDATE work SET is_ready = NOT EXISTS (
+            SELECT 1 FROM work earlier WHERE earlier.document = work.document AND (
+                (work.kind = 'layout' AND earlier.kind = 'quick')
+                OR (work.kind IN ('fields', 'file') AND earlier.kind = 'split')
+                OR (work.kind = 'file' AND earlier.kind = 'fields')
+                OR (work.kind IN ('copy', 'command') AND earlier.kind = 'file')
+                OR (work.kind = 'compare' AND earlier.kind NOT IN ('compare', 'judge', 'update', 'copy', 'command'))));
+        UPDATE work SET is_ready = 0
+            WHERE kind = 'fields' AND document NOT IN (SELECT document FROM work WHERE kind = 'file');
+
+        INSERT OR IGNORE INTO work (kind, document, failure)
+            SELECT iif(json_extract(record, '$.progress.page_count') > 0, 'read', 'open'), id,
+                coalesce(json_extract(record, '$.status.error'), 'failed')
+            FROM documents JOIN document_records ON document = id WHERE state = 'failed' AND deleted IS NULL;
+        INSERT OR IGNORE INTO work (kind, document, page, number, failure)
+            SELECT 'quick', document, p.id, number, error FROM pages p JOIN documents d ON d.id = document
+            WHERE error IS NOT NULL AND stage IS NULL AND state != 'failed' AND deleted IS NULL;
+    """)
+
+
+def _drop_the_earlier_queues(db: Database) -> None:
+    db.executescript("""
+        DROP INDEX pages_in_queue;
+        DROP INDEX pages_pending;
+        ALTER TABLE pages DROP COLUMN stage;
+        ALTER TABLE pages DROP COLUMN rank;
+        ALTER TABLE pages DROP COLUMN epoch;
+        ALTER TABLE pages DROP COLUMN fault_points;
+        DROP INDEX documents_by_task;
+        DROP INDEX documents_by_urgent_task;
+        DROP INDEX documents_to_file;
+        DROP INDEX documents_to_compare;
+        ALTER TABLE documents DROP COLUMN task;
+        ALTER TABLE documents DROP COLUMN changes;
+        ALTER TABLE documents DROP COLUMN filed;
+        ALTER TABLE documents DROP COLUMN word_changes;
+        ALTER TABLE documents DROP COLUMN fields_found;
+        ALTER TABLE documents DROP COLUMN to_compare;
+
+        -- The file in `copy_to`, its hash, and a sum of its pages. Of an earlier copy, the first two can be told.
+        ALTER TABLE deliveries ADD COLUMN name TEXT;
+        ALTER TABLE deliveries ADD COLUMN sha256 TEXT;
+        ALTER TABLE deliveries ADD COLUMN contents TEXT;
+        UPDATE deliveries SET (name, sha256) = (
+            SELECT json_extract(record, '$.filed.files.pdf'), json_extract(record, '$.filed.checksums.pdf')
+            FROM document_records r WHERE r.document = deliveries.document
+        ) WHERE kind = 'copy' AND delivered = wanted;
+        -- This takes the folders off the path.
+        UPDATE deliveries SET name = substr(name, length(rtrim(name, replace(name, '/', ''))) + 1);
+        DROP INDEX deliveries_due;
+        ALTER TABLE deliveries DROP COLUMN wanted;
     """)

@@ -25,7 +25,7 @@ def shared_workers(tmp_path_factory, worker_id):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("scanward.daemon.app.Pool", in_process.SharedPool)
         patch.setattr("scanward.daemon.service.core.Pool", in_process.SharedPool)
-        patch.setattr("scanward.daemon.pipeline.stage._FIRST_WAIT_SECONDS", 0.05)
+        patch.setattr("scanward.daemon.pipeline.lane._FIRST_WAIT_SECONDS", 0.05)
         patch.setenv("SCANWARD_DEBUG", "1")
         patch.setenv("no_proxy", "127.0.0.1")
         patch.setenv("SCANWARD_TEST_READINGS", str(readings))

@@ -46,8 +46,8 @@ def sections(command, name):
         if rows:
             cells = [(usage.replace("|", "\\|"), " ".join(text.split())) for usage, text in rows]
             yield "| Argument | Meaning |\n|---|---|\n" + "".join(f"| `{usage}` | {text} |\n" for usage, text in cells)
-    for child, each in getattr(command, "commands", {}).items():
-        yield from sections(each, f"{name} {child}")
+    for child in command.list_commands(None) if hasattr(command, "commands") else ():
+        yield from sections(command.get_command(None, child), f"{name} {child}")
 
 
 def test_the_command_reference_is_current():

@@ -67,7 +67,7 @@ class Copier:
             if is_settled and not is_moved:
                 self._report(name)
         if not is_settled or any(not self._target.path(name).exists() for name in names):
-            snapshot.queue.request_filing(id)
+            snapshot.queue.request(id, "file")
         if not is_moved and (not is_settled or not self._target.path(files.json).exists()):
             json = self._target.path(files.json)
             json.parent.mkdir(parents=True, exist_ok=True)

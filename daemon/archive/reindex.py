@@ -133,7 +133,7 @@ def _versions_in(old: Store, archive: Archive) -> list[_Version]:
     for document in old.documents.every():
         id = document.id
         is_filed = old.queue.is_filed(id)
-        is_unfinished = document.status.state not in ("done", "failed") or old.queue.has_work(id, "later")
+        is_unfinished = document.status.state not in ("done", "failed") or old.queue.has(id, "later")
         written = [(kind, sha256) for sha256, kind in old.files.written(id).items()]
         stems = [] if is_filed else old.files.stems(id)
         if archive.path(document.files.original).exists() or archive.path(document.files.json).exists():
@@ -185,8 +185,8 @@ def _add(store: Store, config: Config, id: int, versions: list[_Version], outcom
     is_moved = _take_place(document, on_disk)
     store.documents.save(document)
     store.pages.replace_all(document, *pages)
-    if document.status.state == "done" and not best.is_ahead_of_files:
-        store.queue.keep_fields(id)
+    if document.status.state in ("done", "failed") and not best.is_ahead_of_files:
+        store.queue.withdraw(id, "fields")
     for version in (each for each in versions if each is on_disk or each.name is None):
         for kind, sha256 in version.written:
             store.files.add_written(id, {kind: sha256})
@@ -198,7 +198,7 @@ def _add(store: Store, config: Config, id: int, versions: list[_Version], outcom
     is_current = best is on_disk and is_whole and not is_moved and not is_renumbered
     store.save_as_planned(document, config.setup, refile=not is_current)
     if stored_format < FORMAT:
-        store.queue.set_unexamined_containers(True)
+        store.flags.set_unexamined_containers(True)
     outcome.count += 1
     for copy in (each for each in versions if each.name and each is not on_disk):
         outcome.notes.append(f"{copy.name} is a copy of document {id}, and was left as it is.")

@@ -34,6 +34,13 @@ class Report:
     def damage(self) -> list[str]:
         return self.missing + self.changed + (["the database"] if self.database else [])
 
+    @property
+    def problem(self) -> str | None:
+        """The damage in a sentence, if there is any."""
+        if not self.damage:
+            return None
+        return f"{len(self.damage)} files are missing or changed, such as {self.damage[0]}. Run `scanward verify`."
+
 
 def verify(config: Config) -> Report:
     """Check the database and every file. Safe while the daemon runs: a document being filed is passed over."""

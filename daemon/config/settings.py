@@ -23,6 +23,7 @@ from scanward.daemon.config import dialects
 from scanward.daemon.config.name_template import DEFAULT_TEMPLATE, check_template
 from scanward.daemon.config.profiles import Profile, all_profiles, default_name
 from scanward.daemon.model.setup import Checks, Keeping, SecondCopy, Setup
+from scanward.daemon.model.work import Kind
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 DateOrder = Literal["DMY", "MDY", "YMD"]
@@ -155,6 +156,10 @@ class Mailbox(Section):
     needs_attachment: bool = True
     owner: Name | None = None
 
+    @property
+    def name(self) -> str:
+        return f"{self.user} at {self.host}, {self.folder}"
+
     @model_validator(mode="after")
     def _has_one_way_in(self) -> Self:
         if bool(self.password_file) == bool(self.oauth_client_id):
@@ -251,8 +256,10 @@ class Filing(Section):
     command: list[str] = []
 
     @property
-    def deliveries(self) -> list[str]:
-        return [kind for kind, wanted in (("copy", self.copy_to), ("command", self.command)) if wanted]
+    def deliveries(self) -> list[Kind]:
+        """The kinds of work that follow each filing."""
+        wanted: dict[Kind, object] = {"copy": self.copy_to, "command": self.command}
+        return [kind for kind in wanted if wanted[kind]]
 
 
 class Owner(Section):

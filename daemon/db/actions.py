@@ -3,8 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from pydantic import TypeAdapter
-
+from scanward.daemon.basics.stored import Stored
 from scanward.daemon.db.database import Connection
 from scanward.daemon.model.document import Document
 
@@ -43,7 +42,7 @@ class Action:
     is_undone: bool = False
 
 
-_ACTION = TypeAdapter(Action)
+_ACTION = Stored(Action)
 
 
 class Actions:
@@ -61,15 +60,15 @@ class Actions:
         return id
 
     def save(self, id: int, action: Action) -> None:
-        self._db.run("REPLACE INTO actions VALUES (?, ?)", id, _ACTION.dump_json(action).decode())
+        self._db.run("REPLACE INTO actions VALUES (?, ?)", id, _ACTION.to_json(action))
 
     def get(self, id: int) -> Action | None:
         record = self._db.value("SELECT record FROM actions WHERE id = ?", id)
-        return _ACTION.validate_json(record) if record else None
+        return _ACTION.from_json(record) if record else None
 
     def forget_those_of(self, user: str) -> None:
         """Close a removed user's actions, so that a later account of that name can undo none of them."""
-        closed = _ACTION.dump_json(Action(None, is_undone=True)).decode()
+        closed = _ACTION.to_json(Action(None, is_undone=True))
         self._db.run("UPDATE actions SET record = ? WHERE json_extract(record, '$.user') = ?", closed, user)
 
     def index(self, document: Document) -> None:

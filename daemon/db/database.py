@@ -1,9 +1,7 @@
 """Opening, migrating and locking the state."""
 
-import logging
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -13,11 +11,9 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from scanward.daemon.basics.files import PRIVATE_FOLDER, Identity, identity_of, put_in_place
-from scanward.daemon.model.errors import Damaged, ScanwardError, TooNew
+from scanward.daemon.basics.files import Identity, identity_of, put_in_place
+from scanward.daemon.model.errors import Damaged, ScanwardError, TooNew, Unavailable
 from scanward.migrations import NAMES, Database, migrations
-
-log = logging.getLogger(__name__)
 
 # SQL for a list of any length, whose value is given as JSON.
 LISTED = "(SELECT value FROM json_each(?))"
@@ -79,7 +75,7 @@ class Connection:
         if self.raw.in_transaction:
             yield
             return
-        self.keep_in_place()
+        self.require_in_place()
         self.raw.execute(f"BEGIN {kind}")  # sqlite-utils' own begins deferred, and then cannot wait for the lock
         try:
             yield
@@ -100,27 +96,22 @@ class Connection:
             return str(error)
         return None if result == "ok" else " ".join(result.split())
 
-    def keep_in_place(self) -> None:
-        """If the database's files were deleted or replaced, write them again from what this connection still holds."""
-        if self._files is None:
-            return
-        found = self._identities()
-        if found == self._files:
-            return
-        self.path.parent.mkdir(parents=True, exist_ok=True, mode=PRIVATE_FOLDER)
-        rescued = self.path.with_suffix(".rescued")
-        self.snapshot(rescued)
-        is_replaced = found[0] not in (None, self._files[0])
-        if is_replaced:
-            other = self.path.with_suffix(f".found-{int(time.time())}")
-            self.path.rename(other)
-            log.warning("the database was replaced while it was in use; the replacement is kept as %s", other)
-        remove_database(self.path)
-        self.raw.close()
-        put_in_place(rescued, self.path)
-        self.tables = _connect(self.path, write=True)
-        self._files = self._identities()
-        log.warning("the database %s had gone while it was in use, and was written again", self.path)
+    def require_in_place(self) -> None:
+        """Raise if the files that this connection writes to have been deleted or replaced."""
+        if self._files not in (None, self._identities()):
+            raise Unavailable(
+                f"the database {self.path} was deleted or replaced while it was in use, so Scanward stops. "
+                "Its next start brings the database up to date from the archive."
+            )
+
+    def close(self) -> None:
+        """Close the connection. The write-ahead log of a database that was replaced would damage the new one."""
+        found = self._identities() if self._files else []
+        self.tables.close()
+        if self._files and found[0] != self._files[0]:
+            for suffix, own, there in zip(_SUFFIXES, self._files, found, strict=True):
+                if own == there:
+                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
     def _identities(self) -> list[Identity | None]:
         return [identity_of(f"{self.path}{suffix}") for suffix in _SUFFIXES]

@@ -8,15 +8,14 @@ import json
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from pydantic import TypeAdapter
-
+from scanward.daemon.basics.stored import Stored
 from scanward.daemon.db.database import LISTED, Connection
 from scanward.daemon.model.debt_papers import DebtPaper, keys_of, may_share_a_debt, payment_of
 from scanward.daemon.model.debts import Ledger
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.standing import Standing
 
-_STANDING = TypeAdapter(Standing)
+_STANDING = Stored(Standing)
 # Papers of one day and total that have no reference are compared by their texts, so only the latest are.
 _MOST_POSSIBLE_COPIES = 40
 
@@ -31,7 +30,7 @@ class Debts:
 
     def standing_of(self, id: int) -> Standing:
         """Give a document's standing as it was last worked out."""
-        return _STANDING.validate_json(self._db.value("SELECT standing FROM debts WHERE document = ?", id) or "{}")
+        return _STANDING.from_json(self._db.value("SELECT standing FROM debts WHERE document = ?", id) or "{}")
 
     def update(self, document: Document) -> list[int]:
         """Take in a document that has just been saved. Returns the ids of all whose standing has changed."""
@@ -42,6 +41,10 @@ class Debts:
         tied_before = self._tied_to([document.id])
         self._tie(document, signature, paper_by_id)
         return self._work_out({document.id, *tied_before, *self._tied_to([document.id])}, paper_by_id)
+
+    def note_new_text(self, id: int) -> None:
+        """Have a document's ties worked out again at its next update."""
+        self._db.run("UPDATE debts SET signature = 'out of date' WHERE document = ?", id)
 
     def are_missing(self) -> bool:
         """Whether there are documents but no standings, as after an upgrade."""
@@ -67,11 +70,10 @@ class Debts:
         return paper_by_id
 
     def _signature(self, document: Document, paper: DebtPaper) -> str:
-        """Sum up all that a document's ties depend on. Its count of searches for fields stands for its text."""
+        """Sum up all that a document's ties depend on, but for its text. `note_new_text` stands for that."""
         if document.owner.deleted:
             return ""
-        searches = self._db.value("SELECT fields_found FROM documents WHERE id = ?", document.id)
-        return hashlib.sha256(repr((paper, searches)).encode()).hexdigest()[:32]
+        return hashlib.sha256(repr(paper).encode()).hexdigest()[:32]
 
     def _tie(self, document: Document, signature: str, paper_by_id: PaperById) -> None:
         """Replace a document's keys, and its ties to the papers that those find."""
@@ -123,9 +125,7 @@ class Debts:
             standings |= {each.id: seen[each.id] for each in papers if each.owner == owner and each.id in ids}
         changed = [id for id, standing in standings.items() if standing != self.standing_of(id)]
         for id in changed:
-            self._db.run(
-                "UPDATE debts SET standing = ? WHERE document = ?", _STANDING.dump_json(standings[id]).decode(), id
-            )
+            self._db.run("UPDATE debts SET standing = ? WHERE document = ?", _STANDING.to_json(standings[id]), id)
             self._db.run("DELETE FROM debt_replacements WHERE document = ?", id)
             rows = [(replaced, id) for replaced in standings[id].replaces]
             self._db.raw.executemany("INSERT INTO debt_replacements VALUES (?, ?)", rows)

@@ -203,7 +203,6 @@ def _columns(document: Document) -> dict[str, object]:
         "due_cents": _cents(Amount.of(due.amount)) if due else None,
         "duplicate_of": document.standing.copy_of,
         "account": None if is_account_in_question else fields.iban,
-        "is_behind": not document.progress.is_up_to_date and document.status.state == "done",
         "period_start": fields.period_start or fields.period_end,
         "period_end": fields.period_end or fields.period_start,
         "ends": fields.period_end if fields.kind in KINDS_THAT_END and not document.standing.copy_of else None,

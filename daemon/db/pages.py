@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from scanward.daemon.basics.stored import Stored
 from scanward.daemon.db.archive_files import ArchiveFiles
 from scanward.daemon.db.database import Connection
-from scanward.daemon.db.queue import STATUS_COLUMNS, Queue
+from scanward.daemon.db.queue import Queue
 from scanward.daemon.db.search import Search
 from scanward.daemon.db.visibility import visible_to
 from scanward.daemon.export.records import page_record, parse_page
@@ -15,12 +16,17 @@ from scanward.daemon.model.errors import NotFound
 from scanward.daemon.model.page import Medium, Page, PageKey, Verdict
 from scanward.daemon.model.page_status import PagesByStatus, PageStatus
 from scanward.daemon.model.view import PageView
+from scanward.daemon.ocr.model.trials import Trial
 from scanward.daemon.text.damage import has_damage
 from scanward.daemon.text.harm import harm_of
 from scanward.daemon.text.view import view_of
 
 _LARGEST_NUMBER = 2**31
 _FIRST_PAGES = 3
+_STATUS_COLUMNS = """verdict, reason, wanted, error, concerns, doubts > 0, approved, separator, audited, medium,
+    needs_a_look, is_damaged, is_judged"""
+_TRIALS = Stored(list[Trial])
+_OF_A_PAGE = "(SELECT id FROM pages WHERE document = ? AND number = ?)"
 
 
 class Summary(NamedTuple):
@@ -73,8 +79,7 @@ class Pages:
         harm = max((harm_of(view, doubt) for doubt in view.doubts), default=0)
         with self._db.transaction():
             id = self._db.value(
-                """INSERT INTO pages (document, number, rank)
-                VALUES (?1, ?2, (SELECT rank FROM documents WHERE id = ?1))
+                """INSERT INTO pages (document, number) VALUES (?1, ?2)
                 ON CONFLICT DO UPDATE SET number = ?2 RETURNING id""",
                 *(document.id, page.number),
             )
@@ -94,7 +99,7 @@ class Pages:
             self._db.tables.table("pages").update(id, status)
             # Doubts weigh only on a confidence, and the fields that an earlier release found have none.
             if has_other_words or (has_other_doubts and document.found.confidence):
-                self._queue.request_fields(document.id)
+                self._queue.request(document.id, "fields")
             self._db.run(
                 """INSERT INTO page_records (page, plain, record) VALUES (?1, ?2, ?3)
                 ON CONFLICT DO UPDATE SET plain = ?2, record = ?3""",
@@ -147,6 +152,36 @@ class Pages:
         sql = "SELECT plain FROM pages JOIN page_records ON page = id WHERE document = ? AND number = ?"
         return str(self._db.value(sql, document, number))
 
+    def sources_and_words(self, document: int) -> list[tuple[str, str]]:
+        """Give each page's original, its index and turn, and its words, in a form that is only for comparing."""
+        sql = """SELECT json_extract(record, '$.source.sha256', '$.source.index')
+                || coalesce(json_extract(record, '$.source.rotation'), 0)
+                || (json_extract(record, '$.source.flattening') IS NULL), plain
+            FROM pages JOIN page_records ON page = id WHERE document = ? ORDER BY number"""
+        return self._db.run(sql, document).fetchall()
+
+    def trials(self, document: int, number: int) -> list[Trial]:
+        """List the model's answers to a page so far."""
+        stored = self._db.value(f"SELECT trials FROM page_records WHERE page = {_OF_A_PAGE}", document, number)
+        return _TRIALS.from_json(stored or "[]")
+
+    def save_trials(self, document: int, number: int, trials: list[Trial]) -> None:
+        stored = _TRIALS.to_json(trials)
+        self._db.run(f"UPDATE page_records SET trials = ? WHERE page = {_OF_A_PAGE}", stored, document, number)
+
+    def documents_read_without_the_model(self) -> list[int]:
+        """List the documents outside the trash that have a page which was read while there was no model."""
+        sql = """SELECT DISTINCT document FROM pages CROSS JOIN documents d ON d.id = document
+            WHERE reason = 'no_model' AND deleted IS NULL AND state != 'failed'"""
+        return self._db.column(sql)
+
+    def count_read_without_the_model(self) -> int:
+        """Count those pages."""
+        sql = f"""SELECT count(*) FROM pages WHERE reason = 'no_model' AND wanted IS NULL
+            AND document NOT IN (SELECT id FROM documents WHERE deleted IS NOT NULL)
+            AND document NOT IN (SELECT id FROM documents d WHERE NOT {self._visible})"""
+        return int(self._db.value(sql))
+
     def set_aside(self, document: int) -> list[Page]:
         """The pages that were taken out of a document."""
         sql = "SELECT record FROM pages_set_aside WHERE document = ? ORDER BY rowid"
@@ -169,7 +204,7 @@ class Pages:
 
     def by_status(self, document: int) -> PagesByStatus:
         """What `plan` needs to know of a document's pages."""
-        sql = f"SELECT group_concat(number), {STATUS_COLUMNS} FROM pages WHERE document = ? GROUP BY {STATUS_COLUMNS}"
+        sql = f"SELECT group_concat(number), {_STATUS_COLUMNS} FROM pages WHERE document = ? GROUP BY {_STATUS_COLUMNS}"
         rows = self._db.run(sql, document)
         return {PageStatus(*status): sorted(map(int, numbers.split(","))) for numbers, *status in rows}
 

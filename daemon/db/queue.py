@@ -1,299 +1,242 @@
-"""What is to be done next. Work stays a row until its result is saved, so a crash loses none."""
+"""The one queue. Work stays a row until its result is saved, so a crash loses none."""
 
+import json
 from collections.abc import Collection
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
-from pydantic import TypeAdapter
-
-from scanward.daemon.db.database import Connection
+from scanward.daemon.db.database import LISTED, Connection
 from scanward.daemon.db.visibility import visible_to
 from scanward.daemon.model.document import Document
-from scanward.daemon.model.plan import PageWork, Plan, Task
-from scanward.daemon.ocr.model.trials import Trial
+from scanward.daemon.model.plan import Plan
+from scanward.daemon.model.work import (
+    AFTERWARDS,
+    FRONT,
+    PAGE_KINDS,
+    REQUESTED,
+    Kind,
+    Need,
+    Work,
+    is_ready,
+    rank_of_document,
+    rank_of_work,
+)
 
-STATUS_COLUMNS = """verdict, reason, wanted, error, concerns, doubts > 0, approved, separator, audited, medium,
-    needs_a_look, is_damaged"""
-
-_SMALL_DOCUMENT_PAGES = 10
-# Ranks from here up are those of documents that the owner moved to the front.
-_FRONT = 2**40
-_TRIALS = TypeAdapter(list[Trial])
-
-
-class PageJob(NamedTuple):
-    """A page's turn in a stage. Its `epoch` ends when the page is wanted for something else."""
-
-    id: int
-    document: int
-    number: int
-    epoch: int
-    fault_points: int
+_COLUMNS = "w.id, w.kind, coalesce(w.document, 0), w.number, w.turn, w.fault_points, w.failure"
+_FAILED_NOTICES_KEPT = 20
 
 
-class FilingJob(NamedTuple):
-    """A document whose files are behind, and its count of changes at that time."""
+class Notice(NamedTuple):
+    """A message to the owner's addresses."""
 
-    document: int
-    changes: int
-
-
-class FieldsJob(NamedTuple):
-    """A document whose fields are behind its words, and how often those had changed at that time."""
-
-    document: int
-    word_changes: int
-
-
-class DeliveryJob(NamedTuple):
-    """A revision of a finished document that has not been delivered."""
-
-    document: int
-    revision: int
+    title: str
+    text: str
 
 
 class Queue:
-    """The work that `plan` decided on, in the order in which it is taken."""
+    """No other code writes the table `work`."""
 
     def __init__(self, connection: Connection, viewer: str | None) -> None:
         self._db, self._visible = connection, visible_to(viewer)
+        # The rows of the documents that the viewer may see. A notice has no document, and is for all.
+        self._rows = "work w" if viewer is None else "work w LEFT JOIN documents d ON d.id = w.document"
+        self._is_seen = "TRUE" if viewer is None else self._visible
 
-    @property
-    def paused(self) -> bool:
-        return self._is_set("paused")
-
-    def set_paused(self, paused: bool) -> None:
-        self._set("paused", paused)
-
-    @property
-    def has_unexamined_containers(self) -> bool:
-        """Whether a mail or a zip that an earlier release took may hold the only copy of a file that was not filed."""
-        return self._is_set("unexamined containers")
-
-    def set_unexamined_containers(self, are_there: bool) -> None:
-        self._set("unexamined containers", are_there)
-
-    def _is_set(self, flag: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM flags WHERE name = ?", flag))
-
-    def _set(self, flag: str, is_set: bool) -> None:
-        with self._db.transaction():
-            self._db.run("REPLACE INTO flags VALUES (?)" if is_set else "DELETE FROM flags WHERE name = ?", flag)
+    # Writing
 
     def apply(self, document: Document, plan: Plan) -> None:
-        """Make the queue hold the planned work of a document, and no other."""
-        self._db.run("UPDATE documents SET task = ? WHERE id = ?", plan.task, document.id)
-        self._set_rank(document.id, _rank_of(document))
-        for status, work in plan.page_work.items():
+        """Make the queue hold the work that is planned for a document, beside what has been requested."""
+        rank = rank_of_document(document.id, document.progress.page_count, is_backlog=document.arrival.is_backlog)
+        sql = f"UPDATE documents SET rank = iif(rank < {FRONT}, ?1, max(rank, ?1)) WHERE id = ?2"
+        self._db.run(sql, rank, document.id)
+        missing = set(plan.needs)
+        sql = "SELECT id, kind, number, failure FROM work WHERE document = ?"
+        for id, kind, number, failure in self._db.run(sql, document.id).fetchall():
+            need = Need(kind, number, None if kind in AFTERWARDS else failure)
+            if need in missing:
+                missing.remove(need)
+            elif kind not in REQUESTED or kind in plan.moot:
+                self._db.run("DELETE FROM work WHERE id = ?", id)
+        for need in missing:
             self._db.run(
-                f"""UPDATE pages SET stage = ?1, epoch = epoch + 1, fault_points = 0 WHERE document = ?2
-                AND stage IS NOT ?1 AND ({STATUS_COLUMNS}) IS ({", ".join("?" * len(status))})""",
-                *(work, document.id, *status),
+                """INSERT INTO work (document, kind, number, failure, page)
+                VALUES (?1, ?2, ?3, ?4, (SELECT id FROM pages WHERE document = ?1 AND number = ?3))""",
+                *(document.id, *need),
             )
+        self._put_in_order(document.id)
 
-    def next_page(self, work: PageWork, busy: Collection[int] = ()) -> PageJob | None:
-        """The first page that waits for some work, other than those with the ids in `busy`."""
-        rows = self._db.run(
-            """SELECT id, document, number, epoch, fault_points FROM pages
-            WHERE stage = ? ORDER BY rank DESC, number LIMIT ?""",
-            *(work, len(busy) + 1),
-        ).fetchall()
-        jobs = (PageJob(*row) for row in rows)
-        return next((job for job in jobs if job.id not in busy), None)
-
-    def is_overtaken(self, job: PageJob, most: int) -> bool:
-        """Whether an unopened file stands before a page in the queue, and no more than so many wait to be opened."""
-        ranks = self._db.column("SELECT rank FROM documents WHERE task = 'open' LIMIT ?", most + 1)
-        return 0 < len(ranks) <= most and max(ranks) > self._db.value("SELECT rank FROM pages WHERE id = ?", job.id)
-
-    def is_idle(self) -> bool:
-        """Whether the queue runs and no page waits for the quick reader, so that earlier documents have a turn."""
-        return not (self.paused or self.next_page("quick") or self.next_page("layout"))
-
-    def next_behind(self) -> int | None:
-        """A document whose fields an earlier release found. Bills that are due come first, and then the oldest."""
-        id: int | None = self._db.value(
-            """SELECT id FROM documents INDEXED BY documents_behind
-            WHERE is_behind AND deleted IS NULL ORDER BY due IS NULL, id LIMIT 1"""
-        )
-        return id
-
-    def next_to_judge(self) -> PageJob | None:
-        """A page of a finished document that an earlier release read or judged."""
-        rows = self._db.run(
-            """SELECT p.id, document, number, epoch, fault_points FROM pages p INDEXED BY pages_to_judge
-            CROSS JOIN documents d ON d.id = document WHERE NOT is_judged AND verdict NOT NULL AND p.error IS NULL
-            AND state = 'done' AND deleted IS NULL ORDER BY document DESC, number DESC LIMIT 1"""
-        ).fetchall()
-        return PageJob(*rows[0]) if rows else None
-
-    def is_new_setting(self, name: str, value: str) -> bool:
-        """Whether a setting is not as it was last noted. One that never was is empty."""
-        noted = self._db.value("SELECT name FROM flags WHERE name GLOB ?", f"{name}=*") or f"{name}="
-        return bool(noted != f"{name}={value}")
-
-    def note_setting(self, name: str, value: str) -> None:
+    def request(self, document: int, kind: Kind) -> None:
+        """Ask for work that follows from something that happened. If it is under way, it is done once more."""
+        assert kind in REQUESTED
+        sql = """INSERT INTO work (document, kind) VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET turn = turn + 1, failure = NULL RETURNING turn"""
         with self._db.transaction():
-            self._db.run("DELETE FROM flags WHERE name GLOB ?", f"{name}=*")
-            self._db.run("INSERT INTO flags VALUES (?)", f"{name}={value}")
+            if self._db.value(sql, document, kind) == 0:
+                self._put_in_order(document)
 
-    def is_current(self, job: PageJob) -> bool:
-        """False if the page was turned, moved, cancelled or deleted since the job was claimed."""
-        return bool(self._db.value("SELECT 1 FROM pages WHERE id = ? AND epoch = ?", job.id, job.epoch))
+    def withdraw(self, document: int, kind: Kind) -> None:
+        """Take a request back."""
+        self._db.run("DELETE FROM work WHERE document = ? AND kind = ?", document, kind)
+        self._put_in_order(document)
+
+    def withdraw_all(self, kind: Kind) -> None:
+        """Take back all requests for something that is no longer configured."""
+        if self._db.value("SELECT 1 FROM work WHERE kind = ? LIMIT 1", kind):
+            with self._db.transaction():
+                self._db.run("DELETE FROM work WHERE kind = ?", kind)
+
+    def finish(self, work: Work) -> None:
+        """Remove a request that is done, unless it has been made again meanwhile."""
+        with self._db.transaction():
+            self._db.run("DELETE FROM work WHERE id = ? AND turn = ?", work.id, work.turn)
+            self._put_in_order(work.document)
+
+    def fail(self, work: Work, reason: str) -> None:
+        """Keep some work listed with its reason, and take it no more until it is retried."""
+        with self._db.transaction():
+            self._db.run("UPDATE work SET failure = ? WHERE id = ? AND turn = ?", reason, work.id, work.turn)
+            old = "SELECT id FROM work WHERE document IS NULL AND failure NOT NULL ORDER BY id DESC LIMIT -1 OFFSET ?"
+            self._db.run(f"DELETE FROM work WHERE id IN ({old})", _FAILED_NOTICES_KEPT)
+
+    def retry_afterwards(self, document: int | None = None) -> list[int]:
+        """Let the work that failed after filing be taken again: of one document, or all. Returns whose it is."""
+        failed = [work for work in self.failed() if work.kind in AFTERWARDS and document in (None, work.document)]
+        with self._db.transaction():
+            for work in failed:
+                self._db.run("UPDATE work SET failure = NULL WHERE id = ?", work.id)
+                self._put_in_order(work.document)
+        return [work.document for work in failed]
 
     def void(self, document: int, number: int) -> None:
         """Make the work in hand on a page count for nothing."""
-        self._db.run("UPDATE pages SET epoch = epoch + 1 WHERE document = ? AND number = ?", document, number)
+        self._db.run("UPDATE work SET turn = turn + 1 WHERE document = ? AND number = ?", document, number)
 
-    def add_fault_points(self, job: PageJob, fault_points: int) -> int:
-        """Count a fault of the server against a page. Returns its points so far."""
-        sql = "UPDATE pages SET fault_points = fault_points + ? WHERE id = ? RETURNING fault_points"
-        return int(self._db.value(sql, fault_points, job.id) or 0)
-
-    def trials(self, job: PageJob) -> list[Trial]:
-        """The model's answers to a page so far."""
-        return _TRIALS.validate_json(self._db.value("SELECT trials FROM page_records WHERE page = ?", job.id) or "[]")
-
-    def save_trials(self, job: PageJob, trials: list[Trial]) -> None:
-        self._db.run("UPDATE page_records SET trials = ? WHERE page = ?", _TRIALS.dump_json(trials).decode(), job.id)
-
-    def pages_at(self, work: PageWork) -> list[tuple[int, int]]:
-        """The document and number of every page that waits for some work."""
-        return self._db.run("SELECT document, number FROM pages WHERE stage = ?", work).fetchall()
-
-    def has_work(self, document: int, work: PageWork) -> bool:
-        return bool(self._db.value("SELECT 1 FROM pages WHERE document = ? AND stage = ? LIMIT 1", document, work))
-
-    def work_counts(self, document: int | None = None) -> dict[str, int]:
-        """How many pages wait for each kind of work, of one document or of all."""
-        where, values = ("", []) if document is None else ("AND document = ?", [document])
-        sql = f"""SELECT stage, count(*) FROM pages CROSS JOIN documents d ON d.id = document
-            WHERE stage IS NOT NULL {where} AND {self._visible} GROUP BY stage"""
-        return dict.fromkeys(get_args(PageWork), 0) | dict(self._db.run(sql, *values).fetchall())
-
-    def _set_rank(self, document: int, rank: int) -> None:
-        """A document that the owner moved to the front stays there."""
-        sql = f"UPDATE documents SET rank = iif(rank < {_FRONT}, ?1, max(rank, ?1)) WHERE id = ?2 RETURNING rank"
-        rank = self._db.value(sql, rank, document)
-        self._db.run("UPDATE pages SET rank = ?1 WHERE document = ?2 AND rank != ?1", rank, document)
+    def add_fault_points(self, work: Work, fault_points: int) -> int:
+        """Count a fault of the server against some work. Returns its points so far."""
+        sql = "UPDATE work SET fault_points = fault_points + ? WHERE id = ? RETURNING fault_points"
+        return int(self._db.value(sql, fault_points, work.id) or 0)
 
     def move_to_front(self, document: int) -> None:
         with self._db.transaction():
-            self._set_rank(document, max(self._db.value("SELECT max(rank) FROM documents"), _FRONT) + 1)
+            sql = f"UPDATE documents SET rank = max((SELECT max(rank) FROM documents), {FRONT}) + 1 WHERE id = ?"
+            self._db.run(sql, document)
+            self._put_in_order(document)
+
+    def add_notice(self, notice: Notice | None) -> None:
+        """Queue a message. With None it is that of what is due soon, which is written when it is sent."""
+        with self._db.transaction():
+            if notice is None:
+                self._db.run("DELETE FROM work WHERE kind = 'due notice'")
+            kind, message = ("notice", json.dumps(notice)) if notice else ("due notice", None)
+            self._db.run("INSERT INTO work (kind, message, is_ready) VALUES (?, ?, TRUE)", kind, message)
+
+    def take_over_deliveries(self, old: "Queue") -> None:
+        """Copy from an earlier database the work that nothing in the archive tells of."""
+        sql = """SELECT document, kind, failure, message FROM work
+            WHERE kind IN ('copy', 'command', 'notice', 'due notice') ORDER BY id"""
+        for document, *rest in old._db.run(sql).fetchall():
+            if document is None or self._db.value("SELECT 1 FROM documents WHERE id = ?", document):
+                sql = "INSERT INTO work (document, kind, failure, message, is_ready) VALUES (?, ?, ?, ?, TRUE)"
+                self._db.run(sql, document, *rest)
+                self._put_in_order(document)
+
+    def _put_in_order(self, document: int) -> None:
+        """Give each kind of a document's work its rank, and say whether it can start."""
+        sql = "SELECT DISTINCT kind, rank, is_ready FROM work WHERE document = ? AND failure IS NULL"
+        rows = self._db.run(sql, document).fetchall()
+        if not rows:
+            return
+        own_rank, is_due = self._db.run("SELECT rank, due NOT NULL FROM documents WHERE id = ?", document).fetchone()
+        waiting = {kind for kind, _, _ in rows}
+        for kind, *stored in rows:
+            right = [rank_of_work(kind, document, own_rank, is_due=is_due), is_ready(kind, waiting)]
+            if stored != right:
+                sql = """UPDATE work SET rank = ?1, is_ready = ?2
+                    WHERE document = ?3 AND kind = ?4 AND (rank, is_ready) != (?1, ?2)"""
+                self._db.run(sql, *right, document, kind)
+
+    # Taking
+
+    def next(self, kind: Kind, busy: Collection[int] = ()) -> Work | None:
+        """Give the first work of a kind that can start, other than the rows in `busy`. This writes nothing."""
+        row = self._db.run(
+            f"""SELECT {_COLUMNS} FROM work w INDEXED BY work_to_take
+            WHERE kind = ? AND is_ready AND failure IS NULL AND id NOT IN {LISTED}
+            ORDER BY rank DESC, number LIMIT 1""",
+            *(kind, json.dumps(list(busy))),
+        ).fetchall()
+        return Work(*row[0]) if row else None
+
+    def is_current(self, work: Work) -> bool:
+        """Tell whether some work is still wanted as it was taken. Its page may have been turned, moved or deleted."""
+        return bool(self._db.value("SELECT 1 FROM work WHERE id = ? AND turn = ?", work.id, work.turn))
+
+    def is_listed(self, id: int) -> bool:
+        """Tell whether a row is still there."""
+        return bool(self._db.value("SELECT 1 FROM work WHERE id = ?", id))
+
+    def notice_of(self, work: Work) -> Notice:
+        return Notice(*json.loads(self._db.value("SELECT message FROM work WHERE id = ?", work.id)))
+
+    # Asking
+
+    def has(self, document: int, *kinds: Kind) -> bool:
+        """Tell whether a document waits for work of any of some kinds."""
+        sql = f"SELECT 1 FROM work WHERE document = ? AND kind IN {LISTED} AND failure IS NULL LIMIT 1"
+        return bool(self._db.value(sql, document, json.dumps(kinds)))
+
+    def is_filed(self, document: int) -> bool:
+        """Tell whether no change waits to reach a document's files."""
+        return not self.has(document, "file")
+
+    def documents_with(self, kind: Kind) -> list[int]:
+        """List the documents that wait for a kind of work, oldest first."""
+        return self._db.column("SELECT DISTINCT document FROM work WHERE kind = ? AND failure IS NULL ORDER BY 1", kind)
+
+    def counts(self, document: int | None = None) -> dict[str, int]:
+        """Count the rows of each kind that have not failed, of one document or of all."""
+        where, values = ("", []) if document is None else ("AND w.document = ?", [document])
+        sql = f"SELECT w.kind, count(*) FROM {self._rows} WHERE failure IS NULL {where} AND {self._is_seen} GROUP BY 1"
+        return dict(self._db.run(sql, *values).fetchall())
+
+    def page_counts(self, document: int | None = None) -> dict[str, int]:
+        """Count the pages that wait for each kind of reading, of one document or of all."""
+        counts = self.counts(document)
+        return {kind: counts.get(kind, 0) for kind in PAGE_KINDS}
+
+    def failed(self, limit: int = -1) -> list[Work]:
+        """List the work that has failed, the latest first."""
+        return self._listed("failure NOT NULL", "w.id DESC", limit, 0)
+
+    def count_failed(self) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM {self._rows} WHERE failure NOT NULL AND {self._is_seen}"))
+
+    def listed(self, running: Collection[int], limit: int, offset: int) -> list[Work]:
+        """List all work: what is running, what has failed, what can start, and then the rest."""
+        is_running = f"w.id IN ({', '.join(str(int(id)) for id in running)})"
+        order = f"{is_running} DESC, failure IS NULL, is_ready DESC, w.rank DESC, w.document, w.number, w.id"
+        return self._listed("TRUE", order, limit, offset)
+
+    def _listed(self, where: str, order: str, limit: int, offset: int) -> list[Work]:
+        sql = f"SELECT {_COLUMNS} FROM {self._rows} WHERE {where} AND {self._is_seen} ORDER BY {order} LIMIT ? OFFSET ?"
+        return [Work(*row) for row in self._db.run(sql, limit, offset)]
 
     def waiting_documents(self, limit: int) -> list[int]:
-        """The ids of unfinished documents, next first."""
+        """List the unfinished documents, next first."""
         return self._db.column(
             f"""SELECT id FROM documents d INDEXED BY documents_in_queue
             WHERE state IN ('queued', 'reading') AND deleted IS NULL AND {self._visible} ORDER BY rank DESC LIMIT ?""",
             limit,
         )
 
-    def task_of(self, document: int) -> Task | None:
-        task: Task | None = self._db.value("SELECT task FROM documents WHERE id = ?", document)
-        return task
-
-    def with_task(self, task: Task, limit: int = -1) -> list[int]:
-        """The ids of the documents that wait for a task, oldest first."""
-        return self._db.column("SELECT id FROM documents WHERE task = ? ORDER BY id LIMIT ?", task, limit)
-
-    def count_with_task(self, task: Task) -> int:
-        return int(self._db.value(f"SELECT count(*) FROM documents d WHERE task = ? AND {self._visible}", task))
-
-    def next_with_task(self, task: Task) -> int | None:
-        """The one that the owner moved to the front, or else the oldest. Those of an import come last."""
-        first = self._db.value(
-            f"""SELECT id FROM documents INDEXED BY documents_in_queue WHERE state IN ('queued', 'reading')
-            AND deleted IS NULL AND rank >= {_FRONT} AND task = ? ORDER BY rank DESC LIMIT 1""",
-            task,
-        )
-        sql = f"SELECT id FROM documents WHERE task = ? AND rank > {-_FRONT} ORDER BY id LIMIT 1"
-        return first or self._db.value(sql, task) or next(iter(self.with_task(task, 1)), None)
-
-    def request_filing(self, document: int) -> None:
-        """Have a document's files written again."""
-        self._db.run("UPDATE documents SET changes = changes + 1 WHERE id = ?", document)
-
-    def request_fields(self, document: int) -> None:
-        """Have a document's fields found again before it is next filed."""
-        self._db.run("UPDATE documents SET word_changes = word_changes + 1 WHERE id = ?", document)
-
-    def next_for_fields(self) -> FieldsJob | None:
-        """The newest document that is to be filed, and whose words have changed."""
-        rows = self._db.run(
-            """SELECT id, word_changes FROM documents
-            WHERE changes > filed AND word_changes > fields_found AND task IS NOT 'split' ORDER BY id DESC LIMIT 1"""
-        ).fetchall()
-        return FieldsJob(*rows[0]) if rows else None
-
-    def mark_fields_found(self, job: FieldsJob) -> None:
-        """If it has overtaken an earlier document, it is to be compared again when that one is done."""
-        sql = "UPDATE documents SET fields_found = ?, to_compare = ? WHERE id = ?"
-        self._db.run(sql, job.word_changes, self._has_overtaken(job.document), job.document)
-
-    def next_to_compare(self) -> int | None:
-        """The oldest finished document that overtook others, if those are finished too."""
-        id: int | None = self._db.value(
-            """SELECT id FROM documents INDEXED BY documents_to_compare
-            WHERE to_compare AND state = 'done' AND deleted IS NULL ORDER BY id LIMIT 1"""
-        )
-        return None if id is None or self._has_overtaken(id) else id
-
-    def mark_compared(self, document: int) -> None:
-        self._db.run("UPDATE documents SET to_compare = 0 WHERE id = ?", document)
-
-    def _has_overtaken(self, document: int) -> bool:
+    def has_overtaken(self, document: int) -> bool:
+        """Tell whether a document that came before this one is still unfinished."""
         sql = """SELECT 1 FROM documents INDEXED BY documents_in_queue
             WHERE state IN ('queued', 'reading') AND deleted IS NULL AND id < ? LIMIT 1"""
         return bool(self._db.value(sql, document))
 
-    def keep_fields(self, document: int) -> None:
-        """Note that a document's fields are those of its words as they stand."""
-        self._db.run("UPDATE documents SET fields_found = word_changes WHERE id = ?", document)
-
-    def to_file(self, limit: int = -1) -> list[FilingJob]:
-        """Newest first. A document is filed once it has its fields, and a stack once it has been split."""
-        sql = """SELECT id, changes FROM documents
-            WHERE changes > filed AND word_changes = fields_found AND task IS NOT 'split' ORDER BY id DESC LIMIT ?"""
-        return [FilingJob(*row) for row in self._db.run(sql, limit).fetchall()]
-
-    def is_filed(self, document: int) -> bool:
-        """Whether no change waits to reach a document's files."""
-        return not self._db.value("SELECT changes > filed FROM documents WHERE id = ?", document)
-
-    def is_ready_to_file(self, document: int) -> bool:
-        """Whether a change waits to reach a document's files, and its fields are up to date."""
-        sql = "SELECT changes > filed AND word_changes = fields_found FROM documents WHERE id = ?"
-        return bool(self._db.value(sql, document))
-
-    def mark_filed(self, job: FilingJob) -> None:
-        self._db.run("UPDATE documents SET filed = ? WHERE id = ?", job.changes, job.document)
-
-    def add_delivery(self, document: int, kind: str, revision: int) -> None:
-        """Queue a copy or a command. Nothing is added for a revision that has been delivered."""
-        sql = "INSERT INTO deliveries VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET wanted = ?3"
-        self._db.run(sql, document, kind, revision)
-
-    def next_delivery(self, kind: str) -> DeliveryJob | None:
-        """A delivery of this kind whose document is done and filed."""
-        rows = self._db.run(
-            """SELECT document, wanted FROM deliveries CROSS JOIN documents ON id = document
-            WHERE deliveries.kind = ? AND wanted > delivered AND changes = filed
-            AND state = 'done' AND deleted IS NULL LIMIT 1""",
-            kind,
-        ).fetchall()
-        return DeliveryJob(*rows[0]) if rows else None
-
-    def mark_delivered(self, document: int, kind: str, revision: int) -> None:
-        with self._db.transaction():
-            sql = "UPDATE deliveries SET delivered = ? WHERE document = ? AND kind = ?"
-            self._db.run(sql, revision, document, kind)
-
-
-def _rank_of(document: Document) -> int:
-    """Small documents go newest first, so that today's letter overtakes a backlog. Large ones follow, oldest first.
-
-    An import comes last. A file that is not yet opened counts as small, as most are.
-    """
-    if document.arrival.is_backlog:
-        return -_FRONT - document.id
-    return document.id if document.progress.page_count <= _SMALL_DOCUMENT_PAGES else -document.id
+    def is_behind_an_unopened_file(self, work: Work, most: int) -> bool:
+        """Tell whether an unopened file stands before a page, and no more than so many wait to be opened."""
+        sql = """SELECT d.rank FROM work CROSS JOIN documents d ON d.id = document
+            WHERE kind = 'open' AND failure IS NULL LIMIT ?"""
+        ranks = self._db.column(sql, most + 1)
+        return 0 < len(ranks) <= most and max(ranks) > self._db.value("SELECT rank FROM work WHERE id = ?", work.id)

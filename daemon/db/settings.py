@@ -4,8 +4,7 @@ import json
 from functools import cache
 from typing import Any, Generic, TypeVar, cast
 
-from pydantic import TypeAdapter
-
+from scanward.daemon.basics.stored import Stored
 from scanward.daemon.db.actions import SettingBefore
 from scanward.daemon.db.database import Connection
 from scanward.daemon.model.errors import Stale
@@ -25,29 +24,45 @@ from scanward.daemon.model.settings import (
 
 Record = TypeVar("Record")
 
+# The database and the archive hold these names, whatever the classes come to be called.
+STORED_NAMES: dict[type, str] = {
+    Account: "Account",
+    ClosedBatch: "ClosedBatch",
+    DestroyedScan: "DestroyedScan",
+    MadeName: "MadeName",
+    Member: "Member",
+    OwnBackup: "OwnBackup",
+    OwnField: "OwnField",
+    Rule: "Rule",
+    SavedSearch: "SavedSearch",
+    Secret: "Secret",
+    UnfiledFile: "UnfiledFile",
+}
+
 
 @cache
-def _shape_of(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+def _shape_of(kind: type) -> Stored[Any]:
+    return Stored(kind)
 
 
 class Records(Generic[Record]):
     """The settings of one kind that a viewer may see."""
 
     def __init__(self, connection: Connection, kind: type[Record], viewer: str | None) -> None:
-        self._db, self._kind, self._shape, self._viewer = connection, kind.__name__, _shape_of(cast(type, kind)), viewer
+        self._db, self._viewer = connection, viewer
+        self._kind, self._shape = STORED_NAMES[kind], _shape_of(cast(type, kind))
 
     def all(self) -> dict[int, Record]:
         """By id, oldest first."""
         sql = """SELECT id, record FROM settings WHERE kind = ?1
             AND (?2 IS NULL OR coalesce(json_extract(record, '$.user'), ?2) = ?2) ORDER BY id"""
-        return {id: self._shape.validate_json(record) for id, record in self._db.run(sql, self._kind, self._viewer)}
+        return {id: self._shape.from_json(record) for id, record in self._db.run(sql, self._kind, self._viewer)}
 
     def put(self, record: Record, id: int | None = None) -> int:
         """Add one, or replace the one with this id. Returns its id."""
         with self._db.transaction():
             sql = "REPLACE INTO settings VALUES (?, ?, ?) RETURNING id"
-            return int(self._db.value(sql, id, self._kind, self._shape.dump_json(record).decode()))
+            return int(self._db.value(sql, id, self._kind, self._shape.to_json(record)))
 
     def remove(self, id: int) -> None:
         with self._db.transaction():

@@ -9,7 +9,9 @@ from scanward.daemon.db.actions import Actions
 from scanward.daemon.db.archive_files import ArchiveFiles
 from scanward.daemon.db.database import Connection
 from scanward.daemon.db.debts import Debts
+from scanward.daemon.db.deliveries import Deliveries
 from scanward.daemon.db.documents import Documents
+from scanward.daemon.db.flags import Flags
 from scanward.daemon.db.intake_log import IntakeLog
 from scanward.daemon.db.logins import Logins
 from scanward.daemon.db.names import Names
@@ -38,6 +40,8 @@ class Store:
         self.transaction = self.connection.transaction
         self.actions = Actions(self.connection)
         self.passwords = Passwords(self.connection)
+        self.flags = Flags(self.connection)
+        self.deliveries = Deliveries(self.connection)
         self.logins = Logins(self.connection)
         self._with_changed_pages: set[int] = set()
         self._look_as(None)
@@ -68,7 +72,9 @@ class Store:
             planned = plan(document, self.pages.by_status(document.id), setup, is_filed=is_filed)
             document.status, progress = planned.status, document.progress
             progress.is_scan_poor, progress.written_pages = planned.is_scan_poor, planned.written_pages
-            refile = refile or planned.awaits_files
+            is_finished = document.status.state in ("done", "failed") and not self.queue.has(document.id, "later")
+            # Fields are found only for a filing, so a request for them must not be left behind.
+            refile = refile or planned.awaits_files or (is_finished and self._has_only_fields_to_find(document.id))
             if refile:
                 document.filed.format = FORMAT
             self.passwords.follow(document)
@@ -76,7 +82,15 @@ class Store:
             self.actions.index(document)
             self.queue.apply(document, planned)
             if refile:
-                self.queue.request_filing(document.id)
+                self.queue.request(document.id, "file")
+
+    def _has_only_fields_to_find(self, id: int) -> bool:
+        return self.queue.has(id, "fields") and self.queue.is_filed(id)
+
+    def queue_as_planned(self, document: Document, setup: Setup) -> None:
+        """Give a document that stays as it is the work that `plan` now calls for."""
+        with self.transaction():
+            self.queue.apply(document, plan(document, self.pages.by_status(document.id), setup, is_filed=False))
 
     def commit(self, document: Document, setup: Setup, *, refile: bool, is_filed: bool = False) -> list[int]:
         """Save a document as planned, and bring its debt up to date. Returns the ids of the debt's changed papers."""
@@ -101,7 +115,7 @@ class Store:
         document.take_standing(self.debts.standing_of(document.id))
         self._all_documents.save(document)
         if document_data(document) != shown_before:
-            self.queue.request_filing(document.id)
+            self.queue.request(document.id, "file")
 
     def archive_json(self, document: Document) -> Iterator[str]:
         """A document's JSON file, in pieces."""
@@ -113,13 +127,14 @@ class Store:
             self.connection.tables.table(table).insert_all(old.connection.tables.table(table).rows)
 
     def take_over_deliveries(self, old: "Store") -> None:
-        """Copy what was delivered, for the documents that are here."""
+        """Copy what was delivered and what is still to be, for the documents that are here."""
         rows = old.connection.tables.table("deliveries").rows
         known = (row for row in rows if self.documents.exists(row["document"]))
         self.connection.tables.table("deliveries").insert_all(known)
+        self.queue.take_over_deliveries(old.queue)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.connection.tables.close()
+        self.connection.close()

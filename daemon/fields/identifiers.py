@@ -21,6 +21,7 @@ _MOST_COUNTED = 4
 # What says whose an account is stands within this many lines over it.
 _LEADING_LINES = 3
 _WHOSE = ("own_account", "payee_account", "debit")
+_NOT_CERTAIN = ("condition", "negation", "offer", "request")
 
 
 def find_references(sheet: Sheet) -> list[Candidate]:
@@ -73,7 +74,7 @@ def account_numbers(sheet: Sheet) -> list[Spot]:
 
 
 def find_accounts(sheet: Sheet) -> list[Candidate]:
-    """The IBANs whose check digits are right."""
+    """Find the IBANs whose check digits are right, but for one that the paper plainly says is debited."""
     spots = [spot for spot in account_numbers(sheet) if is_iban(spot.text)]
     values = [compact(spot.text) for spot in spots]
     order = {value: at for at, value in enumerate(dict.fromkeys(values))}
@@ -82,6 +83,9 @@ def find_accounts(sheet: Sheet) -> list[Candidate]:
         lines = [*reversed(spot.piece.upwards(_LEADING_LINES)), spot.before]
         hits = [hit for line in lines for hit in line.hits]
         last = [hit for hit in hits if hit.cue in _WHOSE][-1:]
+        # Money sent to the customer's own account leaves the bill unpaid, so this is not left to the weights.
+        if last and last[0].cue == "debit" and not any(hit.cue in _NOT_CERTAIN for hit in hits):
+            continue
         measurements = {
             **place_of(spot),
             **named("label", spot.label.cues),

@@ -3,6 +3,7 @@
 import fcntl
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from huggingface_hub.file_download import http_get
 from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
@@ -30,3 +31,11 @@ def download(file: RemoteFile, target: Path, headers: dict[str, str]) -> None:
             partial.unlink()
             raise Unavailable(f"the download of {file.name} was corrupt and starts again.")
         put_in_place(partial, target)
+
+
+def why_unreachable(url: str, error: Exception) -> str:
+    """Say in a clause why a request failed."""
+    host = urlsplit(url).netloc.rpartition("@")[2]
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        return f"{host} answered with the status {status}"
+    return f"{host} could not be reached ({str(error).strip() or 'no answer'})"

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from huggingface_hub import HfApi, hf_hub_url
+from huggingface_hub import HfApi, constants, hf_hub_url
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.hf_api import RepoFile
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-from scanward.daemon.inference.download import download
+from scanward.daemon.inference.download import download, why_unreachable
 from scanward.daemon.inference.remote import RemoteFile
 from scanward.daemon.model.errors import Unavailable
 
@@ -21,7 +21,13 @@ def _failed(repo: str, error: Exception) -> Unavailable:
             f"the hub refused {repo} ({error.response.status_code}). If the model is gated, set HF_TOKEN; "
             "or download its files yourself and set `weights` and `projector`."
         )
-    return Unavailable(f"the download of {repo} failed ({getattr(error, 'strerror', None) or type(error).__name__}).")
+    if isinstance(error, OSError) and error.strerror:
+        return Unavailable(f"the download of {repo} failed: {error.strerror}.")
+    return Unavailable(
+        f"the download of {repo} failed, since {why_unreachable(constants.ENDPOINT, error)}. "
+        "Check this machine's network and `HTTPS_PROXY`, and try again. "
+        "Without a network, copy the model's files here and set `weights` and `projector`."
+    )
 
 
 def files_for(repo: str, quantization: str, with_projector: bool) -> list[RemoteFile]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 import secrets
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 output_log = logging.getLogger("scanward.server")
 
 _PROBE_SECONDS = 0.2
+_SECONDS_BETWEEN_MEASUREMENTS = 2
 _CHOOSES_A_DEVICE = {"--device", "-dev", "-ngl", "--gpu-layers", "--n-gpu-layers"}
 _OUT_OF_MEMORY = re.compile(r"out ?of ?(?:device ?)?memory|(?:failed|unable) to allocate", re.IGNORECASE)
 
@@ -52,11 +54,21 @@ class ManagedServer(ModelServer):
         self._turn = asyncio.Lock()
         self._idle_stop: asyncio.Task[None] | None = None
         self._requests = self._safer_steps = 0
+        self._memory, self._measured_at = 0, 0.0
 
     @property
     def has_outgrown_budget(self) -> bool:
         """Only a server with a plan is held to the budget; the others manage a GPU's memory themselves."""
         return bool(self.plan and self._process and self._process.resident_bytes() > self.budget)
+
+    @property
+    def memory_bytes(self) -> int | None:
+        if self._process is None:
+            return None
+        # Finding its children goes through all processes, and the status is asked for several times a second.
+        if time.monotonic() - self._measured_at > _SECONDS_BETWEEN_MEASUREMENTS:
+            self._memory, self._measured_at = self._process.resident_bytes(), time.monotonic()
+        return self._memory
 
     async def prepare(self) -> None:
         async with self._turn:
@@ -231,5 +243,6 @@ class ManagedServer(ModelServer):
         listed = [] if self.dialect.lists_cache else await client.models()
         self._model = listed[0] if len(listed) == 1 else self._source()
         log.info("%s is ready", self.name)
+        self._measured_at = 0.0
         self._set_state("ready")
         return client

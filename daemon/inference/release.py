@@ -12,7 +12,7 @@ from huggingface_hub import get_session
 from pydantic import BaseModel
 
 from scanward.daemon.config.settings import LlamaCpp
-from scanward.daemon.inference.download import download
+from scanward.daemon.inference.download import download, why_unreachable
 from scanward.daemon.inference.remote import Build, DoesNotRun, RemoteFile
 from scanward.daemon.inference.trial_start import why_it_does_not_run
 from scanward.daemon.model.errors import Unavailable
@@ -85,7 +85,7 @@ def _assets(settings: LlamaCpp) -> list[_Asset]:
         if response.status_code != 404:
             return _Release.model_validate_json(response.raise_for_status().content).assets
     except Exception as error:
-        raise Unavailable(f"{url} could not be read ({type(error).__name__}). Try later. {_OTHERWISE}") from error
+        raise Unavailable(f"{why_unreachable(url, error)}. Check the network, and try again. {_OTHERWISE}") from error
     raise Unavailable(f"llama.cpp has no release {settings.version}. Correct `version` under [llama_cpp].")
 
 

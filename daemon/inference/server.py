@@ -56,6 +56,11 @@ class ModelServer:
             return self.plan.context
         return min(self._served_context or self.dialect.default_context or self.profile.context, self.profile.context)
 
+    @property
+    def memory_bytes(self) -> int | None:
+        """The memory that the server holds, where Scanward can see that."""
+        return None
+
     def is_working(self) -> bool:
         """Whether a server that sends nothing can be seen to compute."""
         return False

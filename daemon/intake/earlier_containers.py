@@ -44,14 +44,14 @@ async def _adopt(service: Service, path: Path, found: Contents) -> None:
 async def keep_unfiled_files(service: Service) -> None:
     """Store what could not be filed of each container, if an earlier release took it. Nothing is purged until then."""
     store = service.store
-    if not store.queue.has_unexamined_containers:
+    if not store.flags.has_unexamined_containers:
         return
     for sha256, name in store.files.every_original().items():
         if PurePosixPath(name).suffix.removeprefix(".") in (*CONTAINERS, "pdf"):
             for id in store.files.holders(sha256)[:1]:
                 with suppress(BadFile, NotFound), scratch_folder(service.archive.scratch) as folder:
                     await _keep_unfiled(service, id, name, folder)
-    store.queue.set_unexamined_containers(False)
+    store.flags.set_unexamined_containers(False)
 
 
 async def _keep_unfiled(service: Service, id: int, name: str, folder: Path) -> None:

@@ -41,7 +41,7 @@ class MailboxWatcher:
     """`problem` says why the folder cannot be read now, and `refused` why single messages were not taken."""
 
     def __init__(self, settings: Mailbox, service: Service) -> None:
-        self.name = f"{settings.user} at {settings.host}, {settings.folder}"
+        self.name = settings.name
         self.owner = settings.owner
         self.problem: str | None = None
         self.refused: dict[int, str] = {}

@@ -21,6 +21,8 @@ class PageStatus(NamedTuple):
     needs_a_look: bool
     # Also if the owner has accepted that.
     is_damaged: bool
+    # False for a scan whose verdict an earlier release gave.
+    is_judged: bool
 
 
 # The numbers of a document's pages, by their status. A long document has only a few.

@@ -2,27 +2,25 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
 
 from scanward.daemon.model.document import Document, State, Status
 from scanward.daemon.model.page_status import PagesByStatus, PageStatus
 from scanward.daemon.model.setup import Setup
 from scanward.daemon.model.shredding import is_scan_poor, verdict_on_paper
-
-# What a page waits for. "later" is the model too, for pages that were read without one; their document is done.
-PageWork = Literal["quick", "layout", "model", "fallback", "later"]
-# What a document waits for as a whole.
-Task = Literal["open", "gather", "split", "describe"]
+from scanward.daemon.model.work import Kind, Need
 
 _CANCELLED = "was cancelled before it had been read. Retry it to go on."
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`awaits_files` means that all is done but writing the files."""
+    """The work that a document `needs`, and the kinds of request that are `moot` for it.
 
-    page_work: dict[PageStatus, PageWork | None]
-    task: Task | None
+    `awaits_files` means that all is done but writing the files.
+    """
+
+    needs: list[Need]
+    moot: list[Kind]
     status: Status
     awaits_files: bool
     is_scan_poor: bool
@@ -30,7 +28,7 @@ class Plan:
 
 
 def plan(document: Document, pages: PagesByStatus, setup: Setup, *, is_filed: bool) -> Plan:
-    """The work that is due, and the document's status. It is done or failed only once its files say so."""
+    """Decide the work that is due, and the document's status. It is done or failed only once its files say so."""
     page_work = {page: _page_work(page, setup) for page in pages}
     task = _task(document, page_work, setup)
     has_work = task is not None or any(work not in (None, "later") for work in page_work.values())
@@ -45,13 +43,17 @@ def plan(document: Document, pages: PagesByStatus, setup: Setup, *, is_filed: bo
         awaits_files = not is_filed and document.status.state != final
         if not awaits_files:
             state, error = final, failure
-    if document.progress.fault or document.owner.deleted:
-        page_work, task = dict.fromkeys(pages), None
+    if document.owner.deleted:
+        needs = []
+    elif state == "failed":
+        needs = [Need("read" if pages else "open", failure=error)]
+    else:
+        needs = _needs(document, pages, page_work, task, state)
     paper, blockers = verdict_on_paper(document, pages, state, error, setup.keeping)
     status = Status(state, error, None, paper, blockers, _omitted_pages(document, pages, setup))
     status.ink_checked = bool(pages) and all(page.ink_checked for page in pages)
     written = sum(len(numbers) for page, numbers in pages.items() if page.verdict != "blank")
-    return Plan(page_work, task, status, awaits_files, is_scan_poor(document, pages, paper), written)
+    return Plan(needs, _moot(document, state), status, awaits_files, is_scan_poor(document, pages, paper), written)
 
 
 def has_text(pages: Collection[PageStatus]) -> bool:
@@ -59,17 +61,42 @@ def has_text(pages: Collection[PageStatus]) -> bool:
     return any(page.verdict not in (None, "failed") for page in pages)
 
 
-def _page_work(page: PageStatus, setup: Setup) -> PageWork | None:
+def _needs(
+    document: Document, pages: PagesByStatus, page_work: dict[PageStatus, Kind | None], task: Kind | None, state: State
+) -> list[Need]:
+    needs = [Need(task)] if task else []
+    for page, numbers in pages.items():
+        if kind := page_work[page]:
+            needs += [Need(kind, number) for number in numbers]
+        elif page.error:
+            needs += [Need("quick", number, page.error) for number in numbers]
+        if state == "done" and not (page.is_judged or page.error):
+            needs += [Need("judge", number) for number in numbers]
+    if state == "done" and not document.progress.is_up_to_date:
+        needs.append(Need("update"))
+    return needs
+
+
+def _moot(document: Document, state: State) -> list[Kind]:
+    """List the requests that no longer hold. The next filing of a finished document makes those again that it needs."""
+    if document.owner.deleted:
+        return ["compare", "command"]  # its copy is to be removed
+    if state == "failed":
+        return ["compare", "command", "copy"]
+    return [] if state == "done" else ["command", "copy"]
+
+
+def _page_work(page: PageStatus, setup: Setup) -> Kind | None:
     if page.wanted == "reading":
         return "quick"
     if page.wanted == "layout":
         return "layout" if page.ink_checked else "quick"  # release 0.3 left the checks to the layout's step
     if page.reason == "pending" and setup.has_model:
         return "fallback" if page.wanted == "fallback" and setup.has_fallback else "model"
-    return "later" if page.reason in ("pending", "no_model") else None
+    return "later" if page.reason == "no_model" and setup.has_model else None
 
 
-def _task(document: Document, page_work: dict[PageStatus, PageWork | None], setup: Setup) -> Task | None:
+def _task(document: Document, page_work: dict[PageStatus, Kind | None], setup: Setup) -> Kind | None:
     progress, work = document.progress, set(page_work.values())
     if progress.opening == "due":
         return "open"

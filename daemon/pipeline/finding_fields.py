@@ -4,8 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from scanward.daemon.db.queue import FieldsJob
-from scanward.daemon.fields.date_order import date_order
 from scanward.daemon.fields.household import Lesson
 from scanward.daemon.fields.page_numbers import missing_pages
 from scanward.daemon.model.document import Document
@@ -13,9 +11,9 @@ from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.fields import DETAILS, PossibleKind
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.plan import has_text
+from scanward.daemon.model.work import Work
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.guards import despite_bugs
-from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import (
     PAGES_AT_ONCE,
     kinds_that_paper_may_be,
@@ -24,109 +22,105 @@ from scanward.daemon.pipeline.telling_pages import (
     telling_pages,
     written_pages,
 )
+from scanward.daemon.pipeline.tools import Tools
 from scanward.daemon.service import oddities, rules
-from scanward.daemon.service.core import Service
 from scanward.daemon.service.household import household_of
 from scanward.daemon.service.learning import model_for, take_fields
 from scanward.daemon.service.learning_forms import kind_taught_for, learn_from_its_form
-from scanward.daemon.workers.pool import Pool
 
 
-class FindingFields(Stage[FieldsJob]):
-    """Runs just before filing, also while reading is paused, so that a correction reaches the fields."""
-
-    name = "finding fields"
-
-    def __init__(self, service: Service, pool: Pool) -> None:
-        super().__init__(service)
-        self._pool, self._date_order = pool, date_order(service.config)
-
-    def claim(self) -> FieldsJob | None:
-        return self.store.queue.next_for_fields()
-
-    def document_of(self, job: FieldsJob) -> int:
-        return job.document
-
-    async def work(self, job: FieldsJob) -> None:
-        store = self.store
-        async with self.service.locked(job.document):
-            if not store.documents.exists(job.document):
-                return
-            document = store.documents.get(job.document)
-            if has_text(store.pages.by_status(document.id)) and not document.progress.fault:
-                await self._find(document)
-            with store.transaction():
-                self._show_the_model(document)
-                store.pages.refresh_title(document)
-                store.documents.save(document)
-                rules.apply_all(self.service, document)
-                oddities.compare(self.service.for_document(document), document)
-                store.queue.mark_fields_found(job)
-                self.service.commit(document, refile=False)
-        await oddities.end_wait_for_statement(self.service, document)
-
-    async def _find(self, document: Document) -> None:
-        store = self.service.for_document(document).store
-        household = plain = replace(household_of(self.service), mails=document.arrival.mails)
-        may_be = await self._possible_kinds(document)
-        with suppress(BadFile), despite_bugs("finding fields", document.id):
-            pages = telling_pages(store, document, await self._cited_anywhere(document))
-            describe = partial(self._pool.run, jobs.describe, pages, self._date_order, document.progress.claims)
-            found, disagreements = await describe(household)
-            if found.sender and store.names.is_addressee(found.sender):
-                household = replace(household, recipients=[found.sender])
-            if model := model_for(store, document, found):
-                values = {key: getattr(model.fields, key) for key in DETAILS if key in model.owner.details}
-                household = replace(household, lesson=Lesson(telling_pages(store, model), values))
-            if kind := kind_taught_for(store, document, found):
-                household = replace(household, kind=kind)
-            if household is not plain:
-                form = found.form
-                found, disagreements = await describe(household)
-                found.form = form
-            found.title = found.title or next((mail.subject for mail in document.arrival.mails), None) or None
-            if "statement" in (found.kind, document.fields.kind):
-                found.payments = await payments_in(store, self._pool, document.id)
-            learn_from_its_form(store, document, found)
-            take_fields(store, document, found)
-            document.set_findings("disagreement", disagreements)
-        document.found.may_be = may_be
-        pages = telling_pages(store, document)
-        written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
-        missing = missing_pages(pages, written - len(pages))
-        document.set_findings("missing_page", [Finding("missing_page", missing)] if missing else [])
-
-    async def _possible_kinds(self, document: Document) -> list[PossibleKind]:
-        """Go through all pages. A long document is spared that when the owner only corrects it."""
-        if document.status.state == "done" and document.progress.page_count > PAGES_AT_ONCE:
-            return document.found.may_be
-        return await kinds_that_paper_may_be(self.store, self._pool, document.id)
-
-    def _show_the_model(self, document: Document) -> None:
-        """A page that the vision model would skip goes to it after all, once, if an unsure field stands on it."""
-        if not self.service.setup.has_model or document.status.state == "done":
+async def find_fields(tools: Tools, work: Work) -> None:
+    """Find a document's fields, just before it is filed."""
+    store = tools.store
+    async with tools.service.locked(work.document):
+        if not store.documents.exists(work.document):
             return
-        found = document.fields
-        places = [place for key, place in found.evidence.items() if key in found.to_check]
-        for number in {place.page for place in places}:
-            page = self.store.pages.get(document.id, number)
-            if page.reason == "not_doubtful" and not page.in_question:
-                page.reason, page.in_question = "pending", [place.box for place in places if place.page == number]
-                self.store.pages.save(document, page)
+        document = store.documents.get(work.document)
+        if has_text(store.pages.by_status(document.id)) and not document.progress.fault:
+            await _find(tools, document)
+        with store.transaction():
+            _show_the_model(tools, document)
+            store.pages.refresh_title(document)
+            store.debts.note_new_text(document.id)
+            store.documents.save(document)
+            rules.apply_all(tools.service, document)
+            oddities.compare(tools.service.for_document(document), document)
+            store.queue.finish(work)
+            if store.queue.has_overtaken(document.id):
+                store.queue.request(document.id, "compare")
+            else:
+                store.queue.withdraw(document.id, "compare")
+            tools.service.commit(document, refile=False)
+    await oddities.end_wait_for_statement(tools.service, document)
 
-    async def _cited_anywhere(self, document: Document) -> set[int]:
-        """Search a long document once, a stretch at a time. The best pages so far compete with each stretch."""
-        summaries = self.store.pages.summaries(document.id)
-        numbers = written_pages(self.store, document.id)
-        is_due = document.progress.surveyed != len(summaries) and all(page.verdict for page in summaries)
-        cited: set[int] = set()
-        household = household_of(self.service)
-        if len(numbers) > PAGES_AT_ONCE and is_due:
-            labelled = await labelled_pages(self.store, self._pool, document.id)
-            for at in range(0, len(labelled), PAGES_AT_ONCE):
-                wanted = sorted({numbers[0], *cited, *labelled[at : at + PAGES_AT_ONCE]})
-                pages = [self.store.pages.view(document.id, number) for number in wanted]
-                found, _ = await self._pool.run(jobs.describe, pages, self._date_order, None, household)
-                cited = {place.page for place in found.evidence.values()}
-            document.progress.surveyed = len(summaries)
-        return cited
+
+async def _find(tools: Tools, document: Document) -> None:
+    store = tools.service.for_document(document).store
+    household = plain = replace(household_of(tools.service), mails=document.arrival.mails)
+    may_be = await _possible_kinds(tools, document)
+    with suppress(BadFile), despite_bugs("finding fields", document.id):
+        pages = telling_pages(store, document, await _cited_anywhere(tools, document))
+        describe = partial(
+            tools.file_pool.run, jobs.describe, pages, tools.service.date_order, document.progress.claims
+        )
+        found, disagreements = await describe(household)
+        if found.sender and store.names.is_addressee(found.sender):
+            household = replace(household, recipients=[found.sender])
+        if model := model_for(store, document, found):
+            values = {key: getattr(model.fields, key) for key in DETAILS if key in model.owner.details}
+            household = replace(household, lesson=Lesson(telling_pages(store, model), values))
+        if kind := kind_taught_for(store, document, found):
+            household = replace(household, kind=kind)
+        if household is not plain:
+            form = found.form
+            found, disagreements = await describe(household)
+            found.form = form
+        found.title = found.title or next((mail.subject for mail in document.arrival.mails), None) or None
+        if "statement" in (found.kind, document.fields.kind):
+            found.payments = await payments_in(store, tools.file_pool, document.id)
+        learn_from_its_form(store, document, found)
+        take_fields(store, document, found)
+        document.set_findings("disagreement", disagreements)
+    document.found.may_be = may_be
+    pages = telling_pages(store, document)
+    written = sum(page.verdict != "blank" for page in store.pages.summaries(document.id))
+    missing = missing_pages(pages, written - len(pages))
+    document.set_findings("missing_page", [Finding("missing_page", missing)] if missing else [])
+
+
+async def _possible_kinds(tools: Tools, document: Document) -> list[PossibleKind]:
+    """Go through all pages. A long document is spared that when the owner only corrects it."""
+    if document.status.state == "done" and document.progress.page_count > PAGES_AT_ONCE:
+        return document.found.may_be
+    return await kinds_that_paper_may_be(tools.store, tools.file_pool, document.id)
+
+
+def _show_the_model(tools: Tools, document: Document) -> None:
+    """A page that the vision model would skip goes to it after all, once, if an unsure field stands on it."""
+    if not tools.service.setup.has_model or document.status.state == "done":
+        return
+    found = document.fields
+    places = [place for key, place in found.evidence.items() if key in found.to_check]
+    for number in {place.page for place in places}:
+        page = tools.store.pages.get(document.id, number)
+        if page.reason == "not_doubtful" and not page.in_question:
+            page.reason, page.in_question = "pending", [place.box for place in places if place.page == number]
+            tools.store.pages.save(document, page)
+
+
+async def _cited_anywhere(tools: Tools, document: Document) -> set[int]:
+    """Search a long document once, a stretch at a time. The best pages so far compete with each stretch."""
+    summaries = tools.store.pages.summaries(document.id)
+    numbers = written_pages(tools.store, document.id)
+    is_due = document.progress.surveyed != len(summaries) and all(page.verdict for page in summaries)
+    cited: set[int] = set()
+    household = household_of(tools.service)
+    if len(numbers) > PAGES_AT_ONCE and is_due:
+        labelled = await labelled_pages(tools.store, tools.file_pool, document.id)
+        for at in range(0, len(labelled), PAGES_AT_ONCE):
+            wanted = sorted({numbers[0], *cited, *labelled[at : at + PAGES_AT_ONCE]})
+            pages = [tools.store.pages.view(document.id, number) for number in wanted]
+            found, _ = await tools.file_pool.run(jobs.describe, pages, tools.service.date_order, None, household)
+            cited = {place.page for place in found.evidence.values()}
+        document.progress.surveyed = len(summaries)
+    return cited

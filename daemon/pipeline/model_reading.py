@@ -3,27 +3,27 @@
 import datetime
 import logging
 import time
+from collections.abc import Collection
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
-from scanward.daemon.config.settings import Ocr, hours_of
-from scanward.daemon.db.queue import PageJob
+from scanward.daemon.config.settings import hours_of
 from scanward.daemon.inference.client import Answer, Request
 from scanward.daemon.inference.server import ModelServer
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile, RequestRefused, ServerDied, ServerFault
 from scanward.daemon.model.page import Page, Reading, Reason
+from scanward.daemon.model.work import Kind, Work
 from scanward.daemon.ocr.model import checks
-from scanward.daemon.ocr.model.ladder import Ladder, has_passed
+from scanward.daemon.ocr.model.ladder import Ladder, has_passed, next_step
 from scanward.daemon.ocr.model.trials import Step, Trial
 from scanward.daemon.pipeline import jobs
-from scanward.daemon.pipeline.activity import Activity, PageInHand
+from scanward.daemon.pipeline.activity import PageInHand
 from scanward.daemon.pipeline.asking import Model, new_trials
-from scanward.daemon.pipeline.model_stage import ModelStage, SharedMemory
+from scanward.daemon.pipeline.model_lane import ModelLane, SharedMemory
 from scanward.daemon.pipeline.slots import Slots
-from scanward.daemon.service.core import Service
-from scanward.daemon.workers.pool import Pool
+from scanward.daemon.pipeline.tools import Tools
 
 log = logging.getLogger(__name__)
 
@@ -43,22 +43,15 @@ def is_within(hours: str | None, now: datetime.time) -> bool:
     return start <= now < end if start < end else not end <= now < start
 
 
-class ModelReading(ModelStage[PageJob]):
+class ReadingLane(ModelLane):
     """Has the model, or the fallback model, read the pages, and merges its answers with their evidence."""
 
-    def __init__(
-        self,
-        service: Service,
-        memory: SharedMemory,
-        server: ModelServer,
-        pool: Pool,
-        activity: Activity,
-        settings: Ocr,
-    ) -> None:
-        super().__init__(service, memory, server)
-        self._pool, self._activity, self._hours = pool, activity, settings.hours
-        is_fallback = server is memory.host.fallback
-        self.name = "the fallback model" if is_fallback else "the model"
+    def __init__(self, tools: Tools, memory: SharedMemory, server: ModelServer) -> None:
+        service, settings, is_fallback = tools.service, tools.service.config.ocr, server is memory.host.fallback
+        kind: Kind = "fallback" if is_fallback else "model"
+        super().__init__(tools, memory, server, kind, "the fallback model" if is_fallback else "the model")
+        self.service, self.store, self.archive = service, service.store, service.archive
+        self._pool, self._activity, self._hours = tools.reader_pool, tools.activity, settings.hours
         self._ladder = Ladder.of(settings, server.profile, service.setup.has_fallback, is_fallback)
         self._slots = Slots(server, service.events.work)
         self._last_filed_id = 0
@@ -69,7 +62,7 @@ class ModelReading(ModelStage[PageJob]):
 
     def waiting_for(self) -> list[str]:
         is_outside_hours = not self._ladder.is_fallback and not self._is_in_hours()
-        if is_outside_hours and self.store.queue.next_page("model"):
+        if is_outside_hours and self.store.queue.next("model"):
             return [*super().waiting_for(), f"the model's hours ({self._hours})"]
         return super().waiting_for()
 
@@ -77,36 +70,37 @@ class ModelReading(ModelStage[PageJob]):
         """With several slots, as many pages again are being drawn or merged, so that no slot stands idle."""
         return 2 * self.server.slots if self.server.slots > 1 else 1
 
-    def document_of(self, job: PageJob) -> int:
-        return job.document
-
-    def next_job(self) -> PageJob | None:
-        queue, busy = self.store.queue, [job.id for job in self.active]
+    def next_work(self, busy: Collection[int]) -> Work | None:
+        queue = self.store.queue
         shares_cores = self.server.is_managed and not (self.server.plan and self.server.plan.gpu)
-        are_cores_busy = queue.next_with_task("open") or queue.next_page("quick") or queue.next_page("layout")
+        are_cores_busy = queue.next("open") or queue.next("quick") or queue.next("layout")
         if not self._is_in_hours() or (shares_cores and are_cores_busy):
             return None
         if self._ladder.is_fallback:
-            return None if queue.next_page("model") else queue.next_page("fallback", busy)
-        return queue.next_page("model", busy) or queue.next_page("later", busy)
+            return None if queue.next("model") else queue.next("fallback", busy)
+        return queue.next("model", busy) or queue.next("later", busy)
 
-    async def use_server(self, job: PageJob) -> None:
+    async def use_server(self, work: Work) -> None:
         store = self.store
-        if not store.queue.is_current(job):
+        if not store.queue.is_current(work):
             return
-        document, page = store.documents.get(job.document), store.pages.get(job.document, job.number)
-        with self._activity.reading(job, document, self.server.name) as in_hand:
-            trials = await self._trials(job, page, in_hand)
+        document, page = store.documents.get(work.document), store.pages.get(work.document, work.page)
+        with self._activity.reading(work, document, self.server.name) as in_hand:
+            trials = await self._trials(work, page, in_hand)
             may_fall_back = self._ladder.has_fallback and not self._ladder.is_fallback
             is_for_fallback = may_fall_back and bool(trials) and not has_passed(page.evidence, trials)
             result = None if is_for_fallback else await self._concluded(page, trials)
-        if store.queue.is_current(job):
-            self._save(job, result)
+        if store.queue.is_current(work):
+            self._save(work, result)
 
-    async def _trials(self, job: PageJob, page: Page, in_hand: PageInHand) -> list[Trial]:
+    async def _trials(self, work: Work, page: Page, in_hand: PageInHand) -> list[Trial]:
         """Each is saved as it ends, so that a restart goes on from there."""
-        trials, original = self.store.queue.trials(job), self.service.openable(job.document, page.source.original)
+        trials, original = (
+            self.store.pages.trials(work.document, work.page),
+            self.service.openable(work.document, page.source.original),
+        )
         ladder = replace(self._ladder, doubtful_only=self._activity.pace.is_sparing)
+        in_hand.earlier = [trial.attempt for trial in trials]
         async with AsyncExitStack() as slot:
             model = Model(self.server.name, self.server.profile, self.server.context, partial(self._ask, in_hand, slot))
             async for trial in new_trials(page, original, trials, ladder, model, self._pool):
@@ -114,23 +108,25 @@ class ModelReading(ModelStage[PageJob]):
                 if attempt.outcome == "error":
                     await self.archive.require()
                 self.recovered()
-                self._activity.outcomes[attempt.outcome] += 1
                 ending = attempt.detail or attempt.outcome
-                log.info("page %d of %s at temperature %g: %s", job.number, in_hand.name, attempt.temperature, ending)
+                log.info("page %d of %s at temperature %g: %s", work.page, in_hand.name, attempt.temperature, ending)
                 trials.append(trial)
-                if not self.store.queue.is_current(job):
+                in_hand.earlier.append(attempt)
+                in_hand.temperature = None
+                self._activity.note_answer(attempt, is_retried=next_step(page, trials, ladder) is not None)
+                if not self.store.queue.is_current(work):
                     break
-                self._save_trials(job, trials)
+                self._save_trials(work, trials)
         if not ladder.is_fallback:
             self._activity.pace.count(page, trials, self.server.slots)
         return trials
 
-    def _save_trials(self, job: PageJob, trials: list[Trial]) -> None:
+    def _save_trials(self, work: Work, trials: list[Trial]) -> None:
         with self.store.transaction():
-            page = self.store.pages.get(job.document, job.number)
+            page = self.store.pages.get(work.document, work.page)
             page.reading.attempts = [trial.attempt for trial in trials]
-            self.store.pages.save(self.store.documents.get(job.document), page)
-            self.store.queue.save_trials(job, trials)
+            self.store.pages.save(self.store.documents.get(work.document), page)
+            self.store.pages.save_trials(work.document, work.page, trials)
 
     async def _concluded(self, page: Page, trials: list[Trial]) -> tuple[Reading, Reason | None]:
         if not trials:
@@ -141,25 +137,24 @@ class ModelReading(ModelStage[PageJob]):
             page.reading.attempts = [trial.attempt for trial in trials]
             return page.reading, "model_rejected"
 
-    def _save(self, job: PageJob, result: tuple[Reading, Reason | None] | None) -> None:
+    def _save(self, work: Work, result: tuple[Reading, Reason | None] | None) -> None:
         """The page is fetched again, since its owner may have edited it meanwhile. None leaves it to the fallback."""
         store = self.store
         with store.transaction():
-            document, page = store.documents.get(job.document), store.pages.get(job.document, job.number)
+            document, page = store.documents.get(work.document), store.pages.get(work.document, work.page)
             if result is None:
                 page.wanted, page.reason = "fallback", "pending"
             else:
                 page.wanted = None
-                quick_text = store.pages.view(job.document, job.number).quick_text
+                quick_text = store.pages.view(work.document, work.page).quick_text
                 reading, page.reason = result
                 page.reading = replace(reading, quick_text=quick_text)
-                store.queue.save_trials(job, [])
-                self._activity.count_page("model")
+                store.pages.save_trials(work.document, work.page, [])
             store.pages.save(document, page)
             self.service.commit(document, refile=self._is_time_to_refile(document))
 
     def _is_time_to_refile(self, document: Document) -> bool:
-        is_last = sum(self.store.queue.work_counts(document.id).values()) == 1
+        is_last = sum(self.store.queue.page_counts(document.id).values()) == 1
         is_overdue = time.monotonic() - self._last_filed_at > _REFILE_SECONDS_A_PAGE * document.progress.page_count
         is_due = is_last or is_overdue or document.id != self._last_filed_id
         if is_due:
@@ -170,7 +165,9 @@ class ModelReading(ModelStage[PageJob]):
         self, in_hand: PageInHand, slot: AsyncExitStack, _: Step, request: Request, expected: checks.Expected
     ) -> Answer:
         """A retry reuses the encoded image only if it is the next request to that slot, so the slot is kept for it."""
-        is_looping, job = checks.LoopWatch(expected), in_hand.job
+        is_looping, work = checks.LoopWatch(expected), in_hand.work
+        in_hand.temperature, in_hand.text = request.temperature, ""
+        self.service.events.news.fire()
 
         def watch(text: str) -> bool:
             in_hand.text = text
@@ -179,12 +176,12 @@ class ModelReading(ModelStage[PageJob]):
 
         if not in_hand.has_slot:
             # A page that was there when the server died goes alone, so that no other page shares its blame.
-            await slot.enter_async_context(self._slots.held_by(in_hand, alone=job.fault_points >= _POINTS_FOR_DEATH))
+            await slot.enter_async_context(self._slots.held_by(in_hand, alone=work.fault_points >= _POINTS_FOR_DEATH))
         try:
             answer = await self.server.ask(request, watch)
         except ServerFault as error:
             fault_points = _POINTS_FOR_DEATH if isinstance(error, ServerDied) else _POINTS_FOR_FAULT
-            if self.store.queue.add_fault_points(job, fault_points) >= _POINTS_TO_BLAME:
+            if self.store.queue.add_fault_points(work, fault_points) >= _POINTS_TO_BLAME:
                 raise RequestRefused(f"{error}, time after time on this page") from error
             raise
         if answer.finish == "stop" and checks.agreement(answer.text, expected) >= _UNLIKELY_TO_BE_RETRIED:

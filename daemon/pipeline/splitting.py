@@ -6,10 +6,11 @@ from scanward.daemon.basics.files import scratch_file
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.heads import Head
 from scanward.daemon.model.page import Source
+from scanward.daemon.model.work import Work
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.guards import despite_bugs
-from scanward.daemon.pipeline.stage import Stage
 from scanward.daemon.pipeline.telling_pages import in_stretches, written_pages
+from scanward.daemon.pipeline.tools import Tools
 from scanward.daemon.pipeline.unwrapping import store_for
 from scanward.daemon.service import stacks
 from scanward.daemon.service.core import Service
@@ -25,40 +26,28 @@ async def heads_in(service: Service, pool: Pool, id: int) -> list[Head]:
     return heads
 
 
-class Splitting(Stage[int]):
-    """Where there are separators, they alone count."""
+async def split(tools: Tools, work: Work) -> None:
+    """Part a document if it is several. Where there are separators, they alone count."""
+    id = work.document
+    has_separators = any(page.separator for page in tools.store.pages.by_status(id))
+    if tools.service.setup.splits and has_separators and tools.store.documents.get(id).progress.stack == "unchecked":
+        return await stacks.split_at_separators(tools.service, id)
+    numbers, heads, parts = written_pages(tools.store, id), [], []
+    with suppress(BadFile), despite_bugs("looking for other documents", id):
+        if len(numbers) > 1:
+            heads = await heads_in(tools.service, tools.file_pool, id)
+        elif numbers and tools.store.pages.count(id) == 1:
+            parts = await _receipts_cut_out(tools, id)
+    return await stacks.split_as_found(tools.service, id, heads, parts)
 
-    name = "splitting"
 
-    def __init__(self, service: Service, pool: Pool) -> None:
-        super().__init__(service)
-        self._pool = pool
-
-    def claim(self) -> int | None:
-        return self.store.queue.next_with_task("split")
-
-    def document_of(self, job: int) -> int:
-        return job
-
-    async def work(self, id: int) -> None:
-        has_separators = any(page.separator for page in self.store.pages.by_status(id))
-        if self.service.setup.splits and has_separators and self.store.documents.get(id).progress.stack == "unchecked":
-            return await stacks.split_at_separators(self.service, id)
-        numbers, heads, parts = written_pages(self.store, id), [], []
-        with suppress(BadFile), despite_bugs("looking for other documents", id):
-            if len(numbers) > 1:
-                heads = await heads_in(self.service, self._pool, id)
-            elif numbers and self.store.pages.count(id) == 1:
-                parts = await self._receipts_cut_out(id)
-        return await stacks.split_as_found(self.service, id, heads, parts)
-
-    async def _receipts_cut_out(self, id: int) -> list[Source]:
-        page, parts = self.store.pages.view(id, 1), []
-        boxes = await self._pool.run(jobs.papers_on, page, self.service.date_order)
-        for box in boxes if len(boxes) > 1 else ():
-            with scratch_file(self.archive.scratch) as scratch:
-                await self._pool.run(
-                    jobs.cut_out, await self.service.original(id, page.source.original), page.source, box, scratch
-                )
-                parts.append(Source.of(await store_for(self.service, id, scratch, "jpg"), 0))
-        return parts
+async def _receipts_cut_out(tools: Tools, id: int) -> list[Source]:
+    page, parts = tools.store.pages.view(id, 1), []
+    boxes = await tools.file_pool.run(jobs.papers_on, page, tools.service.date_order)
+    for box in boxes if len(boxes) > 1 else ():
+        with scratch_file(tools.service.archive.scratch) as scratch:
+            await tools.file_pool.run(
+                jobs.cut_out, await tools.service.original(id, page.source.original), page.source, box, scratch
+            )
+            parts.append(Source.of(await store_for(tools.service, id, scratch, "jpg"), 0))
+    return parts

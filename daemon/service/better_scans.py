@@ -58,7 +58,7 @@ def early_verdict(service: Service, id: int) -> Json:
 
     It judges the images alone. That another page is missing is no fault of a photo of this one.
     """
-    document, waiting = service.document(id), service.store.queue.work_counts(id)
+    document, waiting = service.document(id), service.store.queue.page_counts(id)
     if document.status.state == "failed":
         return {"judged": True, "faults": document.status.shred_blockers, "unsure": []}
     if document.status.state == "queued" or waiting["quick"]:

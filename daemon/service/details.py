@@ -138,7 +138,7 @@ async def look_again(service: Service, id: int) -> None:
     async with service.editing(id) as document:
         document.progress.surveyed = 0
         let_name_follow(document)
-        service.store.queue.request_fields(id)
+        service.store.queue.request(id, "fields")
 
 
 async def look_again_at_all(service: Service) -> list[int]:

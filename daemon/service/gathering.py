@@ -37,7 +37,7 @@ def group_of(waiting: list[Document]) -> tuple[list[Document], bool]:
 async def put_together(service: Service, ids: list[int]) -> None:
     """Make one document, in the oldest, of these in their order. Fronts without their backs stay, with a warning."""
     async with arranging(service, ids) as (pages, lists):
-        documents = [pages.documents[id] for id in ids if service.store.queue.task_of(id) == "gather"]
+        documents = [pages.documents[id] for id in ids if service.store.queue.has(id, "gather")]
         parts = [pages.keys(each.id) for each in documents]
         is_duplex = any(each.progress.gather and each.progress.gather.kind == "duplex" for each in documents)
         note = _why_not_collated(documents) if is_duplex else None

@@ -19,7 +19,7 @@ async def follow_new_owners(asking: Service, ids: list[int]) -> None:
     for id in sorted(moved_ids | _from_same_senders(service, moved)):
         if id in moved_ids or _tells_of(service.document(id), moved_ids):
             async with service.changing(id):
-                service.store.queue.request_fields(id)
+                service.store.queue.request(id, "fields")
 
 
 def _from_same_senders(service: Service, documents: list[Document]) -> set[int]:

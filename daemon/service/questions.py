@@ -212,11 +212,20 @@ def _doubts(service: Service, id: int, number: int) -> Iterator[Json]:
         yield place | {"harm": harm_of(page, doubt), **asdict(doubt)}
 
 
+def pages_waiting(service: Service) -> dict[str, int]:
+    """Count the pages that wait for each reader. Those for "later" count even while there is no model for them."""
+    return service.store.queue.page_counts() | {"later": service.store.pages.count_read_without_the_model()}
+
+
 def counts(service: Service) -> Json:
     """Documents by state, pages by verdict and by the work that they wait for, and the doubts."""
     store = service.store
-    pages = {"pages": store.pages.verdict_counts(), "pages_waiting": store.queue.work_counts()}
-    return pages | {"documents": store.documents.counts(), "doubts": doubt_count(service), "paused": store.queue.paused}
+    pages = {"pages": store.pages.verdict_counts(), "pages_waiting": pages_waiting(service)}
+    return pages | {
+        "documents": store.documents.counts(),
+        "doubts": doubt_count(service),
+        "paused": store.flags.is_paused,
+    }
 
 
 def next_id(service: Service) -> int:

@@ -1,5 +1,6 @@
 """The files that were not taken and lie in no inbox. They are listed until the owner clears or removes them."""
 
+from scanward.daemon.export.answers import InboxFile
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.service import unfiled
 from scanward.daemon.service.core import Service
@@ -13,13 +14,13 @@ def add(service: Service, name: str, reason: str, user: str | None) -> None:
     service.events.changed()
 
 
-def listed(service: Service) -> list[Json]:
+def listed(service: Service) -> list[InboxFile]:
     """The latest first, in the form of the status's `files`."""
-    dropped = [
+    dropped: list[InboxFile] = [
         {"path": name, "state": "refused", "reason": why}
         for name, why in service.store.intake_log.refusals(service.user)
     ]
-    kept = [
+    kept: list[InboxFile] = [
         {"path": _path_of(each), "state": "refused", "reason": each["reason"], "unfiled": each["id"]}
         for each in unfiled.listed(service)[:_MOST_UNFILED_SHOWN]
     ]

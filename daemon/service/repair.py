@@ -15,7 +15,7 @@ async def follow_moves(service: Service) -> None:
     moved = await asyncio.to_thread(_moved, service.archive, service.store.connection.path)
     for id, stem in moved.items():
         await _follow_to(service, id, stem)
-    newest = map(service.store.documents.get, service.store.queue.with_task("open")[-1:])
+    newest = map(service.store.documents.get, service.store.queue.documents_with("open")[-1:])
     await refile(service, [each.id for each in newest if not service.archive.path(each.files.json).exists()])
 
 
@@ -48,8 +48,11 @@ async def follow_move(service: Service, id: int) -> bool:
     return is_moved
 
 
-async def refile(service: Service, ids: list[int]) -> None:
-    """Have documents' files written again, or followed if they have moved. One search of the archive serves all."""
+async def refile(service: Service, ids: list[int], *, rename: bool = False) -> None:
+    """Have documents' files written again, or followed if they have moved. One search of the archive serves all.
+
+    With `rename` they take the names that the template gives them today, unless the owner has moved them.
+    """
     archive, files = service.archive, service.store.files
     await archive.require()
     ids = list(filter(service.store.documents.exists, ids))
@@ -62,5 +65,6 @@ async def refile(service: Service, ids: list[int]) -> None:
         else:
             files.forget_written(each.id, each.hashes)  # or filing would search for them again
     for id in filter(service.store.documents.exists, ids):
-        async with service.changing(id):
-            pass
+        async with service.changing(id) as document:
+            if rename and document.filed.naming == "settled":
+                document.filed.naming = "follows_fields"

@@ -26,13 +26,16 @@ async def reread(service: Service, id: int, numbers: list[int] | None = None) ->
 
 async def retry(service: Service, id: int) -> None:
     """Read again what failed, or everything if nothing did. After a fault of Scanward's, go on from there."""
+    document = service.document(id)
+    failed = []
+    for page, numbers in service.store.pages.by_status(id).items():
+        if page.verdict in (None, "failed") or page.reason in ("model_rejected", "cancelled"):
+            failed += numbers
+    if service.store.queue.retry_afterwards(id) and not (failed or document.progress.fault):
+        service.events.changed(id)
+        return
     async with service.editing(id) as document:
-        failed = [
-            number
-            for page, numbers in service.store.pages.by_status(id).items()
-            if page.verdict in (None, "failed") or page.reason in ("model_rejected", "cancelled")
-            for number in numbers
-        ]
+        failed = [number for number in failed if number <= document.progress.page_count]
         _read_again(service.store, document, failed if failed or document.progress.fault else None)
 
 
@@ -46,7 +49,7 @@ async def retry_with_password(service: Service, id: int, password: str) -> None:
 def _read_again(store: Store, document: Document, numbers: list[int] | None) -> None:
     progress = document.progress
     progress.fault = None
-    store.queue.request_fields(document.id)
+    store.queue.request(document.id, "fields")
     if not progress.page_count or (numbers is None and _is_better_printed_anew(store, document)):
         progress.opening, progress.opening_error, progress.described_by = "due", None, None
         return
@@ -66,16 +69,17 @@ def _is_better_printed_anew(store: Store, document: Document) -> bool:
 
 
 async def retry_all(service: Service) -> list[int]:
-    """Retry every document that needs it. Returns their ids."""
+    """Retry all that has failed. Returns the ids of its documents."""
     ids = service.store.pages.documents_to_retry()
     for id in ids:
         await retry(service, id)
-    return ids
+    afterwards = service.store.queue.retry_afterwards()
+    return list(dict.fromkeys(filter(None, [*ids, *afterwards])))
 
 
 def set_paused(service: Service, is_paused: bool) -> None:
     """Stop reading after the pages in hand, or go on."""
-    service.store.queue.set_paused(is_paused)
+    service.store.flags.set_paused(is_paused)
 
 
 async def cancel(service: Service, id: int) -> None:

@@ -26,12 +26,12 @@ async def set_own_backup(service: Service, has_one: bool) -> None:
 async def apply_keeping(asking: Service) -> None:
     """Give every document the verdict of today's terms for letting paper go, if those have changed."""
     service = asking.asked_by(None, {})
-    queue, setting = service.store.queue, repr(service.setup.keeping)
-    if queue.is_new_setting("keeping", setting):
-        queue.note_setting("keeping", "")  # if this is cut short, the next start does it again whatever the terms
+    flags, setting = service.store.flags, repr(service.setup.keeping)
+    if flags.is_new_setting("keeping", setting):
+        flags.note_setting("keeping", "")  # if this is cut short, the next start does it again whatever the terms
         for id in service.store.documents.select(Filter.of(state="done")).ids():
             await _plan_again(service, id)
-        queue.note_setting("keeping", setting)
+        flags.note_setting("keeping", setting)
 
 
 async def notice_backup(service: Service, made_in: Path | None = None) -> None:

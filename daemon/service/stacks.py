@@ -16,7 +16,7 @@ from scanward.daemon.service.page_lists import PageLists
 async def split_at_separators(service: Service, id: int) -> None:
     """The first part keeps the document's id. Every part records which pages of the original were separators."""
     async with arranging(service, [id]) as (pages, lists):
-        if service.store.queue.task_of(id) != "split":
+        if not service.store.queue.has(id, "split"):
             return
         stack = pages.documents[id]
         stack.progress.stack, stack.progress.may_be_several = "checked", False
@@ -43,7 +43,7 @@ async def split_as_found(service: Service, id: int, heads: list[Head], cut_out: 
     Where files are kept whole, the receipts become pages, and every beginning is asked about.
     """
     async with arranging(service, [id]) as (pages, lists):
-        if service.store.queue.task_of(id) != "split":
+        if not service.store.queue.has(id, "split"):
             return
         stack, keys = pages.documents[id], pages.keys(id)
         stack.progress.may_be_several = False

@@ -56,7 +56,7 @@ def _paid_by_marks_of(service: Service, ids: list[int]) -> list[int]:
 async def empty(service: Service, days: int) -> None:
     """Destroy what has been in the trash this long."""
     store, cutoff = service.store, datetime.now(UTC) - timedelta(days=days)
-    if not store.queue.has_unexamined_containers:
+    if not store.flags.has_unexamined_containers:
         await _purge_all(service, store.documents.deleted_before(cutoff.isoformat()), cutoff.isoformat())
     remove_copies_before(store.connection.path, cutoff.timestamp())
 
@@ -66,7 +66,7 @@ async def purge(service: Service, ids: list[int]) -> list[int]:
     for id in ids:
         if not service.document(id).owner.deleted:
             raise UsageError(f"document {id} is not in the trash. Delete it first.")
-    if service.store.queue.has_unexamined_containers:
+    if service.store.flags.has_unexamined_containers:
         raise Unavailable("earlier mails and zips are still being searched for files to keep. Try again shortly.")
     every, absorbed_by = list(ids), service.store.documents.absorbed()
     for id in every:

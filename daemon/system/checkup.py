@@ -20,7 +20,7 @@ from scanward.daemon.intake.folders import mounts_of, needs_polling
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import ScanwardError
 from scanward.daemon.model.view import PageView
-from scanward.daemon.pipeline.stages import Pipeline
+from scanward.daemon.pipeline.pipeline import Pipeline
 
 SAMPLE_LINES = (
     "Northfield Water Ltd",
@@ -133,7 +133,7 @@ def of_sample(pipeline: Pipeline, document: Document, page: PageView | None, sta
         fix = "Reinstall Scanward."
         yield Check("problem", f"The quick reader failed on the sample page: {reason}", fix)
         return
-    seconds = pipeline.activity.finished[0].moment - started
+    seconds = next(each.end for each in pipeline.activity.finished if each.kind == "quick") - started
     yield Check("ok", f"The quick reader takes {seconds:.1f} seconds a page, its start included.")
     for note in pipeline.host.notes:
         text, _, fix = note.rpartition(". ")

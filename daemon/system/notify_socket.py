@@ -8,7 +8,8 @@ from contextlib import asynccontextmanager, suppress
 
 from scanward.daemon.basics.text import counted, one_line
 from scanward.daemon.intake.watcher import Watcher
-from scanward.daemon.pipeline.stages import Pipeline
+from scanward.daemon.model.work import PAGE_KINDS
+from scanward.daemon.pipeline.pipeline import Pipeline
 from scanward.daemon.service.core import Service
 
 _FEEDS_A_TIMEOUT = 3
@@ -21,9 +22,10 @@ def _send(message: str) -> None:
 
 
 def _status_line(service: Service, pipeline: Pipeline) -> str:
-    counts = service.store.queue.work_counts()
-    waiting = sum(counts.values()) - counts["later"]
-    line = f"{counted(waiting, 'page')} to read" if waiting else "Idle"
+    counts = service.store.queue.counts()
+    pages = sum(counts.get(kind, 0) for kind in PAGE_KINDS)
+    other_work = f"{counted(sum(counts.values()), 'task')} to do" if counts else "Idle"
+    line = f"{counted(pages, 'page')} to read" if pages else other_work
     return "; waiting for ".join([line, *map(one_line, pipeline.waiting_for()[:1])])
 
 

@@ -18,7 +18,7 @@ from scanward.daemon.config.settings import Moment, hours_of, moment_of
 from scanward.daemon.model.errors import ScanwardError, blame_for, is_bug
 from scanward.daemon.service import oddities, repair, second_copy, trash
 from scanward.daemon.service.core import Service
-from scanward.daemon.system.due_notices import DueNotices
+from scanward.daemon.system import last_runs
 from scanward.daemon.workers.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 _LOOK_MINUTES = 10
 # A record further ahead than a change of time zone explains is from a clock that was wrong.
 _MAX_CLOCK_CHANGE = timedelta(days=1)
+_SHOWN_IN_THE_STATUS: dict[str, last_runs.Job] = {"Backup": "backup", "Verification": "verification"}
 
 
 def _trigger(moment: Moment, timezone: tzinfo | None = None) -> CronTrigger:
@@ -59,7 +60,6 @@ class Upkeep:
             recorded = json.loads(self._record.read_bytes())
             self._last_runs = {name: datetime.fromisoformat(time) for name, time in recorded.items()}
         self._running = asyncio.Lock()
-        self._due_notices = DueNotices(service, pool)
 
     @asynccontextmanager
     async def scheduled(self) -> AsyncIterator[None]:
@@ -70,11 +70,9 @@ class Upkeep:
         trigger = OrTrigger([IntervalTrigger(minutes=_LOOK_MINUTES), *map(_trigger, moments)])
         scheduler.add_job(self._look, trigger, next_run_time=datetime.now())
         scheduler.start()
-        telling = asyncio.create_task(self._due_notices.run())
         try:
             yield
         finally:
-            telling.cancel()
             scheduler.shutdown(wait=False)
             await asyncio.sleep(0)  # the scheduler cancels its job in the loop's next turn
 
@@ -101,17 +99,22 @@ class Upkeep:
             replace_text(self._record, [text], self._config.state)
 
     async def _guarded(self, name: str, job: Callable[[], Awaitable[None]]) -> None:
+        problem = None
         try:
-            self._service.store.connection.keep_in_place()
             await job()
         except Exception as error:
             problem = blame_for(error) if is_bug(error) else str(error)
             log.error("%s: %s", name, problem, exc_info=is_bug(error))
             self._notices.failed(f"{name}: {problem}")
+        if name in _SHOWN_IN_THE_STATUS:
+            last_runs.note(self._config.state, _SHOWN_IN_THE_STATUS[name], problem)
+            self._service.events.news.fire()
 
     async def _look_ahead(self) -> None:
         await oddities.notice_missing_statements(self._service, date.today())
-        self._due_notices.request()
+        if self._config.notify.urls:
+            self._service.store.queue.add_notice(None)
+            self._service.events.changed()
 
     async def _empty_trash(self) -> None:
         await trash.empty(self._service, self._config.upkeep.trash_days)
@@ -133,7 +136,5 @@ class Upkeep:
     async def _verify(self) -> None:
         await repair.follow_moves(self._service)
         report = await self._pool.run(verify.verify, self._config, seconds=None)
-        if damage := report.damage:
-            raise ScanwardError(
-                f"{len(damage)} files are missing or changed, such as {damage[0]}. Run `scanward verify`."
-            )
+        if report.problem:
+            raise ScanwardError(report.problem)

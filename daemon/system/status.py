@@ -1,15 +1,15 @@
 """The queue and the daemon at a glance, as the API gives it."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from scanward.daemon.basics.text import display_name, one_line
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.store import Store
+from scanward.daemon.export import answers
+from scanward.daemon.export.answers import InboxFile, Status
 from scanward.daemon.inference.host import Host
 from scanward.daemon.inference.programs import missing_programs
 from scanward.daemon.inference.server import ModelServer
@@ -18,75 +18,83 @@ from scanward.daemon.intake.mailbox import MailboxWatcher
 from scanward.daemon.intake.watcher import Watcher
 from scanward.daemon.ocr.model import formats
 from scanward.daemon.pipeline.activity import Activity, PageInHand
-from scanward.daemon.pipeline.stages import Pipeline
+from scanward.daemon.pipeline.pipeline import Pipeline
 from scanward.daemon.service import refusals
 from scanward.daemon.service.core import Service
-from scanward.daemon.service.questions import review_count
-
-Json = dict[str, Any]
+from scanward.daemon.service.questions import pages_waiting, review_count
+from scanward.daemon.system import last_runs, speed, work_list
+from scanward.daemon.system.free_disk import free_bytes
 
 _QUEUE_ROWS = 50
 _SETTLING_ROWS = 100
-_HISTORY_MINUTES = 30
-_RECENT_PAGES = 20
 _LIVE_CHARACTERS, _LIVE_RAW_CHARACTERS = 3000, 12_000
-# A longer gap between two pages of a stage was a pause, and says nothing of its pace.
-_PAUSE_SECONDS = {"quick": 30, "model": 600}
 
 
-def stored_status(service: Service) -> Json:
-    """What can be said with the daemon down."""
+def stopped_status(service: Service) -> Status:
+    """Give what can be said with the daemon down."""
+    status = _stored_status(service)
+    status["notes"] = missing_programs(service.config) + status["notes"]
+    status["free_disk"] = free_bytes(service.config.archive)
+    return status
+
+
+def live_status(
+    service: Service,
+    pipeline: Pipeline,
+    watchers: list[Watcher],
+    mailboxes: list[MailboxWatcher],
+    free_disk: int | None,
+) -> Status:
+    """Give what a running daemon says of itself, as far as the service's user may see it."""
+    status = _stored_status(service)
+    status["running"], status["free_disk"] = True, free_disk
+    watchers = [each for each in watchers if _is_for(service, each.inbox.owner)]
+    mailboxes = [each for each in mailboxes if _is_for(service, each.owner)]
+    _add_intake(status, watchers, mailboxes)
+    _add_activity(status, service, pipeline)
+    _add_speed(status, pipeline)
+    if service.user is None:
+        status["history"] = speed.history(pipeline.activity.finished)
+    return status
+
+
+def _stored_status(service: Service) -> Status:
     config, store = service.config, service.store
+    work = store.queue.counts()
+    inboxes = [inbox for inbox in config.inbox if _is_for(service, inbox.owner)]
+    failed = store.documents.select(Filter.of(state="failed")).documents(_QUEUE_ROWS)
     return {
         "running": False,
-        "paused": store.queue.paused,
+        "paused": store.flags.is_paused,
         "archive": display_name(config.archive),
         "documents": store.documents.counts(),
-        "files_to_open": store.queue.count_with_task("open"),
-        "pages_waiting": store.queue.work_counts(),
+        "files_to_open": work.get("open", 0),
+        "pages_waiting": pages_waiting(service),
+        "work": work,
+        "work_failed": store.queue.count_failed(),
+        "running_work": [],
+        "failed_work": [work_list.row_of(store, each) for each in store.queue.failed(_QUEUE_ROWS)],
         "to_review": review_count(service),
         "doubts": store.pages.doubt_count(),
         "queue": [_queue_row(store, id) for id in store.queue.waiting_documents(_QUEUE_ROWS)],
-        "failed": [
-            {"id": each.id, "name": each.name, "error": each.status.error}
-            for each in store.documents.select(Filter.of(state="failed")).documents(_QUEUE_ROWS)
-        ],
+        "failed": [{"id": each.id, "name": each.name, "error": each.status.error} for each in failed],
+        "filed": [],
         "waiting_for": [],
-        "inboxes": [
-            {"path": display_name(inbox.path), "mode": inbox.mode, "method": "stopped"}
-            for inbox in config.inbox
-            if _is_for(service, inbox.owner)
-        ],
+        "inboxes": [{"path": display_name(inbox.path), "mode": inbox.mode, "method": "stopped"} for inbox in inboxes],
+        "mailboxes": [{"name": each.name, "problem": None} for each in config.mailbox if _is_for(service, each.owner)],
         "files": refusals.listed(service),
         "files_settling": 0,
         "reading": [],
         "servers": [],
-        "notes": missing_programs(config) + _of_earlier_scans(store),
+        "answers_today": {"accepted": 0, "retried": {}, "rejected": {}},
+        "notes": _of_earlier_scans(store),
         "second_copy": service.setup.keeping.second_copy,
+        "free_disk": None,
+        "last_backup": last_runs.last(config.state, "backup"),
+        "last_verification": last_runs.last(config.state, "verification"),
         "pages_a_minute": 0.0,
         "seconds_left": None,
-        "history": [0] * _HISTORY_MINUTES,
-    }
-
-
-def live_status(service: Service, pipeline: Pipeline, watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Json:
-    """What a running daemon says of itself."""
-    status, is_whole = stored_status(service), service.user is None
-    watchers = [each for each in watchers if _is_for(service, each.inbox.owner)]
-    mailboxes = [each for each in mailboxes if _is_for(service, each.owner)]
-    in_hand = [page for page in pipeline.activity.in_hand if service.store.documents.exists(page.job.document)]
-    for row, watcher in zip(status["inboxes"], watchers, strict=True):
-        row["method"] = watcher.method
-    status |= _files(watchers, mailboxes) | _pace(pipeline, status["pages_waiting"], status["files_to_open"])
-    status["history"] = _history(pipeline.activity) if is_whole else [0] * _HISTORY_MINUTES
-    status["files"] += refusals.listed(service)
-    notes = pipeline.host.notes + pipeline.activity.pace.notes + pipeline.activity.streaks.notes
-    return status | {
-        "running": True,
-        "waiting_for": pipeline.waiting_for() if is_whole else pipeline.waits_of_all(),
-        "reading": [_reading(page, pipeline.host) for page in in_hand],
-        "servers": [_server(role, server) for role, server in pipeline.host.by_role.items()],
-        "notes": notes + _of_earlier_scans(service.store),
+        "history": [0] * speed.HISTORY_MINUTES,
     }
 
 
@@ -99,8 +107,8 @@ def _is_for(service: Service, owner: str | None) -> bool:
     return service.user is None or owner in (None, service.user)
 
 
-def _queue_row(store: Store, id: int) -> Json:
-    document, waiting = store.documents.get(id), store.queue.work_counts(id)
+def _queue_row(store: Store, id: int) -> answers.QueuedDocument:
+    document, waiting = store.documents.get(id), store.queue.page_counts(id)
     pages = document.progress.page_count
     return {
         "id": id,
@@ -112,46 +120,87 @@ def _queue_row(store: Store, id: int) -> Json:
     }
 
 
-def _files(watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> Json:
+def _add_intake(status: Status, watchers: list[Watcher], mailboxes: list[MailboxWatcher]) -> None:
     def candidates() -> Iterator[tuple[Path, Candidate]]:
         """A list of a whole backlog would set off the garbage collector at every request."""
         return chain.from_iterable(watcher.gate.candidates.items() for watcher in watchers)
 
     stuck = [(path, each) for path, each in candidates() if each.state != "settling"]
     settling = islice(((path, each) for path, each in candidates() if each.state == "settling"), _SETTLING_ROWS)
-    files = [
-        {"path": display_name(path), "state": each.state, "reason": each.reason} for path, each in (*stuck, *settling)
-    ]
-    for watcher in watchers:
+    files: list[InboxFile] = []
+    for path, each in (*stuck, *settling):
+        files.append({"path": display_name(path), "state": each.state, "reason": each.reason})
+    for row, watcher in zip(status["inboxes"], watchers, strict=True):
+        row["method"] = watcher.method
         for path, reason in watcher.unreadable.items():
             files.append({"path": display_name(path), "state": "waiting", "reason": f"cannot be listed: {reason}"})
-    for mailbox in mailboxes:
+    for listed, mailbox in zip(status["mailboxes"], mailboxes, strict=True):
         if mailbox.problem:
-            files.append(
-                {"path": mailbox.name, "state": "waiting", "reason": f"cannot be read: {one_line(mailbox.problem)}"}
-            )
+            listed["problem"] = one_line(mailbox.problem)
+            files.append({"path": mailbox.name, "state": "waiting", "reason": f"cannot be read: {listed['problem']}"})
         for uid, reason in mailbox.refused.items():
             files.append({"path": f"Message {uid} of {mailbox.name}", "state": "failed", "reason": reason})
-    count = sum(len(watcher.gate.candidates) for watcher in watchers)
-    return {"files": files, "files_settling": count - len(stuck)}
+    status["files"] = files + status["files"]
+    status["files_settling"] = sum(len(watcher.gate.candidates) for watcher in watchers) - len(stuck)
 
 
-def _reading(page: PageInHand, host: Host) -> Json:
+def _add_activity(status: Status, service: Service, pipeline: Pipeline) -> None:
+    store, activity, host = service.store, pipeline.activity, pipeline.host
+    today = activity.answers_today
+    status["waiting_for"] = pipeline.waiting_for() if service.user is None else pipeline.waits_of_all()
+    status["running_work"] = work_list.running_work(store, pipeline)
+    status["filed"] = _just_filed(store, activity)
+    for page in activity.in_hand:
+        if store.documents.exists(page.work.document):
+            status["reading"].append(_reading(page, host))
+    status["servers"] = [_server(role, server) for role, server in host.by_role.items()]
+    status["answers_today"] = {"accepted": today.accepted, "retried": {**today.retried}, "rejected": {**today.rejected}}
+    status["notes"] = host.notes + activity.pace.notes + activity.streaks.notes + status["notes"]
+
+
+def _add_speed(status: Status, pipeline: Pipeline) -> None:
+    """Nothing moves while reading is paused or held up, so there is no pace then."""
+    if pipeline.waits_of_all():
+        return
+    finished, work = pipeline.activity.finished, status["work"]
+    status["pages_a_minute"] = speed.pages_a_minute(finished, work)
+    status["seconds_left"] = speed.seconds_left(finished, work, has_model=pipeline.host.ocr is not None)
+
+
+def _just_filed(store: Store, activity: Activity) -> list[answers.FiledDocument]:
+    filed: list[answers.FiledDocument] = []
+    for id in dict.fromkeys(reversed(activity.filed)):
+        document = store.documents.get(id) if store.documents.exists(id) else None
+        if document and document.status.state == "done" and not document.owner.deleted:
+            filed.append({"id": id, "name": document.name, "file": document.files.pdf or document.files.json})
+    return filed
+
+
+def _reading(page: PageInHand, host: Host) -> answers.PageInHand:
     text = ""
     if page.text:
         kind = next(server.profile.format for server in host.by_role.values() if server.name == page.reader)
         text = formats.plain(formats.parse(page.text[-_LIVE_RAW_CHARACTERS:], kind))
+    last = page.earlier[-1] if page.earlier else None
+    retry: answers.Retry | None = None
+    if last and last.outcome != "accepted":
+        retry = {"outcome": last.outcome, "temperature": last.temperature}
     return {
-        "document": page.job.document,
+        "document": page.work.document,
         "name": page.name,
-        "page": page.job.number,
+        "page": page.work.page,
         "pages": page.pages,
         "reader": page.reader,
+        "step": page.work.kind,
+        "attempt": None if page.reader == "quick" else len(page.earlier) + 1,
+        "temperature": page.temperature,
+        "retry": retry,
         "unchecked_text": text[-_LIVE_CHARACTERS:],
     }
 
 
-def _server(role: str, server: ModelServer) -> Json:
+def _server(role: str, server: ModelServer) -> answers.Server:
+    plan = server.plan
     return {
         "role": role,
         "model": server.name,
@@ -160,42 +209,8 @@ def _server(role: str, server: ModelServer) -> Json:
         "state": server.state,
         "progress": server.progress,
         "slots": server.slots,
-        "device": server.plan and ("GPU" if server.plan.gpu else "CPU"),
-        "plan": server.plan and asdict(server.plan),
+        "device": None if plan is None else ("GPU" if plan.gpu else "CPU"),
+        "plan": None if plan is None else asdict(plan),
         "tokens_a_second": round(server.tokens_a_second, 1),
-    }
-
-
-def _seconds_a_page(activity: Activity, stage: str) -> float | None:
-    """Over the latest pages, going back no further than the last long pause."""
-    times: list[float] = []
-    for moment, kind in reversed(activity.finished):
-        if len(times) > _RECENT_PAGES or (times and times[-1] - moment > _PAUSE_SECONDS[stage]):
-            break
-        if kind == stage:
-            times.append(moment)
-    return (times[0] - times[-1]) / (len(times) - 1) if len(times) > 1 and times[0] > times[-1] else None
-
-
-def _history(activity: Activity) -> list[int]:
-    """How many pages were finished in each of the latest minutes, oldest first."""
-    history = [0] * _HISTORY_MINUTES
-    for moment, _ in activity.finished:
-        age = int(time.time() - moment) // 60
-        if 0 <= age < _HISTORY_MINUTES:
-            history[-1 - age] += 1
-    return history
-
-
-def _pace(pipeline: Pipeline, waiting: dict[str, int], unopened: int) -> Json:
-    """A file that is not yet opened has a page at least."""
-    activity, waiting = pipeline.activity, waiting | {"quick": waiting["quick"] + unopened}
-    left = {"quick": waiting["quick"], "model": sum(waiting.values()) if pipeline.host.ocr else 0}
-    paces = {stage: _seconds_a_page(activity, stage) for stage, count in left.items() if count}
-    known = {stage: pace for stage, pace in paces.items() if pace}
-    current = next(iter(paces.values()), None)
-    is_known = known and known == paces and not any(stage.waiting_for() for stage in pipeline.stages)
-    return {
-        "pages_a_minute": round(60 / current, 1) if current else 0.0,
-        "seconds_left": round(sum(left[stage] * known[stage] for stage in known)) if is_known else None,
+        "memory": server.memory_bytes,
     }

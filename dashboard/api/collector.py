@@ -29,7 +29,7 @@ class _Collector(Collector):
         yield _gauge("documents", "Documents by state.", "state", counts["documents"])
         yield _gauge("pages", "Pages by verdict.", "verdict", counts["pages"])
         yield _gauge("pages_waiting", "Pages by what they wait for.", "stage", counts["pages_waiting"])
-        stalled = {stage.name: stage.wait is not None for stage in daemon.pipeline.stages}
+        stalled = {lane.step.name: lane.wait is not None for lane in daemon.pipeline.lanes.values()}
         yield _gauge("stalled", "Whether a stage cannot go on.", "stage", stalled)
         speeds = {role: server.tokens_a_second for role, server in daemon.host.by_role.items()}
         yield _gauge("tokens_per_second", "The speed of the latest answer.", "role", speeds)

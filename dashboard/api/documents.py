@@ -1,14 +1,12 @@
 """The API's routes for the daemon and for documents. docs/api.md lists them."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from aiohttp import web
 from pydantic import Field
 
 from scanward.daemon.export.public_json import Json, describe_change
-from scanward.daemon.inference.programs import cards_for_reading
 from scanward.daemon.model.errors import BadFile, BadValue, UsageError
 from scanward.daemon.pipeline import jobs
 from scanward.daemon.pipeline.splitting import heads_in
@@ -17,8 +15,6 @@ from scanward.daemon.service import (
     corrections,
     details,
     questions,
-    refusals,
-    repair,
     rereading,
     showing,
     stacks,
@@ -32,7 +28,6 @@ from scanward.dashboard.api.request import (
     Body,
     Change,
     ChangeOfMany,
-    admins_service,
     body_of,
     daemon_of,
     id_of,
@@ -40,7 +35,6 @@ from scanward.dashboard.api.request import (
     optional_body,
     outcome,
     service_of,
-    status_of,
     takes,
 )
 
@@ -116,58 +110,6 @@ class _Split(Change):
 
 class _Order(Change):
     pages: list[int]
-
-
-@routes.get("/healthz")
-async def health(request: web.Request) -> web.Response:
-    if not all(watcher.is_alive for watcher in daemon_of(request).watchers):
-        raise web.HTTPServiceUnavailable(text="an inbox has stopped answering.")
-    return web.json_response({"ok": True})
-
-
-@routes.get("/api/v1/status")
-async def status(request: web.Request) -> web.Response:
-    return web.json_response(status_of(request))
-
-
-@routes.get("/api/v1/devices")
-async def devices(request: web.Request) -> web.Response:
-    cards = await asyncio.to_thread(cards_for_reading, admins_service(request).config)
-    return web.json_response({"gpus": [asdict(card) for card in cards]})
-
-
-@routes.post("/api/v1/{action:pause|resume}")
-async def pause(request: web.Request) -> web.Response:
-    rereading.set_paused(admins_service(request), request.match_info["action"] == "pause")
-    daemon_of(request).try_now()
-    return web.json_response(status_of(request))
-
-
-@routes.post("/api/v1/retry")
-async def retry_everything(request: web.Request) -> web.Response:
-    ids = await rereading.retry_all(service_of(request))
-    daemon_of(request).try_now()
-    return web.json_response({"retried": ids})
-
-
-@routes.delete("/api/v1/refused")
-async def forget_refused(request: web.Request) -> web.Response:
-    refusals.clear(service_of(request))
-    return web.json_response(status_of(request))
-
-
-@routes.post("/api/v1/relook")
-async def look_again_at_all(request: web.Request) -> web.Response:
-    return web.json_response({"ids": await details.look_again_at_all(service_of(request))})
-
-
-@routes.post("/api/v1/refile")
-async def refile(request: web.Request) -> web.Response:
-    service, ids = admins_service(request), (await body_of(request, _Ids)).ids
-    await repair.refile(service, ids)
-    daemon_of(request).try_now()
-    await daemon_of(request).pipeline.until_filed(ids)
-    return web.json_response({"refiled": ids})
 
 
 @routes.get("/api/v1/search")

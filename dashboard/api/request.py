@@ -8,6 +8,7 @@ from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from scanward.daemon.app import Daemon
+from scanward.daemon.export.answers import Status
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.service import accounts
@@ -117,7 +118,7 @@ def admins_service(request: web.Request) -> Service:
     return service
 
 
-def status_of(request: web.Request) -> Json:
+def status_of(request: web.Request) -> Status:
     """The daemon's status, as far as whoever asks may see it."""
     return daemon_of(request).status(service_of(request))
 

@@ -45,5 +45,5 @@ def _progress(daemon: Daemon) -> tuple[str, int, int]:
     left = readers * waiting["quick"] + waiting["layout"] + waiting["model"] + waiting["fallback"]
     doing = [f"Waiting for {reason}" for reason in daemon.pipeline.waiting_for()]
     doing += [f"Loading {server.name}" for server in daemon.host.by_role.values() if server.state == "loading"]
-    doing += [f"{each.name}, page {each.job.number}: {each.reader}" for each in daemon.pipeline.activity.in_hand]
+    doing += [f"{each.name}, page {each.work.page}: {each.reader}" for each in daemon.pipeline.activity.in_hand]
     return next(iter(doing), "Working"), total - left, total

@@ -12,6 +12,7 @@ from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.daemon.model.fields import PAYMENT_MEANS
 from scanward.dashboard import exporting, wording
+from scanward.dashboard.cli import direct
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain, print_json, say
 from scanward.dashboard.client import Client, DaemonDown
@@ -25,7 +26,9 @@ Day = Annotated[str | None, typer.Option(metavar="DATE", help='As in 2026-03-12;
 
 
 def send_to_daemon(config: Path | None, path: str, method: str = "POST", **body: Any) -> Json:
-    """Send one request to the running daemon."""
+    """Send one request. A change needs the running daemon, and a GET does not."""
+    if method == "GET":
+        return direct.get(load(config), path)
     return asyncio.run(Client(load(config).state).send(path, method, **body))
 
 
@@ -195,7 +198,7 @@ def export(
     config: ConfigFile = None,
 ) -> None:
     """Write the PDFs that a search finds, with index.csv."""
-    count = asyncio.run(exporting.export(Client(load(config).state), out, q=" ".join(query)))
+    count = direct.ask(load(config), lambda client: exporting.export(client, out, q=" ".join(query)))
     say(f"{counted(count, 'document')} written to {out}.")
 
 

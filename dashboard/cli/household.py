@@ -15,6 +15,7 @@ from scanward.dashboard.cli.output import print_json, print_table, remark, say
 
 commands = typer.Typer()
 users = typer.Typer(no_args_is_help=True, help="Manage the household's accounts.")
+commands.add_typer(users, name="user")
 
 FromStdin = Annotated[bool, typer.Option("--password-stdin", help="Read the password from standard input.")]
 

@@ -20,7 +20,9 @@ from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import print_json, progress_bar, say
 from scanward.dashboard.client import Client, DaemonDown
 
-commands = typer.Typer(no_args_is_help=True, help="Take over another program's archive.")
+subcommands = typer.Typer(no_args_is_help=True, help="Take over another program's archive.")
+commands = typer.Typer()
+commands.add_typer(subcommands, name="import")
 
 _OF_A_RULE = ("query", "labels", "kind", "sender")
 _OUTCOMES = {
@@ -33,7 +35,7 @@ _OUTCOMES = {
 }
 
 
-@commands.command()
+@subcommands.command()
 def paperless(
     path: Annotated[Path, typer.Argument(exists=True, help="The folder or zip that `document_exporter` wrote.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be taken.")] = False,

@@ -3,6 +3,8 @@
 import gc
 import signal
 import sqlite3
+from difflib import get_close_matches
+from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -10,29 +12,32 @@ import typer
 from typer.core import TyperGroup
 
 from scanward.daemon.model.errors import ScanwardError, UsageError
-from scanward.dashboard.cli import (
-    change,
-    control,
-    doctor,
-    due,
-    household,
-    importing,
-    models,
-    notes,
-    read,
-    report,
-    review,
-    rules,
-    run,
-    setup,
-    trash,
-    upkeep,
-)
+from scanward.dashboard.cli import overview
 from scanward.dashboard.cli.options import ConfigFile, use_for_subcommands
 from scanward.dashboard.cli.output import complain
 
+_NAME_COLUMNS = 8
+
 
 class _Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(overview.modules_by_command())
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        """Load the one module that has a command, so that each starts quickly and the daemon stays small."""
+        modules = overview.modules_by_command()
+        if cmd_name not in modules:
+            close = get_close_matches(cmd_name, modules, n=1)
+            ctx.fail(f"No such command {cmd_name!r}." + (f" Did you mean {close[0]!r}?" if close else ""))
+        holder = typer.Typer(rich_markup_mode=None)
+        holder.add_typer(import_module(f"scanward.dashboard.cli.{modules[cmd_name]}").commands)
+        return typer.main.get_group(holder).commands[cmd_name]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, entries in overview.GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(entry.name.ljust(_NAME_COLUMNS), entry.summary) for entry in entries])
+
     def invoke(self, ctx: Any) -> Any:
         """Turn an expected error into a message and an exit status."""
         try:
@@ -45,12 +50,6 @@ class _Commands(TyperGroup):
 
 
 app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (run, read, report, review, due, change, trash, notes, household, control, setup, doctor, upkeep):
-    app.add_typer(module.commands)
-app.add_typer(models.commands, name="models")
-app.add_typer(household.users, name="user")
-app.add_typer(rules.commands, name="rule")
-app.add_typer(importing.commands, name="import")
 
 
 def _print_version(wanted: bool) -> None:

@@ -23,7 +23,9 @@ from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, loa
 from scanward.dashboard.cli.output import complain, print_json, print_table, remark, say
 from scanward.dashboard.logs import log_to_standard_error
 
+subcommands = typer.Typer()
 commands = typer.Typer()
+commands.add_typer(subcommands, name="models")
 
 Settings = TypeVar("Settings", bound=Server)
 
@@ -48,7 +50,7 @@ def _weights(config: Config, choice: str) -> Weights:
     return Weights(config, config.profile(settings.model), settings)
 
 
-@commands.callback(invoke_without_command=True)
+@subcommands.callback(invoke_without_command=True)
 def models(context: typer.Context, as_json: AsJson = False, config: ConfigFile = None) -> None:
     """List, download and compare models."""
     if context.invoked_subcommand is None:
@@ -58,7 +60,7 @@ def models(context: typer.Context, as_json: AsJson = False, config: ConfigFile =
     use_for_subcommands(config)
 
 
-@commands.command("list")
+@subcommands.command("list")
 def list_models(as_json: AsJson = False, config: ConfigFile = None) -> None:
     """List the models with their size and licence, and whether they are downloaded."""
     settings, rows = load(config), []
@@ -76,7 +78,7 @@ def list_models(as_json: AsJson = False, config: ConfigFile = None) -> None:
     )
 
 
-@commands.command()
+@subcommands.command()
 def pull(
     names: Annotated[list[str] | None, typer.Argument(help="NAME or NAME:F16; by default those in use.")] = None,
     yes: Yes = False,
@@ -104,7 +106,7 @@ def _usual_models(settings: Config) -> list[str]:
     return [settings.ocr.model]
 
 
-@commands.command()
+@subcommands.command()
 def plan(as_json: AsJson = False, config: ConfigFile = None) -> None:
     """Show the memory, context and slots that each managed model gets. This downloads the models."""
     settings = load(config)
@@ -128,7 +130,7 @@ async def _planned(config: Config) -> Host:
     return host
 
 
-@commands.command()
+@subcommands.command()
 def compare(
     files: Annotated[
         list[Path] | None,

@@ -9,14 +9,16 @@ import typer
 from rich.text import Text
 
 from scanward.daemon.basics.text import counted, printable
+from scanward.daemon.export.answers import Status
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.export.tables import csv_file, csv_of, table_rows
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.service.listing import PAPERS, SORTS, STATES, VERDICTS
-from scanward.dashboard import styles, wording
-from scanward.dashboard.cli import source
+from scanward.dashboard import status_wording, styles, wording
+from scanward.dashboard.cli import direct
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import complain, print_json, print_table, say
+from scanward.dashboard.client import Client
 
 commands = typer.Typer()
 
@@ -36,23 +38,31 @@ _QUEUE_ROWS = 10
 @commands.command()
 def status(as_json: AsJson = False, config: ConfigFile = None) -> None:
     """Show the queue, the model server, and every file that waits or failed."""
-    state = source.status(load(config))
+    state = direct.ask(load(config), Client.status)
     if as_json:
         print_json(state)
         return
-    say(wording.pace_of(state) if state["running"] else "The daemon is not running.", "bold")
+    say(status_wording.headline(state) if state["running"] else "The daemon is not running.", "bold")
     for name, text in _status_rows(state):
         say(Text.assemble((f"{name:13}", "dim"), printable(text)))
 
 
-def _status_rows(state: Json) -> list[tuple[str, str]]:
+def _status_rows(state: Status) -> list[tuple[str, str]]:
     counts = ", ".join(f"{count} {name}" for name, count in state["documents"].items() if count)
     rows = [("Documents", counts or "none yet")]
     if state["to_review"]:
         rows.append(("To review", counted(state["to_review"], "document")))
     rows += [("Inbox", f"{inbox['path']} ({inbox['mode']}, {inbox['method']})") for inbox in state["inboxes"]]
-    rows += [("Archive", state["archive"])]
-    rows += [("Model", wording.server_line(server)) for server in state["servers"]]
+    rows += [("Mailbox", mailbox["name"]) for mailbox in state["mailboxes"]]
+    free = "" if state["free_disk"] is None else f" ({status_wording.size(state['free_disk'])} free)"
+    rows.append(("Archive", state["archive"] + free))
+    rows.append(("Backup", status_wording.last_run_line(state["last_backup"])))
+    rows.append(("Verification", status_wording.last_run_line(state["last_verification"])))
+    rows += [("Model", status_wording.server_line(server)) for server in state["servers"]]
+    if state["servers"]:
+        rows.append(("Today", status_wording.answers_line(state["answers_today"])))
+    for page in state["reading"]:
+        rows.append(("In hand", f"page {page['page']} of {page['name']}: {status_wording.attempt_of(page)}"))
     rows += [("Note", note) for note in state["notes"]]
     rows += [("Waiting for", reason) for reason in state["waiting_for"]]
     if state["files_settling"]:
@@ -62,13 +72,18 @@ def _status_rows(state: Json) -> list[tuple[str, str]]:
         for file in state["files"]
         if file["state"] != "settling"
     ]
-    rows += [("Failed", f"{each['id']} {each['name']}: {each['error']}") for each in state["failed"]]
+    for work in state["failed_work"]:
+        whose = f"{work['document']} {work['name']}: " if work["document"] else ""
+        rows.append(("Failed", whose + status_wording.work_line(work)))
+    if state["work"]:
+        kinds = ", ".join(f"{count} {status_wording.step_of(kind)}" for kind, count in state["work"].items())
+        rows.append(("Work", kinds))
     queue = state["queue"][:_QUEUE_ROWS]
     rows += [
         ("In the queue", f"{row['id']} {row['name']}: {row['finished']} of {counted(row['pages'], 'page')}")
         for row in queue
     ]
-    if more := wording.more_in_queue(state, len(queue)):
+    if more := status_wording.more_in_queue(state, len(queue)):
         rows.append(("", more))
     return rows
 
@@ -102,7 +117,7 @@ def list_documents(
     filters |= {"sender": sender, "kind": kind, "arrived": arrived, "keep": int(keep), "trash": int(trash)}
     filters |= {"check": int(check), "addressee": addressee, "paper": paper, "new": int(new), "q": query}
     filters["unpaid"] = int(unpaid)
-    found = source.documents(load(config), limit, sort=sort, **filters)
+    found = direct.documents(load(config), limit, sort=sort, **filters)
     if as_json:
         print_json({"documents": list(found)})
     elif as_csv:
@@ -125,7 +140,7 @@ def tables(
     config: ConfigFile = None,
 ) -> None:
     """Print a document's tables as CSV, with an empty line between two."""
-    found = source.tables(load(config), id)
+    found = direct.get(load(config), f"documents/{id}/tables")
     numbers = [number] if number else [table["number"] for table in found["tables"]]
     chosen = {each: table_rows(found, each) for each in numbers}
     if as_json:
@@ -148,7 +163,7 @@ def tables(
 @commands.command()
 def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, config: ConfigFile = None) -> None:
     """Show a document's text, its verdicts and the model's attempts."""
-    document = source.document(load(config), id)
+    document = direct.get(load(config), f"documents/{id}")
     if as_json:
         print_json(document)
         return
@@ -207,7 +222,8 @@ def search(
     filters |= {"sender": sender, "kind": kind}
     if not words and not any(filters.values()):
         raise UsageError("give some words or a filter.")
-    found = source.search(load(config), q=" ".join(words or []), limit=limit, offset=offset, sort=sort, **filters)
+    query = " ".join(words or [])
+    found = direct.get(load(config), "search", q=query, limit=limit, offset=offset, sort=sort, **filters)
     if as_json:
         print_json(found)
         return

@@ -8,7 +8,7 @@ from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import UsageError
 from scanward.dashboard import wording
-from scanward.dashboard.cli import source
+from scanward.dashboard.cli import direct
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import print_json, print_table, say
 
@@ -23,8 +23,8 @@ def review(
     config: ConfigFile = None,
 ) -> None:
     """List the documents that need you. `scanward tui` and the web view show each beside its scan."""
-    doubts = source.review(load(config), limit=limit)
-    documents = list(source.documents(load(config), limit, review=1, sort="fed"))
+    doubts = direct.get(load(config), "review", limit=limit)
+    documents = list(direct.documents(load(config), limit, review=1, sort="fed"))
     if as_json:
         print_json(doubts | {"documents": documents})
     elif words:
@@ -60,10 +60,8 @@ def pile(
     """Say which sheets to pull from the batch before shredding it, in the order of feeding."""
     if close and arrived:
         raise UsageError("--close ends the open batch, so it takes no --arrived.")
-    found = source.pile(load(config), arrived=arrived)
+    found = direct.get(load(config), "pile", arrived=arrived)
     if close:
-        from scanward.dashboard.cli import direct
-
         seen = [each["id"] for each in found["judged_again"]]
         direct.send(config, "pile/close", until=found["until"], judged_again=seen)
     if as_json:

@@ -1,28 +1,23 @@
 """The commands for rules."""
 
-import asyncio
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from scanward.daemon.basics.text import counted
-from scanward.daemon.export.public_json import Json
 from scanward.dashboard import wording
-from scanward.dashboard.cli.options import AsJson, ConfigFile, load
+from scanward.dashboard.cli.change import send_to_daemon
+from scanward.dashboard.cli.options import AsJson, ConfigFile
 from scanward.dashboard.cli.output import print_json, print_table, say
-from scanward.dashboard.client import Client
 
-commands = typer.Typer(help="Give labels, a kind or keep to whatever a search finds.", no_args_is_help=True)
+subcommands = typer.Typer(help="Give labels, a kind or keep to whatever a search finds.", no_args_is_help=True)
+commands = typer.Typer()
+commands.add_typer(subcommands, name="rule")
 
 Id = Annotated[int, typer.Argument(min=0)]
 
 
-def _send(config: Path | None, path: str, method: str = "POST", **body: Any) -> Json:
-    return asyncio.run(Client(load(config).state).send(path, method, **body))
-
-
-@commands.command(context_settings={"ignore_unknown_options": True})
+@subcommands.command(context_settings={"ignore_unknown_options": True})
 def add(
     query: Annotated[str, typer.Argument(help="A search, as one argument.")],
     label: Annotated[list[str] | None, typer.Option(help="Give this label.")] = None,
@@ -35,7 +30,7 @@ def add(
 ) -> None:
     """Add a rule for what comes from now on."""
     gives = {"labels": label or [], "kind": kind, "sender": sender, "keep": keep}
-    rule = _send(config, "rules", "POST", query=query, filed_too=filed_too, **gives)
+    rule = send_to_daemon(config, "rules", "POST", query=query, filed_too=filed_too, **gives)
     if as_json:
         print_json(rule)
         return
@@ -45,10 +40,10 @@ def add(
     say(f"Rule {rule['id']} matches {counted(rule['matches'], 'filed document')}. {outcome}")
 
 
-@commands.command("list")
+@subcommands.command("list")
 def list_rules(as_json: AsJson = False, config: ConfigFile = None) -> None:
     """List the rules, without those of the config."""
-    found = _send(config, "rules", "GET")
+    found = send_to_daemon(config, "rules", "GET")
     if as_json:
         print_json(found)
     else:
@@ -56,14 +51,14 @@ def list_rules(as_json: AsJson = False, config: ConfigFile = None) -> None:
         print_table(("Id", "Search", "Gives", "Matches"), rows)
 
 
-@commands.command()
+@subcommands.command()
 def apply(id: Id, config: ConfigFile = None) -> None:
     """Apply a rule to what is filed already."""
-    say(f"{counted(len(_send(config, f'rules/{id}/apply')['changed']), 'document')} changed.")
+    say(f"{counted(len(send_to_daemon(config, f'rules/{id}/apply')['changed']), 'document')} changed.")
 
 
-@commands.command()
+@subcommands.command()
 def remove(id: Id, config: ConfigFile = None) -> None:
     """Remove a rule. What it has given stays."""
-    answer = _send(config, f"rules/{id}", "DELETE")
+    answer = send_to_daemon(config, f"rules/{id}", "DELETE")
     say(f"Rule {id} is removed. `scanward undo --action {answer['action']}` brings it back.")

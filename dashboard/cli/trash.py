@@ -1,6 +1,5 @@
 """The commands that delete and destroy."""
 
-import asyncio
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +9,10 @@ from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import UsageError
 from scanward.dashboard import wording
+from scanward.dashboard.cli import direct
 from scanward.dashboard.cli.change import Ids, report_on, send_to_daemon
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
 from scanward.dashboard.cli.output import print_json, print_table, say
-from scanward.dashboard.client import Client
 
 commands = typer.Typer()
 
@@ -65,7 +64,7 @@ def unfiled(
     if (save is None) != (out is None):
         raise UsageError("--save and --out go together.")
     if save is not None and out is not None:
-        content = asyncio.run(Client(load(config).state).read(f"unfiled/{save}"))
+        content = direct.ask(load(config), lambda client: client.read(f"unfiled/{save}"))
         if out.exists():
             raise UsageError(f"{out} exists already. Name a new file.")
         out.write_bytes(content)

@@ -19,10 +19,12 @@ from scanward.daemon.archive.verify import Report
 from scanward.daemon.archive.verify import verify as compare
 from scanward.daemon.basics.text import counted, display_name
 from scanward.daemon.config.settings import Config
-from scanward.daemon.model.errors import UsageError
+from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.daemon.service import questions, showing
 from scanward.daemon.service.core import Service
+from scanward.daemon.system import last_runs
 from scanward.daemon.system.state_lock import state_lock
+from scanward.dashboard.cli import direct
 from scanward.dashboard.cli.options import AsJson, ConfigFile, become_owner, load
 from scanward.dashboard.cli.output import complain, print_json, progress_bar, say
 from scanward.dashboard.client import Client, DaemonDown
@@ -52,7 +54,12 @@ def backup(
     destination = destination or settings.upkeep.backup_to
     if not destination:
         raise UsageError("name the folder to back up to, or set `backup_to` under [upkeep].")
-    result = backups.back_up(settings, destination.absolute())
+    try:
+        result = backups.back_up(settings, destination.absolute())
+    except (ScanwardError, OSError) as error:
+        last_runs.note(settings.state, "backup", str(error))
+        raise
+    last_runs.note(settings.state, "backup", next(iter(result.problems), None))
     _tell_of_backup(settings, destination.absolute())
     folder = display_name(result.folder)
     if as_json:
@@ -105,6 +112,7 @@ def verify(
         was_damaged = _repair(settings, report, source or settings.upkeep.backup_to)
         report = compare(settings)
         repaired = [name for name in was_damaged if name not in report.damage]
+    last_runs.note(settings.state, "verification", report.problem)
     if as_json:
         print_json(asdict(report) | {"repaired": repaired})
     else:
@@ -124,16 +132,16 @@ def _repair(config: Config, report: Report, source: Path | None) -> list[str]:
         mend_originals(Archive(config.archive), report.damage, source.absolute())
     with Service.for_questions(config) as service:
         without_pdf = [each.id for each in questions.every_document(service) if each.findings_with("pdf_problem")]
-    _refile(config, report.documents + without_pdf)
+    _refile(config, report.documents + without_pdf, rename=False)
     return list(dict.fromkeys(damage + report.damage))
 
 
-def _refile(config: Config, ids: list[int]) -> None:
+def _refile(config: Config, ids: list[int], *, rename: bool) -> None:
     try:
-        asyncio.run(Client(config.state).send("refile", ids=ids))
+        asyncio.run(Client(config.state).send("refile", ids=ids, rename=rename))
     except DaemonDown:
         with state_lock(config.state):
-            asyncio.run(once.refile(config, ids))
+            asyncio.run(once.refile(config, ids, rename=rename))
 
 
 def _print_report(report: Report, repaired: list[str], *, was_repairing: bool) -> None:
@@ -154,19 +162,31 @@ def _print_report(report: Report, repaired: list[str], *, was_repairing: bool) -
 @commands.command()
 def refile(
     ids: Annotated[list[int] | None, typer.Argument(min=0, help="Documents; by default all.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the files that would move.")] = False,
     config: ConfigFile = None,
 ) -> None:
-    """Write documents' PDF, Markdown and JSON again, as this release writes them. Nothing is read again."""
+    """Write documents' files again, under the names that `[filing] name` gives them today.
+
+    Nothing is read again, no field changes, and files that you have moved stay where they are.
+    """
     settings = load(config)
+    moves = [move for move in direct.get(settings, "refile")["moves"] if not ids or move["document"] in ids]
+    if dry_run:
+        for move in moves:
+            say(f"{move['document']}  {move['old']} -> {move['new']}")
+        say(f"The files of {counted(len(moves), 'document')} would move.")
+        return
     become_owner(settings)
     with Service.for_questions(settings) as service:
         ids = [each.id for each in (map(service.document, ids) if ids else questions.every_document(service))]
     with progress_bar() as bar:
         for start in bar.track(range(0, len(ids), _REFILED_AT_ONCE), description="Writing"):
-            _refile(settings, ids[start : start + _REFILED_AT_ONCE])
+            _refile(settings, ids[start : start + _REFILED_AT_ONCE], rename=True)
     with Service.for_questions(settings) as service:
         waiting = [id for id in ids if not showing.is_filed(service, id)]
-    say(f"Wrote the files of {counted(len(ids) - len(waiting), 'document')}.")
+    moved = sum(move["document"] not in waiting for move in moves)
+    written = f"Wrote the files of {counted(len(ids) - len(waiting), 'document')}"
+    say(f"{written}, and moved those of {moved}." if moved else f"{written}.")
     _fail_on([f"document {id} could not be filed. See `scanward status`." for id in waiting])
 
 

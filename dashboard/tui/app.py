@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from textual import on, work
 from textual.app import App, ComposeResult, SystemCommand
@@ -13,9 +13,9 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static, TabbedContent, TabPane
 
 from scanward.daemon.basics.text import capitalized
-from scanward.daemon.export.public_json import Json
+from scanward.daemon.export.answers import Status
 from scanward.daemon.model.errors import ScanwardError
-from scanward.dashboard import wording
+from scanward.dashboard import status_wording, wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.tui.actions import take_back
 from scanward.dashboard.tui.dialogs import Changed, Form
@@ -25,23 +25,34 @@ from scanward.dashboard.tui.forms import KeysScreen
 from scanward.dashboard.tui.household import SettingsPane
 from scanward.dashboard.tui.lists import DocumentsPane, SearchPane
 from scanward.dashboard.tui.logs import LogsPane
+from scanward.dashboard.tui.monitor import MonitorPane
 from scanward.dashboard.tui.pane import Opened, Pane, attempt
-from scanward.dashboard.tui.queue import QueuePane
 from scanward.dashboard.tui.review import ReviewPane
 from scanward.dashboard.tui.rules import RulesPane
 from scanward.dashboard.tui.words import WordsPane
 
 _RECONNECT_SECONDS = 1
-_PANES: dict[str, type[Pane]] = {
-    "queue": QueuePane,
-    "documents": DocumentsPane,
-    "search": SearchPane,
-    "review": ReviewPane,
-    "logs": LogsPane,
-    "words": WordsPane,
-    "rules": RulesPane,
-    "due": DuePane,
-    "settings": SettingsPane,
+
+
+class _Tab(NamedTuple):
+    """One that is not `is_fixed` shows only while it is open, and is found in the palette or by its `key`."""
+
+    title: str
+    pane: type[Pane]
+    key: str
+    is_fixed: bool = False
+
+
+_TABS = {
+    "monitor": _Tab("Monitor", MonitorPane, "1", is_fixed=True),
+    "documents": _Tab("Documents", DocumentsPane, "2", is_fixed=True),
+    "search": _Tab("Search", SearchPane, "3", is_fixed=True),
+    "review": _Tab("Review", ReviewPane, "4", is_fixed=True),
+    "logs": _Tab("Log", LogsPane, "5", is_fixed=True),
+    "words": _Tab("Words", WordsPane, "6"),
+    "rules": _Tab("Rules", RulesPane, "7"),
+    "due": _Tab("Due", DuePane, "8"),
+    "settings": _Tab("Settings", SettingsPane, "9"),
 }
 
 
@@ -66,7 +77,7 @@ class Dashboard(App[None]):
     TITLE = "Scanward"
     CSS_PATH = "style.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(str(number), f"show('{name}')", name.title(), show=False) for number, name in enumerate(_PANES, 1)),
+        *(Binding(tab.key, f"show('{name}')", tab.title, show=False) for name, tab in _TABS.items()),
         Binding("slash", "show('search')", "Search", show=False),
         Binding("p", "pause", "Pause"),
         Binding("p", "resume", "Resume"),
@@ -82,13 +93,13 @@ class Dashboard(App[None]):
         self._last_change: Changed | None = None
         self._banner = Static("Connecting…", id="banner", markup=False)
         self._tabs = TabbedContent()
-        self._panes = {name: kind(client) for name, kind in _PANES.items()}
+        self._panes = {name: tab.pane(client) for name, tab in _TABS.items()}
 
     def compose(self) -> ComposeResult:
         yield self._banner
         with self._tabs:
-            for number, (name, pane) in enumerate(self._panes.items(), 1):
-                yield TabPane(f"{number} {name.title()}", pane, id=name)
+            for name, tab in _TABS.items():
+                yield TabPane(f"{tab.key} {tab.title}", self._panes[name], id=name)
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
@@ -109,7 +120,7 @@ class Dashboard(App[None]):
                 self._show_banner(f"{wording.for_screen(capitalized(str(error)))} Reconnecting…", is_down=True)
             await asyncio.sleep(_RECONNECT_SECONDS)
 
-    def _each_pane(self, kind: str, data: Json) -> None:
+    def _each_pane(self, kind: str, data: Any) -> None:
         if kind == "status":
             self._show_status(data)
         for pane in self._panes.values():
@@ -118,8 +129,8 @@ class Dashboard(App[None]):
             if isinstance(screen, DocumentScreen):
                 screen.hear(kind, data)
 
-    def _show_status(self, status: Json) -> None:
-        self._show_banner(wording.pace_of(status), is_down=False)
+    def _show_status(self, status: Status) -> None:
+        self._show_banner(status_wording.headline(status), is_down=False)
         self._tabs.get_tab("review").label = f"4 Review ({status['to_review']})" if status["to_review"] else "4 Review"
         if status["paused"] != self._is_paused:
             self._is_paused = status["paused"]
@@ -136,6 +147,7 @@ class Dashboard(App[None]):
     def _activate(self) -> None:
         for name, pane in self._panes.items():
             pane.set_active(name == self._tabs.active)
+            self._tabs.get_tab(name).display = _TABS[name].is_fixed or name == self._tabs.active
 
     @on(Opened)
     def _open(self, event: Opened) -> None:
@@ -169,10 +181,15 @@ class Dashboard(App[None]):
         self._tabs.active = name
         self._activate()
 
+    async def action_server_log(self) -> None:
+        await self.action_show("logs")
+        self.call_after_refresh(self.query_one(LogsPane).focus_on_the_server)
+
     def action_keys(self) -> None:
         bindings = (binding for _, binding in _own_keys(self.screen) if not binding.action.startswith("show("))
         keys = {self.get_key_display(binding): binding.description for binding in bindings}
-        self.push_screen(KeysScreen(keys | {f"1-{len(_PANES)}": "Go to a tab", "/": "Search"}))
+        tabs = {tab.key: tab.title for tab in _TABS.values() if not tab.is_fixed}
+        self.push_screen(KeysScreen(keys | {"/": "Search", "^p": "All commands"} | tabs))
 
     async def action_pause(self) -> None:
         await attempt(self, self._client.send("pause"))

@@ -24,6 +24,7 @@ from scanward.dashboard.tui.rules import open_rule_form
 _ROWS_AT_ONCE, _HITS_AT_ONCE = 100, 50
 # One character more than a search may have, so that a longer one is refused.
 _MAX_QUERY = 501
+_NO_DOCUMENTS = "No documents yet. Drop a scan into the inbox that the monitor names, or run `scanward add FILE`."
 _SHOWN: dict[str, Json] = {
     "new": {"new": 1},
     "today's paper to keep": {"keep": 1, "arrived": "today", "sort": "fed"},
@@ -82,8 +83,10 @@ class DocumentsPane(Pane):
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
-        self._table = ListTable(client, styles.DOCUMENT_HEADINGS, "Document")
-        self._words = Input(placeholder="Words, -word, date:2025, total:10..50", compact=True)
+        self._table = ListTable(
+            client, styles.DOCUMENT_HEADINGS, "Document", spare=("Pages", "Kind and labels", "Date")
+        )
+        self._words = Input(placeholder="f filters, / searches", compact=True)
         self._words.cursor_blink = False
         fixed = {"state": STATES, "verdict": VERDICTS, "sort": SORTS, "show": tuple(_SHOWN)}
         self._filters: dict[str, Select[str]] = {
@@ -95,9 +98,21 @@ class DocumentsPane(Pane):
         self._limit = _ROWS_AT_ONCE
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(*self._filters.values(), classes="filters")
+        yield Horizontal(*self._filters.values(), id="choices", classes="filters")
         yield Horizontal(self._words, self._count, classes="filters")
         yield self._table
+
+    def on_mount(self) -> None:
+        self._show_choices()
+
+    def on_descendant_focus(self) -> None:
+        self._show_choices()
+
+    def _show_choices(self, wanted: Select[str] | None = None) -> None:
+        """Show only the menus that are in use, so that each has room for its value."""
+        for select in self._filters.values():
+            select.display = bool(select.selection) or select is wanted or select.has_focus_within
+        self.query_one("#choices").display = any(select.display for select in self._filters.values())
 
     @property
     def _chosen(self) -> Json:
@@ -116,6 +131,7 @@ class DocumentsPane(Pane):
             more = await self.client.get("documents", limit=_ROWS_AT_ONCE, offset=offset, **chosen)
             found, new = found + more["documents"], new | {*more["new"]}
         self._table.show({each["id"]: styles.document_row(each, is_new=each["id"] in new) for each in found})
+        self._table.hint = "No document matches." if any(chosen.values()) else _NO_DOCUMENTS
         self._table.versions = {document["id"]: document["version"] for document in found}
         await self._unmark_those_that_left(chosen)
         sums = wording.sums_of(answer["sums"], answer["uncounted"])
@@ -189,6 +205,7 @@ class DocumentsPane(Pane):
             with select.prevent(Select.Changed):
                 select.set_options((text, value) for value, text in options.items())
                 select.value = chosen if chosen and chosen in options else Select.NULL
+        self._show_choices(select)
         select.focus().action_show_overlay()
 
     async def _options(self, name: str) -> dict[str, Text]:

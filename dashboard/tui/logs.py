@@ -1,6 +1,7 @@
 """The daemon's log and the model server's."""
 
 import time
+from typing import Any
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -31,13 +32,17 @@ class LogsPane(Pane):
             log.border_title = title
             yield log
 
-    def hear(self, kind: str, data: Json) -> None:
+    def hear(self, kind: str, data: Any) -> None:
         if kind == "connected":
             for log in self._logs.values():
                 log.clear()
         elif kind == "log":
             for line in data["lines"]:
                 self._write_line(line)
+
+    def focus_on_the_server(self) -> None:
+        """Give the model server's log the keys, and most of the room."""
+        self._logs["server"].focus()
 
     def _write_line(self, line: Json) -> None:
         clock = time.strftime("%H:%M:%S ", time.localtime(line["time"]))

@@ -2,17 +2,20 @@
 
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Any, ClassVar, TypeVar
 
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import work
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.message import Message
+from textual.strip import Strip
 from textual.widgets import DataTable
 
-from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard.client import Client, DaemonDown
 from scanward.dashboard.tui.actions import perform
@@ -21,7 +24,7 @@ Result = TypeVar("Result")
 
 _DONE_SECONDS = 2
 # In cells of the screen.
-_SCROLL_BAR, _COLUMN_PADDING, _LEAST_WIDE_COLUMN = 1, 2, 12
+_SCROLL_BAR, _COLUMN_PADDING, _LEAST_WIDE_COLUMN, _ROOM_FOR_A_NAME = 1, 2, 12, 36
 
 
 @dataclass
@@ -57,7 +60,7 @@ class Pane(Vertical):
         self._is_active = self._is_loading = False
         self._is_stale = True
 
-    def hear(self, kind: str, data: Json) -> None:
+    def hear(self, kind: str, data: Any) -> None:
         """Take an event from the daemon."""
         if kind in ("connected", "documents"):
             self.reload()
@@ -98,7 +101,11 @@ class Pane(Vertical):
 
 
 class DocumentTable(DataTable[Text]):
-    """Rows keyed by document id. The column called `wide` takes the width that the others leave."""
+    """Rows keyed by document id. The column called `wide` takes the width that the others leave.
+
+    Where that is too little for a name, the `spare` columns go, in their order, and `also_wide` shares the room.
+    An empty table shows its `hint`.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "select_cursor", "Open"),
@@ -106,8 +113,20 @@ class DocumentTable(DataTable[Text]):
         Binding("R", "send('reread')", "Reread", show=False),
     ]
 
-    def __init__(self, client: Client, headings: Sequence[str], wide: str) -> None:
-        super().__init__(cursor_type="row", classes="first")
+    def __init__(
+        self,
+        client: Client,
+        headings: Sequence[str],
+        wide: str,
+        *,
+        spare: Sequence[str] = (),
+        also_wide: str | None = None,
+        is_first: bool = True,
+    ) -> None:
+        super().__init__(cursor_type="row", classes="first" if is_first else "")
+        self.hint = ""
+        self._spare = [headings.index(heading) for heading in spare]
+        self._also_wide = headings.index(also_wide) if also_wide else None
         self._client, self._headings, self._wide = client, headings, headings.index(wide)
         self._shown: dict[int, list[Text]] = {}
         self._marked: dict[int, None] = {}
@@ -122,6 +141,8 @@ class DocumentTable(DataTable[Text]):
         """Draw these rows, unless they are there already."""
         if list(rows.items()) != list(self._shown.items()) or not self.columns:
             self._draw(rows)
+        elif not rows:
+            self.refresh()  # the hint may have changed
 
     def on_resize(self) -> None:
         self._draw(self._shown)
@@ -131,25 +152,47 @@ class DocumentTable(DataTable[Text]):
         widths = self._column_widths(rows)
         self.clear(columns=True)
         self._shown = rows
-        for heading, width in zip(self._headings, widths, strict=True):
-            self.add_column(heading, width=width)
+        for column, width in widths.items():
+            self.add_column(self._headings[column], width=width)
         for id, cells in rows.items():
-            mark = "● " if id in self._marked else ""
-            cut = Text.assemble((mark, "bold cyan"), cells[self._wide])
-            cut.truncate(widths[self._wide], overflow="ellipsis")
-            self.add_row(*cells[: self._wide], cut, *cells[self._wide + 1 :])
+            shown = []
+            for column, width in widths.items():
+                mark = "● " if column == self._wide and id in self._marked else ""
+                shown.append(Text.assemble((mark, "bold cyan"), cells[column]))
+                shown[-1].truncate(width, overflow="ellipsis")
+            self.add_row(*shown)
         self.scroll_y = scrolled
         if selected and selected in rows and self.has_focus:  # or the next key would act on a newcomer
             row = list(rows).index(selected)
         self.move_cursor(row=row, scroll=False)
 
-    def _column_widths(self, rows: dict[int, list[Text]]) -> list[int]:
-        columns = zip(map(Text, self._headings), *rows.values(), strict=True)
-        widths = [max(cell.cell_len for cell in column) for column in columns]
-        others = sum(widths) - widths[self._wide]
-        room = self.size.width - _SCROLL_BAR - _COLUMN_PADDING * len(widths) - others
-        widths[self._wide] = max(_LEAST_WIDE_COLUMN, room)
+    def _column_widths(self, rows: dict[int, list[Text]]) -> dict[int, int]:
+        """Give the width of each column that is shown, by its place among the headings."""
+        widths: dict[int, int] = {}
+        for column, heading in enumerate(self._headings):
+            widths[column] = max([len(heading), *(cells[column].cell_len for cells in rows.values())])
+        wanted = min(widths[self._wide], _ROOM_FOR_A_NAME)
+        for column in self._spare:
+            if self._room_left(widths) < wanted:
+                del widths[column]
+        if self._also_wide is not None:
+            lacking = max(min(wanted, self.size.width // 3) - self._room_left(widths), 0)
+            widths[self._also_wide] = max(widths[self._also_wide] - lacking, _LEAST_WIDE_COLUMN)
+        widths[self._wide] = max(self._room_left(widths), _LEAST_WIDE_COLUMN)
         return widths
+
+    def _room_left(self, widths: dict[int, int]) -> int:
+        others = sum(widths.values()) - widths[self._wide]
+        return self.size.width - _SCROLL_BAR - _COLUMN_PADDING * len(widths) - others
+
+    def render_line(self, y: int) -> Strip:
+        if self.row_count or y < self.show_header:
+            return super().render_line(y)
+        lines = wrap(self.hint, max(self.size.width - _COLUMN_PADDING, 1))[y - self.show_header :]
+        text = f" {lines[0]}" if lines else ""
+        return Strip([Segment(text, self.rich_style + Style(dim=True))]).adjust_cell_length(
+            self.size.width, self.rich_style
+        )
 
     def on_data_table_row_selected(self) -> None:
         if self.selected:

@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -23,6 +24,7 @@ from scanward.dashboard.api import (
     metrics,
     notes,
     pages,
+    queue,
     review,
     stream,
     unfiled,
@@ -49,7 +51,7 @@ _HEADERS = {
 _STATUSES: dict[type, int] = {NotFound: 404, Forbidden: 403, UsageError: 400, BadValue: 400, BadFile: 415, Stale: 409}
 # An event stream never ends by itself, so a stop does not wait long for open requests.
 _SHUTDOWN_SECONDS = 0.2
-_API = uploads, files, many, documents, review, pages, due, notes, household, actions, unfiled, stream, metrics
+_API = queue, uploads, files, many, documents, review, pages, due, notes, household, actions, unfiled, stream, metrics
 _DIALECT = about, names, reading, changing, tasks
 
 
@@ -105,7 +107,7 @@ async def interfaces(daemon: Daemon) -> AsyncIterator[None]:
     try:
         await public.setup()
         await _listen(public, config.web.host, config.web.port)
-        async with on_the_socket(daemon, tail):
+        async with on_the_socket(daemon, config.state, tail):
             host, port = public.addresses[0][:2]
             for inbox in config.inbox:
                 log.info("drop scans into %s", display_name(inbox.path))
@@ -118,9 +120,9 @@ async def interfaces(daemon: Daemon) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def on_the_socket(daemon: Daemon, tail: Tail) -> AsyncIterator[None]:
-    """Serve the socket while this is entered."""
-    state, runner = daemon.config.state, _runner(application(daemon, tail, is_guarded=False))
+async def on_the_socket(daemon: Daemon, state: Path, tail: Tail | None = None) -> AsyncIterator[None]:
+    """Serve the socket in a folder while this is entered."""
+    runner = _runner(application(daemon, tail or Tail(lambda: None), is_guarded=False))
     try:
         await runner.setup()
         with socket_path(state) as path:

@@ -21,7 +21,7 @@ from scanward.daemon.service import (
 )
 from scanward.daemon.service.details import same_source
 from scanward.daemon.service.listing import PAPERS, SORTS, STATES, VERDICTS, number
-from scanward.dashboard import wording
+from scanward.dashboard import status_wording, wording
 from scanward.dashboard.api.request import id_of, service_of
 from scanward.dashboard.web import html
 
@@ -34,6 +34,7 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__ or ""), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _TEMPLATES.globals |= {"wording": wording, "html": html, "counted": counted, "surroundings": surroundings}
+_TEMPLATES.globals["status_wording"] = status_wording
 _TEMPLATES.globals |= {"states": STATES, "verdicts": VERDICTS, "sorts": SORTS, "papers": PAPERS}
 _TEMPLATES.globals["wide_surroundings"] = wide_surroundings
 _TEMPLATES.filters["for_screen"] = wording.for_screen

@@ -10,14 +10,13 @@ import pytest
 from support import paper
 from support.records import assert_holds
 
-from scanward.daemon.pipeline.judging import Judging
-
 STORED = Path(__file__).parents[1] / "format_1"
 
 
 @pytest.mark.parametrize("parts", [("archive", "state"), ("archive",)])
 def test_it_opens_whole_and_work_goes_on(home, parts, monkeypatch):
-    monkeypatch.setattr(Judging, "claim", lambda _: None)  # or verdicts would change while they are compared
+    # Or verdicts would change while they are compared.
+    monkeypatch.setattr("scanward.daemon.pipeline.steps._is_idle", lambda _tools, work: work.kind != "judge")
     for part in parts:
         shutil.copytree(STORED / part, home.root / part)
     home.start()

@@ -10,7 +10,6 @@ from support.records import assert_holds
 
 from scanward.daemon.export.public_json import page_data
 from scanward.daemon.export.records import document_in, pages_in
-from scanward.daemon.pipeline.judging import Judging
 from scanward.daemon.text.view import view_of
 
 STORED = Path(__file__).parents[1] / "format_2"
@@ -19,7 +18,8 @@ EARLIER_FILES = sorted(STORED.parent.glob("format_[12]/archive/**/*.json"))
 
 @pytest.mark.parametrize("parts", [("archive", "state"), ("archive",)])
 def test_it_opens_whole_and_work_goes_on(home, parts, monkeypatch):
-    monkeypatch.setattr(Judging, "claim", lambda _: None)  # or verdicts would change while they are compared
+    # Or verdicts would change while they are compared.
+    monkeypatch.setattr("scanward.daemon.pipeline.steps._is_idle", lambda _tools, work: work.kind != "judge")
     for part in parts:
         shutil.copytree(STORED / part, home.root / part)
     home.start()

@@ -43,7 +43,7 @@ def test_it_opens_whole_and_work_goes_on(home, parts, monkeypatch):
 
 
 def test_its_bills_get_their_amount_due_in_idle_time_and_keep_their_names_and_marks(home, monkeypatch):
-    monkeypatch.setattr("scanward.daemon.pipeline.catching_up._SECONDS_AFTER_START", 0)
+    monkeypatch.setattr("scanward.daemon.pipeline.steps.SECONDS_AFTER_START", 0)
     for part in ("archive", "state"):
         shutil.copytree(STORED / part, home.root / part)
     home.start().token = SECRETS["ann"]

@@ -11,8 +11,11 @@ from scanward.daemon.db.store import Store
 from scanward.daemon.export.public_json import document_data
 from scanward.daemon.model.document import Arrival, Document, Filed, Files, Progress, now
 from scanward.daemon.model.page import Source
-from scanward.daemon.pipeline.comparing import Comparing
-from scanward.daemon.pipeline.finding_fields import FindingFields
+from scanward.daemon.pipeline.activity import Activity
+from scanward.daemon.pipeline.comparing import compare_again
+from scanward.daemon.pipeline.finding_fields import find_fields
+from scanward.daemon.pipeline.pace import Pace
+from scanward.daemon.pipeline.tools import Tools
 from scanward.daemon.service import details, due
 from scanward.daemon.service.core import Service
 
@@ -25,6 +28,7 @@ class InlinePool:
 class Desk:
     def __init__(self, service):
         self.service, self.store = service, service.store
+        self.tools = Tools(service, InlinePool(), InlinePool(), Activity(service.events.news, Pace(service.config)))
 
     async def add(self, *pages, owner=None, **arrival):
         """File a document whose pages are lists of lines, and return its id."""
@@ -46,13 +50,18 @@ class Desk:
 
     async def settle(self):
         """Do the work that is left after reading, as the daemon would."""
-        for stage in (FindingFields(self.service, InlinePool()), Comparing(self.service)):
-            while job := stage.claim():
-                await stage.work(job)
-            while jobs := self.store.queue.to_file(1):
-                with self.store.transaction():
-                    self.store.queue.mark_filed(jobs[0])
-                    self.service.commit(self.service.document(jobs[0].document), refile=False, is_filed=True)
+        queue = self.store.queue
+        for kind, step in (("fields", find_fields), ("compare", compare_again)):
+            while work := queue.next(kind):
+                await step(self.tools, work)
+                self._pass_as_filed()
+            self._pass_as_filed()
+
+    def _pass_as_filed(self):
+        while work := self.store.queue.next("file"):
+            with self.store.transaction():
+                self.store.queue.finish(work)
+                self.service.commit(self.service.document(work.document), refile=False, is_filed=True)
 
     def json(self, id):
         return document_data(self.service.document(id))

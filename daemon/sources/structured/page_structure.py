@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 import pymupdf
-from pydantic import TypeAdapter
 
+from scanward.daemon.basics.stored import Stored
 from scanward.daemon.model.geometry import corners, union
 from scanward.daemon.model.page import Block, Box, Line, Run, Span, Word
 from scanward.daemon.sources.structured.parts import STRUCK, Paragraph, Table
@@ -26,7 +26,7 @@ class PageStructure:
     has_pictures: bool = False
 
 
-_STRUCTURE = TypeAdapter(PageStructure)
+_STRUCTURE = Stored(PageStructure)
 
 
 class PlacedWord(NamedTuple):
@@ -83,7 +83,7 @@ class PageBuilder:
 
 def packed(structure: PageStructure) -> bytes:
     """Give a page's structure in the form that `attach` takes. It is small enough to keep for all pages."""
-    return zlib.compress(_STRUCTURE.dump_json(structure, exclude_defaults=True), 1)
+    return zlib.compress(_STRUCTURE.to_json(structure).encode(), 1)
 
 
 def attach(page: pymupdf.Page, structure: bytes) -> None:
@@ -101,7 +101,7 @@ def structure_of(page: pymupdf.Page) -> PageStructure | None:
     kind, reference = page.parent.xref_get_key(page.xref, _KEY)
     if kind != "xref":
         return None
-    return _STRUCTURE.validate_json(page.parent.xref_stream(int(reference.split()[0])))
+    return _STRUCTURE.from_json(page.parent.xref_stream(int(reference.split()[0])))
 
 
 def detach(page: pymupdf.Page) -> None:

@@ -5,6 +5,7 @@ import shutil
 import pymupdf
 import pytest
 from support import paper
+from support.home import PATIENCE_SECONDS
 from support.mounts import mounted
 
 KINDS = ("pdf", "markdown", "json")
@@ -17,16 +18,29 @@ def move(home, document, stem, kinds=KINDS, how=shutil.move):
 
 
 @pytest.mark.parametrize("removed", ["scanward.db*", "scanward.db-wal"])
-def test_a_database_that_is_deleted_while_in_use_is_written_again(home, removed):
+def test_the_daemon_stops_without_its_database_and_the_next_start_has_everything(home, removed):
     home.separate()
     home.start().add("a.pdf", paper.letter("apples"))
-    for path in home.state.glob(removed):
-        path.unlink()
     home.api("documents/1", "PATCH", title="Mine")
     before = home.finished(1)
-    home.kill()
+    for path in home.state.glob(removed):
+        path.unlink()
+    assert home.process.wait(PATIENCE_SECONDS) == 1
+    assert "was deleted or replaced while it was in use" in home.log.read_text()
     assert home.start().api("documents/1") == before
     assert "apples" in (home.archive / before["files"]["markdown"]).read_text()
+
+
+def test_a_database_that_is_put_in_the_place_of_the_one_in_use_is_not_damaged(home):
+    home.separate()
+    home.start().add("a.pdf", paper.letter("apples"))
+    home.stop()
+    older = shutil.copy(home.state / "scanward.db", home.root / "older.db")
+    second = home.start().add("b.pdf", paper.letter("pears"))
+    older.rename(home.state / "scanward.db")
+    assert home.process.wait(PATIENCE_SECONDS) == 1
+    assert not (home.state / "scanward.db-wal").exists()
+    assert home.start().api("documents/2") == second
 
 
 def test_an_older_copy_of_the_database_undoes_nothing(home):

@@ -134,3 +134,15 @@ def test_a_crash_while_loading_is_named_and_safer_flags_are_tried(home):
 def test_a_server_that_computes_in_silence_is_waited_for(home):
     program, id = started(home, [{"text": BILL, "compute": 3}], first_token_seconds=1.5)
     assert (outcomes(home.finished(id)), len(program.starts)) == (["accepted"], 1)
+
+
+def test_the_owner_restarts_and_unloads_the_server_and_no_attempt_is_spent(home):
+    program, id = started(home, [{"text": "North", "hold": True}], [BILL])
+    home.wait(lambda: any(each["unchecked_text"] for each in home.api("status")["reading"]))
+    assert home.api("status")["servers"][0]["memory"] > 10**6
+    home.post("servers/ocr/restart")
+    assert outcomes(home.finished(id)) == ["accepted"]
+    assert len(program.starts) == 2 and is_gone(program.starts[0]["pid"])
+    (server,) = home.post("servers/ocr/unload")["servers"]
+    assert (server["state"], server["memory"]) == ("stopped", None) and is_gone(program.starts[1]["pid"])
+    home.api("servers/nothing/unload", "POST", 404)

@@ -7,6 +7,7 @@ import sys
 
 import psutil
 import pymupdf
+import pytest
 import zxingcpp
 from PIL import Image
 from support import paper
@@ -56,6 +57,78 @@ def test_a_stack_is_split_blanks_are_left_out_and_both_can_be_undone(home):
     assert home.search("surveyor") == [(1, 4)]
 
 
+def copies(home):
+    return sorted(path.name for path in home.root.glob("consume/*.pdf"))
+
+
+def when_idle(home):
+    home.wait(lambda: not home.api("work")["work"])
+
+
+def test_copy_to_holds_one_current_copy_of_each_document(home):
+    home.configure(filing={"copy_to": "consume", "name": "{title}"}).start()
+    home.add("a.pdf", paper.digital(paper.BILL))
+    home.api("documents/1", "PATCH", title="Mine")
+    home.retype(1, "Northfield", "Southfield")
+    when_idle(home)
+    assert copies(home) == ["Mine.pdf"]
+    assert (home.root / "consume/Mine.pdf").read_bytes() == (home.archive / "Mine.pdf").read_bytes()
+    home.api("documents/1", "DELETE")
+    when_idle(home)
+    assert copies(home) == []
+    home.post("documents/1/undelete")
+    when_idle(home)
+    assert copies(home) == ["Mine.pdf"]
+
+
+def test_a_copy_that_was_taken_away_is_sent_again_for_new_words_and_not_for_a_new_name(home):
+    home.configure(filing={"copy_to": "consume", "name": "{title}"}).start()
+    home.add("a.pdf", paper.digital(paper.BILL))
+    when_idle(home)
+    (home.root / "consume" / copies(home)[0]).unlink()
+    home.api("documents/1", "PATCH", title="Mine")
+    when_idle(home)
+    assert copies(home) == []
+    home.retype(1, "Northfield", "Southfield")
+    when_idle(home)
+    assert copies(home) == ["Mine.pdf"]
+
+
+def test_a_copy_that_somebody_has_changed_is_left_to_them(home):
+    home.configure(filing={"copy_to": "consume", "name": "{title}"}).start()
+    home.add("a.pdf", paper.digital(paper.BILL))
+    when_idle(home)
+    theirs = home.root / "consume" / copies(home)[0]
+    theirs.write_bytes(b"signed")
+    home.api("documents/1", "PATCH", title="Mine")
+    when_idle(home)
+    assert (theirs.read_bytes(), copies(home)) == (b"signed", ["Mine.pdf", theirs.name])
+
+
+@pytest.mark.parametrize("is_running", [True, False])
+def test_refile_moves_the_files_to_a_new_template_and_changes_no_field(home, is_running):
+    before = home.start().add("a.pdf", paper.digital(paper.BILL))
+    by_hand = home.add("b.pdf", paper.letter("pears"))
+    home.stop()
+    for kind in ("pdf", "markdown", "json"):
+        path = home.archive / by_hand["files"][kind]
+        path.rename(home.archive / f"My place{path.suffix}")
+    home.configure(filing={"name": "{sender}/{title}"}).start()
+    home.when(2, lambda document: document["files"]["pdf"] == "My place.pdf")
+    when_idle(home)
+    if not is_running:
+        home.stop()
+    new = "Northfield Water Ltd/Water bill, March 2026"
+    planned = home.run("refile", "--dry-run").stdout
+    assert f"-> {new}" in " ".join(planned.split()) and "1 document would move" in planned
+    assert (home.archive / before["files"]["pdf"]).exists()
+    assert "moved those of 1" in home.run("refile").stdout
+    after = home.json("show", 1)
+    assert after["files"]["pdf"] == f"{new}.pdf" and not (home.archive / before["files"]["pdf"]).exists()
+    assert [after[key] for key in ("title", "sender", "total")] == [before[key] for key in ("title", "sender", "total")]
+    assert home.json("show", 2)["files"]["pdf"] == "My place.pdf"
+
+
 def test_copy_and_command_happen_once_for_each_revision_across_restarts(home):
     record = home.root / "record; $(not a shell)"
 
@@ -68,7 +141,7 @@ def test_copy_and_command_happen_once_for_each_revision_across_restarts(home):
     home.wait(revisions)
     home.stop()
     home.start().api("documents/1", "PATCH", title="Mine")
-    home.wait(lambda: len(revisions()) > 1 and len(list(home.root.glob("consume/*.pdf"))) == 2)
+    home.wait(lambda: len(revisions()) > 1 and copies(home) == ["2026-03-12 Northfield Water Ltd - Mine.pdf"])
     home.stop()
     assert revisions() == [(1, "Water bill, March 2026"), (1, "Mine")]
 

@@ -1,9 +1,8 @@
 """Only a document that is one paper teaches who a sender is."""
 
 from support import post
-from support.desk import InlinePool
 
-from scanward.daemon.pipeline.catching_up import CatchingUp
+from scanward.daemon.pipeline.catching_up import update_fields
 from scanward.daemon.service import arranging, details
 
 
@@ -59,8 +58,7 @@ async def test_a_sender_that_an_earlier_release_learnt_from_a_stack_is_put_right
         document.found.sender = "Northfield Water Ltd"
         del document.found.evidence["sender"]
         document.progress.is_up_to_date = False
-    stage = CatchingUp(desk.service, InlinePool())
-    while id := desk.store.queue.next_behind():
-        await stage.work(id)
+    while work := desk.store.queue.next("update"):
+        await update_fields(desk.tools, work)
     await desk.settle()
     assert desk.json(pupil)["sender"] == "Eastgate Power plc"

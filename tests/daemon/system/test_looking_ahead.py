@@ -19,7 +19,7 @@ def has_told_all(home):
 
 
 def is_owed(home):
-    return (home.state / "due-notice-owed").exists()
+    return "due notice" in home.json("status")["work"]
 
 
 def told(receiver):

@@ -1,39 +1,10 @@
 """The TUI, driven by its keys against a real daemon."""
 
 import asyncio
-from contextlib import asynccontextmanager
 
 from support import paper, post
 from support.disputes import HOSTILE_LINES, HOSTILE_NAME, add_dispute
-from support.home import PATIENCE_SECONDS
-
-from scanward.dashboard.client import Client
-from scanward.dashboard.tui.app import Dashboard
-
-
-def screen_of(app):
-    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
-
-
-async def sees(pilot, *texts):
-    try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            while not all(text in screen_of(pilot.app) for text in texts):
-                await pilot.pause(0.05)
-    except TimeoutError:
-        raise AssertionError(f"{texts} not in\n{screen_of(pilot.app)}") from None
-    await pilot.pause()
-
-
-@asynccontextmanager
-async def dashboard(home):
-    app = Dashboard(Client(home.state))
-    async with app.run_test(size=(80, 24), notifications=True) as pilot:
-        yield pilot
-        # Quitting stops the workers first. The pilot would take the widgets away from under them.
-        await app.action_quit()
-        while app.is_running:
-            await asyncio.sleep(0.01)
+from support.terminal import dashboard, screen_of, sees
 
 
 async def test_it_reconnects_and_steers_the_queue(home, stand_in):
@@ -41,13 +12,13 @@ async def test_it_reconnects_and_steers_the_queue(home, stand_in):
     async with dashboard(home) as pilot:
         await sees(pilot, "not running")
         home.start()
-        await sees(pilot, "Nothing to read")
+        await sees(pilot, "Nothing to do")
         await pilot.press("p")
         await sees(pilot, "Paused", "Resume")
         home.upload("first.png", paper.scan(paper.BILL))
         await sees(pilot, "first.png")
         await pilot.press("f", "p")
-        await sees(pilot, "generic on llama.cpp: ready", "not checked yet", "Northfield Water")
+        await sees(pilot, "generic on llama.cpp", "ready", "not checked yet", "Northfield Water")
         await pilot.press("c")
         assert (await asyncio.to_thread(home.finished, 1))["pages"][0]["reason"] == "cancelled"
         await pilot.press("5")
@@ -89,7 +60,7 @@ async def test_markup_and_escapes_stay_text_and_documents_are_filtered(home):
     home.api("documents/2", "PATCH", sender=None, title=None)
     home.api("documents/1", "PATCH", title="in[/x]a [red]b\x1b[2J")
     async with dashboard(home) as pilot:
-        await sees(pilot, "Nothing to read")
+        await sees(pilot, "1 failed", "in[/x]a [red]b[2J")
         await pilot.press("2")
         await sees(pilot, "<img src=x onerror", "in[/x]a [red]b[2J", "2 documents")
         await pilot.press("enter")
@@ -111,7 +82,7 @@ async def test_documents_are_edited_merged_arranged_and_corrected(home, monkeypa
     home.add("b.pdf", paper.letter("pears"))
     home.api("documents/1", "PATCH", labels=["Household"])
     async with dashboard(home) as pilot:
-        await sees(pilot, "Nothing to read")
+        await sees(pilot, "Nothing to do")
         await pilot.press("2")
         await sees(pilot, "2 documents", "184.62")
         await pilot.press("question_mark")
@@ -153,7 +124,7 @@ async def test_a_pile_is_selected_changed_undone_exported_and_ruled(home):
     for word in ("apples", "pears", "plums"):
         (home if home.process else home.start()).add(f"{word}.pdf", paper.letter(word))
     async with dashboard(home) as pilot:
-        await sees(pilot, "Nothing to read")
+        await sees(pilot, "Nothing to do")
         await pilot.press("2")
         await sees(pilot, "3 documents", "• ")
         await pilot.press("shift+down")
@@ -195,7 +166,7 @@ async def test_a_bill_is_shown_as_due_commented_on_and_paid_and_a_user_is_added(
     home.start().add("a.pdf", post.pdf(post.bill(1001)))
     home.post("documents/1/confirm")
     async with dashboard(home) as pilot:
-        await sees(pilot, "Nothing to read")
+        await sees(pilot, "Nothing to do")
         await pilot.press("8")
         await sees(pilot, "in 9 days", "184.62 EUR")
         await pilot.press("C")

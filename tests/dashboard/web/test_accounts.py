@@ -92,6 +92,9 @@ ROUTES = {
     f"POST {PAGE}/photo": {"plain": True},
     "POST /api/{group}/": {"name": "his own"},
     "PUT /api/{group}/{id}/": {"name": "x"},
+    "GET /api/v1/work": None,
+    "GET /api/v1/refile": None,
+    "POST /api/v1/servers/{role}/{action}": None,
     "PATCH /api/{group}/{id}/": {"name": "x"},
     "PUT /api/documents/{id}/": {"title": "x"},
     "PATCH /api/documents/{id}/": {"title": "x"},
@@ -104,7 +107,7 @@ ROUTES = {
 # These have tests of their own below, or hold only names of users.
 TESTED_APART = {"GET /api/v1/events", "POST /api/v1/documents", "POST /api/documents/post_document/", "POST /shared"}
 TESTED_APART |= {"POST /login", "POST /logout", "GET /static", "GET /api/users/{id}/"}
-CHOICES = {"number": ["1"], "name": ["ann"], "secret": ["0"]}
+CHOICES = {"number": ["1"], "name": ["ann"], "secret": ["0"], "role": ["ocr"]}
 QUERIES = {
     "/search": "?q=garden",
     "/rules": "?query=garden",

@@ -1,0 +1,86 @@
+"""Keeping one current copy of each finished document's PDF in `copy_to`."""
+
+import asyncio
+import hashlib
+import logging
+import os
+import shutil
+from pathlib import Path
+
+from scanward.daemon.archive.names import variants
+from scanward.daemon.basics.files import PRIVATE_FOLDER, put_in_place, sha256_of
+from scanward.daemon.db.deliveries import Copy
+from scanward.daemon.db.store import Store
+from scanward.daemon.model.document import Document
+from scanward.daemon.model.work import Work
+from scanward.daemon.pipeline.tools import Tools
+
+log = logging.getLogger(__name__)
+
+
+async def copy_pdf(tools: Tools, work: Work) -> None:
+    """Put a document's PDF in the place of its earlier copy, or remove that if the document is in the trash."""
+    store, archive, folder = tools.store, tools.service.archive, tools.service.config.filing.copy_to
+    assert folder
+    await archive.require()
+    async with tools.service.locked(work.document):
+        if not (store.queue.is_current(work) and store.queue.is_filed(work.document)):
+            return
+        document, copy = store.documents.get(work.document), store.deliveries.copy_of(work.document)
+        revision = document.filed.revision
+        if document.owner.deleted:
+            await asyncio.to_thread(_remove, folder, copy)
+            copy, revision = None, 0
+        elif document.files.pdf:
+            pdf, contents = archive.path(document.files.pdf), _contents_of(store, document)
+            copy = await asyncio.to_thread(_renew, folder, pdf, document, copy, contents)
+        with store.transaction():
+            store.deliveries.note(document.id, "copy", revision, copy)
+            store.queue.finish(work)
+
+
+def _contents_of(store: Store, document: Document) -> str:
+    """Sum up what a document's PDF shows and says. Its name, its title and its other fields do not count."""
+    digest = hashlib.sha256(repr(document.status.omitted_pages).encode())
+    for source, words in store.pages.sources_and_words(document.id):
+        digest.update(f"{source}\0{words}\0".encode())
+    return digest.hexdigest()
+
+
+def _renew(folder: Path, pdf: Path, document: Document, earlier: Copy | None, contents: str) -> Copy | None:
+    """Write the copy, unless another program has taken the earlier one and would only get the same again."""
+    folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
+    if not pdf.exists():
+        log.error("%s is missing, so it was not copied", pdf)
+        return earlier
+    if earlier and earlier.contents == contents and not os.path.lexists(folder / earlier.name):
+        return earlier
+    sha256 = sha256_of(pdf)
+    last_resort = f"{pdf.stem} ({document.id} r{document.filed.revision})"
+    for stem in (*variants(pdf.stem, document.id), last_resort):
+        copy = Copy(f"{stem}.pdf", sha256, contents)
+        replaces_the_earlier = earlier is not None and earlier.name == copy.name and _is_there(folder, earlier)
+        if replaces_the_earlier or not os.path.lexists(folder / copy.name):
+            # The name is fixed, so that a copy cut off by a crash is overwritten by the next one.
+            scratch = shutil.copyfile(pdf, folder / ".scanward-copy.tmp")
+            put_in_place(scratch, folder / copy.name)
+        if _is_there(folder, copy):
+            if earlier and _is_another_file(folder / earlier.name, folder / copy.name):
+                _remove(folder, earlier)
+            return copy
+    raise FileExistsError(f"every variant of the name {pdf.name} is taken in {folder}")
+
+
+def _is_another_file(one: Path, other: Path) -> bool:
+    """On some disks, two names that differ only in their letter case are one file."""
+    return one.exists() and not one.samefile(other)
+
+
+def _is_there(folder: Path, copy: Copy) -> bool:
+    """Tell whether a copy is as it was written. One that somebody has changed is theirs."""
+    return (folder / copy.name).is_file() and sha256_of(folder / copy.name) == copy.sha256
+
+
+def _remove(folder: Path, copy: Copy | None) -> None:
+    if copy and _is_there(folder, copy):
+        (folder / copy.name).unlink()

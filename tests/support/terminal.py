@@ -1,0 +1,34 @@
+"""Driving the TUI at 80 by 24 against a real daemon."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from support.home import PATIENCE_SECONDS
+
+from scanward.dashboard.client import Client
+from scanward.dashboard.tui.app import Dashboard
+
+
+def screen_of(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def sees(pilot, *texts):
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while not all(text in screen_of(pilot.app) for text in texts):
+                await pilot.pause(0.05)
+    except TimeoutError:
+        raise AssertionError(f"{texts} not in\n{screen_of(pilot.app)}") from None
+    await pilot.pause()
+
+
+@asynccontextmanager
+async def dashboard(home):
+    app = Dashboard(Client(home.state))
+    async with app.run_test(size=(80, 24), notifications=True) as pilot:
+        yield pilot
+        # Quitting stops the workers first. The pilot would take the widgets away from under them.
+        await app.action_quit()
+        while app.is_running:
+            await asyncio.sleep(0.01)
