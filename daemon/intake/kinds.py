@@ -48,7 +48,8 @@ _WEAKER_SIGNATURES = {
     "pdf": rb".{0,1024}?%PDF-",
 }
 # A zip is an office file if it has one of these parts, or names its kind in the part "mimetype".
-_OFFICE_PARTS = {"word/document.xml": "docx", "xl/workbook.xml": "xlsx", "ppt/presentation.xml": "pptx"}
+_OFFICE_PARTS = {"word/document.xml": "docx", "word/document2.xml": "docx"}
+_OFFICE_PARTS |= {"xl/workbook.xml": "xlsx", "ppt/presentation.xml": "pptx"}
 _OPEN_DOCUMENTS = {b"text": "odt", b"spreadsheet": "ods", b"presentation": "odp"}
 # A zip or a compound file of one of these names is another program's own file, and no container.
 _NOT_READ = re.compile(r"\.(?:doc|xls|ppt|pages|numbers|key|odg|epub|jar|apk)$", re.IGNORECASE)

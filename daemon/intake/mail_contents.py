@@ -1,5 +1,6 @@
 """Which parts of a mail are documents: a picture that is no logo, and a text that is a bill of its own."""
 
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -25,6 +26,8 @@ _LEAST_LINES = 5
 _LEAST_SIDE_OF_WRITING = 150
 _PIXELS_LOOKED_AT = 1_000_000
 _OF_A_TOTAL = {"total", "payable"}
+_OF_A_PAYMENT = {"settled"}
+_LINES_OF_A_TOTAL = 3
 
 
 def is_an_ornament(file: Path, *, is_in_the_text: bool) -> bool:
@@ -45,33 +48,40 @@ def _has_writing(file: Path) -> bool:
 
 
 def is_a_bill_of_its_own(text: str, attached: Sequence[Member]) -> bool:
-    """Tell whether a mail's text has a total that none of its attachments has, as if those are only the terms.
+    """Tell whether a mail's text has a total that no attached bill has, as when only the terms are attached.
 
     Of a scan that is not known until it has been read, so a scan is taken to be the bill.
     """
-    totals = _totals_in(text)
+    totals = _totals_in(text, _OF_A_TOTAL | _OF_A_PAYMENT)
     if not totals:
         return False
     for member in attached:
         own = _own_text_of(member)
-        if not own.strip() or totals & _amounts_in(own):
+        is_a_bill = _totals_in(own, _OF_A_TOTAL) or totals & _totals_in(own, _OF_A_PAYMENT)
+        if not own.strip() or (is_a_bill and totals & _amounts_in(own)):
             return False
     return True
 
 
-def _totals_in(text: str) -> set[int]:
-    """Give the amounts that stand in a line with a total's label, or alone in the next."""
-    lines = text.split("\n")
+def _totals_in(text: str, cues: set[str]) -> set[int]:
+    """Give the amounts that stand in a line with one of some kinds of label, or else just below it."""
+    lines = [line for line in text.split("\n") if line.strip()]
     language = next(iter(languages_of(lines)), "en")
     totals = set()
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        if _OF_A_TOTAL & {hit.cue for hit in cues_in(line, language)}:
-            totals |= _amounts_in(line) or _amounts_in(following)
+    for at, line in enumerate(lines):
+        if cues & {hit.cue for hit in cues_in(line, language)}:
+            totals |= next(filter(None, map(_amounts_in, lines[at : at + _LINES_OF_A_TOTAL])), set())
     return totals
 
 
 def _amounts_in(text: str) -> set[int]:
-    return {Amount.printed(match).cents for match in PRINTED.finditer(text) if has_cents(match)}
+    """Give the numbers that have cents or a currency's sign."""
+    amounts = set()
+    for match in PRINTED.finditer(text):
+        around = text[max(match.start() - 2, 0) : match.end() + 2]
+        if has_cents(match) or any(unicodedata.category(sign) == "Sc" for sign in around):
+            amounts.add(Amount.printed(match).cents)
+    return amounts
 
 
 def _own_text_of(member: Member) -> str:

@@ -117,7 +117,8 @@ def is_text(part: EmailMessage) -> bool:
 def text_of(part: EmailMessage) -> str:
     """Decode a part that is text. One that holds something else says nothing."""
     with suppress(BadFile):
-        return text_in(_bytes(part), part.get_content_charset())
+        charset = part.get_content_charset()  # many programs say "us-ascii" of whatever they send
+        return text_in(_bytes(part), None if charset == "us-ascii" else charset)
     return ""
 
 

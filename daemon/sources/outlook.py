@@ -8,6 +8,7 @@ from typing import Any
 
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.model.errors import BadFile
+from scanward.daemon.sources.charsets import text_in
 from scanward.daemon.sources.structured.formats.rich_text import parts_of_rich_text
 from scanward.daemon.sources.structured.parts import text_of
 
@@ -48,8 +49,8 @@ def _message_in(storage: Any) -> EmailMessage:
     sent = saved.sent_date and format_datetime(saved.sent_date)
     for name, value in {"From": saved.sender, "Subject": saved.subject, "Date": sent}.items():
         message[name] = one_line(value or "")
-    if saved.html_body:
-        message.set_content(saved.html_body, subtype="html")
+    if html := _html_of(saved):
+        message.set_content(html, subtype="html")
     else:
         message.set_content(saved.body or _rich_text_of(saved))
     for attachment, own in zip(saved.attachments, storage.iter_attachment_storages(), strict=True):
@@ -61,6 +62,15 @@ def _message_in(storage: Any) -> EmailMessage:
         cid = f"<{id}>" if id else None
         message.add_attachment(attachment.file_bytes or b"", "application", "octet-stream", filename=name, cid=cid)
     return message
+
+
+def _html_of(saved: Any) -> str | None:
+    """Give a message's HTML. The code page that it names may be wrong."""
+    try:
+        html: str | None = saved.html_body
+    except UnicodeDecodeError as error:
+        return text_in(error.object)
+    return html
 
 
 def _is_a_message(storage: Any) -> bool:

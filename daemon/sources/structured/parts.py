@@ -16,6 +16,10 @@ STRUCK = "\u0336"
 USUAL_SIZE = 10.5
 MAX_COLUMNS = 500
 _MAX_CELLS = 10_000_000
+# Where a number that is struck through runs into the one that replaces it.
+_OLD_AND_NEW_PRICE = re.compile(f"(?<=\\d{STRUCK})(?=[\\d$£€](?!{STRUCK}))")
+_WHOLE_PRICE = re.compile(r"[$£€] ?\d[\d,]*$")
+_RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 # These are never drawn. The joiners shape the letters of some scripts, so they go only where no letter is before them.
 _UNSEEN = re.compile("[\xad\u034f\u200b\u2060\ufeff]|(?<![^\\s\u034f\u200b\u200c\u200d])[\u200c\u200d]+")
@@ -87,6 +91,14 @@ def struck(text: str) -> str:
     return re.sub(r"\S", rf"\g<0>{STRUCK}", text)
 
 
+def raised(text: str, *, after: str) -> str:
+    """Write a superscript so that its digits do not join the number before it."""
+    if not (after[-1:].isdigit() and text[:1].isdigit()):
+        return text
+    is_cents = re.fullmatch(r"\d\d", text) and _WHOLE_PRICE.search(after)
+    return f".{text}" if is_cents else f" {text.translate(_RAISED_DIGITS)}"
+
+
 def text_of(parts: list[Part]) -> str:
     """Give the words of some parts, with a line for each paragraph and for each row of a table."""
     lines = []
@@ -121,6 +133,7 @@ def tidied(parts: list[Part]) -> list[Part]:
 def _seen(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _UNSEEN.sub("", printable(_LINE_END.sub("\n", text))))
+        text = _OLD_AND_NEW_PRICE.sub(" ", text)
     return text.rstrip().lstrip("\n")
 
 

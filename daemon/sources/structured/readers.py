@@ -1,5 +1,6 @@
 """Choosing the reader for a file. Each is loaded only for its own kind, since their libraries take long to load."""
 
+import re
 from pathlib import Path
 
 from scanward.daemon.sources.charsets import text_in
@@ -8,6 +9,7 @@ from scanward.daemon.sources.structured.formats.office import Office, require_wi
 from scanward.daemon.sources.structured.parts import Part
 
 OFFICE_KINDS = ("docx", "xlsx", "pptx", "odt", "ods", "odp", "rtf")
+_CHARSET_OF_A_PAGE = re.compile(rb"<meta[^>]{1,100}charset=[\"']?((?:iso|windows)[\w-]+)", re.IGNORECASE)
 
 
 @parsing()
@@ -49,7 +51,9 @@ def _parts(path: Path, kind: str) -> list[Part]:
         case "xml":
             return invoices.parts_of_invoice(path.read_bytes())
         case "html":
-            return html.parts_of_html(text_in(path.read_bytes()))
+            content = path.read_bytes()
+            named = _CHARSET_OF_A_PAGE.search(content)
+            return html.parts_of_html(text_in(content, named[1].decode() if named else None))
         case "csv":
             return plain_text.parts_of_csv(text_in(path.read_bytes()))
     return plain_text.parts_of_text(text_in(path.read_bytes()))

@@ -8,21 +8,25 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.rich_text import CellRichText, TextBlock
 
+from scanward.daemon.model.page import BlockKind
 from scanward.daemon.sources.structured.formats.cells import one_after_the_other, plain_date, plain_number
 from scanward.daemon.sources.structured.formats.number_formats import shown_number, shown_text, shown_time
 from scanward.daemon.sources.structured.formats.office import Office
-from scanward.daemon.sources.structured.parts import Cell, Part, Picture, Row, Table, struck
+from scanward.daemon.sources.structured.parts import Cell, Paragraph, Part, Picture, Row, Table, struck
 
 # A formula whose result is an empty text says that it is text, so this is one that was never worked out.
 _WITHOUT_A_RESULT = re.compile(rb'<c (?![^>]*t="str")[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
+# In a header, these stand for the page, the date, the name of the sheet and the like.
+_FILLED_IN = re.compile(r"&[PNDTAFZG\[]")
 _NOT_WORKED_OUT = "Some of its formulas were saved without a result, and are empty here. Open it, and save it again."
 
 
 def read_excel(path: Path) -> Office:
     """Read an .xlsx, without its hidden sheets, rows and columns."""
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(file, data_only=True, keep_links=False)
+        book = openpyxl.load_workbook(file, data_only=True, keep_links=False, rich_text=True)
     sheets = {}
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible" and (parts := _parts_of(sheet)):
@@ -46,11 +50,14 @@ def _parts_of(sheet: Any) -> list[Part]:
     rows: dict[int, Row] = {}
     # The documented way through a sheet makes every empty cell too, and there may be billions before the last.
     for (row, column), source in sheet._cells.items():
-        if source.value is not None and row not in hidden_rows and column not in hidden_columns:
+        size = merged.get((row, column), {"rows": 1, "columns": 1})
+        is_hidden = hidden_rows.issuperset(range(row, row + size["rows"]))
+        is_hidden |= hidden_columns.issuperset(range(column, column + size["columns"]))
+        if source.value is not None and not is_hidden:
             cell = _shown(source.value, source.number_format)
             if source.has_style and source.font.strike:
                 cell = Cell(struck(cell.text))
-            if size := merged.get((row, column)):
+            if (row, column) in merged:
                 cell = cell._replace(columns=size["columns"], rows=size["rows"])
             rows.setdefault(row, {})[column] = cell
     parts: list[Part] = []
@@ -60,7 +67,17 @@ def _parts_of(sheet: Any) -> list[Part]:
             parts.append(Picture(image.ref.getvalue()))
     if rows:
         parts.append(Table([rows.get(number, {}) for number in range(min(rows), max(rows) + 1)]))
-    return parts
+    return (
+        [*_at_the_edge(sheet.oddHeader, "page_header"), *parts, *_at_the_edge(sheet.oddFooter, "page_footer")]
+        if parts
+        else []
+    )
+
+
+def _at_the_edge(edge: Any, kind: BlockKind) -> list[Part]:
+    """Give what a sheet prints above or below each page, without the parts that the program fills in."""
+    texts = [each.text for each in (edge.left, edge.center, edge.right) if each.text]
+    return [Paragraph(text.replace("&&", "&"), kind) for text in texts if not _FILLED_IN.search(text.replace("&&", ""))]
 
 
 def _shown(value: object, code: str) -> Cell:
@@ -74,4 +91,8 @@ def _shown(value: object, code: str) -> Cell:
         return Cell(text, stands_for=plain_date(text, value.isoformat().partition("T")[0]))
     if isinstance(value, datetime.time | datetime.timedelta):
         return Cell(shown_time(value, code))
+    if isinstance(value, CellRichText):
+        value = "".join(
+            struck(str(run)) if isinstance(run, TextBlock) and run.font.strike else str(run) for run in value
+        )
     return Cell(shown_text(str(value), code))

@@ -36,6 +36,8 @@ def first_sent(parts: list[Part]) -> Headers | None:
     lines = text_of(parts).split("\n")
     found: Headers | None = None
     for headers in _all_headers(lines):
+        if found and "@" not in headers.values["from"] and "subject" not in headers.values:
+            continue  # a ticket also says "From" and "To"
         if found and not _forwards(found, lines[found.lines.stop : headers.lines.start]):
             break  # it is a reply, which quotes an earlier message
         found = headers

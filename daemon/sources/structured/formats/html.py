@@ -8,39 +8,25 @@ from dataclasses import dataclass, replace
 
 import lxml.html
 from lxml.html import HtmlElement
+from selectolax.lexbor import LexborHTMLParser
 
+from scanward.daemon.basics.text import TICKED, UNTICKED
 from scanward.daemon.sources.structured.formats.html_nesting import without_deep_nesting
 from scanward.daemon.sources.structured.formats.html_styles import inline_styles
 from scanward.daemon.sources.structured.formats.html_tables import HtmlCell, parts_of_table
 from scanward.daemon.sources.structured.formats.office import numeral
-from scanward.daemon.sources.structured.parts import BULLET, USUAL_SIZE, Paragraph, Part, Picture, struck
+from scanward.daemon.sources.structured.parts import BULLET, USUAL_SIZE, Paragraph, Part, Picture, raised, struck
 
-_NEVER_SHOWN = {"head", "title", "script", "style", "template", "datalist", "svg", "iframe", "select"}
+_NEVER_SHOWN = {"head", "title", "script", "style", "template", "datalist", "svg", "iframe"}
 _HEADING_SIZES = {"h1": 20, "h2": 16, "h3": 13, "h4": 11, "h5": 11, "h6": 11}
 _BLOCKS = {
-    *(
-        "p",
-        "div",
-        "li",
-        "ul",
-        "ol",
-        "dl",
-        "dt",
-        "dd",
-        "blockquote",
-        "pre",
-        "address",
-        "center",
-        "hr",
-        "form",
-        "fieldset",
-    ),
-    *("main", "section", "article", "header", "footer", "aside", "nav", "figure", "figcaption", "caption", "details"),
-    *("tr", "td", "th", "body", "fieldset", *_HEADING_SIZES),
-}
+    "p", "div", "li", "ul", "ol", "dl", "dt", "dd", "blockquote", "pre", "address", "center", "hr", "form", "fieldset",
+    "main", "section", "article", "header", "footer", "aside", "nav", "figure", "figcaption", "caption", "details",
+    "tr", "td", "th", "body", *_HEADING_SIZES,
+}  # fmt: skip
 _ROWS = "tr | thead/tr | tbody/tr | tfoot/tr"
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
-_LENGTH = re.compile(r"(\d*\.?\d+)(px|pt)?")
+_LENGTH = re.compile(r"(\d*\.?\d+)(px|pt)?|0*\.?0+[a-z%]+")
 _POINTS_A_PIXEL = 0.75
 # In points. Smaller type is how a mail hides the line that only the list of mails is to show.
 _SMALLEST_SEEN = 2
@@ -57,9 +43,10 @@ class _Look:
 
 def parts_of_html(html: str, pictures: Mapping[str, bytes] | None = None) -> list[Part]:
     """Read some HTML. `pictures` are those that a mail carries for it, by their ids."""
-    html = without_deep_nesting(html.replace("\0", ""))
+    # lxml drops what is misplaced, such as a row in a form. Lexbor first mends the page as a browser does.
+    html = LexborHTMLParser(without_deep_nesting(html.replace("\0", ""))).html or ""
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    root = lxml.html.document_fromstring(f"{html}<p>".encode(errors="replace"), parser)
+    root = lxml.html.document_fromstring(html.encode(errors="replace"), parser)
     try:
         inline_styles(root)
         return _Flow(pictures or {}).parts_in(root, _Look(Paragraph("")))
@@ -69,7 +56,8 @@ def parts_of_html(html: str, pictures: Mapping[str, bytes] | None = None) -> lis
 
 def _style_of(element: HtmlElement) -> dict[str, str]:
     style = {}
-    for declaration in element.get("style", "").lower().split(";"):
+    declarations = element.get("style", "").lower().split(";")
+    for declaration in sorted(declarations, key=lambda declaration: "!important" in declaration):
         name, _, value = declaration.partition(":")
         style[name.strip()] = value.replace("!important", "").strip()
     return style
@@ -77,7 +65,7 @@ def _style_of(element: HtmlElement) -> dict[str, str]:
 
 def _points(length: str | None) -> float | None:
     match = _LENGTH.fullmatch(length or "")
-    return float(match[1]) * (1 if match[2] == "pt" else _POINTS_A_PIXEL) if match else None
+    return float(match[1] or 0) * (1 if match[2] == "pt" else _POINTS_A_PIXEL) if match else None
 
 
 def _is_hidden(element: HtmlElement) -> bool:
@@ -89,7 +77,7 @@ def _is_hidden(element: HtmlElement) -> bool:
         or style.get("display") == "none"
         or style.get("visibility") in ("hidden", "collapse")
         or _points(style.get("opacity")) == 0
-        or (is_flat and style.get("overflow") == "hidden")
+        or (is_flat and "hidden" in (style.get("overflow"), style.get("overflow-y")))
     )
 
 
@@ -102,8 +90,33 @@ def _look_of(element: HtmlElement, outer: _Look) -> _Look:
     if font := style.get("font-size") or style.get("font"):
         size = _points(font)
         paragraph = replace(paragraph, size=max(paragraph.size, USUAL_SIZE) if size is None else size)
+    elif name == "font" and element.get("size"):
+        paragraph = replace(paragraph, size=max(paragraph.size, USUAL_SIZE))
     is_struck = name in ("s", "strike", "del") or "line-through" in style.get("text-decoration", "")
     return _Look(paragraph, outer.is_struck or is_struck)
+
+
+def _is_raised(element: HtmlElement) -> bool:
+    return not len(element) and (element.tag == "sup" or _style_of(element).get("vertical-align") == "super")
+
+
+def _stands_apart(element: HtmlElement) -> bool:
+    """Tell whether an element has a box of its own within a line, so that its text does not run into the next."""
+    style, parent = _style_of(element), element.getparent()
+    around = "" if parent is None else _style_of(parent).get("display", "")
+    has_a_box = style.get("display") in ("table-cell", "inline-block") or style.get("float") in ("left", "right")
+    return has_a_box or around.endswith(("flex", "grid"))
+
+
+def _shown_in(control: HtmlElement) -> str:
+    """Give what a form's control shows."""
+    if control.tag == "select":
+        chosen = control.xpath(".//option[@selected]") or control.xpath(".//option")
+        return str(chosen[0].text_content()) if chosen else ""
+    kind = control.get("type", "").lower()
+    if kind in ("checkbox", "radio"):
+        return UNTICKED if control.get("checked") is None else TICKED
+    return "" if kind in ("hidden", "password", "image") else control.get("value", "")
 
 
 class _Flow:
@@ -135,6 +148,14 @@ class _Flow:
             self._texts.append("\n")
         elif element.tag == "img":
             self._add_picture(element)
+        elif element.tag in ("input", "select"):
+            self._add_text(f" {_shown_in(element)} ", look)
+        elif _is_raised(element):
+            self._add_text(raised(element.text_content(), after="".join(self._texts[-1:])), look)
+        elif _stands_apart(element):
+            self._add_text(" ", outer)
+            self._add_children(element, look)
+            self._add_text(" ", outer)
         else:
             self._add_children(element, look)
         if is_a_block:

@@ -9,9 +9,12 @@ from functools import cache
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general|am/pm|a/p|y+|m+|d+|h+|s+|e[-+])|.', re.DOTALL)
 _CONDITION = re.compile(r"\[([<>=]{1,2})(-?\d+\.?\d*)\]")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+# These stand for no cents, as in "12.-".
+_DASHES = ("-", "--", "\N{EN DASH}")
 _DIGITS = ("0", "#", "?")
 # A spreadsheet keeps this many digits. The rest of a float is noise.
 _SIGNIFICANT_DIGITS = 15
+_DIGITS_OF_GENERAL = 10
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 # These show a date as the reader's own computer is set to, so the file does not say in which order.
 _OF_THE_SYSTEM = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd hh:mm"}
@@ -30,10 +33,16 @@ def shown_number(value: float, code: str) -> str:
     if any(token in _DIGITS for token in tokens):
         text = _filled(abs(number), tokens)
     else:
-        whole = f"{abs(number):f}"
+        whole = _as_general(abs(number))
         text = "".join(whole if token.lower() in ("general", "@") else _literal(token) for token in tokens)
     is_negative = number < 0 and not has_own_sign and re.search("[1-9]", text)
     return f"-{text.strip()}" if is_negative else text.strip()
+
+
+def _as_general(number: Decimal) -> str:
+    """Round a long fraction as a cell of the usual width does. Digits before the point are all kept."""
+    decimals = max(_DIGITS_OF_GENERAL - max(number.adjusted(), -_SIGNIFICANT_DIGITS) - 1, 2)
+    return f"{number.quantize(Decimal(1).scaleb(-decimals), context=_ROUNDING).normalize(_ROUNDING):f}"
 
 
 def shown_text(text: str, code: str) -> str:
@@ -104,8 +113,9 @@ def _literal(token: str) -> str:
 
 def _filled(number: Decimal, tokens: list[str]) -> str:
     """Put a number's digits into the places of a format."""
-    point = tokens.index(".") if "." in tokens else len(tokens)
     places = [at for at, token in enumerate(tokens) if token in _DIGITS]
+    points = [at for at, token in enumerate(tokens) if token == "." and {at - 1, at + 1} & set(places)]
+    point = points[0] if points else len(tokens)
     is_grouped = "," in tokens[places[0] : min(places[-1], point)]
     # Each comma right after the last digit divides by a thousand.
     after = "".join(tokens[places[-1] + 1 :])
@@ -133,7 +143,7 @@ def _whole_part(digits: str, tokens: list[str], is_grouped: bool) -> str:
 
 def _fraction_part(digits: str, tokens: list[str]) -> str:
     digits = digits.rstrip("0").ljust(tokens.count("0"), "0")
-    text = "." if digits else ""
+    text = "." if digits or (tokens and _literal(tokens[0]) in _DASHES) else ""
     for token in tokens:
         if token in _DIGITS:
             text, digits = text + digits[:1], digits[1:]

@@ -1,5 +1,6 @@
 """What the readers of office files share."""
 
+import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,8 +14,9 @@ _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 _LARGEST_IN_LETTERS = 3999
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
-# A header or a footer of no more words than this, with a page's number, says nothing else: "Page 1 of 3".
-WORDS_OF_A_PAGE_NUMBER = 5
+# Beside a page's number, "Page 1 of 3" has no more words than this.
+_WORDS_OF_A_PAGE_NUMBER = 2
+_LONGEST_PAGE_NUMBER = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ def require_within_limit(path: Path) -> None:
         raise BadFile(f"holds more than {MAX_TEXT_BYTES // 1024**2} MiB of text. Save the part that matters as PDF.")
     if sum(each.file_size for each in members) > MAX_BYTES:
         raise BadFile(f"unpacks to more than {MAX_BYTES // 1024**3} GiB. Save it as PDF.")
+
+
+def says_only_the_page(text: str) -> bool:
+    """Tell whether a line that has a page's number says nothing else. "Invoice 2026-0042, page 1" does."""
+    words, numbers = re.findall(r"[^\W\d]+", text), re.findall(r"\d+", text)
+    has_another_number = len(numbers) > 2 or any(len(number) > _LONGEST_PAGE_NUMBER for number in numbers)
+    return len(words) <= _WORDS_OF_A_PAGE_NUMBER and not has_another_number
 
 
 def numeral(number: int, style: str) -> str:

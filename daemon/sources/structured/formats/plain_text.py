@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from scanward.daemon.basics.limits import MAX_TEXT_BYTES
 from scanward.daemon.sources.structured.parts import Cell, Paragraph, Part, Table
@@ -29,22 +30,22 @@ def parts_of_csv(text: str) -> list[Part]:
     if named := _NAMED_DELIMITER.match(text):
         text = text[named.end() :]
     csv.field_size_limit(MAX_TEXT_BYTES)
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=named[1] if named else _delimiter_of(text))
+    rows = _rows_of(text, named[1] if named else _delimiter_of(text))
     return [Table([dict(enumerate(map(Cell, row))) for row in rows])]
 
 
+def _rows_of(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+
+
 def _delimiter_of(text: str) -> str:
-    """Sniff the delimiter from the usual lines. A title above the table or a sum below it would mislead."""
+    """Choose the delimiter that gives the most rows the same number of cells.
 
-    def shape_of(line: str) -> tuple[int, ...]:
-        return tuple(map(line.count, _DELIMITERS[:-1]))
-
-    lines = [line[:_LONGEST_SNIFFED] for line in text.splitlines()[:_LINES_SNIFFED] if line.strip()]
-    shapes = Counter(map(shape_of, lines))
-    usual = max(shapes, key=lambda shape: (shapes[shape] * (sum(shape) + 1), shape), default=())
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(_DELIMITERS)
-    try:
-        return sniffer.sniff("\n".join(line for line in lines if shape_of(line) == usual), _DELIMITERS).delimiter
-    except csv.Error:
-        return ","
+    `csv.Sniffer` is misled by a title above the table, and by quotes and other delimiters within the cells.
+    """
+    start = "\n".join(line[:_LONGEST_SNIFFED] for line in text.splitlines()[:_LINES_SNIFFED])
+    rows_alike = {}
+    for delimiter in _DELIMITERS:
+        widths = Counter(len(row) for row in _rows_of(start, delimiter) if len(row) > 1)
+        rows_alike[delimiter] = max(widths.values(), default=0)
+    return max(_DELIMITERS, key=rows_alike.__getitem__) if any(rows_alike.values()) else ","

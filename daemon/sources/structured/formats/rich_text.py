@@ -1,6 +1,7 @@
 """An RTF file's parts. striprtf gives its characters, and knows nothing of what is hidden or where it stands."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,8 +9,8 @@ from striprtf.striprtf import rtf_to_text
 
 from scanward.daemon.basics.text import TICKED, UNTICKED
 from scanward.daemon.model.page import BlockKind
-from scanward.daemon.sources.structured.formats.office import WORDS_OF_A_PAGE_NUMBER, Office
-from scanward.daemon.sources.structured.parts import BULLET, Cell, Paragraph, Part, Picture, Row, Table
+from scanward.daemon.sources.structured.formats.office import Office, says_only_the_page
+from scanward.daemon.sources.structured.parts import BULLET, Cell, Paragraph, Part, Picture, Row, Table, struck
 
 # What stands within a pair of braces: control words, text and other groups.
 Group = list["str | Group"]
@@ -25,6 +26,11 @@ _PAGE_NUMBER = re.compile(r"\b(?:PAGE|NUMPAGES)\b")
 _AS_BY_DEFAULT = 25
 # These marks pass through striprtf. They are no characters, so no text has them.
 _LINE, _CELL, _ROW, _PICTURE, _PAGE, _HEADER, _FOOTER, _END = (chr(0xFDD0 + at) for at in range(8))
+_STRIKE, _NO_STRIKE, _EDGE = (chr(0xFDD8 + at) for at in range(3))
+_STRUCK = re.compile(f"{_STRIKE}([^{_NO_STRIKE}]*){_NO_STRIKE}?")
+_MARK = re.compile("[\ufdd0-\ufddf]")
+# A cell's right edge, which the marker writes before the cell's end.
+_RIGHT_EDGE = re.compile(f"{_EDGE}(-?\\d+){_EDGE}")
 _EDGES: dict[str, BlockKind] = {_HEADER: "page_header", _FOOTER: "page_footer"}
 _AT_AN_EDGE = re.compile(f"([{_HEADER}{_FOOTER}])([^{_END}]*){_END}")
 
@@ -118,18 +124,26 @@ def _frozen(field: Group) -> Group:
 
 def _parts_of(seen: Group) -> list[Part]:
     marker = _Marker()
-    marked = marker.marked(seen)[1:-1].encode("latin-1").decode("cp1252", "replace")
+    whole = marker.marked(seen)[1:-1].rstrip().removesuffix("}")
+    notes = "".join(f"\\par {note}" for note in marker.notes)
+    marked = f"{whole}{notes}}}".encode("latin-1").decode("cp1252", "replace")
     text = rtf_to_text(marked, errors="replace")
     # A character beyond two bytes is written as two.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = _STRUCK.sub(lambda run: _struck_but_for_marks(run[1]), text).replace(_NO_STRIKE, "")
     edges: dict[str, list[Part]] = {_HEADER: [], _FOOTER: []}
     pictures = iter(marker.pictures)
     for mark, own in dict.fromkeys(_AT_AN_EDGE.findall(text)):
         for row in re.split(f"[\n{_ROW}]", own):
-            if _PAGE not in row or len(row.split()) > WORDS_OF_A_PAGE_NUMBER:
+            if _PAGE not in row or not says_only_the_page(_unmarked(row)):
                 edges[mark].append(Paragraph(_unmarked(row.replace(_CELL, "\t")), _EDGES[mark]))
     body = _body(_AT_AN_EDGE.sub(lambda edge: _PICTURE * edge[2].count(_PICTURE), text), pictures)
     return edges[_HEADER] + body + edges[_FOOTER]
+
+
+def _struck_but_for_marks(text: str) -> str:
+    pieces = re.split(f"({_EDGE}-?\\d+{_EDGE}|{_MARK.pattern})", text.replace(_STRIKE, ""))
+    return "".join(piece if _MARK.match(piece) else struck(piece) for piece in pieces)
 
 
 def _body(text: str, pictures: Iterator[Picture]) -> list[Part]:
@@ -138,26 +152,41 @@ def _body(text: str, pictures: Iterator[Picture]) -> list[Part]:
         parts += [next(pictures) for _ in range(line.count(_PICTURE))]
         *rows, rest = line.split(_ROW)
         if rows:
-            parts.append(Table(list(map(_row, rows))))
+            parts.append(_table(rows))
         words = _unmarked(rest.replace(_CELL, "\t"))
         parts.append(Paragraph(words, "item" if words.startswith(BULLET) else "paragraph"))
     return parts
 
 
-def _row(text: str) -> Row:
-    return {column: Cell(_unmarked(cell)) for column, cell in enumerate(text.split(_CELL))}
+def _table(rows: list[str]) -> Table:
+    """Place each cell by its right edge, since a merged cell is only a wider one."""
+    edges = sorted({int(edge) for edge in _RIGHT_EDGE.findall("".join(rows))})
+    placed: list[Row] = []
+    for row in rows:
+        placed.append({})
+        column = 0
+        for cell in row.split(_CELL):
+            edge = _RIGHT_EDGE.search(cell)
+            span = max(bisect_right(edges, int(edge[1])) - column, 1) if edge else 1
+            placed[-1][column] = Cell(_unmarked(cell), span)
+            column += span
+    return Table(placed)
 
 
 def _unmarked(text: str) -> str:
-    return re.sub(f"[{_PICTURE}-{_END}]", "", text.replace(_LINE, "\n"))
+    return _MARK.sub("", _RIGHT_EDGE.sub("", text).replace(_LINE, "\n"))
 
 
 class _Marker:
-    """Writes RTF in which marks stand for what striprtf would drop. It gathers the `pictures`."""
+    """Writes RTF in which marks stand for what striprtf would drop. It gathers the `pictures` and `notes`."""
 
     def __init__(self) -> None:
         self.pictures: list[Picture] = []
-        self._is_in_a_table = False
+        self.notes: list[str] = []
+        self._is_in_a_table = self._is_struck = False
+        # The right edges of the cells of a row, and how many of those cells have ended.
+        self._edges: list[int] = []
+        self._cells = 0
 
     def marked(self, group: Group) -> str:
         name = _name_of(group)
@@ -167,6 +196,13 @@ class _Marker:
             return ""
         if name == "field":
             return _mark(_PAGE) + "".join(self._inside(each, "fldrslt") for each in _within(group, "fldrslt"))
+        if name == "footnote":
+            was_in_a_table = self._is_in_a_table
+            self.notes.append(self._inside(group, name))
+            self._is_in_a_table = was_in_a_table
+            return ""
+        if name == "object":
+            return "".join(self._inside(each, "result") for each in _within(group, "result"))
         if name == "shp":
             boxes = [f"{self._inside(box, 'shptxt')}\\par " for box in _within(group, "shptxt")]
             return "".join(boxes) or "".join(map(self._picture, list(_within(group, "pict"))[:1]))
@@ -180,18 +216,40 @@ class _Marker:
     def _inside(self, group: Group, name: str) -> str:
         """Write a group, without the control word that names it."""
         left_out = ("\\*", f"\\{name} ") if name else ()
+        was_struck = self._is_struck
         written = [
             self._token(each) if isinstance(each, str) else self.marked(each) for each in group if each not in left_out
         ]
-        return "{" + "".join(written) + "}"
+        return "{" + "".join(written) + self._set_struck(was_struck) + "}"
+
+    def _set_struck(self, is_struck: bool) -> str:
+        was_struck, self._is_struck = self._is_struck, is_struck
+        return "" if is_struck == was_struck else _mark(_STRIKE if is_struck else _NO_STRIKE)
 
     def _token(self, token: str) -> str:
-        name, _ = _control(token)
+        name, number = _control(token)
+        if name in ("strike", "striked", "plain"):
+            return token + self._set_struck(name != "plain" and number != 0)
         if name in ("intbl", "pard", "row"):
             self._is_in_a_table = name == "intbl"
         if name in ("line", "nestcell") or (name == "par" and self._is_in_a_table):
             return _mark(_LINE)
-        return _mark({"cell": _CELL, "row": _ROW}[name]) if name in ("cell", "row") else token
+        return self._of_a_table(name, number) or token
+
+    def _of_a_table(self, name: str, number: int | None) -> str:
+        """Follow a table's control words, and give the marks for the end of a cell or a row."""
+        if name == "trowd":
+            self._edges = []
+        elif name == "cellx":
+            self._edges.append(number or 0)
+        elif name == "row":
+            self._cells = 0
+            return _mark(_ROW)
+        elif name == "cell":
+            edge = self._edges[self._cells : self._cells + 1]
+            self._cells += 1
+            return "".join(f"{_mark(_EDGE)}{each}{_mark(_EDGE)}" for each in edge) + _mark(_CELL)
+        return ""
 
     def _picture(self, picture: Group) -> str:
         digits = "".join(each for each in picture if isinstance(each, str) and not each.startswith("\\"))

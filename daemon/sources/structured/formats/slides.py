@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pptx
+from pptx.package import Package
 from pptx.shapes.group import GroupShape
 
 from scanward.daemon.sources.structured.formats.office import Office
-from scanward.daemon.sources.structured.parts import Cell, PageBreak, Paragraph, Part, Picture, Row, Table
+from scanward.daemon.sources.structured.parts import Cell, PageBreak, Paragraph, Part, Picture, Row, Table, struck
 
 _TITLE_SIZE = 18
 _UNITS_A_POINT = 12_700
@@ -18,7 +18,11 @@ _UNITS_A_POINT = 12_700
 def read_slides(path: Path) -> Office:
     """Read a .pptx, without its hidden slides and the speaker's notes."""
     parts: list[Part] = []
-    for slide in pptx.Presentation(str(path)).slides:
+    # `pptx.Presentation` refuses a slide show and a template, which differ only in their label.
+    package: Any = Package.open(str(path))
+    for slide in package.main_document_part.presentation.slides:
+        for run in slide.element.xpath(".//a:r[a:rPr/@strike != 'noStrike']/a:t"):
+            run.text = struck(run.text or "")
         if slide.element.get("show") not in ("0", "false"):
             parts += [PageBreak(), *_parts_of(slide.shapes, slide.shapes.title)]
     return Office(parts, path.read_bytes)

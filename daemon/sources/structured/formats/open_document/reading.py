@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,11 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from odfdo import Document, Element
+from odfdo.security import security
 
 from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.page import BlockKind
 from scanward.daemon.sources.structured.formats.cells import one_after_the_other, plain_date, plain_number
-from scanward.daemon.sources.structured.formats.office import WORDS_OF_A_PAGE_NUMBER, Office
+from scanward.daemon.sources.structured.formats.office import Office, says_only_the_page
 from scanward.daemon.sources.structured.formats.open_document.cleaning import clean
 from scanward.daemon.sources.structured.formats.open_document.lists import Counter
 from scanward.daemon.sources.structured.formats.open_document.styles import Styles
@@ -42,6 +44,9 @@ _MOST_SPACES = 100
 _MOST_ROWS = 1_048_576
 _LAST_COLUMN = 16_384
 _DEEPEST_HEADING = 6
+
+# A sheet of like rows packs further than odfdo allows. `require_within_limit` bounds what is unpacked.
+security.max_compression_ratio = sys.maxsize
 
 
 def read_open_document(path: Path, *, is_a_spreadsheet: bool) -> Office:
@@ -89,14 +94,25 @@ class _Reader:
 
     def at_the_edge(self, edge: str, kind: BlockKind) -> list[Part]:
         """Give the headers or the footers of the styles of page that are in use."""
-        first = self._document.body.get_element("(.//text:p | .//text:h)[1]")
-        name = first and self._styles.of_text(first, "style:master-page-name")
         parts: list[Part] = []
-        for page in self._document.styles.get_elements("//style:master-page"):
-            if page.get_attribute_string("style:name") == (name or "Standard"):
-                for shown in page.get_elements(f"*[starts-with(local-name(), '{edge}')][not(@style:display='false')]"):
-                    parts += self.parts_in(shown)
+        for page in self._pages_in_use():
+            for shown in page.get_elements(f"*[starts-with(local-name(), '{edge}')][not(@style:display='false')]"):
+                parts += self.parts_in(shown)
         return [*pictures_in(parts), *(Paragraph(row, kind) for row in dict.fromkeys(text_of(parts).split("\n")))]
+
+    def _pages_in_use(self) -> list[Element]:
+        """List the style of the first page, those that later paragraphs ask for, and those that follow any of them."""
+        first = self._document.body.get_element("(.//text:p | .//text:h)[1]")
+        names = [(first and self._styles.of_text(first, "style:master-page-name")) or "Standard"]
+        names += map(str, self._document.content.xpath("//style:style/@style:master-page-name"))
+        pages = self._document.styles.get_elements("//style:master-page")
+        by_name = {page.get_attribute_string("style:name"): page for page in pages}
+        used = []
+        while names:
+            if page := by_name.pop(names.pop(0), None):
+                used.append(page)
+                names.insert(0, page.get_attribute_string("style:next-style-name") or "")
+        return used
 
     def parts_in(self, container: Element) -> list[Part]:
         parts: list[Part] = []
@@ -122,7 +138,7 @@ class _Reader:
         """Give a paragraph, after the text boxes and the pictures that are anchored in it."""
         anchored: list[Part] = []
         text = self._text_of(paragraph, anchored).strip(" ")
-        if len(text.split()) <= WORDS_OF_A_PAGE_NUMBER and paragraph.get_element(".//text:page-number"):
+        if paragraph.get_element(".//text:page-number") and says_only_the_page(text):
             return anchored
         size = re.fullmatch(r"(\d+\.?\d*)pt", self._styles.of_text(paragraph, "fo:font-size") or "")
         own = Paragraph(text, size=float(size[1]) if size else USUAL_SIZE)

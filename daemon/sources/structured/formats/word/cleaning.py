@@ -27,11 +27,16 @@ _RECORDS = (
     *("numberingChange", "commentReference", "commentRangeStart", "commentRangeEnd"),
 )
 _WRAPPERS = ("ins", "moveTo", "smartTag", "customXml")
-# By the last byte of their code in Wingdings and in Wingdings 2.
+# By the last byte of their code in each font.
 _SYMBOLS = {
     "wingdings": dict.fromkeys((0xA8, 0x6F, 0x71, 0x72), UNTICKED) | dict.fromkeys((0xFD, 0xFE, 0x78), TICKED),
     "wingdings 2": dict.fromkeys((0xA3, 0x2A), UNTICKED) | dict.fromkeys((0x51, 0x52, 0x53, 0x54), TICKED),
+    # The signs of the font Symbol that change what a number means.
+    "symbol": dict(zip(b"mW\xb0\xb1\xa3\xb3\xb4\xb8\xb9\xbb-", "µΩ°±≤≥\N{MULTIPLICATION SIGN}÷≠≈-", strict=True)),
 }
+_SYMBOLS["wingdings"] |= {0xFC: "✓", 0xFB: "✗"}
+# Word also stores such a character as text, with this added to its code.
+_PRIVATE_USE = 0xF000
 
 
 @dataclass
@@ -56,6 +61,10 @@ def clean(root: Element, styles: Styles) -> None:
         by_code = _SYMBOLS.get(symbol.get(tag("w:font"), "").lower(), {})
         if box := by_code.get(int(symbol.get(tag("w:char"), "0"), 16) & 0xFF):
             replace_with_text(symbol, box)
+    for font in found(root, ".//w:r/w:rPr/w:rFonts[@w:ascii]"):
+        if by_code := _SYMBOLS.get(font.get(tag("w:ascii"), "").lower(), {}):
+            for text in found(font, "../../w:t"):
+                text.text = (text.text or "").translate({_PRIVATE_USE + code: sign for code, sign in by_code.items()})
 
 
 def has_a_page_number(paragraph: Element) -> bool:

@@ -1,16 +1,20 @@
 """A Word file's parts."""
 
 import io
+import re
+import zipfile
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.part import PartFactory, XmlPart
 from docx.package import Package
 from docx.parts.document import DocumentPart
 
+from scanward.daemon.model.errors import BadFile
 from scanward.daemon.model.page import BlockKind
-from scanward.daemon.sources.structured.formats.office import WORDS_OF_A_PAGE_NUMBER, Office
+from scanward.daemon.sources.charsets import text_in
+from scanward.daemon.sources.structured.formats.office import Office, says_only_the_page
 from scanward.daemon.sources.structured.formats.word.cleaning import clean, has_a_page_number
 from scanward.daemon.sources.structured.formats.word.numbering import Numbering
 from scanward.daemon.sources.structured.formats.word.styles import Styles
@@ -25,6 +29,7 @@ from scanward.daemon.sources.structured.parts import (
     Row,
     Table,
     pictures_in,
+    raised,
     struck,
     text_of,
 )
@@ -33,6 +38,7 @@ _UNITS_A_POINT = 12_700
 _DEEPEST_HEADING = 6
 _NO_HEADING = 9
 _NOTES = (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
+_DANGLING = re.compile(rb'<Relationship [^>]*Target="(?:\.\./)?NULL"[^>]*/>')
 _RUNS = tag("w:r"), tag("m:r")
 _CHARACTERS = {
     tag("w:tab"): "\t",
@@ -55,7 +61,7 @@ PartFactory.part_type_for.update(
 
 def read_word(path: Path) -> Office:
     """Read a .docx: its headers, its body, its notes and its footers."""
-    package = Package.open(str(path))
+    package = Package.open(_without_dangling_links(path))
     main: Any = package.main_document_part
     styles = Styles(main.styles.element)
     for part in package.iter_parts():
@@ -77,6 +83,19 @@ def read_word(path: Path) -> Office:
     return Office(parts, as_seen)
 
 
+def _without_dangling_links(path: Path) -> IO[bytes]:
+    """Some programs leave a picture's link pointing at "NULL". Word passes over it, and python-docx does not."""
+    with zipfile.ZipFile(path) as original:
+        links = {name: original.read(name) for name in original.namelist() if name.endswith(".rels")}
+        if not any(map(_DANGLING.search, links.values())):
+            return io.BytesIO(path.read_bytes())
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w") as file:
+            for name in original.namelist():
+                file.writestr(name, _DANGLING.sub(b"", links[name]) if name in links else original.read(name))
+    return copy
+
+
 def _related(main: Any, *kinds: str) -> list[Any]:
     return [each.target_part for each in main.rels.values() if each.reltype in kinds and not each.is_external]
 
@@ -94,6 +113,19 @@ def _shown_at_the_edge(main: Any, edge: str) -> list[Any]:
     return list(shown.values())
 
 
+def _parts_of_chunk(chunk: Any) -> list[Part]:
+    """Read a piece in another format, which Word takes into the text on opening the file."""
+    from scanward.daemon.sources.structured.formats import html, plain_text, rich_text
+
+    if chunk.content_type.endswith("rtf"):
+        return rich_text.parts_of_rich_text(chunk.blob)
+    if "html" in chunk.content_type:
+        return html.parts_of_html(text_in(chunk.blob))
+    if chunk.content_type == "text/plain":
+        return plain_text.parts_of_text(text_in(chunk.blob))
+    raise BadFile("has another file within its text that cannot be read. Open it in Word, and save it again.")
+
+
 class _Story:
     """A body, a header or the like, whose plain paragraphs are of one `kind`."""
 
@@ -107,6 +139,8 @@ class _Story:
                 parts += self._paragraph(child)
             elif child.tag == tag("w:tbl"):
                 parts += self._table(child)
+            elif child.tag == tag("w:altChunk"):
+                parts += _parts_of_chunk(self._part.related_parts[child.get(tag("r:id"))])
             else:
                 parts += self.parts_in(child)
         return parts
@@ -117,8 +151,11 @@ class _Story:
         anchored: list[Part] = []
         for run in runs:
             anchored += self._drawn_in(run)
-        text = "".join(map(self._text_of, runs))
-        if has_a_page_number(paragraph) and len(text.split()) <= WORDS_OF_A_PAGE_NUMBER:
+        text = ""
+        for run in runs:
+            own = self._text_of(run)
+            text += raised(own, after=text) if self._styles.of_run(run, "w:vertAlign") == "superscript" else own
+        if has_a_page_number(paragraph) and says_only_the_page(text):
             return anchored
         label = self._numbering.label_of(paragraph)
         sizes = [self._styles.of_run(run, "w:sz") for run in runs[:1]]
