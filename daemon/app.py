@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 
-from scanward.daemon.archive import presence
+from scanward.daemon.archive import bookkeeping, presence
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.reindex import Outcome, index_into_empty, reindex
 from scanward.daemon.config.settings import Config
@@ -33,7 +33,9 @@ from scanward.daemon.workers.pool import Pool
 log = logging.getLogger(__name__)
 
 _SECONDS_TO_FINISH_FILING = 3
+_SECONDS_TO_FIND_FIELDS = 5
 _SECONDS_BETWEEN_LOOKS = 1
+_SECONDS_BETWEEN_COPIES_OF_THE_BOOKKEEPING = 5
 # One for opening while the other writes a long PDF.
 _FILE_WORKERS = 2
 _SECONDS_BETWEEN_LOOKS_AT_THE_DATABASE = 2
@@ -71,6 +73,11 @@ class Daemon:
         """Whether any file is arriving or any document is unfinished."""
         has_arrivals = any(watcher.gate.has_arrivals for watcher in self.watchers)
         return has_arrivals or bool(self.service.store.queue.waiting_documents(1))
+
+    async def until_fields_are_found(self, id: int) -> None:
+        """Wait a moment for the fields of a document, so that the answer to a change of its kind has them."""
+        if self.is_running:
+            await self.pipeline.until(lambda: not self.service.store.queue.has(id, "fields"), _SECONDS_TO_FIND_FIELDS)
 
     def try_now(self) -> None:
         """End every wait, and look into the inboxes again."""
@@ -136,6 +143,8 @@ async def serve(
                 # A correction or a delivery that is under way is worth a moment's wait.
                 last = [daemon.pipeline.lanes[kind] for kind in ("file", *config.filing.deliveries)]
                 await daemon.pipeline.until(lambda: not any(each.active for each in last), _SECONDS_TO_FINISH_FILING)
+                if not archive.is_being_indexed:
+                    await asyncio.to_thread(bookkeeping.save, archive, bookkeeping.of(store))
 
 
 def prepared_archive(config: Config) -> Archive:
@@ -198,3 +207,16 @@ async def _catch_up(daemon: Daemon) -> None:
         await keep_unfiled_files(daemon.service)
     except (ScanwardError, OSError) as error:
         log.error("the archive could not be looked through: %s", error)
+    await _copy_the_bookkeeping(daemon.service)
+
+
+async def _copy_the_bookkeeping(service: Service) -> None:
+    work, saved = service.events.work, await asyncio.to_thread(bookkeeping.saved_in, service.archive)
+    while True:
+        seen = work.version
+        await asyncio.sleep(_SECONDS_BETWEEN_COPIES_OF_THE_BOOKKEEPING)
+        current = bookkeeping.of(service.store)
+        if current != saved and not service.archive.is_being_indexed:
+            await asyncio.to_thread(bookkeeping.save, service.archive, current)
+            saved = current
+        await work.wait(seen)

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from datetime import date, datetime
 
+from scanward.daemon.basics.terms import Term
 from scanward.daemon.basics.text import counted
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.amount import Amount, cents_of
 from scanward.daemon.model.document import NEEDS_A_PASSWORD
+from scanward.daemon.service.listing import FLAGS
 
 _VERDICTS = {
     None: "Not read yet.",
@@ -47,7 +49,6 @@ _REASONS = {
     "partly_checked": "The model did not read every line.",
     "cancelled": "You cancelled the rest.",
 }
-_IN_A_SEARCH = ("sender", "kind", "label", "addressee", "paper", "verdict", "since", "until")
 
 
 def verdict_of(page: Json) -> str:
@@ -126,14 +127,34 @@ def options_of(document: Json, field: str) -> list[str]:
 
 def effect_of(rule: Json) -> str:
     """What a rule gives."""
-    named = [f"{key} {rule[key]}" for key in ("kind", "sender") if rule[key]]
+    named = [f"{key} {rule[key]}" for key in ("kind", "sender", "title") if rule[key]]
     return ", ".join([*rule["labels"], *named, *["keep"] * rule["keep"]])
 
 
-def query_for(q: str = "", **given: str | None) -> str:
-    """Some words and filters as one search, without the filters that a search cannot hold."""
-    filters = [f'{key}:"{value.replace(chr(34), " ")}"' for key in _IN_A_SEARCH if (value := given.get(key))]
-    return " ".join([*filters, q]).strip()
+def gets_of(change: Json) -> str:
+    """Say what applying a rule would give one document."""
+    gets = change["gets"]
+    named = [f"{key} {gets[key]}" for key in ("title", "kind", "sender") if key in gets]
+    labels = [f"labels {', '.join(gets['labels'])}"] if "labels" in gets else []
+    return "; ".join([*named, *labels, *(["keep the paper"] if "keep" in gets else [])])
+
+
+def preview_of(preview: Json) -> str:
+    """Say how much a rule matches, and how much of that applying it would change."""
+    return f"It matches {counted(preview['matches'], 'filed document')}, and would change {len(preview['changes'])}."
+
+
+def query_for(**given: object) -> str:
+    """Write the words and the filters of a list as one search that finds the same."""
+    terms = []
+    for name, value in given.items():
+        if not value or name in ("q", "sort"):
+            continue
+        if name in (*FLAGS, "trash"):
+            terms.append(Term(name, "is"))
+        else:
+            terms.append(Term(str(value), name.removesuffix("_is"), is_whole=name == "sender_is" or value == "*"))
+    return " ".join([*map(str, terms), str(given.get("q") or "")]).strip()
 
 
 def for_screen(message: str) -> str:

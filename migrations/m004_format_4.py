@@ -12,6 +12,7 @@ def apply(db: Database) -> None:
     _give_passwords_owners(db)
     _add_periods_and_meanings(db)
     _add_looks_and_batches(db)
+    _add_own_fields(db)
     _make_one_queue(db)
     _drop_the_earlier_queues(db)
 
@@ -135,6 +136,21 @@ def _add_looks_and_batches(db: Database) -> None:
         -- It was safe to shred until it was judged again, and the owner has yet to take note.
         ALTER TABLE documents ADD COLUMN is_rejudged INTEGER NOT NULL DEFAULT 0;
         CREATE INDEX documents_rejudged ON documents (id) WHERE is_rejudged;
+    """)
+
+
+def _add_own_fields(db: Database) -> None:
+    db.conn.create_function("casefold", 1, str.casefold)
+    db.executescript("""
+        CREATE TABLE own_fields (
+            key TEXT NOT NULL,
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            PRIMARY KEY (key, document, name)
+        ) STRICT, WITHOUT ROWID;
+        CREATE INDEX own_fields_by_document ON own_fields (document);
+        INSERT OR IGNORE INTO own_fields SELECT casefold(substr(key, 8)), document, substr(key, 8)
+            FROM document_records, json_each(record, '$.owner.details') WHERE key GLOB 'custom:*' AND value != '';
     """)
 
 

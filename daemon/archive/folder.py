@@ -34,6 +34,7 @@ class Archive:
         self.tombstones = root / OWN_FOLDER / "deleted"
         self.pending = root / OWN_FOLDER / "pending"
         self.settings = root / OWN_FOLDER / "settings.json"
+        self.bookkeeping = root / OWN_FOLDER / "bookkeeping.json"
         self.originals_lock = asyncio.Lock()
         self.is_being_indexed = False
 

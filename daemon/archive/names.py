@@ -15,7 +15,7 @@ TRASH = "trash"
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
-_MISSING = "\0"
+_MISSING, _MARK = "\0", "\1"
 _AROUND_MISSING = re.compile(r"[ ,_-]*(?:[(\[]?\0[)\]]?[ ,_-]*)+")
 _MAX_VALUE_BYTES = 90
 _MAX_NAME_BYTES = 200
@@ -40,13 +40,13 @@ def trash_stem(document: Document) -> str:
     return f"{TRASH}/{safe(f'{document.id} {document.heading}')}"
 
 
-def stem_for(document: Document, template: str) -> str:
-    """Give the path that the template makes for a document, without a suffix. An unsure value stays out of it."""
+def _values_of(document: Document) -> dict[str, str | None]:
+    """Give each placeholder's value. One that is unsure has none."""
     fields = document.fields
     date = fields.sure("date")
     year, month, day = date.split("-") if date else (None, None, None)
     name = PurePosixPath(document.name).stem
-    values = {
+    return {
         **{key: fields.sure(key) for key in _FIELDS},
         # An undated paper, such as a tax form, lies under the year that it covers.
         "year": year or (fields.day_of_period or "")[:4],
@@ -58,7 +58,21 @@ def stem_for(document: Document, template: str) -> str:
         "id": str(document.id),
         "received": document.arrival.received[:10],
     }
-    filled = {key: safe(value or "", _MAX_VALUE_BYTES) or _MISSING for key, value in values.items()}
+
+
+def title_for(document: Document, template: str) -> str:
+    """Give the title that a template makes for a document. One that the template has made already stays as it is."""
+    values = {key: value or _MISSING for key, value in _values_of(document).items()}
+    title = values["title"]
+    before, _, after = _AROUND_MISSING.sub(" ", template.format_map(values | {"title": _MARK})).strip().partition(_MARK)
+    if "{title}" in template and title.startswith(before) and title.endswith(after):
+        return title
+    return one_line(_AROUND_MISSING.sub(" ", template.format_map(values)))[:_MAX_NAME_BYTES]
+
+
+def stem_for(document: Document, template: str) -> str:
+    """Give the path that the template makes for a document, without a suffix."""
+    filled = {key: safe(value or "", _MAX_VALUE_BYTES) or _MISSING for key, value in _values_of(document).items()}
     *folders, last = template.split("/")
     parts = [_part(folder, filled) or ("Undated" if "{year}" in folder else "") for folder in folders]
     parts = [*filter(None, parts), _part(last, filled) or f"Document {document.id}"]

@@ -8,9 +8,11 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import from_json
 
+from scanward.daemon.archive import bookkeeping
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.moves import follow
 from scanward.daemon.archive.ownership import COPY_MARK
@@ -74,7 +76,8 @@ def reindex(config: Config) -> Outcome:
         with store.transaction():
             if old:
                 store.take_over(old)
-            outcome = index_archive(config, store, _versions_in(old, archive) if old else [])
+            known = _versions_in(old, archive) if old else []
+            outcome = index_archive(config, store, known, bookkeeping.of(old) if old and known else None)
             if old:
                 store.take_over_deliveries(old)
     if config.database.exists():
@@ -90,8 +93,12 @@ def index_into_empty(config: Config) -> Outcome:
         return index_archive(config, store, [])
 
 
-def index_archive(config: Config, store: Store, known: list[_Version]) -> Outcome:
+def index_archive(config: Config, store: Store, known: list[_Version], kept: dict[str, Any] | None = None) -> Outcome:
+    """Fill a database from the archive, and from the versions and the bookkeeping that an old one has."""
     archive, outcome = Archive(config.archive), Outcome()
+    kept = kept or bookkeeping.saved_in(archive)
+    if kept:
+        store.names.fill_from(kept["names"])
     with suppress(FileNotFoundError):
         store.settings.fill_from(archive.settings.read_text(encoding="utf-8"))
     gone = set()
@@ -113,6 +120,8 @@ def index_archive(config: Config, store: Store, known: list[_Version]) -> Outcom
     for versions in clashing:
         _add(store, config, store.documents.next_id(), versions, outcome)
     store.work_out_debts()
+    if kept:
+        bookkeeping.restore_what_is_new(store, kept)
     forget_latest(archive)
     return outcome
 

@@ -50,7 +50,9 @@ class Documents:
             store_meaning(self._db, id, bytes.fromhex(document.found.gist))
             self._names.index(document)
             self._db.run("DELETE FROM own_dates WHERE document = ?", id)
+            self._db.run("DELETE FROM own_fields WHERE document = ?", id)
             for name, value in document.owner.custom.items():
+                self._db.run("INSERT OR IGNORE INTO own_fields VALUES (?, ?, ?)", name.casefold(), id, name)
                 if _is_a_day(value):
                     self._db.run("INSERT INTO own_dates VALUES (?, ?, ?)", id, name, value)
             self._db.run("DELETE FROM instalments WHERE document = ?", id)
@@ -111,6 +113,12 @@ class Documents:
         sql = f"""SELECT id, name, o.day FROM own_dates o CROSS JOIN documents d ON id = document
             WHERE name IN {LISTED} AND o.day >= ? AND deleted IS NULL AND {self._visible} ORDER BY o.day, id"""
         return self._db.run(sql, json.dumps(names), since).fetchall()
+
+    def own_field_names(self) -> list[str]:
+        """List the names of the owner's own fields that documents outside the trash have."""
+        sql = f"""SELECT DISTINCT name FROM own_fields CROSS JOIN documents d ON id = document
+            WHERE deleted IS NULL AND {self._visible} ORDER BY name"""
+        return self._db.column(sql)
 
     def owned_by(self, user: str) -> list[int]:
         """In the trash or not."""

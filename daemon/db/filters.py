@@ -36,10 +36,16 @@ _CONDITIONS: dict[str, tuple[str, Callable[[str], str]]] = {
     "kind": ("d.kind_id = (SELECT id FROM kinds WHERE key = ?)", KEYS["kinds"]),
     "addressee": ("instr(d.addressee, ?)", lambda part: letters_only(part) or part),
     "arrived": ("d.received >= ?", str),
+    "ids": (
+        """d.id IN (SELECT chosen.id FROM json_each(?) CROSS JOIN documents chosen
+        ON chosen.id BETWEEN json_extract(value, '$[0]') AND json_extract(value, '$[1]'))""",
+        str,
+    ),
 }
 FILTERS = tuple(_CONDITIONS)
 # These are reached through a query's words.
 _CONDITIONS |= {
+    "has": ("d.id IN (SELECT document FROM own_fields WHERE key = ?)", str.casefold),
     "at_least": ("d.cents >= ?", _in_cents),
     "at_most": ("d.cents <= ?", _in_cents),
     "covers_since": ("d.period_end >= ?", str),
@@ -81,8 +87,16 @@ class Filter:
         return cls(tuple(conditions.items()))
 
     def narrowed(self, conditions: Iterable[Condition]) -> "Filter":
-        """This filter with more conditions."""
-        return replace(self, conditions=(*self.conditions, *conditions))
+        """Give this filter with more conditions. One called "is" names a flag, or the trash."""
+        narrower = self
+        for name, value in conditions:
+            if (name, value) == ("is", "trash"):
+                narrower = replace(narrower, trash=True)
+            elif name == "is":
+                narrower = replace(narrower, flags=(*narrower.flags, value))
+            else:
+                narrower = replace(narrower, conditions=(*narrower.conditions, (name, value)))
+        return narrower
 
     def among(self, ids: Iterable[int]) -> "Filter":
         """This filter, for some documents only."""

@@ -117,6 +117,17 @@ class Names:
         rows = self._db.run(f"SELECT id, name, {count} FROM {group} n ORDER BY 3 DESC, name")
         return [Name(id, self._as_seen(group, id, name), count) for id, name, count in rows.fetchall() if count]
 
+    def rows(self) -> dict[str, list[list[int | str]]]:
+        """Give every name's id, key and spelling, by its group."""
+        return {
+            group: list(map(list, self._db.run(f"SELECT id, key, name FROM {group} ORDER BY id"))) for group in KEYS
+        }
+
+    def fill_from(self, rows: dict[str, list[list[int | str]]]) -> None:
+        """Take what `rows` gave, so that each name gets its id again."""
+        for group in KEYS:
+            self._db.raw.executemany(f"INSERT OR IGNORE INTO {group} (id, key, name) VALUES (?, ?, ?)", rows[group])
+
     def forget_unused(self) -> None:
         """A purged document's names go with it."""
         for group, users in _USERS.items():

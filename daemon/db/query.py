@@ -2,15 +2,18 @@
 
 import re
 from bisect import bisect_left
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import accumulate
+from typing import get_args
 
+from scanward.daemon.basics.terms import FILTER_NAMES, Term, groups_in, terms_in
 from scanward.daemon.basics.text import CJK, capitalized, has_digit, printable, searchable
 from scanward.daemon.config.settings import DateOrder
-from scanward.daemon.db.filters import Condition
-from scanward.daemon.fields.typed import typed_period
+from scanward.daemon.db.filters import FLAGS, Condition
+from scanward.daemon.fields.typed import start_in_utc, typed_day, typed_period
 from scanward.daemon.model.amount import Amount
 from scanward.daemon.model.errors import UsageError
 
@@ -19,10 +22,10 @@ TITLE_END = "||"
 
 _GROUP = r"(?:\w*\d\w*|[a-z]{1,4})(?!\S)"
 _GROUPS = re.compile(rf"(?<!\S){_GROUP}(?: {_GROUP})+", re.ASCII)
-_FILTERS = ("label", "verdict", "sender", "kind", "addressee", "paper", "total", "date", "period", "since", "until")
-_TERM = re.compile(rf'(-(?=[^\s\d-]))?(?:({"|".join(_FILTERS)}):(?=\S))?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
 # In a term, this parts the words of which any will do.
 EITHER = "|"
+_AFTER_IS = (*FLAGS, "trash")
+_MAY_BE_A_DAY = re.compile(r"\d{1,2}[./-]\d{1,2}[./-]\d{2,4}")
 _MAX_TERMS = 32
 _MAX_CHARACTERS = 500
 _SNIPPET_WORDS = 24
@@ -52,7 +55,7 @@ def _unspaced(word: str) -> str:
 def _slip(word: str) -> str | None:
     """What is wrong with a word that was meant as a filter."""
     name, colon, _ = word.lower().partition(":")
-    close = get_close_matches(name, _FILTERS, 1) if colon else []
+    close = get_close_matches(name, FILTER_NAMES, 1) if colon else []
     return f"Did you mean `{close[0]}:` with its value right after it?" if close else None
 
 
@@ -65,18 +68,40 @@ class Demand:
     is_negated: bool = False
 
 
-def _demand(minus: str, key: str, phrase: str, word: str, order: DateOrder | None) -> Demand | None:
-    value = printable(phrase or word).casefold()
-    if key and value:
-        return Demand(conditions=_conditions(key.lower(), value, order), is_negated=bool(minus))
-    if not (term := searchable(value).strip()):
+def _demand(term: Term, order: DateOrder | None) -> Demand | None:
+    value = printable(term.value).casefold()
+    if term.key and value:
+        return Demand(conditions=_conditions(term, value, order), is_negated=term.is_negated)
+    words = searchable(value).strip()
+    if not words:
         return None
-    return Demand(
-        f" {term} " if phrase else term if len(term) >= _TRIGRAM else f" {term}".ljust(_TRIGRAM), (), bool(minus)
-    )
+    forms = [f" {words} " if term.is_quoted else _padded(words)]
+    if _MAY_BE_A_DAY.fullmatch(value):
+        for each_order in [order] if order else get_args(DateOrder):
+            with suppress(UsageError):
+                forms.append(searchable(typed_day(value, each_order)))  # the owner's own dates are stored so
+    return Demand(EITHER.join(dict.fromkeys(forms)), (), term.is_negated)
 
 
-def _conditions(key: str, value: str, order: DateOrder | None) -> tuple[Condition, ...]:
+def _padded(words: str) -> str:
+    """Tie a term's short ends to the edges of words. Else "W-2" would be found in "new 2026"."""
+    first, *rest = words.split()
+    if not rest:
+        return words if len(words) >= _TRIGRAM else f" {words}".ljust(_TRIGRAM)
+    starts_a_word = len(first) < _TRIGRAM and first.isalpha()
+    is_all_short = starts_a_word and all(len(part) < _TRIGRAM for part in rest)
+    ends_a_word = is_all_short or (len(rest[-1]) < _TRIGRAM and rest[-1].isalpha())
+    return f"{' ' * starts_a_word}{words}{' ' * ends_a_word}"
+
+
+def _conditions(term: Term, value: str, order: DateOrder | None) -> tuple[Condition, ...]:
+    key = term.key
+    if key == "is" and value not in _AFTER_IS:
+        raise UsageError(f"after `is:` comes one of: {', '.join(_AFTER_IS)}.")
+    if key == "sender" and term.is_whole:
+        return (("sender_is", value),)
+    if key == "arrived":
+        return ((key, start_in_utc(typed_period(value, order))),)
     least, dots, most = value.partition("..")
     ends = (least, most) if dots else (value, value)
     if key == "total":
@@ -86,7 +111,7 @@ def _conditions(key: str, value: str, order: DateOrder | None) -> tuple[Conditio
     if key in ("date", "period"):
         names = ("since", "until") if key == "date" else ("covers_since", "covers_until")
         return tuple((name, typed_period(end, order)) for name, end in zip(names, ends, strict=True) if end)
-    if key == "label" and value == "*":
+    if key == "label" and value == "*" and not term.is_whole:
         return (("labelled", "1"),)
     return ((key, typed_period(value, order) if key in ("since", "until") else value),)
 
@@ -108,11 +133,11 @@ class Query:
     @classmethod
     def parse(cls, typed: str, order: DateOrder | None = None) -> "Query":
         """What a user typed. No text is an error."""
-        parts = _TERM.findall(re.sub("[“”„]", '"', typed[:_MAX_CHARACTERS]))
+        parts = terms_in(typed[:_MAX_CHARACTERS])
         if len(typed) > _MAX_CHARACTERS or len(parts) > _MAX_TERMS:
             return cls([], [], f"A search may have {_MAX_TERMS} terms and {_MAX_CHARACTERS} characters.", True)
         try:
-            groups = _groups(parts, order)
+            groups = _groups(typed, order)
         except UsageError as error:
             return cls([], [], capitalized(str(error)), True)
         if typed.strip() and not groups:
@@ -125,7 +150,7 @@ class Query:
                 filters += group[0].conditions
             else:
                 choices.append(group)
-        slips = (_slip(word) for _, key, _, word in parts if not key)
+        slips = (_slip(term.value) for term in parts if not (term.key or term.is_quoted))
         return cls(terms, filters, next(filter(None, slips), None), choices=choices)
 
     def place_in(self, words: list[str]) -> list[int]:
@@ -176,15 +201,10 @@ def _grouped_anyhow(word: str) -> str:
     return word.replace(word.strip(), " ?".join(word.replace(" ", "")))
 
 
-def _groups(parts: list[tuple[str, str, str, str]], order: DateOrder | None) -> list[list[Demand]]:
+def _groups(typed: str, order: DateOrder | None) -> list[list[Demand]]:
     """Demands with OR between them are one group."""
-    groups: list[list[Demand]] = []
-    is_joined = False
-    for at, part in enumerate(parts):
-        if part == ("", "", "", "OR") and groups and at + 1 < len(parts):
-            is_joined = True
-        elif demand := _demand(*part, order):
-            groups += [] if is_joined else [[]]
-            groups[-1].append(demand)
-            is_joined = False
+    groups = []
+    for terms in groups_in(typed):
+        if demands := list(filter(None, (_demand(term, order) for term in terms))):
+            groups.append(demands)
     return groups

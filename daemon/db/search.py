@@ -18,6 +18,7 @@ from scanward.daemon.model.document import Document
 from scanward.daemon.model.view import PageView
 
 _LONGEST_WORD = 40
+_SIMILAR_WORDS = 5
 _PAGES_A_MERGE = 200
 # A word says much less than a page, so it is never as like a document as another document can be.
 _LEAST_LIKE_A_QUERY = 0.42
@@ -131,6 +132,14 @@ class Search:
         wider, exact = Match(self._db, Query(terms, []), match.wanted), set(match.documents() or ())
         hits = (self._hit(id, wider.query) for id in best_pages(self._db, wider, limit + match.count(), 0))
         return [replace(hit, near=True) for hit in hits if hit.document not in exact][:limit]
+
+    def similar_words(self, typed: str) -> list[str]:
+        """List the words in the viewer's documents that are a slip away from one that is in none of them."""
+        match = self.match(typed, Filter())
+        if len(match.query.terms) != 1 or match.documents():
+            return []
+        words = [word.strip() for word in near_words(self._db, match.query.terms[0])]
+        return [word for word in words if " " not in word and self.match(word, Filter()).documents()][:_SIMILAR_WORDS]
 
     def hits_by_meaning(self, match: Match, known: set[int], limit: int) -> list[Hit]:
         """Find the first pages of documents that have none of a match's words, but mean the same.

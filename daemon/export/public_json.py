@@ -26,7 +26,7 @@ def document_data(document: Document) -> Json:
         "format": filed.format,
         "id": document.id,
         "version": document.version,
-        "name": arrival.name,
+        "name": document.name,
         "other_names": arrival.other_names,
         "sha256": arrival.sha256,
         "received": arrival.received,

@@ -60,3 +60,13 @@ def _is_day_first(text: str, *numbers: int, order: DateOrder | None) -> bool:
     if "." in text or order in ("DMY", "MDY"):
         return "." in text or order == "DMY"
     raise UsageError(f"{text} could be in either order. Name the month, or set `date_order` under [describe].")
+
+
+def start_in_utc(day: str) -> str:
+    """Give the time in UTC at which a local day, month or year began."""
+    first_day = f"{day}-01-01"[: len("2026-01-01")]
+    try:
+        start = datetime.datetime.fromisoformat(first_day).astimezone(datetime.UTC)
+        return start.isoformat()[: len("2026-01-01T00:00:00")]
+    except (ValueError, OverflowError):
+        raise UsageError(f"there is no day {day}.") from None

@@ -67,6 +67,8 @@ class Change:
     made: list[PageKey] = field(default_factory=list)
     # The pages that it set aside because other scans of their sheets took their place.
     fed_again: list[PageKey] = field(default_factory=list)
+    # The name of the better scan that took the place of the pages.
+    new_name: str | None = None
     separators: list[int] = field(default_factory=list)
     imported: dict[str, str] | None = None
     mails: list[Mail] | None = None

@@ -6,7 +6,7 @@ Its fields are grouped by who writes them.
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Literal, NamedTuple
 
 from scanward.daemon.basics.names import sender_key
@@ -251,8 +251,8 @@ class Document:
 
     @property
     def name(self) -> str:
-        """The name of the file that it came in."""
-        return self.arrival.name
+        """The name of the file that it came in, or of the better scan that has replaced that."""
+        return next((step.new_name for step in reversed(self.owner.history) if step.new_name), self.arrival.name)
 
     @property
     def files(self) -> Files:
@@ -269,7 +269,8 @@ class Document:
         fields = self.fields
         known = [self.name, fields.title, fields.sender, fields.kind, *fields.tags, *self.arrival.imported.values()]
         mails = [f"{mail.sender} {mail.subject} {mail.text}" for mail in self.arrival.mails]
-        own = [*(each.text for each in self.owner.comments), *self.owner.custom.values(), self.arrival.imported_text]
+        own = [*(each.text for each in self.owner.comments), self.arrival.imported_text]
+        own += [f"{name} {value} {_in_words(value)}" for name, value in self.owner.custom.items()]
         return " ".join(filter(None, [*known, fields.reference, *mails, *own]))
 
     @property
@@ -315,3 +316,12 @@ class Document:
         for name, text in other.arrival.imported.items():
             own = self.arrival.imported.get(name, "")
             self.arrival.imported[name] = own if f"\n{text}\n" in f"\n{own}\n" else f"{own}\n{text}".strip()
+
+
+def _in_words(value: str) -> str:
+    """Write a day as "1 March 2026". Any other value gives nothing."""
+    try:
+        day = date.fromisoformat(value)
+    except ValueError:
+        return ""
+    return f"{day.day} {day:%B %Y}"

@@ -20,6 +20,8 @@ class Rule:
     user: str | None = None
     # Whether its user made it for their own documents alone. Release 0.3 had no such choice.
     is_private: bool = False
+    # It may have the placeholders of `[filing] name`.
+    title: str | None = None
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from scanward.daemon.fields.household import Lesson
 from scanward.daemon.fields.page_numbers import missing_pages
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadFile
-from scanward.daemon.model.fields import DETAILS, PossibleKind
+from scanward.daemon.model.fields import DETAILS, KINDS, PossibleKind
 from scanward.daemon.model.findings import Finding
 from scanward.daemon.model.plan import has_text
 from scanward.daemon.model.work import Work
@@ -69,12 +69,15 @@ async def _find(tools: Tools, document: Document) -> None:
         if model := model_for(store, document, found):
             values = {key: getattr(model.fields, key) for key in DETAILS if key in model.owner.details}
             household = replace(household, lesson=Lesson(telling_pages(store, model), values))
-        if kind := kind_taught_for(store, document, found):
+        as_found, owners_kind = found, document.owner.details.get("kind")
+        is_corrected = owners_kind in KINDS and owners_kind != found.kind
+        if kind := str(owners_kind) if is_corrected else kind_taught_for(store, document, found):
             household = replace(household, kind=kind)
         if household is not plain:
-            form = found.form
             found, disagreements = await describe(household)
-            found.form = form
+            found.form = as_found.form
+            if is_corrected:  # what was found is what an undo goes back to, and what tells that it was corrected
+                found.kind = as_found.kind
         found.title = found.title or next((mail.subject for mail in document.arrival.mails), None) or None
         if "statement" in (found.kind, document.fields.kind):
             found.payments = await payments_in(store, tools.file_pool, document.id)

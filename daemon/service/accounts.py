@@ -111,6 +111,8 @@ def _put_new(service: Service, account: Account) -> None:
         if inherits and account.name != FIRST:
             accounts.put(_HEIR)
         account = replace(account, has_the_configs=inherits and account.name == FIRST, made=now())
+        # Whoever had the config's password is likely to be this user, and must not be locked out of the settings.
+        account = replace(account, is_admin=account.is_admin or (inherits and account.can_sign_in))
         accounts.put(_as_admin_if_first(service, account))
     _mark_accounts(service)
 

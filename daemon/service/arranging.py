@@ -119,11 +119,12 @@ async def replace_scan(service: Service, id: int, better: int) -> None:
         document.findings = [each for each in document.findings if each not in ended]
         step = record(service, pages, lists, is_of_one_paper=True)
         step.findings += ended
+        step.new_name = pages.documents[better].name
         if any(pages.pages[key].evidence.medium != "digital" for key in lists[id]):
             step.fed_again = pages.keys(id)
         if not pages.keys(id):
             step.unopened = Unopened(document.files.original, document.progress.opening_error)
-            document.arrival.kept_files.append(KeptFile(document.files.original, document.name))
+            document.arrival.kept_files.append(KeptFile(document.files.original, document.arrival.name))
         document.progress.opening, document.progress.opening_error, document.progress.fault = "done", None, None
 
 

@@ -15,8 +15,8 @@ from scanward.daemon.model.amount import Amount, cents_of
 from scanward.daemon.model.changes import CUSTOM, Change
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.errors import BadValue, NotFound, UsageError
-from scanward.daemon.model.fields import DETAILS, PAYMENT_DETAILS, PAYMENT_MEANS, PERIOD_DETAILS
-from scanward.daemon.service import oddities
+from scanward.daemon.model.fields import DETAILS, KINDS, PAYMENT_DETAILS, PAYMENT_MEANS, PERIOD_DETAILS
+from scanward.daemon.service import oddities, stored_searches
 from scanward.daemon.service.core import Service, let_name_follow
 from scanward.daemon.service.learning import is_from_source_of, unique
 from scanward.daemon.service.owners import follow_new_owners
@@ -182,6 +182,7 @@ async def rename(service: Service, what: str, old: str, new: str) -> list[int]:
                 set_as_owner(service, document, {"sender": new})
             else:
                 set_as_owner(service, document, {"labels": _relabelled(document.owner.labels, [new], [old])})
+    stored_searches.follow_rename(service, what, old, new)
     return ids
 
 
@@ -205,7 +206,9 @@ def change_details(store: Store, document: Document, values: Details, change: Ch
     change.keys = [key for key in values if key != "labels"]
     change.details = {key: owner.details[key] for key in change.keys if key in owner.details}
     change.had_set_labels = owner.has_set_labels
+    kind_before = document.fields.kind
     owner.details |= {key: values[key] for key in change.keys}
+    _find_fields_of_a_new_kind(store, document, kind_before)
     if "labels" in values:
         change.labels, owner.labels, owner.has_set_labels = owner.labels, values["labels"], True
         change.labels_after = owner.labels
@@ -213,10 +216,18 @@ def change_details(store: Store, document: Document, values: Details, change: Ch
     store.pages.refresh_title(document)
 
 
+def _find_fields_of_a_new_kind(store: Store, document: Document, before: str | None) -> None:
+    """Each kind has fields of its own, as an invoice has a due date and a receipt has none."""
+    kind = document.fields.kind
+    if kind != before and (kind in KINDS or before in KINDS) and document.found.confidence:
+        store.queue.request(document.id, "fields")
+
+
 def restore_details(store: Store, document: Document, change: Change) -> None:
     """Undo what `change_details` did."""
-    owner = document.owner
+    owner, kind_before = document.owner, document.fields.kind
     owner.details = {key: value for key, value in owner.details.items() if key not in change.keys} | change.details
+    _find_fields_of_a_new_kind(store, document, kind_before)
     if change.labels is not None and change.labels_after in (None, owner.labels):
         owner.labels, owner.has_set_labels = change.labels, change.had_set_labels
     elif change.labels is not None and change.labels_after is not None:

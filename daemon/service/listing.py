@@ -1,6 +1,7 @@
 """What a list or a search is asked for. What is not understood is refused, so that no answer is a wider one."""
 
-import datetime
+import json
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import get_args
@@ -8,8 +9,9 @@ from typing import get_args
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.loading import suggestion
 from scanward.daemon.config.settings import DateOrder
-from scanward.daemon.db.filters import FILTERS, FLAGS, ORDERS, Filter
-from scanward.daemon.fields.typed import typed_period
+from scanward.daemon.db import filters
+from scanward.daemon.db.filters import FILTERS, ORDERS, Filter
+from scanward.daemon.fields.typed import start_in_utc, typed_period
 from scanward.daemon.model.document import Paper, State
 from scanward.daemon.model.errors import BadValue, UsageError
 from scanward.daemon.model.page import Verdict
@@ -18,6 +20,7 @@ from scanward.daemon.model.page import Verdict
 Parameters = Iterable[tuple[str, str]]
 
 MAX_LIMIT = 1000
+FLAGS = filters.FLAGS
 STATES, VERDICTS, SORTS = get_args(State), get_args(Verdict), tuple(ORDERS)
 PARAMETERS = (*FILTERS, *FLAGS, "trash", "q", "sort", "limit", "offset")
 PAPERS = get_args(Paper)
@@ -92,9 +95,19 @@ def flag(parameters: Parameters, name: str) -> bool:
 def _checked(name: str, value: str, order: DateOrder | None) -> str:
     if name in _CHOICES and value not in _CHOICES[name]:
         raise UsageError(f"`{name}` should be one of: {', '.join(_CHOICES[name])}.")
+    if name == "ids":
+        return _ids(value)
     if name in ("since", "until"):
         return _day(name, value, order)
-    return _start_in_utc(_day(name, value, order)) if name == "arrived" else value
+    return start_in_utc(_day(name, value, order)) if name == "arrived" else value
+
+
+def _ids(given: str) -> str:
+    """Turn "3,7-9" into a JSON list of ranges."""
+    if not re.fullmatch(r"[0-9]{1,18}(-[0-9]{1,18})?(,[0-9]{1,18}(-[0-9]{1,18})?)*", given):
+        raise UsageError("`ids` should be ids or ranges of them with commas between, as in 3,7-9.")
+    ranges = [part.split("-") for part in given.split(",")]
+    return json.dumps([[int(ends[0]), int(ends[-1])] for ends in ranges])
 
 
 def _day(name: str, given: str, order: DateOrder | None) -> str:
@@ -102,13 +115,3 @@ def _day(name: str, given: str, order: DateOrder | None) -> str:
         return typed_period(given, order)
     except UsageError as error:
         raise BadValue(name, str(error)) from None
-
-
-def _start_in_utc(day: str) -> str:
-    """When a local day, month or year began."""
-    first_day = f"{day}-01-01"[: len("2026-01-01")]
-    try:
-        start = datetime.datetime.fromisoformat(first_day).astimezone(datetime.UTC)
-        return start.isoformat()[: len("2026-01-01T00:00:00")]
-    except (ValueError, OverflowError):
-        raise UsageError(f"there is no day {day}.") from None

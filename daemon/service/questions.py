@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from difflib import get_close_matches
 from statistics import mode
 
+from scanward.daemon.basics.terms import Term, groups_in, written
 from scanward.daemon.basics.text import capitalized
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.matching import Match
@@ -62,9 +63,9 @@ def _limit(listing: Listing, default: int) -> int:
 
 async def documents(service: Service, listing: Listing, match: Match | None = None) -> Json:
     """A stretch of the list of documents, with the count and the sums of the whole."""
-    if "keep" in listing.filter.flags or listing.filter.values("paper"):
-        await require_archive(service)
     match = match or match_of(service, listing)
+    if "keep" in match.wanted.flags or match.wanted.values("paper"):
+        await require_archive(service)
     chosen = _selection(service, listing, match)
     found = chosen.documents(_limit(listing, _DEFAULT_DOCUMENTS), listing.offset)
     count, sums = chosen.count(), chosen.sums()
@@ -121,6 +122,18 @@ def search(service: Service, listing: Listing, match: Match | None = None, *, co
             near += service.store.search.hits_by_meaning(match, known, left)
         found = Results(found.hits + near, found.count + len(near))
     return asdict(found) | {"offset": listing.offset, "hint": None if found.count else _hint(service, match)}
+
+
+def respelled(service: Service, listing: Listing) -> str | None:
+    """Give a search in which each word that finds nothing gives way to the similar ones that do, if there are any."""
+    before = groups_in(listing.words)
+    after = []
+    for group in before:
+        term = group[0]
+        is_a_word = len(group) == 1 and not (term.key or term.is_negated or term.is_quoted)
+        similar = service.store.search.similar_words(term.value) if is_a_word else []
+        after.append([Term(word) for word in similar] or group)
+    return None if after == before else written(after)
 
 
 def _hint(service: Service, match: Match) -> str | None:

@@ -7,7 +7,7 @@ from scanward.daemon.db.names import KEYS
 from scanward.daemon.db.names import Group as Group
 from scanward.daemon.model.errors import BadValue, NotFound, UsageError
 from scanward.daemon.model.settings import MadeName
-from scanward.daemon.service import details
+from scanward.daemon.service import details, stored_searches
 from scanward.daemon.service.core import Service
 
 # The filter that finds the documents with a name.
@@ -67,6 +67,7 @@ class Vocabulary:
             if self.group == "kinds":
                 self._service.store.names.rename(self.group, old, name)
                 await details.set_details(self._service, ids, {"kind": name})
+                stored_searches.follow_rename(self._service, "kind", old, name)
             else:
                 await details.rename(self._service, self.group[:-1], old, name)
         self._forget(old)

@@ -95,10 +95,6 @@ class _Renaming(Body):
     new: str
 
 
-class _Ids(Body):
-    ids: list[int]
-
-
 class _Merge(ChangeOfMany):
     duplex: bool = False
     one_paper: bool = False
@@ -189,6 +185,8 @@ async def set_details(request: web.Request) -> web.Response:
     body = await body_of(request, _DetailsOfOne)
     given = body.model_dump(exclude_unset=True, exclude={"based_on"})
     await details.set_details(service_of(request, body.based_on), [id_of(request)], given)
+    if "kind" in given:
+        await daemon_of(request).until_fields_are_found(id_of(request))
     return web.json_response((await _as_changed(request, [id_of(request)]))[0])
 
 

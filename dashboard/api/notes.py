@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from scanward.daemon.model.settings import FieldType, OwnField
-from scanward.daemon.service import household, notes, preferences, questions, showing
+from scanward.daemon.service import household, notes, own_fields, preferences, questions, showing
 from scanward.dashboard.api.request import (
     DOCUMENT_PATH,
     Body,
@@ -11,6 +11,7 @@ from scanward.dashboard.api.request import (
     body_of,
     id_of,
     optional_body,
+    outcome,
     place_of,
     service_of,
 )
@@ -33,6 +34,10 @@ class _Search(Body):
 
 class _Household(Body):
     names: list[str]
+
+
+class _NewName(Body):
+    name: str
 
 
 class _Field(Body):
@@ -111,6 +116,19 @@ async def define_field(request: web.Request) -> web.StreamResponse:
     body = await body_of(request, _Field)
     preferences.define_field(service_of(request), OwnField(body.name, body.type, body.reminds))
     return await fields(request)
+
+
+@routes.patch("/api/v1/fields/{name}")
+async def rename_field(request: web.Request) -> web.StreamResponse:
+    new = (await body_of(request, _NewName)).name
+    return web.json_response(
+        outcome(request, await own_fields.rename(service_of(request), request.match_info["name"], new))
+    )
+
+
+@routes.delete("/api/v1/fields/{name}")
+async def remove_field(request: web.Request) -> web.StreamResponse:
+    return web.json_response(outcome(request, await own_fields.remove(service_of(request), request.match_info["name"])))
 
 
 async def _document(request: web.Request, status: int = 200) -> web.StreamResponse:

@@ -6,11 +6,13 @@ from typing import TypeVar
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from scanward.daemon.app import Daemon
+from scanward.daemon.basics.text import one_line
 from scanward.daemon.export.answers import Status
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.model.errors import UsageError
+from scanward.daemon.model.errors import BadValue, UsageError
 from scanward.daemon.service import accounts
 from scanward.daemon.service.core import ActionInHand, Service
 from scanward.daemon.service.listing import Listing, require_known
@@ -24,6 +26,25 @@ ACTION = web.RequestKey("action", ActionInHand)
 CREDENTIALS = web.AppKey("credentials", Credentials)
 TAIL = web.AppKey("tail", Tail)
 _PARAMETERS: dict[Handler, tuple[str, ...]] = {}
+
+# By the start of the name of pydantic's error.
+_COMPLAINTS = {
+    "missing": "is missing",
+    "extra_forbidden": "is no key that this takes",
+    "int": "should be a whole number",
+    "float": "should be a number",
+    "bool": "should be yes or no",
+    "string_too_long": "may have {max_length} characters at most",
+    "string_type": "should be a text",
+    "list_type": "should be a list",
+    "literal": "should be {expected}",
+    "greater_than_equal": "should be {ge} or more",
+    "greater_than": "should be more than {gt}",
+    "less_than_equal": "should be {le} or less",
+    "json": "should be JSON",
+    "dict_type": "should be a JSON object",
+    "model": "should be a JSON object",
+}
 
 DOCUMENT_PATH = "/api/v1/documents/{id:[0-9]{1,30}}"
 PAGE_PATH = DOCUMENT_PATH + "/pages/{number:[0-9]{1,30}}"
@@ -95,8 +116,19 @@ async def body_of(request: web.Request, shape: type[Shape]) -> Shape:
         return shape.model_validate_json(await request.read())
     except ValidationError as error:
         problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"])) or "the body"
-        raise UsageError(f"{place}: {problem['msg']}") from error
+        wrong = _what_is_wrong(problem)
+        if not problem["loc"]:
+            raise UsageError(f"the body {wrong}.") from error
+        raise BadValue(str(problem["loc"][0]), f"`{one_line(str(problem['loc'][0]))}` {wrong}.") from error
+
+
+def _what_is_wrong(problem: ErrorDetails) -> str:
+    """Put one of pydantic's complaints in the owner's words."""
+    context = problem.get("ctx", {})
+    for start, words in _COMPLAINTS.items():
+        if problem["type"].startswith(start):
+            return words.format_map(context)
+    return "cannot have that value"
 
 
 async def optional_body(request: web.Request, shape: type[Shape]) -> Shape:

@@ -36,6 +36,7 @@ def add(
     """Add a user. From the first on, everyone must sign in to the web view and its API."""
     answer = send(config, "users", name=name, password=_password(from_stdin=from_stdin), admin=admin)
     say(f"The users are now: {', '.join(each['name'] for each in answer['users'])}.")
+    say(f"Administrators: {', '.join(each['name'] for each in answer['users'] if each['admin'])}.")
 
 
 @users.command("list")

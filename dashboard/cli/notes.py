@@ -1,15 +1,17 @@
 """The commands for what the owner adds in their own words, and for a document's relatives and history."""
 
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
+from scanward.daemon.basics.text import counted
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.model.settings import FieldType
 from scanward.dashboard import styles, wording
 from scanward.dashboard.cli.direct import send
 from scanward.dashboard.cli.options import AsJson, ConfigFile
-from scanward.dashboard.cli.output import print_json, print_table, say
+from scanward.dashboard.cli.output import print_json, print_table, remark, say
 
 commands = typer.Typer()
 
@@ -81,12 +83,19 @@ def fields(
     name: Annotated[str, typer.Argument()] = "",
     type: Annotated[FieldType, typer.Option(help="What its values are.")] = "text",
     reminds: Annotated[bool, typer.Option("--reminds", help="Its date reminds as a due date does.")] = False,
+    rename: Annotated[str | None, typer.Option(metavar="NEW", help="Give it another name everywhere.")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Take it off every document.")] = False,
     as_json: AsJson = False,
     config: ConfigFile = None,
 ) -> None:
-    """Give a field of your own a type, and list those that have one."""
-    if reminds and not name:
+    """Give a field of your own a type, rename it or remove it, and list those that have a type."""
+    if (reminds or rename or remove) and not name:
         raise UsageError("name the field.")
+    if rename or remove:
+        path = f"fields/{quote(name, safe='')}"
+        changed = (send(config, path, "DELETE") if remove else send(config, path, "PATCH", name=rename))["changed"]
+        remark(f"{counted(len(changed), 'document')} changed.")
+        name = ""
     found = send(config, "fields", name=name, type=type, reminds=reminds) if name else send(config, "fields", "GET")
     if as_json:
         print_json(found)

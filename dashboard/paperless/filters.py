@@ -17,11 +17,18 @@ from scanward.dashboard.paperless.translation import Translation, day_of, local_
 
 _WITHOUT_EFFECT = ("page", "page_size", "ordering", "truncate_content", "fields", "full_perms", "format")
 _WORDS = ("query", "search", "text", "title_content", "content__icontains")
-# The orders that the service has, and whether it gives each from the largest down.
+# The orders that the service has whole, and whether it gives each from the largest down.
 _SORTS = {"created": ("date", True), "added": ("fed", False), "id": ("received", True), "score": ("date", True)}
 _SORTS |= {"correspondent__name": ("sender", False), "archive_serial_number": ("received", True)}
 _KEYS: dict[str, Callable[[Document], Any]] = {
     "title": lambda document: title_of(document).casefold(),
+    "created": day_of,
+    "score": day_of,
+    "added": lambda document: document.arrival.received,
+    "id": lambda document: document.id,
+    "archive_serial_number": lambda document: document.id,
+    "correspondent__name": lambda document: (document.fields.sender or "").casefold(),
+    "storage_path__name": lambda _: "",
     "modified": modified_of,
     "document_type__name": lambda document: document.fields.kind or "",
     "page_count": lambda document: document.progress.page_count,
@@ -45,7 +52,30 @@ _BY_TIME = re.compile(r"(created|added|modified)(__date)?__(gte?|lte?)")
 _COMPARISONS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 # As in "created:[-1 month to now]".
 _LATELY = re.compile(r",?\b(created|added|modified):\[-(\d{1,3}) (day|week|month|year)s? to now\]")
-_PREFIXES = {"tag": "label:", "correspondent": "sender:", "type": "kind:"}
+# As in "created:[2025 to 2026-03]". Either end may be left out.
+_RANGE_OF_DAYS = re.compile(r"\bcreated:\[(\d[\d-]*)? ?to ?(\d[\d-]*)?(?:now)?\]", re.IGNORECASE)
+_IN_THE_TITLE = re.compile(r'(-?)(?<!OR )\btitle:(?:"([^"]*)"|(\S+))(?!\S| OR )')
+_FIELD = re.compile(r'"[^"]*"|\b([a-z_]+):(?=\S)')
+_PREFIXES = {
+    "tag": "label:",
+    "correspondent": "sender:",
+    "type": "kind:",
+    "created": "date:",
+    "content": "",
+    "notes": "",
+}
+_PREFIXES["document_type"] = "kind:"
+_FIELDS_NOT_SEARCHED = (
+    "title",
+    "added",
+    "modified",
+    "asn",
+    "path",
+    "storage_path",
+    "owner",
+    "checksum",
+    "custom_fields",
+)
 _DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 
@@ -57,21 +87,34 @@ class Selector:
         self._left: set[int] = set()
 
     async def ids(self, parameters: Parameters, ordering: str) -> list[int]:
-        field, is_descending = ordering.removeprefix("-"), ordering.startswith("-")
-        if field not in (*_SORTS, *_KEYS):
-            raise BadValue("ordering", f"Scanward cannot sort by {field}.")
-        sort, comes_descending = _SORTS.get(field, ("fed", False))
+        keys = [key.strip() for key in ordering.split(",") if key.strip()] or ["-created"]
+        for key in keys:
+            if key.removeprefix("-") not in _KEYS:
+                raise BadValue("ordering", f"Scanward cannot sort by {key.removeprefix('-')}.")
+        sort, comes_descending = _SORTS.get(keys[0].removeprefix("-"), ("fed", False))
         ordered = self._listed(sort=sort)
         self._left = set(ordered)
         for name, value in parameters:
             if name == "more_like_id":
                 ordered = [each["id"] for each in await questions.similar(self._service, _numbers(name, value)[0])]
+                keys = []
             elif value and name not in _WITHOUT_EFFECT:
                 self._left &= self._passing(name, value)
         found = [id for id in ordered if id in self._left]
-        if field in _KEYS:
-            found.sort(key=lambda id: _KEYS[field](self._service.document(id)))
-        return found if is_descending == comes_descending else found[::-1]
+        if keys and keys[0].startswith("-") != comes_descending:
+            found.reverse()
+        is_in_order = not keys or (len(keys) == 1 and keys[0].removeprefix("-") in _SORTS)
+        return found if is_in_order else self._sorted(found, keys)
+
+    def _sorted(self, ids: list[int], keys: list[str]) -> list[int]:
+        """Sort by the last key first, since a sort keeps the order of what it takes for equal."""
+        measures = [_KEYS[key.removeprefix("-")] for key in keys]
+        values = {}
+        for document in map(self._service.document, ids):
+            values[document.id] = [measure(document) for measure in measures]
+        for at in reversed(range(len(keys))):
+            ids.sort(key=lambda id: values[id][at], reverse=keys[at].startswith("-"))
+        return ids
 
     def _listed(self, **parameters: str) -> list[int]:
         return questions.every_id(self._service, Listing.parse(parameters.items(), self._service.date_order))
@@ -97,8 +140,14 @@ class Selector:
         raise BadValue(name, f"Scanward has no filter {name}.")
 
     def _found_by(self, query: str) -> set[int]:
-        words = re.sub(r"\b(tag|correspondent|type):", lambda key: _PREFIXES[key[1]], _LATELY.sub("", query))
-        found = set(self._listed(q=words.replace(" AND ", " ").replace("NOT ", "-").strip(", ")))
+        words = _LATELY.sub("", query).replace(" AND ", " ").replace("NOT ", "-")
+        words = _RANGE_OF_DAYS.sub(lambda span: f"created:{span[1] or ''}..{span[2] or ''}", words)
+        titles = _IN_THE_TITLE.findall(words)
+        words = _FIELD.sub(_in_our_words, _IN_THE_TITLE.sub("", words))
+        found = set(self._listed(q=words.strip(", ")))
+        for minus, quoted, word in titles:
+            holding = self._passing("title__icontains", quoted or word.strip("*"))
+            found = found - holding if minus else found & holding
         for field, count, unit in _LATELY.findall(query):
             start = date.today() - timedelta(int(count) * _DAYS[unit])
             found &= self._by_time(field, operator.ge, start.isoformat(), by_day=True)
@@ -145,6 +194,13 @@ class Selector:
 
     def _having_any(self, field: str) -> set[int]:
         return self._where(lambda document: self._to.document(document)[field])
+
+
+def _in_our_words(found: re.Match[str]) -> str:
+    """Turn a field of paperless-ngx's search into ours. One that has none is refused, or it would find nothing."""
+    if found[1] in _FIELDS_NOT_SEARCHED:
+        raise BadValue("query", f"Scanward cannot search with {found[1]}: in this way.")
+    return _PREFIXES.get(found[1], found[0])
 
 
 def _numbers(name: str, value: str) -> list[int]:

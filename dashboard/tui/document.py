@@ -184,7 +184,7 @@ class DocumentScreen(Screen[None]):
     async def action_make_rule(self) -> None:
         document = await attempt(self.app, self._client.get(f"documents/{self._document}", pages="none"))
         if document and (names := await attempt(self.app, self._client.get("names"))):
-            query = wording.query_for(sender=document["sender"])
+            query = wording.query_for(sender_is=document["sender"])
             self.app.push_screen(RuleForm(self._client, query, document["labels"], names))
 
     async def action_rotate(self) -> None:

@@ -181,10 +181,10 @@ class DocumentsPane(Pane):
         self.app.push_screen(Question("folder_or_zip", hint, export, "~/Scanward export.zip"))
 
     async def action_make_rule(self) -> None:
-        await open_rule_form(self, wording.query_for(sender=self._chosen["sender_is"], **self._chosen))
+        await open_rule_form(self, wording.query_for(**self._chosen))
 
     def action_save_search(self) -> None:
-        query = wording.query_for(sender=self._chosen["sender_is"], **self._chosen)
+        query = wording.query_for(**self._chosen)
 
         async def save(name: str) -> str:
             await self.client.send("searches", name=name, query=query)

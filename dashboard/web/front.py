@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from scanward.daemon.export.public_json import Json
-from scanward.daemon.service import accounts, due, household, pile, preferences, questions, secrets, unfiled
+from scanward.daemon.service import accounts, due, household, own_fields, pile, preferences, questions, secrets, unfiled
 from scanward.daemon.service.listing import Listing
 from scanward.dashboard.api.request import service_of, status_of
 from scanward.dashboard.web import lists
@@ -44,7 +44,8 @@ async def settings(request: web.Request) -> web.StreamResponse:
     service = service_of(request)
     values: Json = {
         "secrets": secrets.listed(service, "token", "calendar", "share"),
-        "fields": preferences.fields(service),
+        "types": {each["name"]: each for each in preferences.fields(service)},
+        "fields": own_fields.names(service),
     }
     values["members"] = household.names(service)
     values["second_copy"] = service.setup.keeping.second_copy

@@ -26,12 +26,14 @@ async def review(request: web.Request) -> web.Response:
     values: dict[str, Any] = {"count": found["count"], "offset": offset, "doubts": questions.doubt_count(service)}
     for document in found["documents"]:
         id = document["id"]
-        is_chosen = request.query.get("document") == str(id) and request.query.get("field") in DETAILS
-        field = request.query["field"] if is_chosen else next(iter(document["to_check"]), None)
-        values |= {"document": document, "field": field, "fields": DETAILS}
+        chosen = dict(request.query) if request.query.get("document") == str(id) else {}
+        field = chosen["field"] if chosen.get("field") in DETAILS else next(iter(document["to_check"]), None)
+        values |= {"document": document, "field": field, "placed_fields": PLACED, "names": questions.names(service)}
         values["better"] = [service.document(each) for each in better_scans.better_than(service, id)]
         if document["page_count"]:
-            page = values["page"] = showing.page(service, id, showing.page_in_question(service, id, field))
+            wanted = number(chosen.items(), "page") or showing.page_in_question(service, id, field)
+            page = values["page"] = showing.page(service, id, min(wanted, document["page_count"]))
+            values["summaries"] = showing.page_summaries(service, id)
             values["places"] = await values_on(request, id, page["number"], field) if field in PLACED else []
     return page_of(request, "review.html", **values)
 

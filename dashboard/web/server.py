@@ -26,6 +26,7 @@ from scanward.dashboard.api import (
     pages,
     queue,
     review,
+    rules,
     stream,
     unfiled,
     uploads,
@@ -35,7 +36,7 @@ from scanward.dashboard.api.request import CREDENTIALS, DAEMON, TAIL, refuse_unk
 from scanward.dashboard.client import SOCKET, socket_path
 from scanward.dashboard.logs import Tail
 from scanward.dashboard.paperless import about, changing, names, reading, tasks, wire
-from scanward.dashboard.web import access, front, lists, reviewing, views
+from scanward.dashboard.web import access, front, lists, reviewing, rules_page, views
 from scanward.dashboard.web.sharing import Sharing
 
 log = logging.getLogger(__name__)
@@ -51,7 +52,23 @@ _HEADERS = {
 _STATUSES: dict[type, int] = {NotFound: 404, Forbidden: 403, UsageError: 400, BadValue: 400, BadFile: 415, Stale: 409}
 # An event stream never ends by itself, so a stop does not wait long for open requests.
 _SHUTDOWN_SECONDS = 0.2
-_API = queue, uploads, files, many, documents, review, pages, due, notes, household, actions, unfiled, stream, metrics
+_API = (
+    queue,
+    rules,
+    uploads,
+    files,
+    many,
+    documents,
+    review,
+    pages,
+    due,
+    notes,
+    household,
+    actions,
+    unfiled,
+    stream,
+    metrics,
+)
 _DIALECT = about, names, reading, changing, tasks
 
 
@@ -90,7 +107,7 @@ def application(daemon: Daemon, tail: Tail, *, is_guarded: bool) -> web.Applicat
     app = web.Application(middlewares=[_errors, *guards, refuse_unknown_parameters, actions.name_the_action])
     app[DAEMON], app[TAIL], app[CREDENTIALS] = daemon, tail, credentials
     app.on_response_prepare.append(_add_headers)
-    for module in (*_API, *_DIALECT, views, front, lists, reviewing):
+    for module in (*_API, *_DIALECT, views, front, lists, rules_page, reviewing):
         app.add_routes(module.routes)
     app.add_routes(Sharing().routes)
     app.add_routes(guard.routes if is_guarded else [])

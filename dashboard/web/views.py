@@ -7,12 +7,14 @@ import jinja2
 from aiohttp import web
 
 from scanward.daemon.basics.text import counted
+from scanward.daemon.model.fields import KINDS, PAYMENT_MEANS
 from scanward.daemon.model.geometry import surroundings, wide_surroundings
 from scanward.daemon.service import (
     accounts,
     better_scans,
     looks,
     notes,
+    own_fields,
     payment,
     preferences,
     questions,
@@ -34,7 +36,7 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__ or ""), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _TEMPLATES.globals |= {"wording": wording, "html": html, "counted": counted, "surroundings": surroundings}
-_TEMPLATES.globals["status_wording"] = status_wording
+_TEMPLATES.globals |= {"status_wording": status_wording, "kinds": KINDS, "payment_means": PAYMENT_MEANS}
 _TEMPLATES.globals |= {"states": STATES, "verdicts": VERDICTS, "sorts": SORTS, "papers": PAPERS}
 _TEMPLATES.globals["wide_surroundings"] = wide_surroundings
 _TEMPLATES.filters["for_screen"] = wording.for_screen
@@ -76,7 +78,7 @@ async def document(request: web.Request) -> web.Response:
     values |= {"similar": await questions.similar(service, id), "history": notes.history(service, id)}
     values |= {"shares": secrets.listed(service, "share", document=id), "users": accounts.listed(service)}
     values |= {
-        "own_fields": [each["name"] for each in preferences.fields(service)],
+        "own_fields": own_fields.names(service),
         "scan": better_scans.early_verdict(service, id),
     }
     values["why_no_code"] = payment.why_no_code(service, service.document(id))

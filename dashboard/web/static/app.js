@@ -67,6 +67,27 @@ function showSecret(secret) {
   box.select();
 }
 
+// In Review, a field or a page that the owner chose holds for one answer. Then the next question comes.
+function forgetTheChosenField() {
+  if (location.pathname !== "/review") return;
+  const address = new URL(location);
+  ["document", "field", "page"].forEach((name) => address.searchParams.delete(name));
+  history.replaceState(null, "", address);
+}
+
+// Only the scan scrolls, so that the question beside it stays in view.
+async function showWhatIsAsked() {
+  const viewer = document.querySelector("rect.hit")?.closest(".viewer");
+  await viewer?.querySelector("img").decode().catch(() => null);
+  const place = viewer?.querySelector("rect.hit").getBoundingClientRect();
+  if (place) viewer.scrollTop += place.top - viewer.getBoundingClientRect().top - Math.min(viewer.clientHeight, innerHeight) / 3;
+}
+
+function isInView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return top >= 0 && bottom <= innerHeight;
+}
+
 async function change(element, fields) {
   const { api, method = "POST", body = "{}" } = element.dataset;
   const sent = { ...JSON.parse(body), ...basisOf(element), ...fields };
@@ -76,13 +97,18 @@ async function change(element, fields) {
   if (element.closest("dialog")) close(element.closest("dialog"));
   if (answer.secret) showSecret(answer.path ? location.origin + answer.path : answer.secret);
   if ("selection" in element.dataset) isForm ? forgetVersions() : clearSelection();
-  const [outcome, address] = [outcomeOf(element, sent, answer), nextAddress(element.dataset, answer)];
+  if (isForm) element.reset();
+  const isGivenAway = "owner" in sent && answer.owner && answer.owner !== document.body.dataset.me;
+  const outcome = isGivenAway ? [`It is now only for ${answer.owner}.`, "good"] : outcomeOf(element, sent, answer);
+  const address = isGivenAway ? "/documents" : nextAddress(element.dataset, answer);
   if (address) {
     sessionStorage.setItem("outcome", JSON.stringify(outcome));
     return void (location.href = address);
   }
-  if (outcome) notice(...outcome);
+  forgetTheChosenField();
   await refresh(true);
+  if (outcome) notice(...outcome);
+  showWhatIsAsked();
   shownAt = "settles" in element.dataset ? performance.now() : shownAt;
 }
 
@@ -105,6 +131,10 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("button, g[data-api]");
   if (button?.dataset.api) send(button);
   if (button?.matches("[data-zoom]")) button.parentNode.classList.toggle("zoomed");
+  for (const menu of all("details.menu[open]")) {
+    const isChosen = target.closest(".items :is(a, button)") && !target.closest("#undo");
+    if (!menu.contains(target) || isChosen) menu.open = false;
+  }
   if (button?.matches("#stale button") && closeDialogs()) refresh(true);
 });
 
@@ -117,24 +147,31 @@ document.addEventListener("submit", (event) => {
 // A choice is finished once it is made. Typing is not, until Enter.
 document.addEventListener("change", ({ target }) => {
   if (target.matches(".filters :is(select, [type=checkbox])")) target.form.submit();
+  if (target.matches("[data-sends-on-choice] select") && target.value) target.form.requestSubmit();
 });
+
+for (const kind of ["input", "reset"]) {
+  document.addEventListener(kind, ({ target }) => target.closest("form.fields")?.classList.toggle("changed", kind === "input"));
+}
 
 // After Back, a browser would show the controls as they were left, not as this list has them.
 addEventListener("pageshow", ({ persisted }) => persisted && all(".filters, [role=search]").forEach((form) => form.reset()));
 
-document.addEventListener("keydown", async (event) => {
-  if (event.key === "Escape") event.target.blur();
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") {
+    event.target.blur();
+    all("details.menu[open]").forEach((menu) => (menu.open = false));
+  }
   const isTyping = event.target.closest("input:not([type=checkbox]), select, textarea");
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || isTyping) return;
-  const find = () => all("[data-key]").find((each) => each.dataset.key === event.key && !each.closest("[hidden]"));
-  const settles = "settles" in (find()?.dataset ?? {});
-  if (find()) event.preventDefault();
-  // Other keys wait for the answer. One that settles would settle a doubt that nobody has seen.
-  if (inHand && settles) return;
-  await inHand;
-  const element = find();
-  if (element?.matches("input")) element.select();
-  else element?.click();
+  const element = all("[data-key]").find((each) => each.dataset.key === event.key && !each.closest("[hidden]"));
+  if (!element) return;
+  event.preventDefault();
+  // A key that comes while a change is on its way was meant for the screen before it, or for a box that has gone.
+  if (inHand) return;
+  if (element.matches("input")) element.select();
+  else if (element.closest(".readings, .look") && !isInView(element)) element.scrollIntoView({ block: "center" });
+  else element.click();
 });
 
 const outcome = JSON.parse(sessionStorage.getItem("outcome"));
@@ -144,5 +181,4 @@ if (outcome) notice(...outcome);
 const opened = document.querySelector("[data-opened]")?.dataset.opened;
 if (opened) call("documents/seen", { method: "POST", body: JSON.stringify({ ids: [Number(opened)] }) });
 
-document.querySelector("rect.hit")?.closest(".scan").querySelector("img").decode()
-  .then(() => document.querySelector("rect.hit")?.scrollIntoView({ block: "center" }));
+showWhatIsAsked();

@@ -16,13 +16,19 @@ function act(sheet, action) {
   sheet.focus();
 }
 
+// A cut before a page that is removed falls before the next one that stays.
+function startsADocument(sheet) {
+  const previous = sheet.previousElementSibling;
+  return sheet.matches(".starts") || (previous?.matches(".removed") && startsADocument(previous));
+}
+
 async function save() {
   const button = document.getElementById("save");
   if (button.disabled) return;
   button.disabled = true;
   const kept = all("li:not(.removed)", list);
   const pages = kept.map((sheet) => Number(sheet.dataset.page));
-  const before = kept.flatMap((sheet, at) => (at && sheet.matches(".starts") ? [at + 1] : []));
+  const before = kept.flatMap((sheet, at) => (at && startsADocument(sheet) ? [at + 1] : []));
   const ordered = await call(`${path}/order`, { method: "PUT", body: JSON.stringify({ pages, based_on: Number(list.dataset.version) }) });
   if (!ordered) return void (button.disabled = false);
   if (before.length && !(await call(`${path}/split`, { method: "POST", body: JSON.stringify({ before, based_on: ordered.version }) }))) return;

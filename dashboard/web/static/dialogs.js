@@ -9,6 +9,18 @@ const isChanged = (input) => (input.type === "checkbox" ? input.checked !== inpu
 
 export const hasTyping = (root) => inputsOf(root).some(isChanged);
 
+// Carry what is half typed in a part of the page over to that part as it is drawn anew.
+export function carryTyping(part, next) {
+  for (const form of all("form[id]", part)) {
+    const sameDocument = next.querySelector(`form#${form.id}[data-api="${form.dataset.api}"]`);
+    for (const input of sameDocument ? inputsOf(form).filter(isChanged) : []) {
+      const same = inputsOf(sameDocument).find((each) => each.name === input.name);
+      if (same) same.value = input.value;
+      if (same) sameDocument.classList.add("changed");
+    }
+  }
+}
+
 // Close every dialog but one, unless the owner wants to keep what they typed. Returns whether they are closed.
 export function closeDialogs(except) {
   const others = all("dialog[open]").filter((dialog) => dialog !== except);
@@ -26,7 +38,8 @@ export function close(dialog) {
 
 // Of details, only what was changed is sent, so that the rest stays Scanward's to find.
 export function fieldsOf(form) {
-  const inputs = inputsOf(form).filter((each) => form.dataset.method !== "PATCH" || isChanged(each));
+  const sendsAll = form.dataset.method !== "PATCH" || "sendsAll" in form.dataset;
+  const inputs = inputsOf(form).filter((each) => !("notSent" in each.dataset) && (sendsAll || isChanged(each)));
   const valueOf = (input) => (input.type === "checkbox" ? input.checked : "list" in input.dataset ? input.value.split(",") : input.value);
   const fields = {};
   for (const input of [...inputs, ...all("select[name]", form)]) {
@@ -48,6 +61,7 @@ export function showProblem(form, text, field) {
   line.dataset.problem = "";
   const input = field && form.querySelector(`[name="${CSS.escape(field)}"]`);
   (input?.parentNode ?? form).append(line);
+  input?.closest("details")?.setAttribute("open", "");
   if (input) input.ariaInvalid = true;
   input?.focus();
 }
@@ -86,4 +100,4 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-addEventListener("beforeunload", (event) => all("dialog[open]").some(hasTyping) && event.preventDefault());
+addEventListener("beforeunload", (event) => all("dialog[open], form.fields.changed").some(hasTyping) && event.preventDefault());

@@ -1,7 +1,7 @@
 // Keeping the page current: the server draws it again, and the parts that changed are swapped in.
 
 import { all } from "./common.js";
-import { hasTyping } from "./dialogs.js";
+import { carryTyping, hasTyping } from "./dialogs.js";
 import { dropThoseThatLeft, hasSelection, showSelection } from "./selection.js";
 
 // In milliseconds. Nothing is swapped while the pointer is on its way somewhere.
@@ -29,7 +29,10 @@ function update(part, next, isOwnChange) {
   drawn.set(part.id, next.innerHTML);
   const focused = part.contains(document.activeElement) && document.activeElement.id;
   const opened = all("details[id][open]", part).map((each) => each.id);
+  const scrolled = part.querySelector(".viewer")?.scrollTop;
+  carryTyping(part, next);
   part.replaceChildren(...next.childNodes);
+  part.querySelector(".viewer")?.scrollTo({ top: scrolled });
   opened.forEach((id) => document.getElementById(id)?.setAttribute("open", ""));
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   return true;
@@ -45,7 +48,7 @@ export async function refresh(isOwnChange) {
   const parts = all("[data-live]").filter((part) => fresh.getElementById(part.id));
   stale.hidden = parts.map((part) => update(part, fresh.getElementById(part.id), isOwnChange)).every(Boolean);
   showSelection();
-  await dropThoseThatLeft();
+  dropThoseThatLeft();
 }
 
 function refreshSoon() {

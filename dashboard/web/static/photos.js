@@ -10,7 +10,14 @@ const [camera, list, done, onlyForMe] = ["camera", "photos", "photos-done", "pri
 let toReplace = null;
 
 const say = (line, text, tone = "") => Object.assign(line, { textContent: `${text} `, className: `banner ${tone}` });
-const showButton = () => (done.hidden = !list.children.length || all("li:not([data-judged])", list).length > 0);
+// A phone may reload the page while its camera is open, so the list is kept in the browser.
+const KEPT = `photos ${document.body.dataset.me}`;
+
+function showButton() {
+  list.hidden = !list.children.length;
+  done.hidden = list.hidden || all("li:not([data-judged])", list).length > 0;
+  localStorage.setItem(KEPT, JSON.stringify(all("li[data-id]", list).map((line) => [line.dataset.id, "isOurs" in line.dataset])));
+}
 
 async function verdictOn(id) {
   for (;;) {
@@ -22,7 +29,6 @@ async function verdictOn(id) {
 }
 
 async function take(file, line) {
-  list.hidden = false;
   delete line.dataset.judged;
   showButton();
   const bar = say(line, "Sending").appendChild(document.createElement("progress"));
@@ -36,12 +42,39 @@ async function take(file, line) {
   if ("isOurs" in line.dataset && line.dataset.id !== String(id)) await call(`documents/${line.dataset.id}`, { method: "DELETE" });
   line.dataset.id = id;
   line.toggleAttribute("data-is-ours", !duplicate);
+  await judge(line);
+}
+
+async function judge(line) {
   say(line, "Checking the photo…");
-  const { faults, unsure } = await verdictOn(id);
+  showButton();
+  const { faults, unsure } = await verdictOn(line.dataset.id);
   if (faults.length) offerRetake(line, faults);
   else if (unsure.length) offerRetake(line, ["Some print may be lost on this photo. You will be asked to look at it."], "warn");
   else say(line, "This photo is good.", "good").dataset.judged = "";
+  offerRemoval(line);
   showButton();
+}
+
+function offerRemoval(line) {
+  const button = line.appendChild(Object.assign(document.createElement("button"), { textContent: "Remove" }));
+  button.addEventListener("click", async () => {
+    if ("isOurs" in line.dataset && !(await call(`documents/${line.dataset.id}`, { method: "DELETE" }))) return;
+    line.remove();
+    showButton();
+  });
+}
+
+async function restore() {
+  const lines = [];
+  for (const [id, isOurs] of JSON.parse(localStorage.getItem(KEPT)) ?? []) {
+    const found = await call(`documents/${id}?pages=none`, undefined, () => null);
+    if (!found || found.deleted) continue;
+    lines.push(list.appendChild(document.createElement("li")));
+    lines.at(-1).dataset.id = id;
+    lines.at(-1).toggleAttribute("data-is-ours", isOurs);
+  }
+  lines.forEach(judge);
 }
 
 function offerRetake(line, faults, tone = "bad") {
@@ -62,5 +95,9 @@ done.addEventListener("click", async () => {
   const ids = [...new Set(all("li", list).map((line) => Number(line.dataset.id)))];
   const whole = ids.length > 1 ? await call("documents/merge", { method: "POST", body: JSON.stringify({ ids, one_paper: true }) }) : { id: ids[0] };
   if (whole && onlyForMe?.checked === false) await call(`documents/${whole.id}`, { method: "PATCH", body: JSON.stringify({ owner: null }) });
-  if (whole) location.href = `/documents/${whole.id}`;
+  if (!whole) return;
+  localStorage.removeItem(KEPT);
+  location.href = `/documents/${whole.id}`;
 });
+
+restore();

@@ -7,6 +7,8 @@ const key = `selection ${bar?.dataset.list}`;
 // Each id with the version that was shown of it, in the order of ticking.
 const ticked = new Map(JSON.parse(sessionStorage.getItem(key)) ?? []);
 let lastTicked;
+const ofTheList = new URLSearchParams(bar?.dataset.list);
+const sorting = `&sort=${ofTheList.get("sort") ?? ""}&trash=${Number(Boolean(bar?.querySelector("[data-api$=undelete]")))}`;
 
 const idOf = (box) => Number(box.dataset.select);
 
@@ -35,6 +37,18 @@ export function showSelection() {
   sessionStorage.setItem(key, JSON.stringify([...ticked]));
   bar.hidden = !ticked.size;
   bar.querySelector("strong").textContent = `${ticked.size} selected`;
+  // While some are ticked, an export has just those.
+  for (const link of all("[data-exports]")) link.search = ticked.size ? `ids=${asRanges([...ticked.keys()])}${sorting}` : link.dataset.exports;
+}
+
+// As in "3,7-9", which keeps the address short.
+function asRanges(ids) {
+  const ranges = [];
+  for (const id of ids.sort((one, other) => one - other)) {
+    if (ranges.at(-1)?.[1] === id - 1) ranges.at(-1)[1] = id;
+    else ranges.push([id, id]);
+  }
+  return ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join();
 }
 
 // A document that has left the list cannot be seen, so it must not stay selected.
@@ -58,10 +72,10 @@ function tick(box, isRange) {
 }
 
 document.addEventListener("click", async ({ target, shiftKey }) => {
-  const does = target.closest("[data-selects]")?.dataset.selects;
+  const { selects: does, list } = target.closest("[data-selects]")?.dataset ?? {};
   if (target.dataset.select) tick(target, shiftKey);
   else if (does === "none") ticked.clear();
-  else if (does === "all") (await call(`documents/ids?${bar.dataset.list}`))?.ids.forEach((id) => ticked.set(id, null));
+  else if (does === "all") (await call(`documents/ids?${list}`))?.ids.forEach((id) => ticked.set(id, null));
   else return;
   showSelection();
 });

@@ -80,6 +80,13 @@ def test_what_an_app_loads_at_its_start_can_be_decoded(ann, app):
     ("query", "ids"),
     [
         ("ordering=created", [1, 2, 3]),
+        ("ordering=-added,id", [3, 2, 1]),
+        ("ordering=correspondent__name,-id", [2, 3, 1]),
+        ("ordering=page_count,id", [1, 2, 3]),
+        ("query=content:eastgate", [2]),
+        ("query=title:%22bill%202%22", [1]),
+        ("query=title:eastgate", []),
+        (f"query=created:[1990%20to%20{post.day(-10)}]", [1]),
         ("ordering=title&tags__id__all={Home}", [2, 1]),
         ("tags__id__all={Home},{Tax}", [1]),
         ("tags__id__in={Tax},{Needs a look}", [3, 1]),
@@ -103,7 +110,9 @@ def test_filters(ann, query, ids):
     assert [each["id"] for each in found["results"]] == found["all"] == ids
 
 
-@pytest.mark.parametrize("query", ["custom_field_query=x", "ordering=colour", "tags__id__all=x", "added__gt=soon"])
+@pytest.mark.parametrize(
+    "query", ["custom_field_query=x", "ordering=id,colour", "query=asn:7", "tags__id__all=x", "added__gt=soon"]
+)
 def test_a_filter_that_is_not_understood_is_refused(ann, query):
     assert ann.json(f"/api/documents/?{query}", status=400)
 

@@ -57,7 +57,7 @@ def test_a_sum_counts_each_debt_once_and_says_what_it_left_out(pile):
 def test_a_sender_chosen_from_the_list_is_exact_in_the_list_and_its_exports(pile):
     page = pile.request("GET", "/?sender=British+Gas+Ltd").data.decode()
     assert "4 documents" in page
-    assert "documents.zip?sender_is=British+Gas+Ltd" in page
+    assert "documents.zip?q=sender%3A%3D%22British+Gas+Ltd%22" in page
     assert pile.api("documents?sender=british+gas")["count"] == 5
 
 

@@ -24,6 +24,7 @@ def test_an_upload_appears_by_itself_and_its_html_stays_text(page, home):
     expect(page.locator(".text")).to_contain_text("<script>alert(1)</script>")
     assert page.locator(".text img, .text a, .text script").count() == 0
     assert fits_a_phone(page)
+    page.get_by_text("More", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Original").click()
     assert download.value.path().read_bytes() == scan
@@ -65,14 +66,14 @@ def test_search_review_and_editing_by_keyboard(page, home, stand_in):
     page.locator("#editor .primary").click()
     expect(page.locator(".text")).to_contain_text("Quince")
     page.keyboard.press("a")
-    expect(page.locator("#undo")).to_be_visible()
+    expect(page.locator("#undo")).to_be_attached()
     expect(page.get_by_role("button", name="Approve")).to_have_count(0)
-    expect(page.locator(".banner.good")).to_have_text("Safe to shred.")
+    expect(page.locator(".banner.good")).to_contain_text("Safe to shred.")
     assert home.search("quince") == [(1, 1)]
-    page.get_by_role("button", name="Edit details").click()
     page.get_by_label("Title").fill("Mine")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_contain_text("Mine")
+    page.get_by_text("More", exact=True).click()
     page.get_by_role("button", name="Delete").click()
     expect(page.locator("main .banner.warn")).to_contain_text("in the trash")
 
@@ -198,7 +199,7 @@ def test_review_goes_through_documents_and_a_click_on_the_page_takes_a_value(pag
     expect(page.locator(".current")).to_contain_text("total")
     assert fits_a_phone(page)
     page.locator("g[data-value='12.50']").click()
-    expect(page.locator(".fields")).to_contain_text("12.50")
+    expect(page.locator("#field-total")).to_have_value("12.50")
     page.wait_for_timeout(400)  # a question cannot be answered before it has been seen
     page.keyboard.press("c")
     expect(page.locator("#review")).to_contain_text("runs off the right edge")

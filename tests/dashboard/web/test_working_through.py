@@ -17,6 +17,7 @@ def open_with(page, home, path, *words):
 
 def test_dates_are_typed_in_peace_and_filters_outlive_a_search(page, home):
     open_with(page, home, "/?trash=1", "apples")
+    page.keyboard.press("f")
     page.get_by_label("From").fill("1.3.2025")
     page.keyboard.press("Tab")
     page.keyboard.type("May 0026\n")
@@ -28,7 +29,7 @@ def test_dates_are_typed_in_peace_and_filters_outlive_a_search(page, home):
     page.keyboard.press("Enter")
     page.wait_for_url("**/search?*")
     expect(page.locator("h1")).to_contain_text("0 documents in the trash")
-    expect(page.get_by_label("From")).to_have_value("1.3.2025")
+    expect(page.locator(".chip")).to_have_text(["is:trash ✕", "since:1.3.2025 ✕"])
 
 
 def test_a_selection_spans_ranges_and_pages_and_is_undone_in_one_step(page, home, monkeypatch):
@@ -85,7 +86,7 @@ def test_what_is_new_is_worked_down_to_nothing(page, home):
     assert len(zipfile.ZipFile(download.value.path()).namelist()) == 2
     page.keyboard.press("a")
     button(page, "Seen").click()
-    expect(page.locator("#filters")).to_contain_text("New (0)")
+    expect(page.locator("h1")).to_contain_text("0 documents")
 
 
 def test_typing_survives_escape_and_a_click_on_the_scan(page, home):
@@ -111,6 +112,7 @@ def test_a_merge_shows_its_originals_and_a_double_click_undoes_one_step(page, ho
     home.post("documents/merge", ids=[1, 2, 3])
     home.api("documents/1/order", "PUT", pages=[1, 3])
     page.goto(f"http://127.0.0.1:{home.port}/documents/1?page=2")
+    page.get_by_text("More", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Original: pears.pdf").click()
     assert (download.value.suggested_filename, download.value.path().read_bytes()) == (
@@ -121,6 +123,7 @@ def test_a_merge_shows_its_originals_and_a_double_click_undoes_one_step(page, ho
     expect(page.locator("#set-aside img")).not_to_have_js_property("naturalWidth", 0)
     home.post("documents/1/undo")
     expect(page.locator(".pages a")).to_have_count(3)
+    page.get_by_text("More", exact=True).click()
     page.locator("#undo").dblclick(delay=150)
     expect(page.locator("#undo")).to_contain_text("the change of title")
     document = home.finished(1)
@@ -130,7 +133,7 @@ def test_a_merge_shows_its_originals_and_a_double_click_undoes_one_step(page, ho
 def test_a_rule_is_made_from_a_document_and_shows_what_it_matches(page, home):
     home.start().add("a.pdf", paper.digital(paper.BILL))
     page.goto(f"http://127.0.0.1:{home.port}/documents/1")
-    page.get_by_text("More to do").click()
+    page.get_by_text("More", exact=True).click()
     page.get_by_role("link", name="Always for this sender").click()
     expect(page.locator("#matches")).to_contain_text("1 filed document")
     page.get_by_label("gets these labels").fill("Home")
