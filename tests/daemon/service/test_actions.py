@@ -56,7 +56,7 @@ async def test_an_answer_a_comments_removal_and_a_rules_removal_are_undone(desk)
     for _ in range(2):
         await desk.add(post.bill(1001))
     await act(desk, notes.add_comment, 1, "Rang them")
-    await act(desk, rules.add, Rule("water", ["Home"]))
+    await act(desk, rules.save, Rule("water", ["Home"]))
     before = desk.json(1)["comments"], desk.codes(2), rules.listed(desk.service)
     actions = [
         await act(desk, notes.remove_comment, 1, 1),
@@ -105,7 +105,7 @@ async def test_a_change_that_the_archive_cannot_take_is_refused_and_not_made(des
     archive = desk.service.archive
     archive.pending.touch()
     archive.settings.mkdir()
-    for change, arguments in [(details.set_details, ([1], {"title": "Lost"})), (rules.add, (Rule("a", ["B"]),))]:
+    for change, arguments in [(details.set_details, ([1], {"title": "Lost"})), (rules.save, (Rule("a", ["B"]),))]:
         with pytest.raises(Unavailable, match="nothing was changed"):
             await act(desk, change, *arguments)
     assert (desk.json(1)["undo"], rules.listed(desk.service)) == (None, [])
