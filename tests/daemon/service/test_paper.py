@@ -118,6 +118,9 @@ def test_a_better_scan_is_offered_as_one_and_not_as_a_duplicate_to_delete(home, 
     assert (question["code"], question["other"], home.api("documents/2/replace")["poorer"]) == ("better_scan", 1, [1])
     home.run("replace", 1, 2)
     assert (home.finished(1)["paper"], home.finished(1)["findings"]) == ("shred", [])
+    assert home.finished(1)["name"] == "better.png"
+    home.run("undo", 1)
+    assert home.finished(1)["name"] == "poor.png"
 
 
 def test_one_page_is_no_better_scan_of_two(home):

@@ -241,6 +241,7 @@ def test_the_password_and_the_token_become_the_first_accounts(home):
 
     assert who(Authorization="Bearer 0123456789abcdef") == who(Cookie=log_in("password=old+password")) == "admin"
     assert who(Authorization="Basic " + base64.b64encode(f"Ann:{PASSWORD}".encode()).decode()) == "ann"
+    assert {each["name"]: each["admin"] for each in ann.api("users")["users"]} == {"admin": True, "ann": True}
     assert who() == who(Cookie=log_in("username=ann&password=old+password")) == 401
     cookie = log_in("username=ann&password=open+sesame")
     ann.api("users/ann/password", "PUT", old=PASSWORD, password="another one")
