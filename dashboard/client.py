@@ -11,6 +11,7 @@ import aiohttp
 
 from scanward.daemon.basics.text import display_name, printable
 from scanward.daemon.export.answers import Status
+from scanward.daemon.export.document_answers import Document
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import BadValue, Forbidden, NotFound, ScanwardError, Stale, UsageError
 
@@ -63,6 +64,11 @@ class Client:
     async def status(self) -> Status:
         """GET how the daemon and the queue stand."""
         answer: Status = json.loads(await self.read("status"))
+        return answer
+
+    async def document(self, id: int, *, with_pages: bool = False) -> Document:
+        """GET a document."""
+        answer: Document = json.loads(await self.read(f"documents/{id}", pages="" if with_pages else "none"))
         return answer
 
     async def read(self, path: str, **parameters: Any) -> bytes:

@@ -5,6 +5,7 @@ import textwrap
 
 from rich.text import Text
 
+from scanward.daemon.export.document_answers import Document, Hit
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.amount import cents_of
 from scanward.dashboard import wording
@@ -33,7 +34,7 @@ def coloured(word: str) -> Text:
     return Text(word, colour_of(word))
 
 
-def document_row(document: Json, *, is_new: bool = False) -> list[Text]:
+def document_row(document: Document, *, is_new: bool = False) -> list[Text]:
     """A document's cells under `DOCUMENT_HEADINGS`."""
     values = [
         document["id"],
@@ -52,11 +53,11 @@ def document_row(document: Json, *, is_new: bool = False) -> list[Text]:
     return [*cells, standing]
 
 
-def _privacy(document: Json) -> str:
+def _privacy(document: Document | Json) -> str:
     return f" (only for {document['owner']})" if document["owner"] else ""
 
 
-def snippet(hit: Json) -> Text:
+def snippet(hit: Hit) -> Text:
     """A snippet with its hits marked."""
     text = Text(hit["snippet"])
     for start, end in hit["marks"]:

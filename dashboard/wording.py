@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 from scanward.daemon.basics.terms import Term
 from scanward.daemon.basics.text import counted
+from scanward.daemon.export.document_answers import Document, Finding, Hit, field_of
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.amount import Amount, cents_of
 from scanward.daemon.model.document import NEEDS_A_PASSWORD
@@ -57,35 +58,35 @@ def verdict_of(page: Json) -> str:
     return " ".join(filter(None, (_VERDICTS[page["verdict"]], _REASONS.get(page["reason"]), page["error"], concealed)))
 
 
-def heading_of(document: Json) -> str:
+def heading_of(document: Document) -> str:
     """What to call a document."""
     return " - ".join(filter(None, (document["sender"], document["title"]))) or str(document["name"])
 
 
-def total_of(document: Json) -> str:
+def total_of(document: Document) -> str:
     """A document's total with its currency."""
     return " ".join(filter(None, (document["total"], document["currency"]))) if document["total"] else ""
 
 
-def amount_due_of(document: Json) -> str:
+def amount_due_of(document: Document | Json) -> str:
     """Give what a document, or an entry of what is due, asks for, with its currency."""
     return str(Amount.of(document["amount_due"], document["currency"]) or "")
 
 
-def period_of(document: Json) -> str:
+def period_of(document: Document) -> str:
     """Say which time a document covers."""
     start, end = document["period_start"], document["period_end"]
     return " ".join(filter(None, (start and f"from {start}", end and f"to {end}")))
 
 
-def name_of_near_hit(hit: Json) -> str:
+def name_of_near_hit(hit: Hit) -> str:
     """Say why a search found a page that lacks its words. For an exact hit this is empty."""
     if hit["by_meaning"]:
         return "a similar meaning"
     return "a similar word" if hit["near"] else ""
 
 
-def details_of(document: Json) -> str:
+def details_of(document: Document) -> str:
     """A document's lesser fields on one line."""
     due = "paid" if document["paid"] else document["due_date"] and f"due {document['due_date']}"
     reference = document["reference"] and f"ref. {document['reference']}"
@@ -114,15 +115,15 @@ def name_of_field(key: str) -> str:
     return "IBAN" if key == "iban" else key.replace("_", " ")
 
 
-def unsure_of(document: Json) -> str:
+def unsure_of(document: Document) -> str:
     """Which fields need a look. Empty if none does."""
     return f"To check: {', '.join(map(name_of_field, document['to_check']))}." if document["to_check"] else ""
 
 
-def options_of(document: Json, field: str) -> list[str]:
+def options_of(document: Document, field: str) -> list[str]:
     """The values that a field may have, the present one first."""
     others = (each["value"] for each in document["alternatives"].get(field, []))
-    return list(dict.fromkeys(filter(None, (document[field], *others))))
+    return list(dict.fromkeys(filter(None, (field_of(document, field), *others))))
 
 
 def effect_of(rule: Json) -> str:
@@ -162,12 +163,12 @@ def for_screen(message: str) -> str:
     return re.sub("`([^`]*)`", r"“\1”", message)
 
 
-def is_locked(document: Json) -> bool:
+def is_locked(document: Document) -> bool:
     """Whether a document waits for its password."""
     return str(document["error"]).startswith(NEEDS_A_PASSWORD)
 
 
-def notes_of(document: Json) -> list[str]:
+def notes_of(document: Document) -> list[str]:
     """What else the owner should know of a document."""
     learnt = document["learnt"].items()
     notes = [each for each in document["findings"] if each["severity"] == "note" and each["code"] != "not_due"]
@@ -177,12 +178,12 @@ def notes_of(document: Json) -> list[str]:
     ]
 
 
-def questions_of(document: Json) -> list[Json]:
+def questions_of(document: Document) -> list[Finding]:
     """The findings that wait for the owner's answer."""
     return [finding for finding in document["findings"] if finding["severity"] == "question"]
 
 
-def own_words_of(document: Json) -> list[str]:
+def own_words_of(document: Document) -> list[str]:
     """The owner's own fields, and the comments."""
     fields = [f"{name}: {value}" for name, value in document["custom"].items()]
     return fields + [
@@ -275,12 +276,12 @@ def mail_text(mail: Json) -> str:
     return "\n".join([mail["text"], *(others if mail["attachments"] else [])])
 
 
-def place_of(hit: Json) -> str:
+def place_of(hit: Hit) -> str:
     """Where a search's hit is."""
     return " · ".join(filter(None, (hit["date"], f"page {hit['page']}", hit["verdict"], name_of_near_hit(hit))))
 
 
-def standing_of(document: Json) -> str:
+def standing_of(document: Document) -> str:
     """A document's standing in two or three words."""
     if document["deleted"]:
         return "in the trash"
@@ -289,7 +290,7 @@ def standing_of(document: Json) -> str:
     return _STANDINGS[document["paper"]]
 
 
-def shredding_of(document: Json) -> str:
+def shredding_of(document: Document) -> str:
     """Whether the paper may go, and why not."""
     if document["deleted"]:
         return "Keep the paper. This document is in the trash."
@@ -300,7 +301,7 @@ def shredding_of(document: Json) -> str:
     return " ".join(["Keep the paper.", *blockers, *waiting]) if blockers else "Safe to shred."
 
 
-def trouble_of(document: Json) -> str:
+def trouble_of(document: Document) -> str:
     """Why a document needs its owner."""
     reasons = document["shred_blockers"] if document["paper"] == "rescan" else []
     questions = [each["text"] for each in questions_of(document)]
@@ -340,7 +341,7 @@ def _spans(numbers: list[int]) -> str:
     return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def grounds_of(document: Json) -> str:
+def grounds_of(document: Document) -> str:
     """What "safe to shred" rests on, and what it does not promise. Empty if it is not said."""
     if standing_of(document) != "safe to shred":
         return ""

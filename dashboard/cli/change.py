@@ -3,11 +3,12 @@
 import asyncio
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
 from scanward.daemon.basics.text import counted
+from scanward.daemon.export.document_answers import Document
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError, UsageError
 from scanward.daemon.model.fields import PAYMENT_MEANS
@@ -44,7 +45,7 @@ def report_on(documents: list[Json], what: str, *, as_json: bool) -> None:
         _print_as_json(documents)
         return
     for document in documents:
-        say(f"{document['id']}  {wording.heading_of(document)}: {what}")
+        say(f"{document['id']}  {wording.heading_of(cast(Document, document))}: {what}")
         for line in wording.kept_of(document.get("kept", [])):
             say(line, "yellow")
 
@@ -248,7 +249,7 @@ def undo(
         _print_as_json(documents)
     else:
         for document in documents:
-            say(f"{document['id']}  {wording.heading_of(document)}: undid {document['undone']}")
+            say(f"{document['id']}  {wording.heading_of(cast(Document, document))}: undid {document['undone']}")
 
 
 @commands.command()

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from scanward.daemon.config import loading
 from scanward.daemon.config.settings import Config
+from scanward.daemon.export.document_answers import Document
 from scanward.daemon.export.public_json import Json
 from scanward.dashboard.cli.options import become_owner
 from scanward.dashboard.client import Client, DaemonDown
@@ -36,7 +37,7 @@ def get(config: Config, path: str, **parameters: Any) -> Json:
     return ask(config, lambda client: client.get(path, **parameters))
 
 
-def documents(config: Config, limit: int, **filters: Any) -> Iterator[Json]:
+def documents(config: Config, limit: int, **filters: Any) -> Iterator[Document]:
     """List the documents that pass some filters. A limit of 0 is none."""
     seen: set[int] = set()
     offset = 0

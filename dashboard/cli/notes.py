@@ -1,11 +1,12 @@
 """The commands for what the owner adds in their own words, and for a document's relatives and history."""
 
-from typing import Annotated
+from typing import Annotated, cast
 from urllib.parse import quote
 
 import typer
 
 from scanward.daemon.basics.text import counted
+from scanward.daemon.export.document_answers import Document
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.model.settings import FieldType
 from scanward.dashboard import styles, wording
@@ -37,7 +38,8 @@ def comment(
 @commands.command()
 def dismiss(id: Id, config: ConfigFile = None) -> None:
     """Say that what Scanward asks about a document, such as its new account, is all right."""
-    say(f"{wording.heading_of(send(config, f'documents/{id}/dismiss'))}: dismissed")
+    document = cast(Document, send(config, f"documents/{id}/dismiss"))
+    say(f"{wording.heading_of(document)}: dismissed")
 
 
 @commands.command()

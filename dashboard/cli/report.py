@@ -121,7 +121,7 @@ def list_documents(
     if as_json:
         print_json({"documents": list(found)})
     elif as_csv:
-        sys.stdout.writelines(csv_of(found))
+        sys.stdout.writelines(csv_of(map(dict, found)))
     elif listed := list(found):
         print_table(styles.DOCUMENT_HEADINGS, map(styles.document_row, listed))
         if keep:
@@ -163,7 +163,7 @@ def tables(
 @commands.command()
 def show(id: Annotated[int, typer.Argument(min=0)], as_json: AsJson = False, config: ConfigFile = None) -> None:
     """Show a document's text, its verdicts and the model's attempts."""
-    document = direct.get(load(config), f"documents/{id}")
+    document = direct.ask(load(config), lambda client: client.document(id, with_pages=True))
     if as_json:
         print_json(document)
         return

@@ -109,7 +109,7 @@ async def _perform(
         case "unlock":
             app.push_screen(Question("password", "It is kept for later PDFs too.", partial(_unlock, client, path)))
         case "arrange":
-            document = await client.get(path)
+            document = await client.document(ids[0], with_pages=True)
             if not document["pages"]:
                 raise UsageError("it has no pages yet.")
             proposal = await client.get(f"{path}/split")

@@ -14,6 +14,7 @@ from textual.widgets import Footer, Markdown, Static
 
 from scanward.daemon.basics.markup import PARSER
 from scanward.daemon.basics.text import counted, printable
+from scanward.daemon.export.document_answers import Document
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import ScanwardError
 from scanward.dashboard import styles, wording
@@ -33,7 +34,7 @@ def _marked(doubt: Json, _: str) -> str:
     return f"`{shown.replace('`', 'ˋ').replace('|', '¦')}`\u200b"
 
 
-def _about(page: Json, count: int, document: Json) -> Text:
+def _about(page: Json, count: int, document: Document) -> Text:
     verdict = styles.coloured(page["verdict"] or "unread")
     lines = [
         Text.assemble(
@@ -59,7 +60,7 @@ def _sources(found: Json) -> Text:
     return Text("\n".join(lines), "dim")
 
 
-def _heading(document: Json, same_source: list[str], poorer: list[int]) -> Text:
+def _heading(document: Document, same_source: list[str], poorer: list[int]) -> Text:
     lines = [
         Text(wording.heading_of(document), "bold"),
         Text(wording.details_of(document), "dim"),
@@ -143,7 +144,7 @@ class DocumentScreen(Screen[None]):
     @work(exclusive=True)
     async def _load(self) -> None:
         path = f"documents/{self._document}"
-        document = await attempt(self.app, self._client.get(path, pages="none"))
+        document = await attempt(self.app, self._client.document(self._document))
         if not document:
             return
         same_source = await attempt(self.app, self._client.get(f"{path}/same-source"))

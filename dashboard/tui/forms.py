@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.suggester import Suggester
 from textual.widgets import Footer, Input, OptionList, Static
 
+from scanward.daemon.export.document_answers import Document
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.changes import CUSTOM
 from scanward.daemon.model.errors import ScanwardError
@@ -93,7 +94,7 @@ class ArrangeForm(ModalScreen[None]):
         Binding("escape", "dismiss", "Cancel"),
     ]
 
-    def __init__(self, client: Client, document: Json, proposed: list[int]) -> None:
+    def __init__(self, client: Client, document: Document, proposed: list[int]) -> None:
         super().__init__()
         self._client, self._path, self._proposed = client, f"documents/{document['id']}", proposed
         self._texts = {page["number"]: " ".join(page["text"][:_SNIPPET].split()) for page in document["pages"]}

@@ -12,6 +12,7 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable, Input, OptionList, Select, Static
 
 from scanward.daemon.basics.text import counted
+from scanward.daemon.export.document_answers import Hit
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.service.listing import SORTS, STATES, VERDICTS
 from scanward.dashboard import exporting, styles, wording
@@ -38,7 +39,7 @@ _SHOWN: dict[str, Json] = {
 }
 
 
-def _by_document(hits: list[Json]) -> list[Json]:
+def _by_document(hits: list[Hit]) -> list[Hit]:
     """The hits, with each document's together at the place of its first."""
     ids = dict.fromkeys(hit["document"] for hit in hits)
     return [hit for id in ids for hit in hits if hit["document"] == id]
@@ -230,7 +231,7 @@ class SearchPane(Pane):
         self._query = Input(placeholder=hint, classes="first")
         self._query.cursor_blink = False
         self._list = OptionList(markup=False)
-        self._hits: list[Json] = []
+        self._hits: list[Hit] = []
         self._limit = _HITS_AT_ONCE
 
     def compose(self) -> ComposeResult:
@@ -238,7 +239,7 @@ class SearchPane(Pane):
         yield self._list
 
     async def load(self) -> None:
-        hits: list[Json] = []
+        hits: list[Hit] = []
         typed = self._query.value[:_MAX_QUERY]
         for offset in range(0, self._limit, _HITS_AT_ONCE):
             answer = await self.client.get("search", q=typed, limit=_HITS_AT_ONCE, offset=offset)

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Center
 from textual.widgets import Input, OptionList, Static
 
-from scanward.daemon.export.public_json import Json
+from scanward.daemon.export.document_answers import Document, field_of
 from scanward.daemon.model.geometry import surroundings
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
@@ -31,7 +31,7 @@ _ANSWERS = {
 }
 
 
-def _question(document: Json) -> Text:
+def _question(document: Document) -> Text:
     lines = [Text(wording.details_of(document), "dim")]
     if document["paper"] == "rescan":
         advice = "U asks for it." if wording.is_locked(document) else "A accepts the scan, B takes a better one."
@@ -74,17 +74,17 @@ class ReviewPane(Pane):
         self._frame = Center(self._scan, classes="frame")
         self._typed = Input(compact=True)
         self._typed.display = self._typed.cursor_blink = False
-        self._documents: list[Json] = []
+        self._documents: list[Document] = []
         # The ids of the actions of each answer that was given here.
         self._answers: list[list[int]] = []
         self._changed_at = 0.0
-        self._edited: Json | None = None
+        self._edited: Document | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._frame, self._question, self._typed, self._list)
 
     @property
-    def _current(self) -> Json | None:
+    def _current(self) -> Document | None:
         return None if self._list.highlighted is None else self._documents[self._list.highlighted]
 
     async def load(self) -> None:
@@ -108,8 +108,8 @@ class ReviewPane(Pane):
             self._show_scan(document)
 
     @work(group="scan", exclusive=True)
-    async def _show_scan(self, document: Json) -> None:
-        place = document["evidence"].get(next(iter(document["to_check"]), None))
+    async def _show_scan(self, document: Document) -> None:
+        place = document["evidence"].get(next(iter(document["to_check"]), ""))
         crop = {"box": ",".join(map(str, surroundings(place["box"])))} if place else {}
         path = f"documents/{document['id']}/pages/{place['page'] if place else 1}/image"
         if jpeg := await attempt(self.app, self.client.read(path, **crop)):
@@ -120,7 +120,7 @@ class ReviewPane(Pane):
         if document := self._current:
             self.post_message(Opened(document["id"]))
 
-    def _seen(self) -> Json | None:
+    def _seen(self) -> Document | None:
         return self._current if time.monotonic() - self._changed_at > _SECONDS_TO_SEE else None
 
     async def action_send(self, action: str) -> None:
@@ -140,7 +140,7 @@ class ReviewPane(Pane):
     def action_edit(self) -> None:
         if (document := self._current) and document["to_check"]:
             self._edited = document
-            self._typed.value, self._typed.display = document[document["to_check"][0]] or "", True
+            self._typed.value, self._typed.display = field_of(document, document["to_check"][0]) or "", True
             self._typed.focus()
 
     def action_stop_editing(self) -> None:
@@ -152,7 +152,7 @@ class ReviewPane(Pane):
         if self._edited and await self._set(self._edited, event.value):
             self.action_stop_editing()
 
-    async def _set(self, document: Json, value: str | None) -> bool:
+    async def _set(self, document: Document, value: str | None) -> bool:
         body = {document["to_check"][0]: value, "based_on": document["version"]}
         answer = await attempt(self.app, self.client.send(f"documents/{document['id']}", "PATCH", **body))
         if answer:

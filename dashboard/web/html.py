@@ -5,6 +5,7 @@ import re
 from markupsafe import Markup
 
 from scanward.daemon.basics.markup import PARSER
+from scanward.daemon.export.document_answers import Hit
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.text.draft import Placed
 
@@ -46,7 +47,7 @@ def _with_numbered_words(text: str, placed: list[Placed]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def snippet_html(hit: Json) -> Markup:
+def snippet_html(hit: Hit) -> Markup:
     """A snippet with its hits marked."""
     html, position = Markup(), 0
     for start, end in hit["marks"]:

@@ -5,12 +5,16 @@ import json
 import os
 import subprocess
 import tomllib
+import types
+import typing
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from support import installed, paper
+from support import installed, paper, post
 
 from scanward.daemon.config.loading import load
+from scanward.daemon.export.answers import Status, WorkRow
+from scanward.daemon.export.document_answers import Document, Hit
 from scanward.daemon.system import password
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -142,3 +146,31 @@ def test_signing_out_ends_an_open_event_stream(home):
     with pytest.raises((http.client.IncompleteRead, ConnectionError)):
         stream.read()
     connection.close()
+
+
+def test_the_answers_have_the_types_that_the_dashboards_count_on(home):
+    home.start().add("a.pdf", post.pdf(post.bill(1001)))
+    home.add("locked.pdf", paper.locked(paper.letter("pears"), "sesame"))
+    home.api("documents/1/comments", "POST", 201, text="Rang them")
+    for document in (home.api("documents/1"), *home.api("documents")["documents"]):
+        assert has_type(document, Document)
+    assert has_type(home.api("search?q=water")["hits"], list[Hit])
+    assert has_type(home.api("work")["work"], list[WorkRow])
+    assert has_type(home.api("status"), Status)
+
+
+def has_type(value, kind):
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if typing.is_typeddict(kind):
+        hints = typing.get_type_hints(kind)
+        assert kind.__required_keys__ <= value.keys() <= hints.keys(), value.keys() ^ hints.keys()
+        assert [key for key in value if not has_type(value[key], hints[key])] == []
+        return True
+    if origin in (types.UnionType, typing.Union):
+        return any(has_type(value, each) for each in arguments) if value is not None else type(None) in arguments
+    if origin in (list, dict):
+        inner = value.values() if isinstance(value, dict) else value
+        return isinstance(value, origin) and all(has_type(each, arguments[-1]) for each in inner)
+    if origin is typing.Literal:
+        return value in arguments
+    return kind is typing.Any or isinstance(value, (int, float) if kind is float else kind)
