@@ -115,7 +115,7 @@ DIALECTS = {
         program="ninfer-serve",
         launch=(
             *("{model}", *_LOOPBACK, "--model-id", "ocr", "--vision", "--no-thinking"),
-            *("--max-context", "{context}", "--max-concurrency", "{slots}"),
+            *("--max-context", "{context}", "--kv-capacity", "{total_context}", "--max-concurrency", "{slots}"),
             *("--no-prefix-reuse", "--media-cache-mib", "0"),
         ),
         source="ninfer",
@@ -133,6 +133,7 @@ DIALECTS = {
         no_thinking=_TEMPLATE_SWITCH,
         health=None,
         default_url="http://127.0.0.1:12434/engines/v1",
+        default_context=4096,
     ),
     "ollama": Dialect(
         fields=_same("presence_penalty", "response_format"),

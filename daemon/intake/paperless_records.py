@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from scanward.daemon.intake.paperless import Export, Record
+from scanward.daemon.intake.paperless_days import Zone
 from scanward.daemon.model.settings import FieldType, OwnField, Rule
 
 # What Scanward reads as it is. For any other file, the PDF that paperless-ngx made of it gives the pages.
@@ -36,6 +37,7 @@ class Records:
         self._export = export
         models = ("tag", "correspondent", "documenttype", "storagepath", "customfield")
         self._named = {model: export.fields_of(f"documents.{model}") for model in models}
+        self._zone = Zone(record["fields"].get("created") for record in export.documents().values())
         self._users = {
             key: str(fields.get("username")).lower() for key, fields in export.fields_of("auth.user").items()
         }
@@ -66,7 +68,7 @@ class Records:
             "title": fields.get("title"),
             "sender": self._name("correspondent", fields.get("correspondent")),
             "kind": self._name("documenttype", fields.get("document_type")),
-            "date": _day(fields.get("created")),
+            "date": self._zone.day_of(fields.get("created")),
             "labels": [name for tag in fields.get("tags") or [] for name in self._with_parents(tag)],
         }
         custom = {
@@ -159,14 +161,5 @@ def _shown(field: Record, value: Any) -> str:
 def _time(given: Any) -> str | None:
     try:
         return datetime.datetime.fromisoformat(given).astimezone(datetime.UTC).isoformat(timespec="milliseconds")
-    except (TypeError, ValueError, OverflowError):
-        return None
-
-
-def _day(created: Any) -> str | None:
-    """Earlier versions kept a time in UTC, which stands for the day here."""
-    try:
-        moment = datetime.datetime.fromisoformat(created)
-        return (moment.astimezone() if moment.tzinfo else moment).date().isoformat()
     except (TypeError, ValueError, OverflowError):
         return None

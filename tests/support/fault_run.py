@@ -24,6 +24,8 @@ TEXT = "The letter in this envelope"
 KINDS = ("pdf", "markdown", "json")
 EARLIER = Path(__file__).parents[1] / "format_2"
 EARLIER_DOCUMENTS = 7
+# Of the documents that are picked for it. With more, a long run would have none left.
+_SHARE_PURGED = 0.5
 
 
 def content_of(number, chance):
@@ -60,20 +62,20 @@ def fill(path):
 
 
 class Owner:
-    """Corrects documents, moves, copies and annotates their files, and deletes the database."""
+    """Corrects, labels and purges documents, moves, copies and annotates their files, and deletes the database."""
 
     def __init__(self, home, chance):
         self.home, self.chance = home, chance
         self.corrections, self.files, self.taken, self.done = {}, {}, set(), Counter()
+        self.labels, self.purged = {}, set()
 
     def act(self):
-        action = self.chance.choice(["correct"] * 3 + ["move", "copy", "annotate", "take", "remove_database"])
+        actions = ["correct"] * 6 + ["move", "copy", "annotate", "take", "label"] * 2 + ["purge"]
+        action = self.chance.choice(actions)
         readable = [
             each for each in self.home.documents() if each["files"]["markdown"] and each["id"] > EARLIER_DOCUMENTS
         ]
-        if action == "remove_database":
-            self.remove_database()
-        elif readable:
+        if readable:
             document = self.chance.choice(readable)
             with suppress(FileNotFoundError):  # the daemon has just renamed its files
                 getattr(self, action)(document, [self.home.archive / document["files"][kind] for kind in KINDS])
@@ -95,6 +97,21 @@ class Owner:
     def take(self, document, _):
         self.home.api(f"documents/{document['id']}", "PATCH", owner="ann")
         self.taken.add(document["sha256"])
+
+    def label(self, document, _):
+        """Give two labels, and take the first action back."""
+        first, second = (f"label {self.chance.randrange(10**9)}" for _ in range(2))
+        action = self.home.api("documents", "PATCH", ids=[document["id"]], add_labels=[first])["action"]
+        removed = self.labels.get(document["sha256"], [])
+        self.home.api("documents", "PATCH", ids=[document["id"]], add_labels=[second], remove_labels=removed)
+        self.home.post(f"actions/{action}/undo")
+        self.labels[document["sha256"]] = [second]
+
+    def purge(self, document, _):
+        if self.chance.random() < _SHARE_PURGED:
+            self.home.api(f"documents/{document['id']}", "DELETE")
+            self.home.post("documents/purge", ids=[document["id"]])
+            self.purged.add(document["sha256"])
 
     def _new_stem(self):
         (folder := self.home.archive / self.chance.choice(["Tax", "Home"])).mkdir(exist_ok=True)
@@ -150,6 +167,8 @@ def fault_run(home, files, kills, seed, seconds_up):
                     pending.append(writers.submit(write, home, number, packed(number, contents[number]), seeded))
                 if turn == kills // 2:
                     wait_out_a_full_disk(home, disk, contents)
+                if chance.random() < 0.1:
+                    owner.remove_database()  # the daemon then stops by itself, unless it is killed first
                 time.sleep(chance.expovariate(1 / seconds_up))  # the random moment
                 assert "Traceback" not in home.log.read_text(), home.log.read_text()
                 home.kill()
@@ -161,7 +180,7 @@ def fault_run(home, files, kills, seed, seconds_up):
             assert_whole(home, contents, owner)
         finally:
             home.stop()
-    return owner.done
+    return {**owner.done, "purge": len(owner.purged)}
 
 
 def wait_out_a_full_disk(home, disk, contents):
@@ -174,15 +193,17 @@ def wait_out_a_full_disk(home, disk, contents):
 
 def assert_whole(home, contents, owner):
     home.wait(lambda: not any(path.is_file() for path in home.inbox.rglob("*")), 60 + len(contents))
-    home.wait(lambda: not home.api("status")["queue"], 120 + 5 * len(contents))
+    home.wait(lambda: not home.api("status")["work"], 120 + 5 * len(contents))
     documents = [home.finished(each["id"]) for each in home.documents()]
     assert home.search("orchard") == [(2, 2)]
     home.stop()
     documents = [each for each in documents if each["id"] > EARLIER_DOCUMENTS]
-    assert {each["sha256"] for each in documents if each["owner"] == "ann"} == owner.taken
+    assert {each["sha256"] for each in documents if each["owner"] == "ann"} == owner.taken - owner.purged
     numbers = {hashlib.sha256(content).hexdigest(): number for number, content in enumerate(contents)}
-    assert sorted(each["sha256"] for each in documents) == sorted(numbers)
+    assert sorted(each["sha256"] for each in documents) == sorted(numbers.keys() - owner.purged)
     for document in documents:
+        labels = [label for label in document["labels"] if label.startswith("label ")]
+        assert labels == owner.labels.get(document["sha256"], [])
         assert re.findall(r"mine\d+x", document["pages"][0]["text"]) == owner.corrections.get(document["sha256"], [])
         with pymupdf.open(home.archive / document["files"]["pdf"]) as pdf:
             assert all(f"{numbers[document['sha256']]:04}" in page.get_text() for page in pdf)
@@ -191,5 +212,5 @@ def assert_whole(home, contents, owner):
         present |= {hashlib.sha256(content).hexdigest(), *map(bytes.decode, re.findall(rb"Note \d+", content))}
     lost = {path: sorted(path.parent.glob(f"{path.stem}*")) for key, path in owner.files.items() if key not in present}
     assert not lost, (lost, owner.done)
-    assert home.json("verify")["checked"] > 4 * len(contents)
+    assert home.json("verify")["checked"] > 4 * len(documents)
     assert not list(home.root.rglob(".scanward-*"))

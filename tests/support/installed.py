@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -25,3 +26,9 @@ def vision_model(name):
 def require_root():
     if os.geteuid() != 0:
         pytest.skip("needs root")
+
+
+def tesseract_with(language):
+    listed = subprocess.run([program("tesseract"), "--list-langs"], capture_output=True, text=True, check=True)
+    if language not in listed.stdout.split():
+        pytest.skip(f"needs Tesseract's language {language}")

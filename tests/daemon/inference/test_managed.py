@@ -89,6 +89,7 @@ def test_a_server_that_outgrows_its_budget_is_restarted_between_pages(home):
         ("sglang", "serve --model-path {model}"),
         ("transformers", "serve {model} --host 127.0.0.1"),
         ("ninfer", "--vision"),
+        ("ninfer", "--kv-capacity"),
     ],
 )
 def test_other_servers_are_started_in_their_own_way(home, server, wanted):

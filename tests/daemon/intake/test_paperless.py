@@ -1,10 +1,14 @@
 import hashlib
 import json
 import shutil
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from support import paper
 from support.household import User
+
+from scanward.daemon.intake.paperless_days import Zone
 
 
 def record(model, pk, **fields):
@@ -126,3 +130,15 @@ def test_a_private_document_of_somebody_without_an_account_stays_private(home):
     assert home.json("import", "paperless", folder)["imported"] == 1
     assert home.json("show", 1)["owner"] == "cat"
     bob.api("documents/1", status=404)
+
+
+@pytest.mark.parametrize(
+    "name", ["Europe/Berlin", "Europe/London", "America/Los_Angeles", "Asia/Kolkata", "Pacific/Auckland"]
+)
+def test_days_are_those_of_the_exports_own_zone(name):
+    moments = [datetime(2024, month, 1, tzinfo=ZoneInfo(name)) for month in (1, 2, 3, 7, 11, 12)]
+    moments += [moments[0].replace(hour=hour, minute=7, second=9) for hour in (1, 22)]
+    exported = [moment.astimezone(UTC).isoformat() for moment in moments]
+    zone = Zone(exported)
+    assert [zone.day_of(each) for each in exported] == [moment.date().isoformat() for moment in moments]
+    assert [zone.day_of(each) for each in ("2021-06-03", None, "soon")] == ["2021-06-03", None, None]

@@ -120,14 +120,14 @@ def test_a_logo_is_a_figure_and_a_page_of_it_alone_is_not_safe(tmp_path):
 
 @pytest.mark.parametrize(("language", "lines"), [("rus", RUSSIAN), ("ell", GREEK)])
 def test_another_script_is_doubted_or_with_its_recogniser_read(tmp_path, language, lines):
-    installed.program("tesseract")
+    installed.tesseract_with(language)
     picture = paper.image([paper.BILL[0], *lines], font="cyrillic")
     assert seen(tmp_path, picture).doubts
     assert fold(seen(tmp_path, picture, languages=(language,)).plain) == fold(" ".join([paper.BILL[0], *lines]))
 
 
 def test_a_line_that_tesseract_is_unsure_of_beats_one_with_half_its_letters(tmp_path):
-    installed.program("tesseract")
+    installed.tesseract_with("ell")
     line = "Παρακαλούμε πληρώστε εγκαίρως το ποσό"
     page = seen(tmp_path, paper.image([line], font="cyrillic"), languages=("ell",))
     assert fuzz.ratio(fold(page.plain), fold(line)) > 90

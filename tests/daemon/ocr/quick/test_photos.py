@@ -75,6 +75,15 @@ def test_any_cut_of_a_photo_is_left_alone_or_gives_a_sheet(seed):
     assert flattening is None or np.median(flattened(part, flattening, 10**6)) > 200
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cut_that_leaves_the_whole_sheet_gives_it(seed):
+    chance, scene = random.Random(seed), Image.open(io.BytesIO(photos.photo()))
+    left, top, right, bottom = (chance.randrange(40) for _ in range(4))
+    part = scene.crop((left, top, scene.width - right, scene.height - bottom))
+    flattening = flattening_of(np.asarray(part), is_from_a_camera=True)
+    assert flattening is not None and np.median(flattened(part, flattening, 10**6)) > 200
+
+
 def test_a_photo_that_is_blurred_past_reading_is_not_blank(tmp_path):
     corners = (0, 0), (1200, 0), (1200, 1200), (0, 1200)
     page, _ = read(tmp_path, photos.photo(PAGE.filter(ImageFilter.GaussianBlur(9)), corners))
