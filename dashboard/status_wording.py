@@ -74,12 +74,12 @@ def step_of(kind: str) -> str:
 
 def work_line(work: WorkRow) -> str:
     """Say how a row of the queue stands, without its document's name."""
-    step = step_of(work["kind"]) + (f" of page {work['page']}" if work["page"] else "")
+    step = step_of(work["kind"]) + (f" (page {work['page']})" if work["page"] else "")
     if work["state"] == "failed":
         return f"{step} failed: {work['reason']}"
     if work["state"] == "running":
         return step
-    return f"{step} waits for {work['reason']}" if work["reason"] else f"waits for {step}"
+    return f"{step} waits for {work['reason']}" if work["reason"] else f"next: {step}"
 
 
 def attempt_of(page: PageInHand) -> str:
@@ -90,7 +90,9 @@ def attempt_of(page: PageInHand) -> str:
     temperature, retry = page["temperature"], page["retry"]
     if retry:
         cause = f"{_cause(retry['outcome'])} at {retry['temperature']:g}"
-        return f"{line}: {cause}" if temperature is None else f"{line}: {cause}, trying {temperature:g}"
+        if temperature in (None, retry["temperature"]):  # no image is tried twice at one temperature
+            return f"{line}: {cause}" if temperature is None else f"{line}: {cause}, trying it in parts"
+        return f"{line}: {cause}, trying {temperature:g}"
     return line if temperature is None else f"{line} at {temperature:g}"
 
 

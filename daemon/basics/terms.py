@@ -8,7 +8,12 @@ FILTER_NAMES = (
     *("is", "has", "state", "arrived"),
 )
 _TERM = re.compile(
-    rf'(-(?=[^\s\d-]))?(?:({"|".join(FILTER_NAMES)}):(=(?=\S))?(?=\S))?(?:"((?:\\["“”„]|[^"])*)"?|(\S+))', re.IGNORECASE
+    rf"""
+    (-(?=[^\s\d-]))?                                # a minus, unless it is a number's
+    (?:({"|".join(FILTER_NAMES)}):(=(?=\S))?(?=\S))?  # a filter's name, perhaps with "="
+    (?:"((?:\\["“”„]|[^"])*)"?|(\S+))                 # a phrase, whose closing mark may be missing, or a word
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _QUOTE = '["“”„]'
 
@@ -26,8 +31,9 @@ class Term(NamedTuple):
         value = self.value
         if self.is_quoted or (self.key and (self.is_whole or re.search(rf"\s|^=|{_QUOTE}", value))):
             value = '"' + re.sub(_QUOTE, r"\\\g<0>", value) + '"'
-        key = f"{self.key}:{'=' * self.is_whole}" if self.key else ""
-        return f"{'-' * self.is_negated}{key}{value}"
+        if self.key:
+            value = f"{self.key}:={value}" if self.is_whole else f"{self.key}:{value}"
+        return f"-{value}" if self.is_negated else value
 
 
 _OR = Term("OR")
@@ -56,6 +62,14 @@ def groups_in(typed: str) -> list[list[Term]]:
         groups[-1].append(term)
         is_joined = False
     return groups
+
+
+def joined(searches: list[str]) -> str:
+    """Make one search that finds what all of some do. No open quotation mark or stray OR reaches into the next."""
+    groups: list[list[Term]] = []
+    for search in searches:
+        groups += [group for group in groups_in(search) if group not in (*groups, [_OR])]
+    return written(groups)
 
 
 def written(groups: list[list[Term]]) -> str:

@@ -91,7 +91,7 @@ def _padded(words: str) -> str:
     starts_a_word = len(first) < _TRIGRAM and first.isalpha()
     is_all_short = starts_a_word and all(len(part) < _TRIGRAM for part in rest)
     ends_a_word = is_all_short or (len(rest[-1]) < _TRIGRAM and rest[-1].isalpha())
-    return f"{' ' * starts_a_word}{words}{' ' * ends_a_word}"
+    return (" " if starts_a_word else "") + words + (" " if ends_a_word else "")
 
 
 def _conditions(term: Term, value: str, order: DateOrder | None) -> tuple[Condition, ...]:
@@ -205,6 +205,8 @@ def _groups(typed: str, order: DateOrder | None) -> list[list[Demand]]:
     """Demands with OR between them are one group."""
     groups = []
     for terms in groups_in(typed):
+        if len(terms) > 1 and any(term.key == "is" and term.value.lower() == "trash" for term in terms):
+            raise UsageError("`is:trash` cannot stand beside OR, since a list is of the trash or of the rest.")
         if demands := list(filter(None, (_demand(term, order) for term in terms))):
             groups.append(demands)
     return groups

@@ -133,13 +133,14 @@ class Search:
         hits = (self._hit(id, wider.query) for id in best_pages(self._db, wider, limit + match.count(), 0))
         return [replace(hit, near=True) for hit in hits if hit.document not in exact][:limit]
 
-    def similar_words(self, typed: str) -> list[str]:
+    def similar_words(self, typed: str, *, in_trash: bool) -> list[str]:
         """List the words in the viewer's documents that are a slip away from one that is in none of them."""
-        match = self.match(typed, Filter())
+        among = Filter(trash=in_trash)
+        match = self.match(typed, among)
         if len(match.query.terms) != 1 or match.documents():
             return []
         words = [word.strip() for word in near_words(self._db, match.query.terms[0])]
-        return [word for word in words if " " not in word and self.match(word, Filter()).documents()][:_SIMILAR_WORDS]
+        return [word for word in words if " " not in word and self.match(word, among).documents()][:_SIMILAR_WORDS]
 
     def hits_by_meaning(self, match: Match, known: set[int], limit: int) -> list[Hit]:
         """Find the first pages of documents that have none of a match's words, but mean the same.

@@ -7,12 +7,15 @@ import os
 import shutil
 from pathlib import Path
 
+from scanward.daemon.archive import copies
 from scanward.daemon.archive.names import variants
 from scanward.daemon.basics.files import PRIVATE_FOLDER, put_in_place, sha256_of
 from scanward.daemon.db.deliveries import Copy
 from scanward.daemon.db.store import Store
+from scanward.daemon.model.changes import Change
 from scanward.daemon.model.document import Document
 from scanward.daemon.model.work import Work
+from scanward.daemon.pipeline.lane import Postponed
 from scanward.daemon.pipeline.tools import Tools
 
 log = logging.getLogger(__name__)
@@ -27,16 +30,37 @@ async def copy_pdf(tools: Tools, work: Work) -> None:
         if not (store.queue.is_current(work) and store.queue.is_filed(work.document)):
             return
         document, copy = store.documents.get(work.document), store.deliveries.copy_of(work.document)
-        revision = document.filed.revision
-        if document.owner.deleted:
-            await asyncio.to_thread(_remove, folder, copy)
-            copy, revision = None, 0
-        elif document.files.pdf:
-            pdf, contents = archive.path(document.files.pdf), _contents_of(store, document)
-            copy = await asyncio.to_thread(_renew, folder, pdf, document, copy, contents)
+        await asyncio.to_thread(folder.mkdir, mode=PRIVATE_FOLDER, exist_ok=True)
+        try:
+            copy = await _brought_up_to_date(tools, folder, document, copy)
+        except OSError as error:
+            # Only this document waits, and only those who may see it learn the file's name.
+            raise Postponed(str(error)) from error
+        revision = 0 if document.owner.deleted else document.filed.revision
         with store.transaction():
             store.deliveries.note(document.id, "copy", revision, copy)
             store.queue.finish(work)
+
+
+async def _brought_up_to_date(tools: Tools, folder: Path, document: Document, copy: Copy | None) -> Copy | None:
+    if document.owner.deleted:
+        await asyncio.to_thread(copies.remove, folder, copy)
+        return None
+    if not document.files.pdf:
+        return copy
+    pdf, contents = tools.service.archive.path(document.files.pdf), _contents_of(tools.store, document)
+    # Release 0.3 did not sum up what it copied, and its steps belong to no action.
+    if (
+        copy
+        and copy.contents is None
+        and not any(step.action and _changes_pages(step) for step in document.owner.history)
+    ):
+        copy = Copy(copy.name, copy.sha256, contents)
+    return await asyncio.to_thread(_renew, folder, pdf, document, copy, contents)
+
+
+def _changes_pages(step: Change) -> bool:
+    return step.kind in ("edit", "turn", "photo", "arrangement", "blanks")
 
 
 def _contents_of(store: Store, document: Document) -> str:
@@ -49,7 +73,6 @@ def _contents_of(store: Store, document: Document) -> str:
 
 def _renew(folder: Path, pdf: Path, document: Document, earlier: Copy | None, contents: str) -> Copy | None:
     """Write the copy, unless another program has taken the earlier one and would only get the same again."""
-    folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
     if not pdf.exists():
         log.error("%s is missing, so it was not copied", pdf)
         return earlier
@@ -59,14 +82,14 @@ def _renew(folder: Path, pdf: Path, document: Document, earlier: Copy | None, co
     last_resort = f"{pdf.stem} ({document.id} r{document.filed.revision})"
     for stem in (*variants(pdf.stem, document.id), last_resort):
         copy = Copy(f"{stem}.pdf", sha256, contents)
-        replaces_the_earlier = earlier is not None and earlier.name == copy.name and _is_there(folder, earlier)
+        replaces_the_earlier = earlier is not None and earlier.name == copy.name and copies.is_there(folder, earlier)
         if replaces_the_earlier or not os.path.lexists(folder / copy.name):
             # The name is fixed, so that a copy cut off by a crash is overwritten by the next one.
             scratch = shutil.copyfile(pdf, folder / ".scanward-copy.tmp")
             put_in_place(scratch, folder / copy.name)
-        if _is_there(folder, copy):
+        if copies.is_there(folder, copy):
             if earlier and _is_another_file(folder / earlier.name, folder / copy.name):
-                _remove(folder, earlier)
+                copies.remove(folder, earlier)
             return copy
     raise FileExistsError(f"every variant of the name {pdf.name} is taken in {folder}")
 
@@ -74,13 +97,3 @@ def _renew(folder: Path, pdf: Path, document: Document, earlier: Copy | None, co
 def _is_another_file(one: Path, other: Path) -> bool:
     """On some disks, two names that differ only in their letter case are one file."""
     return one.exists() and not one.samefile(other)
-
-
-def _is_there(folder: Path, copy: Copy) -> bool:
-    """Tell whether a copy is as it was written. One that somebody has changed is theirs."""
-    return (folder / copy.name).is_file() and sha256_of(folder / copy.name) == copy.sha256
-
-
-def _remove(folder: Path, copy: Copy | None) -> None:
-    if copy and _is_there(folder, copy):
-        (folder / copy.name).unlink()

@@ -43,8 +43,9 @@ async def find_fields(tools: Tools, work: Work) -> None:
             store.pages.refresh_title(document)
             store.debts.note_new_text(document.id)
             store.documents.save(document)
-            rules.apply_all(tools.service, document)
-            oddities.compare(tools.service.for_document(document), document)
+            if not document.progress.fault:
+                rules.apply_all(tools.service, document)
+                oddities.compare(tools.service.for_document(document), document)
             store.queue.finish(work)
             if store.queue.has_overtaken(document.id):
                 store.queue.request(document.id, "compare")

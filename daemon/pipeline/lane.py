@@ -169,7 +169,7 @@ class Lane:
     async def _blame(self, work: Work, bug: Exception) -> None:
         """Let a bug hold up the work or the document that met it, and no other."""
         fault = blame_for(bug)
-        if work.kind == "file" and self.tools.store.documents.get(work.document).progress.fault:
+        if work.kind in ("fields", "file") and self.tools.store.documents.get(work.document).progress.fault:
             raise Postponed(fault)  # not even the fault can be filed
         log.error("%s met an internal error on document %d", self.step.name, work.document, exc_info=bug)
         if work.kind in AFTERWARDS:

@@ -103,13 +103,17 @@ class Pipeline:
         with store.transaction():
             for id in ids:
                 document = store.documents.get(id)
-                for page in store.pages.of(id) if not setup.has_model and queue.has(id, "model", "fallback") else ():
-                    if page.reason == "pending" and page.wanted in (None, "fallback"):
-                        store.pages.save(document, replace(page, reason="no_model", wanted=None))
+                if not setup.has_model and queue.has(id, "model", "fallback"):
+                    self._stop_waiting_for_the_model(document)
                 self._service.commit(document, refile=False)
         for kind in _IF_CONFIGURED:
             if kind not in self.lanes:
                 queue.withdraw_all(kind)
+
+    def _stop_waiting_for_the_model(self, document: Document) -> None:
+        for page in self._store.pages.of(document.id):
+            if page.reason == "pending" and page.wanted in (None, "fallback"):
+                self._store.pages.save(document, replace(page, reason="no_model", wanted=None))
 
     def running(self) -> list[Work]:
         """List the work in hand."""

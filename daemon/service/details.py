@@ -182,7 +182,7 @@ async def rename(service: Service, what: str, old: str, new: str) -> list[int]:
                 set_as_owner(service, document, {"sender": new})
             else:
                 set_as_owner(service, document, {"labels": _relabelled(document.owner.labels, [new], [old])})
-    stored_searches.follow_rename(service, what, old, new)
+    stored_searches.follow(service, stored_searches.Renaming(what, old, new), ids)
     return ids
 
 

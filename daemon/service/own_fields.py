@@ -21,10 +21,10 @@ async def rename(service: Service, old: str, typed: str) -> list[int]:
     new = checked("name", typed)
     if not new:
         raise BadValue("name", "the new name is empty.")
-    if new != old and new in names(service):
+    if new in names(service):
         raise BadValue("name", f"there is a field {new} already.")
     ids = await _move(service, old, new)
-    stored_searches.follow_rename(service, "has", old, new)
+    stored_searches.follow(service, stored_searches.Renaming("has", old, new), ids)
     return ids
 
 
@@ -44,11 +44,19 @@ async def _move(service: Service, old: str, new: str | None) -> list[int]:
                 if new:
                     values[CUSTOM + new] = document.owner.custom[old]
                 set_as_owner(service, document, values)
-    types = service.store.settings.fields
+    _move_type(service, old, new)
+    return ids
+
+
+def _move_type(service: Service, old: str, new: str | None) -> None:
+    """A document in the trash, or another user's, keeps the old name. Its type then stays, so that it still reminds."""
+    types, documents = service.store.settings.fields, service.asked_by(None, {}).store.documents
+    is_left = any(documents.select(Filter((("has", old),), trash=trash)).count() for trash in (False, True))
     with service.changing_settings(can_be_undone=True):
         for id, field in types.all().items():
-            if field.name == old and new:
-                types.put(replace(field, name=new), id)
-            elif field.name == old:
+            if field.name != old:
+                continue
+            if new:
+                types.put(replace(field, name=new))
+            if not is_left:
                 types.remove(id)
-    return ids

@@ -126,12 +126,12 @@ def search(service: Service, listing: Listing, match: Match | None = None, *, co
 
 def respelled(service: Service, listing: Listing) -> str | None:
     """Give a search in which each word that finds nothing gives way to the similar ones that do, if there are any."""
-    before = groups_in(listing.words)
+    before, in_trash = groups_in(listing.words), match_of(service, listing).wanted.trash
     after = []
     for group in before:
         term = group[0]
         is_a_word = len(group) == 1 and not (term.key or term.is_negated or term.is_quoted)
-        similar = service.store.search.similar_words(term.value) if is_a_word else []
+        similar = service.store.search.similar_words(term.value, in_trash=in_trash) if is_a_word else []
         after.append([Term(word) for word in similar] or group)
     return None if after == before else written(after)
 

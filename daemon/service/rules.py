@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from scanward.daemon.archive.names import title_for
+from scanward.daemon.basics.terms import terms_in
 from scanward.daemon.basics.text import one_line
 from scanward.daemon.config.name_template import check_placeholders
 from scanward.daemon.db.filters import Filter
@@ -62,6 +63,11 @@ def _checked(service: Service, rule: Rule) -> Rule:
         check_placeholders(rule.title or "")
     except ValueError as error:
         raise BadValue("title", f"{error}.") from None
+    for term in terms_in(rule.query):
+        if term.key in ("state", "paper") or (term.key == "is" and term.value.lower() in ("keep", "trash")):
+            raise BadValue(
+                "query", f"a rule cannot ask for `{term}`, since that is known only after the rules have run."
+            )
     _matching(service, rule)
     return rule
 
@@ -137,8 +143,8 @@ def apply_all(service: Service, document: Document) -> None:
         if rule.title:
             _give(document, "title", title_for(document, rule.title))
         found.keep = found.keep or rule.keep
-    if rules:
         store.pages.refresh_title(document)
+        service.commit(document, refile=False)  # the next rule may ask for what this one gave
 
 
 def _give(document: Document, key: str, value: str | None) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-from scanward.daemon.archive import ownership
+from scanward.daemon.archive import copies, ownership
 from scanward.daemon.archive.moves import follow_if_moved
 from scanward.daemon.db.database import remove_copies_before
 from scanward.daemon.db.store import Store
@@ -108,6 +108,8 @@ async def _purge(service: Service, document: Document, deleted: str) -> None:
     store, archive, id = service.store, service.archive, document.id
     originals = store.files.originals(id)
     users = document.owner.user, document.arrival.came_for
+    if folder := service.config.filing.copy_to:  # the queue may not have come to that yet
+        await asyncio.to_thread(copies.remove, folder, store.deliveries.copy_of(id))
     for sha256 in originals:
         await asyncio.to_thread(archive.add_tombstone, Tombstone(id, sha256, deleted, *users))
     found = await asyncio.to_thread(ownership.inventory, archive, store.files.stems(id), store.files.written(id))

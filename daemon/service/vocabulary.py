@@ -67,7 +67,7 @@ class Vocabulary:
             if self.group == "kinds":
                 self._service.store.names.rename(self.group, old, name)
                 await details.set_details(self._service, ids, {"kind": name})
-                stored_searches.follow_rename(self._service, "kind", old, name)
+                stored_searches.follow(self._service, stored_searches.Renaming("kind", old, name), ids)
             else:
                 await details.rename(self._service, self.group[:-1], old, name)
         self._forget(old)

@@ -55,6 +55,8 @@ _LATELY = re.compile(r",?\b(created|added|modified):\[-(\d{1,3}) (day|week|month
 # As in "created:[2025 to 2026-03]". Either end may be left out.
 _RANGE_OF_DAYS = re.compile(r"\bcreated:\[(\d[\d-]*)? ?to ?(\d[\d-]*)?(?:now)?\]", re.IGNORECASE)
 _IN_THE_TITLE = re.compile(r'(-?)(?<!OR )\btitle:(?:"([^"]*)"|(\S+))(?!\S| OR )')
+_OPERATOR = re.compile(r'"[^"]*"|\b(?:AND|NOT) ')
+_OPERATORS = {"AND ": "", "NOT ": "-"}
 _FIELD = re.compile(r'"[^"]*"|\b([a-z_]+):(?=\S)')
 _PREFIXES = {
     "tag": "label:",
@@ -140,7 +142,7 @@ class Selector:
         raise BadValue(name, f"Scanward has no filter {name}.")
 
     def _found_by(self, query: str) -> set[int]:
-        words = _LATELY.sub("", query).replace(" AND ", " ").replace("NOT ", "-")
+        words = _OPERATOR.sub(lambda found: _OPERATORS.get(found[0], found[0]), _LATELY.sub("", query))
         words = _RANGE_OF_DAYS.sub(lambda span: f"created:{span[1] or ''}..{span[2] or ''}", words)
         titles = _IN_THE_TITLE.findall(words)
         words = _FIELD.sub(_in_our_words, _IN_THE_TITLE.sub("", words))

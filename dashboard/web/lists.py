@@ -6,12 +6,12 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from scanward.daemon.basics.terms import Term, groups_in, written
+from scanward.daemon.basics.terms import Term, groups_in, joined, written
 from scanward.daemon.export.public_json import Json
 from scanward.daemon.model.errors import BadValue
 from scanward.daemon.service import household, own_fields, questions
 from scanward.daemon.service.core import Service
-from scanward.daemon.service.listing import FLAGS, Listing, flag
+from scanward.daemon.service.listing import FLAGS, PARAMETERS, Listing, flag, require_known
 from scanward.dashboard import wording
 from scanward.dashboard.api.request import service_of
 from scanward.dashboard.web.plot import plot_of
@@ -19,8 +19,9 @@ from scanward.dashboard.web.views import page_of
 
 routes = web.RouteTableDef()
 
-_DOCUMENTS_A_PAGE, _HITS_A_PAGE = 30, 50
-_NOT_OF_THE_QUERY = ("sort", "offset", "limit", "ids")
+_DOCUMENTS_A_PAGE = 30
+_HITS_A_PAGE = 50
+_NOT_OF_THE_QUERY = ("sort", "offset", "limit")
 
 
 class Chip(NamedTuple):
@@ -55,6 +56,7 @@ async def documents(request: web.Request) -> web.Response:
 def _query_of(request: web.Request, service: Service, senders: set[str]) -> str:
     """Make one query of the search box and of what the menu or a link gives as parameters."""
     given = [(name, value) for name, value in request.query.items() if value]
+    require_known([name for name, _ in given], [name for name in (*PARAMETERS, "has") if name != "ids"])
     Listing.parse([each for each in given if each[0] != "has"], service.date_order)
     parts = []
     for name, value in given:
@@ -64,7 +66,7 @@ def _query_of(request: web.Request, service: Service, senders: set[str]) -> str:
             parts.append(wording.query_for(sender_is=value))
         elif name not in _NOT_OF_THE_QUERY:
             parts.append(wording.query_for(**{name: value}))
-    return " ".join(dict.fromkeys(filter(None, parts)))
+    return joined(parts)
 
 
 def _is_a_filter(group: list[Term]) -> bool:

@@ -110,8 +110,12 @@ class Owner:
     def purge(self, document, _):
         if self.chance.random() < _SHARE_PURGED:
             self.home.api(f"documents/{document['id']}", "DELETE")
-            self.home.post("documents/purge", ids=[document["id"]])
-            self.purged.add(document["sha256"])
+            response = self.home.request("POST", "/api/v1/documents/purge", json.dumps({"ids": [document["id"]]}))
+            if response.status == 200:
+                self.purged.add(document["sha256"])
+            else:  # after a reindex, a purge waits for the search of earlier mails
+                assert b"Try again shortly" in response.data, response.data
+                self.home.post(f"documents/{document['id']}/undelete")
 
     def _new_stem(self):
         (folder := self.home.archive / self.chance.choice(["Tax", "Home"])).mkdir(exist_ok=True)
@@ -159,6 +163,8 @@ def fault_run(home, files, kills, seed, seconds_up):
             home.kill()
             pending = []
             for turn in range(kills):
+                if turn % 100 == 0:
+                    print(f"{turn} kills", flush=True)
                 home.start()
                 for _ in range(chance.randrange(3)):
                     owner.act()

@@ -79,6 +79,9 @@ def test_copy_to_holds_one_current_copy_of_each_document(home):
     home.post("documents/1/undelete")
     when_idle(home)
     assert copies(home) == ["Mine.pdf"]
+    home.api("documents/1", "DELETE")
+    home.post("documents/purge", ids=[1])
+    assert copies(home) == []
 
 
 def test_a_copy_that_was_taken_away_is_sent_again_for_new_words_and_not_for_a_new_name(home):

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 from support import paper, post
 
-from scanward.daemon.basics.terms import Term, groups_in, written
+from scanward.daemon.basics.terms import Term, groups_in, joined, written
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.model.settings import OwnField, Rule
-from scanward.daemon.service import details, own_fields, preferences, questions, rules
+from scanward.daemon.service import details, own_fields, preferences, questions, rules, trash
 from scanward.daemon.service.listing import Listing
 
 
@@ -117,3 +117,41 @@ def test_names_keep_their_ids_and_what_is_new_stays_so_through_a_reindex(home, l
     home.run("reindex")
     assert (home.start().api("names"), home.api("documents/ids?new=1")) == before
     assert before[1] == {"ids": [2]}
+
+
+async def test_a_rename_reaches_everyones_searches_for_the_household_and_tells_nothing_of_a_private_document(desk):
+    ann, bob = (desk.service.asked_by(user, {}) for user in ("ann", "bob"))
+    shared, private = await desk.add(["A letter"]), await desk.add(["Her letter"], owner="ann")
+    for id, sender in ((shared, "Gas Ltd"), (private, "Some Clinic")):
+        await desk.set(id, labels=["Tax"], sender=sender)
+    preferences.save_search(ann, "Hers", "label:Tax")
+    rules.save(bob, rules.drafted(bob, Rule("sender:clinic", ["Health"]), for_household=True))
+    await details.rename(ann, "sender", "Some Clinic", "Dr Weber")
+    await details.rename(bob, "label", "Tax", "Taxes")
+    assert rules.listed(bob)[0]["query"] == "sender:clinic"
+    assert found(desk, preferences.searches(ann)[0]["query"]) == [shared, private]
+
+
+async def test_a_field_that_another_user_renames_goes_on_reminding_in_a_private_document(desk):
+    preferences.define_field(desk.service, OwnField("Ends", "date", reminds=True))
+    await desk.set(await desk.add(["Her lease"], owner="ann"), custom={"Ends": str(post.day(9))})
+    await own_fields.rename(desk.service.asked_by("bob", {}), "Ends", "Expires")
+    assert len(desk.due("ann")) == 1
+
+
+async def test_a_rule_sees_what_an_earlier_one_gave_and_cannot_ask_for_what_is_known_later(desk):
+    for rule in (Rule("water", ["Home"]), Rule("label:Home", ["Tax"])):
+        rules.save(desk.service, rules.drafted(desk.service, rule))
+    assert desk.json(await desk.add(post.bill(1001)))["labels"] == ["Home", "Tax"]
+    with pytest.raises(UsageError, match="paper:shred"):
+        rules.drafted(desk.service, Rule("paper:shred", ["Gone"]))
+
+
+def test_searches_are_joined_without_running_into_each_other():
+    assert joined(['"hearing', "heating OR", "label:Tax", "label:Tax"]) == '"hearing" heating label:Tax'
+
+
+async def test_a_word_in_the_trash_is_not_respelled_as_one_outside_it(desk):
+    await desk.add(["The hearing"])
+    await trash.delete(desk.service, await desk.add(["The heating"]))
+    assert questions.respelled(desk.service, Listing.parse([("q", "is:trash heating")])) is None

@@ -113,3 +113,10 @@ def test_the_pace_counts_only_the_time_in_which_work_was_in_hand():
     assert speed.seconds_left(finished, {"quick": 5}, has_model=False) == 10
     assert speed.seconds_left(finished, {"quick": 5}, has_model=True) is None
     assert speed.pages_a_minute(finished, {"file": 5}) == 0
+
+
+def test_a_bug_in_comparing_fails_the_document_once(home, monkeypatch):
+    home.expects_traceback = True
+    monkeypatch.setattr("scanward.daemon.service.oddities.compare", lambda *_: {}["no such key"])
+    assert home.start().add("a.pdf", paper.digital(paper.BILL))["state"] == "failed"
+    assert home.log.read_text().count("Traceback") == 1
