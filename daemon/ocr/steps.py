@@ -19,6 +19,7 @@ from scanward.daemon.ocr.quality.streaks import streaks_on
 from scanward.daemon.ocr.quick import own_text
 from scanward.daemon.ocr.quick.amount_marks import with_amount_marks, with_rare_signs
 from scanward.daemon.ocr.quick.forms import with_form_boxes
+from scanward.daemon.ocr.quick.misreads import unsure_numbers
 from scanward.daemon.ocr.quick.missed_letters import doubt_missed_letters
 from scanward.daemon.ocr.quick.numbers import look_at_numbers
 from scanward.daemon.ocr.quick.other_readers import with_tesseract, with_text_layer
@@ -204,7 +205,7 @@ def _audit(page: Evidence, image: PageImage, text_layer: list[Line], checks: Che
     if sum(word.doubt is not None for line in lines for word in line.words) >= _ANOTHER_SCRIPT:
         page.concerns.append("other_letters")
     lines, rivals = look_at_numbers(image, lines)
-    lines = settle_numbers(lines, rivals)
+    lines = settle_numbers(lines, rivals, unsure_numbers(lines, rivals))
     page.lines = with_amount_marks(image, lines)
     page.figures = account.figures
     page.streaks = streaks_on(image.pixels, image.scale)

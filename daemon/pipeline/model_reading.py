@@ -77,7 +77,8 @@ class ReadingLane(ModelLane):
         if not self._is_in_hours() or (shares_cores and are_cores_busy):
             return None
         if self._ladder.is_fallback:
-            return None if queue.next("model") else queue.next("fallback", busy)
+            # A page that the quick reader still has may yet go to the first model.
+            return None if are_cores_busy or queue.next("model") else queue.next("fallback", busy)
         return queue.next("model", busy) or queue.next("later", busy)
 
     async def use_server(self, work: Work) -> None:

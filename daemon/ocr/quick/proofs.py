@@ -13,7 +13,6 @@ from scanward.daemon.basics.iban import ibans_in, is_iban
 from scanward.daemon.model.amount import Amount
 from scanward.daemon.model.geometry import overlap_x
 from scanward.daemon.model.page import Line
-from scanward.daemon.ocr.quick.misreads import unsure_numbers
 from scanward.daemon.ocr.quick.numbers import Place, Rival
 
 # In nats. A check may choose a rival within the first, and one ahead by the second is shown first.
@@ -32,9 +31,9 @@ _TELLING_DIGITS = 4
 Check = Callable[[list[str]], bool]
 
 
-def settle_numbers(lines: list[Line], rivals: dict[Place, Rival]) -> list[Line]:
-    """The lines, with a doubt on each unsure number that nothing proves, and on an IBAN that is wrong."""
-    numbers = _Numbers(lines, rivals)
+def settle_numbers(lines: list[Line], rivals: dict[Place, Rival], unsure: list[Place]) -> list[Line]:
+    """Give the lines, with a doubt on each `unsure` number that nothing proves, and on an IBAN that is wrong."""
+    numbers = _Numbers(lines, rivals, unsure)
     for places in _ibans(lines):
         if not numbers.prove(places, lambda texts: is_iban("".join(texts))):
             numbers.doubt(places)
@@ -48,10 +47,10 @@ def settle_numbers(lines: list[Line], rivals: dict[Place, Rival]) -> list[Line]:
 
 
 class _Numbers:
-    def __init__(self, lines: list[Line], rivals: dict[Place, Rival]) -> None:
+    def __init__(self, lines: list[Line], rivals: dict[Place, Rival], unsure: list[Place]) -> None:
         self._lines = [replace(line, words=list(line.words)) for line in lines]
         self._rivals = dict(rivals)
-        self._suspects = set(unsure_numbers(lines, rivals))
+        self._suspects = set(unsure)
 
     def prove(self, places: list[Place], check: Check) -> bool:
         """If some words pass a check as they are, or with exactly one of the rivals, that settles them all.

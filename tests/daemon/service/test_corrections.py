@@ -20,6 +20,11 @@ def places_with(home, id, word):
     return {place for place, text in texts.items() if word in text}
 
 
+def without_timings(pages):
+    """A second reading takes another time."""
+    return [page | {"attempts": [each | {"seconds": None} for each in page["attempts"]]} for page in pages]
+
+
 EVERYWHERE = {"json", "markdown", "pdf", "search"}
 
 
@@ -39,7 +44,7 @@ def test_settling_a_dispute(home, stand_in):
     assert places_with(home, 1, "154.62") == EVERYWHERE
     home.post("documents/1/undo")
     assert places_with(home, 1, "154.62") == set()
-    assert home.finished(1)["pages"] == document["pages"]
+    assert without_timings(home.finished(1)["pages"]) == without_timings(document["pages"])
 
 
 def test_settling_one_word_does_not_vouch_for_a_truncated_file(home, stand_in):

@@ -253,7 +253,8 @@ def test_unread_ink_is_a_doubt_without_text_that_can_be_filled_in():
 def settled(texts, rivals):
     quads = [corners((0.1, at / 10, 0.9, at / 10 + 0.05)) for at in range(len(texts))]
     lines = [Line(quad, spread_words(quad, text, 0, 1)) for quad, text in zip(quads, texts, strict=True)]
-    found = settle_numbers(lines, {place: Rival(*rival) for place, rival in rivals.items()})
+    close_calls = [place for place, (_, margin) in rivals.items() if margin <= 1]
+    found = settle_numbers(lines, {place: Rival(*rival) for place, rival in rivals.items()}, close_calls)
     return [" ".join(word.text + "?" * bool(word.doubt) for word in line.words) for line in found]
 
 
