@@ -15,6 +15,7 @@ from pathlib import Path
 import pymupdf
 from support import paper
 from support.files import zipped
+from support.home import public_part, wait_for
 from support.household import User
 from support.mail import message
 from support.mounts import mounted
@@ -197,10 +198,26 @@ def wait_out_a_full_disk(home, disk, contents):
     (disk / "ballast").unlink()
 
 
+def unfiled_keys(home, ids):
+    """For each document whose JSON file does not say what the API does, the keys that differ, with both values."""
+    differing = {}
+    for document in (home.api(f"documents/{id}") for id in ids):
+        if not (home.archive / document["files"]["json"]).exists():
+            differing[document["id"]] = f"{document['files']['json']} is missing"
+        elif not home.is_filed(document):
+            stored = public_part(home.stored(document))
+            differing[document["id"]] = {
+                key: (stored.get(key), each) for key, each in document.items() if stored.get(key) != each
+            }
+    return differing
+
+
 def assert_whole(home, contents, owner):
     home.wait(lambda: not any(path.is_file() for path in home.inbox.rglob("*")), 60 + len(contents))
     home.wait(lambda: not home.api("status")["work"], 120 + 5 * len(contents))
-    documents = [home.finished(each["id"]) for each in home.documents()]
+    ids = [each["id"] for each in home.documents()]
+    wait_for(lambda: not unfiled_keys(home, ids), 30, lambda: str(unfiled_keys(home, ids)))
+    documents = list(map(home.finished, ids))
     assert home.search("orchard") == [(2, 2)]
     home.stop()
     documents = [each for each in documents if each["id"] > EARLIER_DOCUMENTS]
