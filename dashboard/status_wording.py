@@ -39,8 +39,10 @@ _TO_DO = (
     (("notice", "due notice"), "notice", "to send"),
 )
 # Below these, a time is given in seconds and in minutes.
-_MOST_SECONDS, _MOST_MINUTES = 90, 100
-_MEGABYTE, _GIGABYTE = 10**6, 10**9
+_MOST_SECONDS = 90
+_MOST_MINUTES = 100
+_MEGABYTE = 10**6
+_GIGABYTE = 10**9
 
 
 def headline(status: Status) -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from scanward.daemon.archive.folder import Archive
-from scanward.daemon.basics.files import put_in_place, scratch_file, write_text
+from scanward.daemon.basics.files import replace_text
 from scanward.daemon.db.filters import Filter
 from scanward.daemon.db.store import Store
 
@@ -23,10 +23,7 @@ def save(archive: Archive, kept: dict[str, Any]) -> None:
     """Put it into the archive, if that is there and takes it. The names may be private."""
     with suppress(OSError):
         if archive.is_present():
-            with scratch_file(archive.scratch) as scratch:
-                scratch.touch(mode=0o600)
-                write_text(scratch, [json.dumps(kept)])
-                put_in_place(scratch, archive.bookkeeping)
+            replace_text(archive.bookkeeping, [json.dumps(kept)], archive.scratch, is_private=True)
 
 
 def saved_in(archive: Archive) -> dict[str, Any] | None:

@@ -15,7 +15,9 @@ TRASH = "trash"
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
-_MISSING, _MARK = "\0", "\1"
+_MISSING = "\0"
+# This stands for the present title in a template, to see what the template puts around it.
+_MARK = "\1"
 _AROUND_MISSING = re.compile(r"[ ,_-]*(?:[(\[]?\0[)\]]?[ ,_-]*)+")
 _MAX_VALUE_BYTES = 90
 _MAX_NAME_BYTES = 200

@@ -91,9 +91,11 @@ def write_text(path: Path, parts: Iterable[str]) -> None:
         file.writelines(parts)
 
 
-def replace_text(target: Path, parts: Iterable[str], scratch_folder: Path) -> None:
-    """Write a file under a scratch name, and put it in place."""
+def replace_text(target: Path, parts: Iterable[str], scratch_folder: Path, *, is_private: bool = False) -> None:
+    """Write a file under a scratch name, and put it in place. Only its owner may read one that `is_private`."""
     with scratch_file(scratch_folder) as scratch:
+        if is_private:
+            scratch.touch(mode=0o600)
         write_text(scratch, parts)
         put_in_place(scratch, target)
 

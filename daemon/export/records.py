@@ -12,7 +12,8 @@ from scanward.daemon.text.view import view_of
 from scanward.migrations import documents as older_documents
 from scanward.migrations import pages as older_pages
 
-_DOCUMENT, _PAGE = Stored(Document), Stored(Page)
+_DOCUMENT = Stored(Document)
+_PAGE = Stored(Page)
 _RECORD = "record"
 
 

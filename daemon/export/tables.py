@@ -37,7 +37,8 @@ def tables_of(pages: Iterable[PageView]) -> list[Table]:
     tables: list[Table] = []
     previous = 0
     for page in (page for page in pages if page.verdict != "blank"):
-        for at, block in enumerate(block for block in page.blocks if block.rows):
+        blocks_with_rows = [block for block in page.blocks if block.rows]
+        for at, block in enumerate(blocks_with_rows):
             rows = block.rows or []
             last = tables[-1] if tables and not at and tables[-1].pages[-1] == previous else None
             if last and (block.goes_on or _header(last.rows) == _header(rows)):

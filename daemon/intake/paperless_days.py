@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-_HOUR, _DAY = datetime.timedelta(hours=1), datetime.timedelta(days=1)
+_HOUR = datetime.timedelta(hours=1)
+_DAY = datetime.timedelta(days=1)
 _QUARTER_OF_AN_HOUR = datetime.timedelta(minutes=15)
 # Of two zones whose midnights fall together, such as +13 and -11, the one in this range is taken.
 _FURTHEST_EAST = datetime.timedelta(hours=13)

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.presence import note_latest
 from scanward.daemon.basics.events import Events
-from scanward.daemon.basics.files import put_in_place, scratch_file, write_text
+from scanward.daemon.basics.files import put_in_place, replace_text, scratch_file, write_text
 from scanward.daemon.basics.notices import Notices
 from scanward.daemon.config.settings import Config
 from scanward.daemon.db.actions import Action, SettingBefore
@@ -197,10 +197,7 @@ class Service:
         if not self.archive.is_present():
             raise Unavailable(self.archive.why_missing)
         self.archive.scratch.mkdir(parents=True, exist_ok=True)
-        with scratch_file(self.archive.scratch) as scratch:
-            scratch.touch(mode=0o600)
-            write_text(scratch, [text])
-            put_in_place(scratch, file)
+        replace_text(file, [text], self.archive.scratch, is_private=True)
 
     def _note_settings(self, before: dict[tuple[int, str], str], after: dict[tuple[int, str], str]) -> None:
         changed = [key for key in before.keys() | after.keys() if before.get(key) != after.get(key)]

@@ -23,7 +23,8 @@ from scanward.daemon.sources.structured.formats.html_nesting import without_deep
 _SHOWN_HEADERS = ("From", "To", "Date", "Subject")
 # In points.
 _WIDTH, _HEIGHT = pymupdf.paper_size("a4")
-_MARGIN, _TYPE_SIZE = 56, 11
+_MARGIN = 56
+_TYPE_SIZE = 11
 # Lines are kept whole on a page up to this wide. Beyond it they are broken, even within a word.
 _WIDEST_WITH_WHOLE_LINES = 3 * _WIDTH
 _WIDEST_PDF_PAGE = 14_400

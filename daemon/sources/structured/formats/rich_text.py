@@ -25,8 +25,17 @@ _PAGE_NUMBER = re.compile(r"\b(?:PAGE|NUMPAGES)\b")
 # A tick box with this result has never been clicked.
 _AS_BY_DEFAULT = 25
 # These marks pass through striprtf. They are no characters, so no text has them.
-_LINE, _CELL, _ROW, _PICTURE, _PAGE, _HEADER, _FOOTER, _END = (chr(0xFDD0 + at) for at in range(8))
-_STRIKE, _NO_STRIKE, _EDGE = (chr(0xFDD8 + at) for at in range(3))
+_LINE = "\ufdd0"
+_CELL = "\ufdd1"
+_ROW = "\ufdd2"
+_PICTURE = "\ufdd3"
+_PAGE = "\ufdd4"
+_HEADER = "\ufdd5"
+_FOOTER = "\ufdd6"
+_END = "\ufdd7"
+_STRIKE = "\ufdd8"
+_NO_STRIKE = "\ufdd9"
+_EDGE = "\ufdda"
 _STRUCK = re.compile(f"{_STRIKE}([^{_NO_STRIKE}]*){_NO_STRIKE}?")
 _MARK = re.compile("[\ufdd0-\ufddf]")
 # A cell's right edge, which the marker writes before the cell's end.

@@ -175,7 +175,8 @@ class _Reader:
     def _list(self, element: Element, counter: Counter, depth: int) -> list[Part]:
         parts: list[Part] = []
         for item in element.children:
-            for at, child in enumerate(each for each in item.children if each.tag != "text:number"):
+            children = [each for each in item.children if each.tag != "text:number"]
+            for at, child in enumerate(children):
                 own = self._list(child, counter, depth + 1) if child.tag == "text:list" else self._parts_of(child)
                 is_labelled = at == 0 and item.tag == "text:list-item" and child.tag != "text:list"
                 if is_labelled and own and isinstance(last := own[-1], Paragraph):

@@ -62,7 +62,8 @@ class Numbering:
             counts[depth] = own.restarts.pop(depth)
         else:
             counts[depth] = counts[depth] + 1 if depth in counts else own.first_number(depth)
-        for deeper in [each for each in counts if each > depth]:
+        deeper_levels = [each for each in counts if each > depth]
+        for deeper in deeper_levels:
             del counts[deeper]
         return counts
 
