@@ -14,6 +14,7 @@ from scanward.daemon.service.accounts import SHORTEST_PASSWORD
 from scanward.dashboard.cli.fetching import Yes, offer_program, wants_text_model
 from scanward.dashboard.cli.options import ConfigFile, become_owner
 from scanward.dashboard.cli.output import complain, say
+from scanward.dashboard.typed_lists import names_in
 
 commands = typer.Typer()
 
@@ -70,7 +71,7 @@ def setup(
 def _ask_for_names() -> list[str]:
     question = "Who gets post here? Scanward never takes them for a sender. Full names, with commas between"
     typed = typer.prompt(question, default="", show_default=False, err=True)
-    return [name.strip() for name in typed.split(",") if name.strip()]
+    return names_in(typed)
 
 
 def _ask_for_a_second_copy() -> tuple[Path | None, bool]:

@@ -20,6 +20,7 @@ from scanward.daemon.model.fields import PAYMENT_DETAILS, PERIOD_DETAILS
 from scanward.dashboard import wording
 from scanward.dashboard.client import Client
 from scanward.dashboard.tui.dialogs import Changed, Form
+from scanward.dashboard.typed_lists import as_typed, names_in, quoted
 
 _OF_ONE = (
     "title",
@@ -45,7 +46,8 @@ class Completion(Suggester):
 
     def __init__(self, names: list[Json], *, is_list: bool = False) -> None:
         super().__init__(case_sensitive=True)
-        self._names, self._is_list = [each["name"] for each in names], is_list
+        self._names = [quoted(each["name"]) if is_list else each["name"] for each in names]
+        self._is_list = is_list
 
     async def get_suggestion(self, value: str) -> str | None:
         last = value.rpartition(",")[2].lstrip() if self._is_list else value
@@ -57,7 +59,7 @@ class DetailsForm(Form):
     """Edits the details of one document or of several. With several, an empty box changes nothing."""
 
     def __init__(self, client: Client, ids: list[int], seen: dict[int, int], only: Json | None, names: Json) -> None:
-        values = only | {"labels": ", ".join(only["labels"])} if only else {}
+        values = only | {"labels": as_typed(only["labels"])} if only else {}
         keys = [*(_OF_ONE if only else _OF_SEVERAL), *["owner"] * bool(names["users"])]
         boxes = {key: box_for(key, values.get(key), names) for key in keys}
         custom = {each["name"]: "" for each in names["fields"]} | (only["custom"] if only else {})
@@ -68,7 +70,7 @@ class DetailsForm(Form):
     async def save(self) -> None:
         typed = {key: value for key, value in self.typed.items() if value != self.before[key]}
         custom = {key.removeprefix(CUSTOM): typed.pop(key) for key in list(typed) if key.startswith(CUSTOM)}
-        changed: Json = {key: value.split(",") if key.endswith("labels") else value for key, value in typed.items()}
+        changed: Json = {key: names_in(value) if key.endswith("labels") else value for key, value in typed.items()}
         changed["custom"] = custom
         answer = await self._client.send("documents", "PATCH", ids=self._ids, based_on=self._seen, **changed)
         self.app.post_message(Changed.of_many("Changed", answer))

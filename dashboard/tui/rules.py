@@ -15,6 +15,7 @@ from scanward.dashboard.client import Client
 from scanward.dashboard.tui.dialogs import Changed, Form
 from scanward.dashboard.tui.forms import box_for
 from scanward.dashboard.tui.pane import Pane, attempt
+from scanward.dashboard.typed_lists import as_typed, names_in
 
 _MATCHES_SHOWN = 5
 
@@ -23,7 +24,7 @@ class RuleForm(Form):
     """Shows what the search matches while it is typed."""
 
     def __init__(self, client: Client, query: str, labels: list[str], names: Json) -> None:
-        values = {"search": query, "labels": ", ".join(labels), "kind": "", "keep_paper": "no", "filed_too": "no"}
+        values = {"search": query, "labels": as_typed(labels), "kind": "", "keep_paper": "no", "filed_too": "no"}
         super().__init__({key: box_for(key, value, names) for key, value in values.items()}, "")
         self._client = client
 
@@ -41,7 +42,7 @@ class RuleForm(Form):
 
     async def save(self) -> None:
         typed = self.typed
-        rule = {"query": typed["search"], "labels": typed["labels"].split(","), "kind": typed["kind"]}
+        rule = {"query": typed["search"], "labels": names_in(typed["labels"]), "kind": typed["kind"]}
         rule |= {"keep": typed["keep_paper"] or "no", "filed_too": typed["filed_too"] or "no"}
         self.app.post_message(
             Changed.of_many("The rule is saved. It changed", await self._client.send("rules", "POST", **rule))

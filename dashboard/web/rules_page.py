@@ -11,6 +11,7 @@ from scanward.daemon.service import questions, rules
 from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import Listing, number
 from scanward.dashboard.api.request import service_of
+from scanward.dashboard.typed_lists import names_in
 from scanward.dashboard.web.views import page_of
 
 routes = web.RouteTableDef()
@@ -26,7 +27,7 @@ async def rules_page(request: web.Request) -> web.Response:
     if id and "query" not in typed:
         draft = rules.stored(service, id)
     else:
-        labels = [label.strip() for label in typed.get("labels", "").split(",") if label.strip()]
+        labels = names_in(typed.get("labels", ""))
         draft = Rule(typed.get("query", ""), labels, typed.get("kind"), "keep" in typed, typed.get("sender"))
         draft = replace(draft, title=typed.get("title"))
     values: Json = {"id": id, "draft": draft, "rules": rules.listed(service), "names": questions.names(service)}

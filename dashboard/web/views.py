@@ -25,6 +25,7 @@ from scanward.daemon.service.details import same_source
 from scanward.daemon.service.listing import PAPERS, SORTS, STATES, VERDICTS, number
 from scanward.dashboard import status_wording, wording
 from scanward.dashboard.api.request import id_of, service_of
+from scanward.dashboard.typed_lists import as_typed
 from scanward.dashboard.web import html
 
 routes = web.RouteTableDef()
@@ -40,6 +41,7 @@ _TEMPLATES.globals |= {"status_wording": status_wording, "kinds": KINDS, "paymen
 _TEMPLATES.globals |= {"states": STATES, "verdicts": VERDICTS, "sorts": SORTS, "papers": PAPERS}
 _TEMPLATES.globals["wide_surroundings"] = wide_surroundings
 _TEMPLATES.filters["for_screen"] = wording.for_screen
+_TEMPLATES.filters["as_typed"] = as_typed
 
 
 def is_for_a_person(request: web.Request) -> bool:

@@ -36,11 +36,17 @@ export function close(dialog) {
   dialog.close();
 }
 
+// A name that has a comma of its own stands in quotes, as `typed_lists.py` writes it.
+function namesIn(typed) {
+  const names = [...typed.matchAll(/\s*"((?:[^"]|"")*)"([^,]*)|[^,]+/g)];
+  return names.map(([whole, inQuotes, rest]) => (inQuotes === undefined ? whole : inQuotes.replaceAll('""', '"') + rest));
+}
+
 // Of details, only what was changed is sent, so that the rest stays Scanward's to find.
 export function fieldsOf(form) {
   const sendsAll = form.dataset.method !== "PATCH" || "sendsAll" in form.dataset;
   const inputs = inputsOf(form).filter((each) => !("notSent" in each.dataset) && (sendsAll || isChanged(each)));
-  const valueOf = (input) => (input.type === "checkbox" ? input.checked : "list" in input.dataset ? input.value.split(",") : input.value);
+  const valueOf = (input) => (input.type === "checkbox" ? input.checked : "list" in input.dataset ? namesIn(input.value) : input.value);
   const fields = {};
   for (const input of [...inputs, ...all("select[name]", form)]) {
     if (input.name.startsWith(CUSTOM)) fields.custom = { ...fields.custom, [input.name.slice(CUSTOM.length)]: input.value };

@@ -144,6 +144,23 @@ def test_a_rule_is_made_from_a_document_and_shows_what_it_matches(page, home):
     assert fits_a_phone(page)
 
 
+def test_a_label_with_a_comma_stays_one_in_a_documents_form_and_in_a_rule(page, home):
+    labels = ["Tax, 2026", '"Old" house']
+    home.start().add("a.pdf", paper.digital(paper.BILL))
+    home.api("documents/1", "PATCH", labels=labels)
+    page.goto(f"http://127.0.0.1:{home.port}/documents/1")
+    box = page.locator("#field-labels")
+    box.fill(f"{box.input_value()}, Water")
+    box.press("Enter")
+    assert sorted(home.when(1, lambda each: "Water" in each["labels"])["labels"]) == sorted([*labels, "Water"])
+    page.reload()
+    page.get_by_text("More", exact=True).click()
+    page.get_by_role("link", name="Always for this sender").click()
+    button(page, "Save the rule").click()
+    [rule] = home.wait(lambda: home.api("rules")["rules"])
+    assert sorted(rule["labels"]) == sorted([*labels, "Water"])
+
+
 def test_a_locked_pdf_asks_for_its_password_and_refusals_are_listed(page, home):
     page.goto(f"http://127.0.0.1:{home.start().port}/")
     files = {"a.pdf": paper.locked(paper.letter("apples"), "sesame"), "b.mp3": b"ID3\0", "c.mp3": b"ID3\0\0"}
