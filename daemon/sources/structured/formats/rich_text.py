@@ -46,7 +46,10 @@ _AT_AN_EDGE = re.compile(f"([{_HEADER}{_FOOTER}])([^{_END}]*){_END}")
 
 def read_rich_text(path: Path) -> Office:
     """Read an .rtf."""
-    seen = _cleaned(_parsed(path.read_bytes().decode("latin-1")), set())
+    written = path.read_bytes().decode("latin-1")
+    seen = _cleaned(_parsed(written), set())
+    if "\\titlepg" not in written:  # only this turns the first page's own header and footer on
+        seen = _without(seen, ("headerf", "footerf"))
     return Office(_parts_of(seen), lambda: _written(seen)[1:-1].encode("latin-1"))
 
 
@@ -95,6 +98,17 @@ def _within(group: Group, name: str) -> Iterator[Group]:
     for each in group:
         if isinstance(each, list):
             yield from [each] if _name_of(each) == name else _within(each, name)
+
+
+def _without(group: Group, names: tuple[str, ...]) -> Group:
+    """Give a group without the groups of some names within it."""
+    kept: Group = []
+    for each in group:
+        if isinstance(each, str):
+            kept.append(each)
+        elif _name_of(each) not in names:
+            kept.append(_without(each, names))
+    return kept
 
 
 def _cleaned(group: Group, hidden_by: set[str]) -> Group:

@@ -16,16 +16,28 @@ _UNITS_A_POINT = 12_700
 
 
 def read_slides(path: Path) -> Office:
-    """Read a .pptx, without its hidden slides and the speaker's notes."""
+    """Read a .pptx, without its hidden slides, what lies beside a slide, and the speaker's notes."""
     parts: list[Part] = []
     # `pptx.Presentation` refuses a slide show and a template, which differ only in their label.
     package: Any = Package.open(str(path))
-    for slide in package.main_document_part.presentation.slides:
+    show = package.main_document_part.presentation
+    for slide in show.slides:
         for run in slide.element.xpath(".//a:r[a:rPr/@strike != 'noStrike']/a:t"):
             run.text = struck(run.text or "")
         if slide.element.get("show") not in ("0", "false"):
-            parts += [PageBreak(), *_parts_of(slide.shapes, slide.shapes.title)]
+            shapes = [shape for shape in slide.shapes if not _lies_beside_the_slide(shape, show)]
+            parts += [PageBreak(), *_parts_of(shapes, slide.shapes.title)]
     return Office(parts, path.read_bytes)
+
+
+def _lies_beside_the_slide(shape: Any, show: Any) -> bool:
+    """Tell whether no part of a shape is on the slide. One that is turned, or states no place, is taken to be on it."""
+    measures = (shape.left, shape.top, shape.width, shape.height, show.slide_width, show.slide_height)
+    if None in measures or shape.rotation:
+        return False
+    is_before = shape.left + shape.width < 0 or shape.top + shape.height < 0
+    is_beyond = shape.left > show.slide_width or shape.top > show.slide_height
+    return bool(is_before or is_beyond)
 
 
 def _parts_of(shapes: Iterable[Any], title: Any) -> list[Part]:

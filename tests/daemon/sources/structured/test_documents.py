@@ -8,6 +8,7 @@ import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from docx.shared import RGBColor
 from support import files, installed, paper
 from support.structured import printed, saved
 
@@ -146,12 +147,28 @@ def test_rich_text_gives_what_is_seen_of_it(tmp_path, with_libreoffice):
     assert bool(result.notes) != with_libreoffice
 
 
+@pytest.mark.parametrize(("switch", "expected"), [("", "Dear Ann"), (r"\titlepg", "Draft for Bob Dear Ann")])
+def test_a_first_pages_header_counts_only_if_it_is_turned_on(tmp_path, switch, expected):
+    rich_text = rf"{{\rtf1{switch}{{\headerf\pard Draft for Bob\par}}\pard Dear Ann\par}}"
+    assert printed(tmp_path, "rtf", rich_text).plain == expected
+
+
+@pytest.mark.parametrize(("style", "expected"), [("Table Grid", "Rent 54.00"), ("Light List", "Rent 54.00 White")])
+def test_white_text_in_a_table_counts_only_if_the_table_has_shading(tmp_path, style, expected):
+    document = docx.Document()
+    cells = document.add_table(1, 2, style).rows[0].cells
+    cells[0].text, cells[1].text = "Rent", "54.00"
+    cells[1].paragraphs[0].add_run(" White").font.color.rgb = RGBColor(255, 255, 255)
+    assert printed(tmp_path, "docx", saved(document)).plain == expected
+
+
 def test_slides_come_in_the_order_in_which_they_are_shown(tmp_path):
     show = pptx.Presentation()
     for title in ("Second", "Secret", "First"):
         show.slides.add_slide(show.slide_layouts[5]).shapes.title.text = title
     show.slides[1].element.set("show", "0")
     show.slides[0].notes_slide.notes_text_frame.text = "Secret"
+    show.slides[0].shapes.add_textbox(show.slide_width + 1000, 0, 2_000_000, 500_000).text_frame.text = "Secret"
     order = show.element.sldIdLst
     order.insert(0, order[2])
     assert [page.plain for page in printed(tmp_path, "pptx", saved(show)).pages] == ["First", "Second"]

@@ -188,7 +188,9 @@ class _Story:
         paragraph = next(run.iterancestors(tag("w:p")))
         grounds = self._styles.of_run(run, "w:shd"), self._styles.of_run(run, "w:highlight")
         is_shaded = any(grounds) or self._styles.of_paragraph(paragraph, "w:pPr/w:shd")
-        return not (is_shaded or found(run, "ancestor::w:tc | ancestor::w:txbxContent | /*/w:background"))
+        if is_shaded or found(run, "ancestor::w:txbxContent | /*/w:background"):
+            return False
+        return not any(self._styles.has_shading(table) for table in run.iterancestors(tag("w:tbl")))
 
     def _drawn_in(self, run: Element) -> list[Part]:
         """Give the pictures of a run, and what its text boxes hold."""

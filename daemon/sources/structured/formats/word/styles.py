@@ -28,6 +28,11 @@ class Styles:
             or value_at(self._defaults, path)
         )
 
+    def has_shading(self, table: Element) -> bool:
+        """Tell whether any part of a table may be shaded, by itself or by its style."""
+        style = value_at(table, "w:tblPr/w:tblStyle")
+        return bool(value_at(table, ".//w:shd") or self._of_style(style, ".//w:shd"))
+
     def is_hidden(self, run: Element) -> bool:
         return is_on(self.of_run(run, "w:vanish"))
 
