@@ -55,10 +55,13 @@ def test_its_backup_is_restored_and_upgraded_once_with_a_copy_and_progress(home)
     assert "upgrad" not in home.start().log.read_text()
 
 
-@pytest.mark.parametrize("stored", EARLIER_FILES, ids=lambda path: path.stem)
-def test_each_undo_gives_the_text_and_doubts_that_an_earlier_release_kept(stored):
-    data = json.loads(stored.read_bytes())
-    for page, old in zip(pages_in(data, "pages"), data["pages"], strict=True):
+def test_each_undo_gives_the_text_and_doubts_that_an_earlier_release_kept():
+    pages = []
+    for stored in EARLIER_FILES:
+        data = json.loads(stored.read_bytes())
+        pages += zip(pages_in(data, "pages"), data["pages"], strict=True)
+    assert any(old["corrections"] for _, old in pages)
+    for page, old in pages:
         for count, before in enumerate(old["corrections"]):
             undone = page_data(view_of(replace(page, edits=page.edits[:count])))
             assert_holds(undone, {key: before[key] for key in ("text", "disputes", "unverified", "verdict")})

@@ -98,8 +98,8 @@ def test_blank_digital_and_undoubted_pages_never_reach_the_model(home, stand_in)
 
 
 def test_of_a_page_with_one_doubt_only_that_line_is_shown(home, stand_in):
-    picture = paper.image([*paper.LETTER * 3, *paper.BILL[:2]], size=(420, 364))
-    picture.paste(paper.image(["Щедрый жюри объявил итоги"], size=(420, 50), font="cyrillic"), (0, 640))
+    picture = paper.image([*paper.LETTER, *paper.BILL[:2]], size=(420, 220))
+    picture.paste(paper.image(["Щедрый жюри объявил итоги"], size=(420, 50), font="cyrillic"), (0, 340))
     server = stand_in("Щедрый жюри объявил итоги")
     [page] = home.attach(server, when="doubtful").read({"a.png": paper.encoded(picture)})["a.png"]["pages"]
     [attempt] = page["attempts"]

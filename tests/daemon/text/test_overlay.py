@@ -125,6 +125,7 @@ def page_with_doubts_of_every_kind():
 @pytest.mark.parametrize("seed", range(100))
 def test_settling_ends_one_doubt_and_typing_elsewhere_ends_none(seed):
     chance, page = random.Random(seed), page_with_doubts_of_every_kind()
+    assert draft_of(page).doubts
     while doubts := list((draft := draft_of(page)).doubts):
         doubt = chance.choice(doubts)
         text = chance.choice([doubt.text, "", "fig", "two words"])

@@ -66,11 +66,14 @@ def test_an_answer_cut_off_anywhere_gives_the_start_of_its_text(kind, answer):
 def test_any_jumble_parses_into_printable_rectangles(kind):
     chance = random.Random(kind)
     source = "".join(answer for _, answer in ANSWERS) + '\x1b\ud800<![<td colspan="9999999" rowspan=x>\\u001b'
+    blocks = []
     for _ in range(400):
         starts = [chance.randrange(len(source)) for _ in range(chance.randrange(12))]
-        for block in formats.parse("".join(source[at : at + chance.randrange(60)] for at in starts), kind):
-            assert len({len(row) for row in block.rows}) == 1
-            assert all(cell == printable(cell) for row in block.rows for cell in row)
+        blocks += formats.parse("".join(source[at : at + chance.randrange(60)] for at in starts), kind)
+    assert blocks
+    for block in blocks:
+        assert len({len(row) for row in block.rows}) == 1
+        assert all(cell == printable(cell) for row in block.rows for cell in row)
 
 
 def test_merged_cells_keep_the_columns_in_line():

@@ -92,6 +92,7 @@ def test_a_photo_that_is_blurred_past_reading_is_not_blank(tmp_path):
 
 def test_a_point_of_the_sheet_is_found_again_in_the_photo(tmp_path):
     flattening, chance = read(tmp_path, photos.photo(photos.curled(PAGE, 30)))[0].source.flattening, random.Random(1)
+    assert flattening
     for point in [(chance.random(), chance.random()) for _ in range(200)]:
         assert on_sheet(in_photo(point, flattening), flattening) == pytest.approx(point, abs=1e-3)
 
