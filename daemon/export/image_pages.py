@@ -1,6 +1,7 @@
 """An image as a PDF page. JPEG data goes in untouched; other formats are encoded once, from the original."""
 
 import io
+import math
 import zlib
 from pathlib import Path
 
@@ -17,6 +18,9 @@ _LARGEST_JPEG_SIDE = 65500
 # Sizes against the JPEG's: of the original, and of the lossless copy.
 _WORTH_TRYING_EXACT, _WORTH_KEEPING_EXACT = 1.5, 1.2
 _FEW_COLOURS = 16
+_POINTS_AN_INCH = 72
+_PICTURE_DPI = 300
+_MOST_PICTURE_PIXELS = 10_000_000
 _COLOURS = {"1": "DeviceGray", "L": "DeviceGray", "RGB": "DeviceRGB", "CMYK": "DeviceCMYK"}
 # For each EXIF orientation, the matrix that lays the stored image upright on the unit square.
 _PLACEMENTS = {
@@ -53,18 +57,44 @@ def add_flattened_page(pdf: pymupdf.Document, original: Original, source: Source
     return _page_of(pdf, sheet, output.getvalue(), {"Filter": "/DCTDecode"}, _PLACEMENTS[1])
 
 
+def replace_with_its_picture(page: pymupdf.Page) -> None:
+    """Let a PDF's page hold only a picture of what it shows. Its links stay, and its other marks become a part of it."""
+    pdf, rotation = page.parent, page.rotation
+    page.set_rotation(0)
+    scale = min(_PICTURE_DPI / _POINTS_AN_INCH, math.sqrt(_MOST_PICTURE_PIXELS / abs(page.rect)))
+    picture = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale)).pil_image()
+    place = page.rect * ~page.transformation_matrix
+    page.set_rotation(rotation)
+    links = [f"{xref} 0 R" for xref, kind, _ in page.annot_xrefs() if kind == pymupdf.PDF_ANNOT_LINK]
+    pdf.xref_set_key(page.xref, "Annots", f"[{' '.join(links)}]")
+    data, keys = _encoded(picture, stored_bytes=0)
+    placement = f"{place.width:.3f} 0 0 {place.height:.3f} {place.x0:.3f} {place.y0:.3f} cm"
+    _show_only(page, _image_object(pdf, picture, data, keys), placement)
+
+
 def _page_of(pdf: pymupdf.Document, sheet: Sheet, data: bytes, keys: dict[str, str], placement: str) -> pymupdf.Page:
-    image, width, height = sheet.image, sheet.width, sheet.height
+    image = _image_object(pdf, sheet.image, data, keys)
+    page = pdf.new_page(width=sheet.width, height=sheet.height)
+    _show_only(page, image, f"{sheet.width:.3f} 0 0 {sheet.height:.3f} 0 0 cm {placement} cm")
+    return page
+
+
+def _image_object(pdf: pymupdf.Document, image: Image.Image, data: bytes, keys: dict[str, str]) -> int:
+    """Store an encoded image in a PDF, and give its object's number."""
     header = f"/Width {image.width}/Height {image.height}/ColorSpace/{_COLOURS[image.mode]}"
     bits = 1 if image.mode == "1" else 8
     xref = new_object(pdf, f"<</Type/XObject/Subtype/Image{header}/BitsPerComponent {bits}>>", data, compress=False)
     for key, value in keys.items():
         pdf.xref_set_key(xref, key, value)
-    page = pdf.new_page(width=width, height=height)
-    content = new_object(pdf, "<<>>", f"q {width:.3f} 0 0 {height:.3f} 0 0 cm {placement} cm /Scan Do Q".encode())
-    pdf.xref_set_key(page.xref, "Resources", f"<</XObject<</Scan {xref} 0 R>>>>")
+    return xref
+
+
+def _show_only(page: pymupdf.Page, image: int, placement: str) -> None:
+    """Make a stored image all that a page draws."""
+    pdf = page.parent
+    content = new_object(pdf, "<<>>", f"q {placement} /Scan Do Q".encode())
+    pdf.xref_set_key(page.xref, "Resources", f"<</XObject<</Scan {image} 0 R>>>>")
     pdf.xref_set_key(page.xref, "Contents", f"{content} 0 R")
-    return page
 
 
 def _encoded(image: Image.Image, stored_bytes: int) -> tuple[bytes, dict[str, str]]:

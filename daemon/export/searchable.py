@@ -9,7 +9,7 @@ from pathlib import Path
 import pymupdf
 
 from scanward.daemon.export import archival
-from scanward.daemon.export.image_pages import add_flattened_page, add_image_page
+from scanward.daemon.export.image_pages import add_flattened_page, add_image_page, replace_with_its_picture
 from scanward.daemon.export.metadata import set_metadata
 from scanward.daemon.export.protection import protect, protection_of
 from scanward.daemon.export.text_layer import TextLayer, new_object
@@ -81,6 +81,7 @@ def _from_one_pdf(
         for page in pages:
             indexes.append(page.source.index)
             if not page.error:
+                _remove_concealed_text(pdf, page)
                 _finish_pdf_page(pdf[page.source.index], page, layer)
         _arrange(pdf, indexes)
         _finish(pdf, layer, document)
@@ -139,7 +140,17 @@ def _open_for_copying(
         if sources[sha256].is_form_pdf:
             sources[sha256].bake(annots=False)  # a form's fields refer to each other across its pages
         sources[sha256][page.source.index].clean_contents()  # pages may share one list of images and fonts
+        _remove_concealed_text(sources[sha256], page)
     return sources
+
+
+def _remove_concealed_text(pdf: pymupdf.Document, page: PageView) -> None:
+    """Turn a page that has text under a box, or white on white, into a picture, so that no reader can get that out.
+
+    Taking out those characters alone would also take any that are written over them.
+    """
+    if page.concealed_text:
+        replace_with_its_picture(pdf[page.source.index])
 
 
 def _add_page(

@@ -2,6 +2,7 @@
 
 import subprocess
 
+import numpy as np
 import pymupdf
 import pytest
 from PIL import Image
@@ -85,3 +86,34 @@ def test_a_covered_amount_reaches_no_field_no_search_and_no_text_of_the_pdf(shar
     pdf = shared_daemon.archive / document["files"]["pdf"]
     extracted = subprocess.check_output([installed.program("pdftotext"), pdf, "-"], text=True)
     assert extracted.split() == ["Marlow", "Heating", "Total", "137.50"]
+
+
+def pixels_of(sheet):
+    return np.frombuffer(sheet.get_pixmap(dpi=50, colorspace="gray").samples, np.uint8).astype(int)
+
+
+@pytest.mark.parametrize("name", ["black bar", "annotation", "written over", "white over black"])
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_the_filed_pdf_looks_the_same_and_holds_no_concealed_text(shared_daemon, name, is_merged):
+    sheet = bill()
+    write(sheet, f"Dear {name} {is_merged}", point=(24, 160))
+    for step in CASES[name][0]:
+        step(sheet)
+    sheet.insert_link({"kind": pymupdf.LINK_URI, "from": pymupdf.Rect(24, 28, 120, 44), "uri": "https://a.example"})
+    sheet.set_cropbox(pymupdf.Rect(10, 5, 400, 190))
+    sheet.set_rotation(90)
+    document = shared_daemon.add("bill.pdf", sheet.parent.tobytes())
+    if is_merged:
+        other = shared_daemon.add("letter.pdf", paper.letter(name))
+        shared_daemon.post("documents/merge", ids=[document["id"], other["id"]])
+        document = shared_daemon.finished(document["id"])
+
+    with pymupdf.open(shared_daemon.archive / document["files"]["pdf"]) as pdf:
+        secret = b"999.00" if name == "white over black" else b"184.00"
+        streams = [pdf.xref_stream(xref) for xref in range(1, pdf.xref_length()) if pdf.xref_is_stream(xref)]
+        assert any(secret.hex().encode() in sheet.parent.xref_stream(xref) for xref in sheet.get_contents())
+        assert not any(secret.hex().encode() in stream or b"(" + secret in stream for stream in streams)
+        assert "Marlow Heating" in pdf[0].get_text()
+        assert (list(pdf[0].annots()), len(pdf[0].get_links())) == ([], 1)
+        pdf[0].set_rotation(90)
+        assert np.abs(pixels_of(pdf[0]) - pixels_of(sheet)).mean() < 2
