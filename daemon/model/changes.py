@@ -88,17 +88,21 @@ class Change:
     absorbed_by: int | None = None
 
     def builds_on(self, earlier: "Change") -> bool:
-        """Whether an earlier step cannot be undone while this one stands."""
+        """Whether an earlier step cannot be undone while this one stands, because both changed the same thing."""
         if self.page_key or earlier.page_key:
             return self.page_key == earlier.page_key
-        if self.kind == earlier.kind == "arrangement" or {self.kind, earlier.kind} <= {"deletion", "restoration"}:
+        if self.kind == "arrangement" and earlier.kind == "arrangement":
+            return True
+        of_the_trash = ("deletion", "restoration")
+        if self.kind in of_the_trash and earlier.kind in of_the_trash:
             return True
         return bool(set(self.keys) & set(earlier.keys))
 
     @property
     def is_a_merge(self) -> bool:
         """Whether it put the pages of several documents together."""
-        return sum(bool(keys) for keys in self.page_lists.values()) > 1
+        lists_with_pages = [keys for keys in self.page_lists.values() if keys]
+        return len(lists_with_pages) > 1
 
 
 @dataclass(slots=True)
@@ -150,8 +154,10 @@ class OwnerChanges:
     @property
     def last_regrouping(self) -> Change | None:
         """The last step that split the document or merged others into it, unless they were one paper."""
-        steps = (each for each in reversed(self.history) if len(each.page_lists) > 1)
-        return next((each for each in steps if not each.is_of_one_paper), None)
+        for step in reversed(self.history):
+            if len(step.page_lists) > 1 and not step.is_of_one_paper:
+                return step
+        return None
 
     @property
     def last_change(self) -> Change | None:

@@ -19,11 +19,12 @@ from scanward.daemon.model.owing import is_owed
 from scanward.daemon.model.sources import is_same_source
 
 # A paper is the same as another if this share of its numbers is on both. A scan misreads a few.
-_SAME_NUMBERS = 0.85
+_MIN_SHARE_OF_SAME_NUMBERS = 0.85
 # A shorter reference stands on any page by chance.
-_SHORTEST_REFERENCE = 4
+_MIN_REFERENCE_CHARACTERS = 4
 # An amount alone ties a paper only to a bill that is no older than this.
 _MOST_DAYS_BY_AMOUNT = 120
+_TIME_OF_DAY = re.compile(r"\b\d\d?:\d\d\b")
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class DebtPaper:
     @classmethod
     def of(cls, document: Document, read_text: Callable[[int], str]) -> "DebtPaper":
         """Take what matters from a document. `read_text` gives the text of a document's first pages."""
-        fields, owed = document.fields, is_owed(document)
+        fields = document.fields
+        owed = is_owed(document)
         return cls(
             id=document.id,
             owner=document.owner.user,
@@ -108,64 +110,86 @@ class DebtPaper:
 
 
 def keys_of(paper: DebtPaper) -> tuple[set[str], set[str]]:
-    """Give the keys that a paper offers, and those that it seeks. Of two related papers, one seeks the other."""
+    """Give the keys that a paper offers, and those that it seeks. Of two related papers, one seeks the other.
+
+    A "copy:" key finds the same paper again. A "number:" key leads from a reminder to its bill, and an "amount:" key
+    from a reminder, from arrears or from a statement's payment to a bill.
+    """
     offered: set[str] = set()
     sought: set[str] = set()
     if paper.date or paper.total:
-        copy = f"copy:{paper.date}:{paper.total and paper.total.cents}"
+        total_cents = paper.total.cents if paper.total else None
+        copy = f"copy:{paper.date}:{total_cents}"
         exact_copy = f"{copy}:{paper.sure_reference}" if paper.sure_reference else copy
         offered |= {copy, exact_copy}
         sought.add(exact_copy)
     if paper.is_a_bill:
         offered |= {f"amount:{amount.cents}" for amount in (paper.total, paper.amount_due) if amount}
-        offered |= {f"number:{run}" for run in re.findall(r"\d+", paper.reference or "")[-1:]}
+        digit_runs = re.findall(r"\d+", paper.reference or "")
+        if digit_runs:
+            offered.add(f"number:{digit_runs[-1]}")
     if paper.is_a_reminder:
         sought |= {f"number:{run}" for run in re.findall(r"\d+", f"{paper.text} {paper.reference}")}
-    amounts = [paper.amount_due if paper.is_a_reminder else paper.arrears]
-    amounts += [Amount.of(payment.amount) for payment in paper.payments]
-    sought |= {f"amount:{amount.cents}" for amount in amounts if amount}
+    asked_for_again = paper.amount_due if paper.is_a_reminder else paper.arrears
+    payments = [Amount.of(payment.amount) for payment in paper.payments]
+    sought |= {f"amount:{amount.cents}" for amount in (asked_for_again, *payments) if amount}
     return offered, sought
 
 
 def may_share_a_debt(one: DebtPaper, other: DebtPaper) -> bool:
     """Whether either of two papers may be a copy of the other, remind of it, or carry it as arrears."""
-    relations = (names, repeats_amount, carries)
-    return are_copies(one, other) or any(relation(one, other) or relation(other, one) for relation in relations)
+    if are_copies(one, other):
+        return True
+    relations = (gives_number_of, repeats_amount, carries_as_arrears)
+    return any(relation(one, other) or relation(other, one) for relation in relations)
 
 
 def are_copies(one: DebtPaper, other: DebtPaper) -> bool:
-    """Whether the same paper has come twice. Two imports were told apart by the program that they came from."""
-    if one.is_no_copy or other.is_no_copy or (one.is_imported and other.is_imported):
+    """Whether the same paper has come twice."""
+    if one.is_no_copy or other.is_no_copy:
+        return False
+    # The program that two imports came from has told them apart already.
+    if one.is_imported and other.is_imported:
         return False
     # What stands as a reference may be a customer's number, so another date is another bill.
     if one.date != other.date or one.is_a_reminder != other.is_a_reminder:
         return False
-    has_same_total = one.total.is_same_as(other.total) if one.total else bool(one.date and not other.total)
-    if not has_same_total or not _have_one_sender(one, other):
+    if not _have_the_same_total(one, other) or not _have_one_sender(one, other):
         return False
     if one.sure_reference and other.sure_reference:
         return one.sure_reference == other.sure_reference
     return _have_the_same_numbers(one, other)
 
 
+def _have_the_same_total(one: DebtPaper, other: DebtPaper) -> bool:
+    """Whether two papers of one date agree in their total. Two that have none agree only if they do have a date."""
+    if one.total:
+        return one.total.is_same_as(other.total)
+    return bool(one.date) and other.total is None
+
+
 def _have_the_same_numbers(one: DebtPaper, other: DebtPaper) -> bool:
-    """Two receipts of one day and sum differ in their time. Papers without a total are compared by all words."""
-    our_times, their_times = (set(re.findall(r"\b\d\d?:\d\d\b", each.text)) for each in (one, other))
+    """Whether two papers print nearly the same numbers. Papers without a total are compared by all their words."""
+    # Two receipts of one day and sum may differ in nothing but their time.
+    our_times = set(_TIME_OF_DAY.findall(one.text))
+    their_times = set(_TIME_OF_DAY.findall(other.text))
     if our_times and their_times and our_times.isdisjoint(their_times):
         return False
-    ours, theirs = (set(searchable(each.text).split()) for each in (one, other))
+    ours = set(searchable(one.text).split())
+    theirs = set(searchable(other.text).split())
     if one.total:
-        ours, theirs = set(filter(has_digit, ours)), set(filter(has_digit, theirs))
-    return len(ours & theirs) >= _SAME_NUMBERS * max(len(ours), len(theirs), 1)
+        ours = set(filter(has_digit, ours))
+        theirs = set(filter(has_digit, theirs))
+    return len(ours & theirs) >= _MIN_SHARE_OF_SAME_NUMBERS * max(len(ours), len(theirs), 1)
 
 
-def names(reminder: DebtPaper, earlier: DebtPaper) -> bool:
+def gives_number_of(reminder: DebtPaper, earlier: DebtPaper) -> bool:
     """Whether a reminder gives the number of an earlier bill or reminder."""
-    if not _may_remind_of(reminder, earlier) or not has_digit(earlier.reference or ""):
-        return False
     reference = earlier.reference or ""
-    is_its_own = re.findall(r"\w+", fold(reference)) == re.findall(r"\w+", fold(reminder.reference or ""))
-    return is_its_own or _quotes(reminder.text, reference)
+    if not _may_remind_of(reminder, earlier) or not has_digit(reference):
+        return False
+    has_the_same_reference = re.findall(r"\w+", fold(reference)) == re.findall(r"\w+", fold(reminder.reference or ""))
+    return has_the_same_reference or _quotes(reminder.text, reference)
 
 
 def repeats_amount(reminder: DebtPaper, bill: DebtPaper) -> bool:
@@ -183,7 +207,7 @@ def repeats_amount(reminder: DebtPaper, bill: DebtPaper) -> bool:
     return not re.search(rf"(?<!\w){form}(?!\w)", reminder.text, re.IGNORECASE)
 
 
-def carries(bill: DebtPaper, earlier: DebtPaper) -> bool:
+def carries_as_arrears(bill: DebtPaper, earlier: DebtPaper) -> bool:
     """Whether a bill's arrears are what an earlier paper asked for."""
     if not (bill.arrears and earlier.is_a_bill and bill.arrears.is_same_as(earlier.amount_due)):
         return False
@@ -207,12 +231,17 @@ def payment_of(bill: DebtPaper, statement: DebtPaper) -> Amount | None:
 
 
 def _may_remind_of(reminder: DebtPaper, earlier: DebtPaper) -> bool:
-    is_in_order = reminder.is_a_reminder and earlier.is_a_bill and _is_in_order(earlier, reminder)
-    return is_in_order and reminder.id != earlier.id and _have_one_sender(reminder, earlier)
+    """Whether one paper is a reminder, and the other is a bill from the same sender that is not later."""
+    if not reminder.is_a_reminder or not earlier.is_a_bill or reminder.id == earlier.id:
+        return False
+    return _is_in_order(earlier, reminder) and _have_one_sender(reminder, earlier)
 
 
 def _is_in_order(earlier: DebtPaper, later: DebtPaper) -> bool:
-    return not (earlier.date and later.date) or earlier.date <= later.date
+    """Whether the dates allow that one paper came before another. A missing date allows it."""
+    if not (earlier.date and later.date):
+        return True
+    return earlier.date <= later.date
 
 
 def _is_recent(earlier: DebtPaper, later: DebtPaper) -> bool:
@@ -228,6 +257,7 @@ def _have_one_sender(one: DebtPaper, other: DebtPaper) -> bool:
 def _quotes(text: str, reference: str) -> bool:
     """Whether a text has a reference, however that is spaced, and not just as a part of a longer number."""
     characters = letters_only(reference)
-    if len(characters) < _SHORTEST_REFERENCE:
+    if len(characters) < _MIN_REFERENCE_CHARACTERS:
         return False
-    return bool(re.search(r"(?<!\d)" + r"\W*".join(map(re.escape, characters)) + r"(?!\d)", fold(text)))
+    spaced_anyhow = r"\W*".join(map(re.escape, characters))
+    return bool(re.search(rf"(?<!\d){spaced_anyhow}(?!\d)", fold(text)))

@@ -176,9 +176,10 @@ class Fields:
         )
 
     def overruled(self, details: dict[str, Any]) -> "Fields":
-        """Give found fields as they count: under what the owner has set, and with a payment only for a bill.
+        """Give the fields as they count: the found ones, with the owner's `details` over them.
 
-        A payment is found for every kind, so that it is there when the owner makes a bill of a receipt.
+        Only a bill keeps the fields of a payment. Those are found for every kind, so that they are there when the owner
+        makes a bill of a receipt.
         """
         fields = self._with_values(details) if details else self
         if "total" in details and "amount_due" not in details and self._is_whole_total_due():
@@ -192,9 +193,12 @@ class Fields:
         if "amount_due" in self.alternatives:
             return False
         total = self.amount("total")
-        return self.amount_due is None if total is None else total.is_same_as(self.amount("amount_due"))
+        if total is None:
+            return self.amount_due is None
+        return total.is_same_as(self.amount("amount_due"))
 
     def _with_values(self, details: dict[str, Any]) -> "Fields":
+        """Give a copy with the owner's values. Each is sure, and keeps its place if it is the one that was found."""
         fields = replace(self.without(*details), **details)
         for key, value in details.items():
             if value is not None and key in DETAILS:

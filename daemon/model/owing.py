@@ -18,13 +18,17 @@ _NOTHING_LEFT = "It is not due, as nothing is left to pay"
 
 
 def is_owed(document: Document) -> bool:
-    """Whether the owner has, or had, to pay a document. Their own mark outweighs all that it says."""
+    """Whether the owner has, or had, to pay a document.
+
+    Their own mark outweighs all that it says: "paid" and "not paid" both make it owed, and None is "nothing to pay".
+    """
     details, fields = document.owner.details, document.fields
     if "paid" in details:
         return details["paid"] is not None
     if not fields.is_a_bill:
         return False
     if not document.progress.is_up_to_date:
+        # Release 0.3 filed it, and set `paid` to False for a bill to pay. That holds until the `update` step has run.
         return document.found.paid is False or _has_owners_due_date(document)
     return why_not_due(document) is None
 
@@ -71,11 +75,12 @@ def stated_reason(document: Document) -> Finding | None:
 
 
 def _has_owners_due_date(document: Document) -> bool:
+    """Whether the owner gave a due date other than the one that was found."""
     return document.fields.due_date not in (None, document.found.due_date)
 
 
 def _is_history(fields: Fields, first_seen: str) -> bool:
-    """A bill whose day is in doubt is not written off on the word of that day."""
+    """Whether a bill was long overdue when it was first seen. If its day is in doubt, every reading must say so."""
     key = "due_date" if fields.due_date else "date"
     day: str | None = getattr(fields, key)
     if day is None:

@@ -11,20 +11,33 @@ MAX_BYTES = 331
 LARGEST_CENTS = 99_999_999_999
 _MAX_NAME_CHARACTERS = 70
 _MAX_TEXT_CHARACTERS = 140
+_EPC_HEADER = "BCD"
+_SWISS_HEADER = "SPC"
 # By the number in an EPC code's third line.
 _CHARSETS = ("utf-8", *(f"iso-8859-{part}" for part in (1, 2, 4, 5, 7, 10, 15)))
 
 
 def values_in(text: str) -> dict[str, str]:
     """Read what a payment code says, by the names of fields. Any other text says nothing."""
+    # Each standard fixes the line of every value. A code may leave out its last lines.
     lines = dict(enumerate(map(one_line, text.splitlines())))
-    if lines.get(0) == "BCD":
+    if lines.get(0) == _EPC_HEADER:
         amount = lines.get(7, "")  # as in "EUR12.30"
-        values = {"sender": lines.get(5), "iban": lines.get(6), "currency": amount[:3], "total": amount[3:]}
-        values["payment_reference"] = lines.get(9) or lines.get(10)
-    elif lines.get(0) == "SPC":
-        values = {"sender": lines.get(5), "iban": lines.get(3), "currency": lines.get(19), "total": lines.get(18)}
-        values["payment_reference"] = lines.get(28) or lines.get(29)
+        values = {
+            "sender": lines.get(5),
+            "iban": lines.get(6),
+            "currency": amount[:3],
+            "total": amount[3:],
+            "payment_reference": lines.get(9) or lines.get(10),  # a structured one, or else free text
+        }
+    elif lines.get(0) == _SWISS_HEADER:
+        values = {
+            "sender": lines.get(5),
+            "iban": lines.get(3),
+            "currency": lines.get(19),
+            "total": lines.get(18),
+            "payment_reference": lines.get(28) or lines.get(29),
+        }
     else:
         return {}
     values["iban"] = compact(values["iban"] or "")
@@ -52,7 +65,8 @@ def epc_text(name: str, iban: str, amount: Amount, reference: str) -> str:
     structured = structured_form(reference, iban) or ""
     free_text = "" if structured else one_line(reference)[:_MAX_TEXT_CHARACTERS]
     while True:
-        lines = ["BCD", "002", "1", "SCT", "", name, iban, f"EUR{amount.decimal}", "", structured, free_text]
+        # Version 002, in UTF-8, for a SEPA credit transfer. The BIC and the purpose stay empty.
+        lines = [_EPC_HEADER, "002", "1", "SCT", "", name, iban, f"EUR{amount.decimal}", "", structured, free_text]
         text = "\n".join(lines).rstrip()
         if len(text.encode()) <= MAX_BYTES:
             return text

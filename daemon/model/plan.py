@@ -52,8 +52,14 @@ def plan(document: Document, pages: PagesByStatus, setup: Setup, *, is_filed: bo
     paper, blockers = verdict_on_paper(document, pages, state, error, setup.keeping)
     status = Status(state, error, None, paper, blockers, _omitted_pages(document, pages, setup))
     status.ink_checked = bool(pages) and all(page.ink_checked for page in pages)
-    written = sum(len(numbers) for page, numbers in pages.items() if page.verdict != "blank")
-    return Plan(needs, _moot(document, state), status, awaits_files, is_scan_poor(document, pages, paper), written)
+    return Plan(
+        needs=needs,
+        moot=_moot(document, state),
+        status=status,
+        awaits_files=awaits_files,
+        is_scan_poor=is_scan_poor(document, pages, paper),
+        written_pages=sum(len(numbers) for page, numbers in pages.items() if page.verdict != "blank"),
+    )
 
 
 def has_text(pages: Collection[PageStatus]) -> bool:
@@ -64,6 +70,7 @@ def has_text(pages: Collection[PageStatus]) -> bool:
 def _needs(
     document: Document, pages: PagesByStatus, page_work: dict[PageStatus, Kind | None], task: Kind | None, state: State
 ) -> list[Need]:
+    """List the work for a document that has not failed. A page that has failed is listed with its error."""
     needs = [Need(task)] if task else []
     for page, numbers in pages.items():
         if kind := page_work[page]:
@@ -87,6 +94,7 @@ def _moot(document: Document, state: State) -> list[Kind]:
 
 
 def _page_work(page: PageStatus, setup: Setup) -> Kind | None:
+    """Give the next step for the pages of one status, if they wait for any."""
     if page.wanted == "reading":
         return "quick"
     if page.wanted == "layout":
@@ -97,6 +105,7 @@ def _page_work(page: PageStatus, setup: Setup) -> Kind | None:
 
 
 def _task(document: Document, page_work: dict[PageStatus, Kind | None], setup: Setup) -> Kind | None:
+    """Give the next step for a document as a whole, if one can start."""
     progress, work = document.progress, set(page_work.values())
     if progress.opening == "due":
         return "open"

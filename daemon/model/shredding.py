@@ -13,7 +13,7 @@ NO_SECOND_COPY = (
 _ONLY_COPY = "The archive holds the only copy. Set `backup_to`, or `own_backup` if you back it up yourself."
 _NOT_BACKED_UP = "No backup holds it yet. Wait for the next, or run `scanward backup`."
 _PAGES_LISTED = 10
-_NAMES = {ORIGINAL: "a deed, a cheque or the like", "invoice": "an invoice", "order": "an order"}
+_KINDS_IN_WORDS = {ORIGINAL: "a deed, a cheque or the like", "invoice": "an invoice", "order": "an order"}
 _SENTENCES = {
     "failed": "Could not be decoded: {}.",
     "doubts": "Open doubts: {}.",
@@ -42,7 +42,7 @@ _OF_THE_READING = ("doubts", "other_letters")
 def verdict_on_paper(
     document: Document, pages: PagesByStatus, state: State, error: str | None, keeping: Keeping
 ) -> tuple[Paper, list[str]]:
-    """The verdict, and the reasons against shredding."""
+    """Decide whether a document's paper may go. Returns the verdict, and the reasons against shredding."""
     if state == "failed":
         return "rescan", [f"It failed: {error}"]
     if state != "done":
@@ -64,8 +64,12 @@ def verdict_on_paper(
 def faults_of(document: Document, pages: PagesByStatus) -> list[str]:
     """List what is wrong with a scan, each with what to do."""
     is_approved = all(page.approved for page in pages)
-    standing = [each for each in document.findings if not (each.is_accepted and is_approved)]
-    return faults_of_pages(pages) + [each.text for each in standing if each.severity == "blocker"]
+    faults = faults_of_pages(pages)
+    for finding in document.findings:
+        is_settled = finding.is_accepted and is_approved
+        if finding.severity == "blocker" and not is_settled:
+            faults.append(finding.text)
+    return faults
 
 
 def faults_of_pages(pages: PagesByStatus) -> list[str]:
@@ -101,6 +105,7 @@ def is_scan_poor(document: Document, pages: PagesByStatus, paper: Paper) -> bool
 
 
 def _reason_to_keep(document: Document, keeping: Keeping) -> str | None:
+    """Say why a well scanned paper is to be kept, or give None. The owner's yes or no outweighs all else."""
     if (decided := document.owner.details.get("keep")) is not None:
         return "You chose to keep it." if decided else None
     kind = document.fields.kind
@@ -109,10 +114,11 @@ def _reason_to_keep(document: Document, keeping: Keeping) -> str | None:
     if kind in keeping.kinds:
         return f"You keep every {kind}."
     # The kind that the owner gave settles what the first page is, but not what else lies behind it.
-    first_in_doubt = 2 if "kind" in document.owner.details else 1
-    for each in document.found.may_be:
-        if each.page >= first_in_doubt and each.kind in (*_KINDS_KEPT, ORIGINAL, *keeping.kinds):
-            return f"The original may be needed: page {each.page} may be {_NAMES.get(each.kind, f'a {each.kind}')}."
+    first_page_in_doubt = 2 if "kind" in document.owner.details else 1
+    for possible in document.found.may_be:
+        if possible.page >= first_page_in_doubt and possible.kind in (*_KINDS_KEPT, ORIGINAL, *keeping.kinds):
+            kind_in_words = _KINDS_IN_WORDS.get(possible.kind, f"a {possible.kind}")
+            return f"The original may be needed: page {possible.page} may be {kind_in_words}."
     label = next((each for each in document.owner.labels if each.casefold() in keeping.labels), None)
     return label and f"You keep all that has the label {label}."
 

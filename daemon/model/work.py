@@ -75,7 +75,10 @@ def rank_of_document(id: int, pages: int, *, is_backlog: bool) -> int:
 
 
 def rank_of_work(kind: Kind, id: int, document_rank: int, *, is_due: bool) -> int:
-    """Give a document's work its place among that of its kind."""
+    """Give a document's work its place among that of its kind. The highest rank goes first.
+
+    So `id` puts the newest document first, and `-id` the oldest.
+    """
     if kind in PAGE_KINDS:
         return document_rank
     if kind in ("fields", "file", "judge"):
@@ -83,4 +86,5 @@ def rank_of_work(kind: Kind, id: int, document_rank: int, *, is_due: bool) -> in
     if kind == "update":
         return FRONT - id if is_due else -id
     # The rest goes oldest first, so that the versions of a growing file meet in order.
-    return document_rank if abs(document_rank) >= FRONT else -id
+    is_moved_to_front_or_backlog = abs(document_rank) >= FRONT
+    return document_rank if is_moved_to_front_or_backlog else -id
