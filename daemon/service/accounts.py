@@ -25,7 +25,7 @@ APP_TOKEN = "an app"
 
 _LONGEST_NAME = 64
 _NAME = re.compile(rf"\w[\w.@-]{{0,{_LONGEST_NAME - 1}}}")
-_HEIR = Account(FIRST, None, is_admin=True, has_the_configs=True)
+_ACCOUNT_OF_THE_CONFIG = Account(FIRST, None, is_admin=True, has_the_configs=True)
 SHORTEST_PASSWORD = 8
 
 
@@ -43,8 +43,11 @@ def listed(service: Service) -> list[Json]:
 
 
 def is_admin(service: Service) -> bool:
-    """Whoever asks without an account is."""
-    return service.user is None or any(each.is_admin for name, each in by_name(service).items() if name == service.user)
+    """Whether the one who asks is an administrator. Whoever asks without an account counts as one."""
+    if service.user is None:
+        return True
+    account = by_name(service).get(service.user)
+    return account is not None and account.is_admin
 
 
 def require_admin(service: Service, unless_self: str | None = None) -> None:
@@ -54,7 +57,10 @@ def require_admin(service: Service, unless_self: str | None = None) -> None:
 
 
 def owner_of_upload(service: Service, typed: str | None) -> str | None:
-    """Users upload for themselves or for the household, since a duplicate would tell what another has."""
+    """Check the name of the user that an upload is for, and give it. None stands for the household.
+
+    Users cannot upload for each other, since a duplicate would tell what the other has.
+    """
     name = (typed or "").strip().lower() or None
     if name and name not in by_name(service):
         raise BadValue("owner", f"there is no user {name}.")
@@ -64,7 +70,7 @@ def owner_of_upload(service: Service, typed: str | None) -> str | None:
 
 
 def is_password(hashed: str | None, given: str) -> bool:
-    """This takes a moment, on purpose."""
+    """Check a password against its hash. This takes a moment, on purpose."""
     with suppress(VerificationError, InvalidHashError):
         return PasswordHasher().verify(hashed or "", given.encode(errors="replace"))
     return False
@@ -109,7 +115,7 @@ def _put_new(service: Service, account: Account) -> None:
     inherits = has_credentials and not accounts.all()
     with service.changing_settings():
         if inherits and account.name != FIRST:
-            accounts.put(_HEIR)
+            accounts.put(_ACCOUNT_OF_THE_CONFIG)
         account = replace(account, has_the_configs=inherits and account.name == FIRST, made=now())
         # Whoever had the config's password is likely to be this user, and must not be locked out of the settings.
         account = replace(account, is_admin=account.is_admin or (inherits and account.can_sign_in))
@@ -118,6 +124,7 @@ def _put_new(service: Service, account: Account) -> None:
 
 
 def _as_admin_if_first(service: Service, account: Account) -> Account:
+    """Make an account an administrator if it can sign in and there is none yet."""
     has_an_admin = any(each.is_admin for each in by_name(service).values())
     return replace(account, is_admin=account.is_admin or (account.can_sign_in and not has_an_admin))
 
@@ -130,7 +137,7 @@ def _mark_accounts(service: Service) -> None:
 def adopt_the_configs(service: Service) -> str:
     """Make the first account of the password and the token that there are. Returns its name."""
     with service.changing_settings():
-        service.store.settings.accounts.put(_HEIR)
+        service.store.settings.accounts.put(_ACCOUNT_OF_THE_CONFIG)
     _mark_accounts(service)
     return FIRST
 
@@ -173,8 +180,10 @@ def remove(service: Service, name: str, *, with_settings: bool = False) -> None:
     One who owns documents or gets post stays, so that none changes hands.
     """
     require_admin(service)
-    (id, account), everything = _account(service, name), service.asked_by(None, {}).store
-    settings, config = everything.settings, service.config
+    id, account = _account(service, name)
+    everything = service.asked_by(None, {}).store
+    settings = everything.settings
+    config = service.config
     others = [each for each in by_name(service).values() if each != account and each.can_sign_in]
     if everything.documents.owned_by(name):
         raise UsageError(f"{name} still owns documents, perhaps in the trash. Give them to someone else first.")
@@ -189,8 +198,9 @@ def remove(service: Service, name: str, *, with_settings: bool = False) -> None:
     with service.changing_settings():
         settings.accounts.remove(id)
         for records in (settings.secrets, settings.rules, settings.searches, settings.made_names):
-            for own in [own for own, each in records.all().items() if each.user == name]:
-                records.remove(own)
+            for record_id, record in records.all().items():
+                if record.user == name:
+                    records.remove(record_id)
         everything.passwords.forget_those_of(name)
         everything.actions.forget_those_of(name)
 

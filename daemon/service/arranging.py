@@ -33,7 +33,10 @@ async def arranging(service: Service, ids: list[int]) -> AsyncIterator[tuple[Pag
 
 
 def record(service: Service, pages: PageLists, lists: Lists, *, is_of_one_paper: bool = False) -> Change:
-    """Let the first document undo the arrangement. It gains the labels and details of those that it absorbs."""
+    """Put an arrangement into the history of its first document, and return that step.
+
+    That document gains the labels and details of those that it absorbs.
+    """
     first = pages.documents[next(iter(lists))]
     require_one_owner(pages, list(lists))
     ended = first.findings_with("several_documents")
@@ -61,8 +64,13 @@ def require_one_owner(pages: PageLists, ids: list[int]) -> None:
 
 
 def _absorb(service: Service, first: Document, absorbed: list[Document], change: Change) -> None:
-    """Where several have a detail that the owner set, the earliest in the list wins."""
-    gained = {key: value for each in reversed(absorbed) for key, value in each.owner.details.items()}
+    """Give the first document what the absorbed ones had, and note in `change` how it was before.
+
+    Where several have a detail that the owner set, the earliest in the list wins.
+    """
+    gained: dict[str, str | bool | None] = {}
+    for document in reversed(absorbed):
+        gained |= document.owner.details
     new = {key: value for key, value in gained.items() if key not in first.owner.details}
     if new.get("paid") and any(paid(each) is False for each in (first, *absorbed)):
         del new["paid"]  # one paper's payment does not pay another's bill
@@ -155,4 +163,5 @@ def collated(fronts: list[PageKey], backs: list[PageKey]) -> list[PageKey]:
 
 def note_backs(document: Document, fronts: list[PageKey], backs: list[PageKey]) -> None:
     """Note which page of a collated document is the back of which, so that the pile counts each sheet once."""
-    document.arrival.backs = list(dict.fromkeys([*document.arrival.backs, *zip(reversed(backs), fronts, strict=True)]))
+    pairs = zip(reversed(backs), fronts, strict=True)
+    document.arrival.backs = list(dict.fromkeys([*document.arrival.backs, *pairs]))

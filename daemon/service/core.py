@@ -81,13 +81,23 @@ class Service:
             yield cls(config, store, Archive(config.archive))
 
     def asked_by(self, user: str | None, based_on: Mapping[int, int], action: ActionInHand | None = None) -> Self:
-        """The service for one request. It refuses a document that no longer has the version that the user saw."""
+        """Give the service for one request.
+
+        `based_on` has the version that the user saw of some documents, by id. One that has changed since is refused.
+        `asked_by(None, {})` thus gives a service that sees every user's documents and checks no version.
+        """
         own = copy(self)
-        own.user, own._based_on, own.store, own.action = user, based_on, self._whole.seen_by(user), action
+        own.user = user
+        own._based_on = based_on
+        own.store = self._whole.seen_by(user)
+        own.action = action
         return own
 
     def for_document(self, document: Document) -> Self:
-        """The service that sees only what all who see a document may, so that it learns nothing from the rest."""
+        """Give a service that sees only what every viewer of a document may see.
+
+        What the document learns through it cannot give away another user's private documents.
+        """
         own = copy(self)
         own.store = self._whole.seen_by(document.owner.user or HOUSEHOLD)
         return own
@@ -161,8 +171,8 @@ class Service:
                         written = [self._write_pending(each, scratches) for each in documents]
                 with _blaming_the_archive("so the change is in the database only, until it can be filed"):
                     await asyncio.to_thread(self._put_pending_in_place, written)
-                    for document in documents[-1:]:
-                        note_latest(self.archive, document)
+                    if documents:
+                        note_latest(self.archive, documents[-1])
 
     def _write_pending(self, document: Document, scratches: ExitStack) -> tuple[Path, Path]:
         """Write a changed document to a scratch file. Gives that file, and the name that it is to get."""
@@ -191,8 +201,10 @@ class Service:
 
     def secure_settings(self) -> None:
         """Copy the settings into the archive, so that they outlive the database."""
-        text, file = self._whole.settings.as_json(), self.archive.settings
-        if text == (file.read_text(encoding="utf-8") if file.exists() else "[]"):
+        text = self._whole.settings.as_json()
+        file = self.archive.settings
+        in_the_archive = file.read_text(encoding="utf-8") if file.exists() else "[]"
+        if text == in_the_archive:
             return
         if not self.archive.is_present():
             raise Unavailable(self.archive.why_missing)
@@ -207,14 +219,17 @@ class Service:
 
     @contextmanager
     def noting(self) -> Iterator[Action]:
-        """The action in hand, to add to it what it takes to undo it."""
+        """Yield the action in hand, for the body to add what it takes to undo it, and save it afterwards."""
         id = self._action_id()
         action = self.store.actions.get(id) if id else None
-        yield action or Action(self.user)
-        if id and action:
-            self.store.actions.save(id, action)
+        if not id or action is None:
+            yield Action(self.user)  # nobody can undo this change, so what the body notes is dropped
+            return
+        yield action
+        self.store.actions.save(id, action)
 
     def _action_id(self) -> int | None:
+        """Give the id of the action in hand, which is stored at the first call. The daemon's own work has none."""
         if self.action is None:
             return None
         if self.action.id is None:
@@ -223,7 +238,9 @@ class Service:
 
     def remember(self, document: Document, change: Change) -> None:
         """Add a step to a document's history, as the user's and as a part of the action in hand."""
-        change.time, change.by, change.action = change.time or next_time(document), self.user, self._action_id()
+        change.time = change.time or next_time(document)
+        change.by = self.user
+        change.action = self._action_id()
         document.owner.history.append(change)
 
     def commit(self, document: Document, *, refile: bool = True, is_filed: bool = False) -> None:

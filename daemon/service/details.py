@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from scanward.daemon.basics.iban import compact, is_iban
@@ -27,7 +28,7 @@ Details = dict[str, Any]
 # A folder's name, which becomes a label, may be this long.
 _MAX_FIELD_CHARACTERS = 255
 _MAX_LABELS = 50
-_COMPARED = {"sender", "date", "kind", "total", "reference", "iban"}
+_COMPARED_WITH_HISTORY = {"sender", "date", "kind", "total", "reference", "iban"}
 _CHECKED_LIKE = {"date": "date", "amount": "total"}
 
 
@@ -39,9 +40,12 @@ async def set_details(
     values |= _own_fields(service, given.get("custom") or {})
     if values.get("owner") not in (None, *(each.name for each in service.store.settings.accounts.all().values())):
         raise BadValue("owner", f"there is no user {values['owner']}.")
-    debts = [marked_with(service, id, is_paid=bool(values["paid"])) for id in ids] if "paid" in values else []
-    async with service.editing_all([*ids, *(id for debt in debts for id in debt)]) as documents:
-        steps = {document.id: len(document.owner.history) for document in documents}
+    # A mark of payment also goes to the other papers of each document's debt.
+    debts = []
+    if "paid" in values:
+        debts = [marked_with(service, id, is_paid=bool(values["paid"])) for id in ids]
+    async with service.editing_all([*ids, *chain.from_iterable(debts)]) as documents:
+        steps_before = {document.id: len(document.owner.history) for document in documents}
         named = set(ids)
         for document in documents:
             if document.id not in named:
@@ -51,16 +55,16 @@ async def set_details(
                 set_as_owner(service, document, values | {"labels": _relabelled(labels, add, remove)})
             else:
                 set_as_owner(service, document, values)
-        stepped = {each.id: each for each in documents if len(each.owner.history) > steps[each.id]}
-        _tie_steps(stepped, debts)
-    changed = list(stepped)
+        with_a_new_step = {each.id: each for each in documents if len(each.owner.history) > steps_before[each.id]}
+        _tie_steps(with_a_new_step, debts)
+    changed = list(with_a_new_step)
     if "owner" in values:
         await follow_new_owners(service, changed)
     return changed
 
 
 def _own_fields(service: Service, given: dict[str, Any]) -> Details:
-    """A field that has been given a type is checked as a date or a total is."""
+    """Check the owner's own fields, and give them as details. One with a type is checked as a date or a total is."""
     like = {each.name: _CHECKED_LIKE.get(each.type) for each in service.store.settings.fields.all().values()}
     if len(given) > _MAX_LABELS or not all(map(one_line, given)):
         raise UsageError(f"give {_MAX_LABELS} fields of your own at most, each with a name.")
@@ -98,10 +102,12 @@ def _relabelled(labels: list[str], add: Sequence[str], remove: Sequence[str]) ->
 def set_as_owner(service: Service, document: Document, values: Details) -> None:
     """Set the details that differ or are unsure, as one step of the history, within a change that is under way."""
     unsure = document.fields.to_check
-    if changed := {key: value for key, value in values.items() if value != _detail_of(document, key) or key in unsure}:
-        _record(service, document, changed, Change("details"))
-        if changed.keys() & _COMPARED and document.found.confidence:
-            oddities.compare(service.for_document(document), document)
+    changed = {key: value for key, value in values.items() if value != _detail_of(document, key) or key in unsure}
+    if not changed:
+        return
+    _record(service, document, changed, Change("details"))
+    if changed.keys() & _COMPARED_WITH_HISTORY and document.found.confidence:
+        oddities.compare(service.for_document(document), document)
 
 
 def _record(service: Service, document: Document, values: Details, change: Change) -> None:
@@ -210,14 +216,16 @@ def change_details(store: Store, document: Document, values: Details, change: Ch
     owner.details |= {key: values[key] for key in change.keys}
     _find_fields_of_a_new_kind(store, document, kind_before)
     if "labels" in values:
-        change.labels, owner.labels, owner.has_set_labels = owner.labels, values["labels"], True
+        change.labels = owner.labels
+        owner.labels = values["labels"]
+        owner.has_set_labels = True
         change.labels_after = owner.labels
     let_name_follow(document)
     store.pages.refresh_title(document)
 
 
 def _find_fields_of_a_new_kind(store: Store, document: Document, before: str | None) -> None:
-    """Each kind has fields of its own, as an invoice has a due date and a receipt has none."""
+    """Have the fields found again if the kind has changed, since an invoice has a due date and a receipt has none."""
     kind = document.fields.kind
     if kind != before and (kind in KINDS or before in KINDS) and document.found.confidence:
         store.queue.request(document.id, "fields")
@@ -240,7 +248,7 @@ def restore_details(store: Store, document: Document, change: Change) -> None:
 
 
 def checked(key: str, value: Any, order: DateOrder | None = None) -> Any:
-    """A detail as it is stored, from how it was typed."""
+    """Check a detail as it was typed, and give it as it is stored."""
     if key in ("keep", "paid"):
         return value
     if key == "labels":
@@ -249,9 +257,13 @@ def checked(key: str, value: Any, order: DateOrder | None = None) -> Any:
             raise UsageError(f"a document may have {_MAX_LABELS} labels at most.")
         return labels
     text = _within_limit(key, "" if value is None else str(value))
+    if not text:
+        return None
     try:
-        is_a_day = key.endswith("date") or key in PERIOD_DETAILS
-        return (typed_day(text, order) if is_a_day else _CHECKS.get(key, str)(text)) if text else None
+        if key.endswith("date") or key in PERIOD_DETAILS:
+            return typed_day(text, order)
+        check = _CHECKS.get(key, str)
+        return check(text)
     except UsageError as error:
         raise BadValue(key, str(error)) from None
 

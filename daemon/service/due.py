@@ -39,7 +39,11 @@ class Entry:
         assert due
         is_unsure = due.is_disputed or fields.amount_due is None or bool(_DECIDING_FIELDS & {*fields.to_check})
         return cls(
-            *(bill.id, bill.version, bill.heading, due.day, bill.owner.user),
+            document=bill.id,
+            version=bill.version,
+            title=bill.heading,
+            day=due.day,
+            owner=bill.owner.user,
             field=None,
             amount_due=due.amount,
             currency=fields.currency,
@@ -51,7 +55,11 @@ class Entry:
     def of_date(cls, document: Document, field: str, day: str, amount: str | None = None) -> "Entry":
         """Make an entry that only reminds, and goes when its day has passed."""
         return cls(
-            *(document.id, document.version, document.heading, day, document.owner.user),
+            document=document.id,
+            version=document.version,
+            title=document.heading,
+            day=day,
+            owner=document.owner.user,
             field=field,
             amount_due=amount,
             currency=document.fields.currency,

@@ -48,7 +48,7 @@ class Batch:
 
 async def batch_of(service: Service, wanted: Filter) -> Batch:
     """Give the sheets of the documents that pass a filter. Those in the trash still have theirs."""
-    return await _Gathering(service, wanted).batch()
+    return await _BatchBuilder(service, wanted).batch()
 
 
 def note_destruction(store: Store, document: Document) -> None:
@@ -59,7 +59,7 @@ def note_destruction(store: Store, document: Document) -> None:
     backs = dict(document.arrival.backs)
     for key, side in _sides_of(store, document):
         if not side.was_fed_again:
-            sha256, index = backs.get(key, key)
+            sha256, index = backs.get(key, key)  # a back counts as the sheet of its front
             by_file[sha256].setdefault(index, side)
     for sha256, sides in by_file.items():
         blank = [index for index, side in sides.items() if side.is_blank]
@@ -84,7 +84,9 @@ def _sides_of(store: Store, document: Document) -> list[tuple[PageKey, Side]]:
     for aside in store.pages.set_aside(document.id):
         evidence = aside.evidence
         is_spare = evidence.kind == "blank" or evidence.is_separator
-        loss = None if is_spare else held.loss or _REMOVED.format(document.id)
+        loss = None
+        if not is_spare:
+            loss = held.loss or _REMOVED.format(document.id)
         if evidence.medium != "digital":
             side = Side(loss=loss, is_blank=evidence.kind == "blank", was_fed_again=aside.key in fed_again)
             sides.append((aside.key, side))
@@ -96,14 +98,16 @@ def _may_be_paper(document: Document) -> bool:
     return PurePosixPath(document.files.original).suffix in _MAY_BE_SCANS and not document.is_locked
 
 
-class _Gathering:
-    """Gathers sides by the file that each came in.
+class _BatchBuilder:
+    """Gathers sides by the file that each came in, and puts the files in the order of their arrival.
 
-    A pile that goes by arrival alone also has the sheets whose scans are destroyed, or were given to another user.
+    A pile that is asked for by the time of arrival alone must count every sheet, or its positions would be wrong. So it
+    also has the sheets whose scans are destroyed, or were given to another user.
     """
 
     def __init__(self, service: Service, wanted: Filter) -> None:
-        self._service, self._wanted = service, wanted
+        self._service = service
+        self._wanted = wanted
         self._goes_by_arrival = all(name in ("after", "arrived") for name, _ in wanted.conditions)
         self._store = service.asked_by(None, {}).store if self._goes_by_arrival else service.store
         self._holders: dict[int, Document] = {}
@@ -145,7 +149,10 @@ class _Gathering:
         return document.arrival.came_for in (None, self._service.user)
 
     def _note_arrival(self, sha256: str, received: str, id: int) -> None:
-        self._arrivals[sha256] = min(self._arrivals.get(sha256, (received, id)), (received, id))
+        """Note when a file came. Of several documents from one file, the earliest counts."""
+        arrival = (received, id)
+        if sha256 not in self._arrivals or arrival < self._arrivals[sha256]:
+            self._arrivals[sha256] = arrival
 
     def _holder_of(self, document: Document) -> Document | None:
         """Follow a document to the one that has its pages now. None if that is gone."""
@@ -157,6 +164,7 @@ class _Gathering:
         return document if documents.exists(document.id) else None
 
     def _add_destroyed(self, since: str) -> None:
+        """Add the sheets of the scans that were purged, each as a loss."""
         start = max(time for _, time in self._wanted.conditions)
         for scan in self._service.store.settings.destroyed_scans.all().values():
             if scan.received > start and scan.received >= since:
@@ -165,15 +173,20 @@ class _Gathering:
                     self._fronts[scan.sha256][index] = Side(loss=_DELETED, is_blank=index in scan.blank)
 
     def _add(self, holder: Document) -> None:
+        """Add a document's sides. Where two documents have the same side, the one outside the trash counts."""
         self._holders[holder.id] = holder
-        backs, is_seen = dict(holder.arrival.backs), self._is_seen(holder)
+        front_of = dict(holder.arrival.backs)
+        is_seen = self._is_seen(holder)
         for key, side in _sides_of(self._store, holder):
             if not is_seen:
                 side = replace(side, document=None, loss=_ANOTHER_USERS)
             sha256, index = key
-            if key in backs:
-                self._backs[backs[key]] = side
-            elif side.document or not self._fronts[sha256].get(index, side).document:
+            if key in front_of:
+                self._backs[front_of[key]] = side
+                continue
+            known = self._fronts[sha256].get(index)
+            is_held_by_another = known is not None and known.document is not None
+            if side.document or not is_held_by_another:
                 self._fronts[sha256][index] = side
                 self._place_cut_out(sha256, holder)
 
@@ -185,12 +198,14 @@ class _Gathering:
             self._arrivals[sha256] = holder.arrival.received, holder.id
 
     def _sheets(self) -> list[Sheet]:
+        """Pair the sides up into sheets, file by file. A sheet that was fed again is left out here."""
         sheets = []
         for sha256 in sorted(self._arrivals, key=self._arrivals.__getitem__):
             known = self._fronts[sha256]
             has_second_pass = any((sha256, index) in self._backs for index in known)
             blank = [] if has_second_pass else [index for index, side in known.items() if side.is_blank]
-            for indexes in sheets_in(max(known, default=-1) + 1, blank):
+            page_count = max(known) + 1 if known else 0
+            for indexes in sheets_in(page_count, blank):
                 sides = [known[index] for index in indexes if index in known]
                 sides += [self._backs[sha256, index] for index in indexes if (sha256, index) in self._backs]
                 # A sheet with no side at all is a digital page among scans, or one that a filter leaves out.

@@ -84,7 +84,7 @@ def is_a_pupil(document: Document, key: str, taught: str) -> bool:
 
 
 def _learn_sender(store: Store, document: Document, found: Fields) -> bool:
-    """The latest correction wins."""
+    """Give found fields the sender that the owner last set for their source. Returns whether there was one."""
     for teacher in of_same_source(store, document, found, store.names.teachers(found.source_keys)):
         taught = teacher.taught("sender")
         if taught is not None and is_a_pupil(document, "sender", taught):
@@ -95,7 +95,7 @@ def _learn_sender(store: Store, document: Document, found: Fields) -> bool:
 
 
 def _recognise_sender(store: Store, document: Document, found: Fields) -> None:
-    """A source keeps the first name that was sure, though this paper shows another or a misread one."""
+    """Give found fields the first sure name of their source, even if this paper shows another or a misread one."""
     for known in of_same_source(store, document, found, store.names.before(found.source_keys, document.id)):
         theirs = known.found
         if "sender" in theirs.confidence and "sender" not in [*theirs.to_check, *known.owner.details, *theirs.learnt]:

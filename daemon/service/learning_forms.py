@@ -38,7 +38,11 @@ def _teacher_of(key: str, store: Store, document: Document, found: Fields) -> Do
     if key in document.owner.details:
         return None
     earlier = of_same_source(store, document, found, store.names.named(found.source_keys))
-    taught = [(time, each) for each in earlier if (time := each.taught(key)) is not None]
+    taught = []
+    for each in earlier:
+        time = each.taught(key)
+        if time is not None:
+            taught.append((time, each))
     for time, teacher in sorted(taught, key=lambda each: each[0], reverse=True):
         if _has_same_form(store, teacher, key, document.id, found):
             return teacher if is_a_pupil(document, key, time) else None
@@ -50,13 +54,21 @@ def _was_corrected(teacher: Document, key: str) -> bool:
 
 
 def _has_same_form(store: Store, teacher: Document, key: str, id: int, found: Fields) -> bool:
-    """An earlier release noted no form. Its papers go by their wording alone, and teach only what was corrected."""
+    """Whether a paper is of the same form as a teacher's.
+
+    An earlier release noted no form. Its papers go by their wording alone, and teach only what was corrected.
+    """
     looks_the_same = teacher.found.form == found.form if teacher.found.form else _was_corrected(teacher, key)
     return looks_the_same and has_same_wording(store.pages.first_words(teacher.id), store.pages.first_words(id))
 
 
 def _title_like(teacher: Document, found: Fields, text: str) -> str | None:
-    """Many languages share a month's name, so the paper's own language comes first, and then English."""
-    by_likelihood = dict.fromkeys([*list(languages_of([text]))[:1], "en", *languages()])
+    """Make the teacher's title fit a paper with these fields and this text. None if it cannot be made to."""
+    title = teacher.fields.title
+    if not title:
+        return title
+    # Many languages share a month's name, so the paper's own language comes first, and then English.
+    own_language = list(languages_of([text]))[:1]
+    by_likelihood = dict.fromkeys([*own_language, "en", *languages()])
     months = [languages()[each]["months"] for each in by_likelihood if "months" in languages()[each]]
-    return teacher.fields.title and title_for(teacher.fields.title, teacher.fields, found, text, months)
+    return title_for(title, teacher.fields, found, text, months)

@@ -49,7 +49,10 @@ async def _move(service: Service, old: str, new: str | None) -> list[int]:
 
 
 def _move_type(service: Service, old: str, new: str | None) -> None:
-    """A document in the trash, or another user's, keeps the old name. Its type then stays, so that it still reminds."""
+    """Give a field's type to its new name, or with None only forget it.
+
+    A document in the trash, or another user's, keeps the old name. Its type then stays, so that it still reminds.
+    """
     types, documents = service.store.settings.fields, service.asked_by(None, {}).store.documents
     is_left = any(documents.select(Filter((("has", old),), trash=trash)).count() for trash in (False, True))
     with service.changing_settings(can_be_undone=True):

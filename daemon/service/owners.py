@@ -6,7 +6,11 @@ from scanward.daemon.service.core import Service
 
 
 async def follow_new_owners(asking: Service, ids: list[int]) -> None:
-    """Give what was merged into some documents to their owners too, and let no other document go on telling of them."""
+    """Bring other documents into line after some have got another owner.
+
+    What was merged into them gets that owner too. Documents that point at them have their fields found again, so that
+    none goes on telling of a document that is now private.
+    """
     service = asking.asked_by(None, {})
     moved = [service.document(id) for id in ids]
     absorbed_by = service.store.documents.absorbed() if ids else {}
@@ -30,4 +34,5 @@ def _from_same_senders(service: Service, documents: list[Document]) -> set[int]:
 
 
 def _tells_of(document: Document, ids: set[int]) -> bool:
+    """Whether a document has learnt a field from one of some others, or has a finding that names one."""
     return not ids.isdisjoint([*document.found.learnt.values(), *(each.other for each in document.findings)])

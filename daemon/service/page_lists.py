@@ -96,7 +96,9 @@ class PageLists:
         document.owner.history = self._history(document, pages, aside)
         progress = document.progress
         progress.page_count = len(pages)
-        progress.is_backed_up &= {page.source.sha256 for page in pages} <= {key[0] for key in self.keys(document.id)}
+        originals_before = {sha256 for sha256, _ in self.keys(document.id)}
+        if any(page.source.sha256 not in originals_before for page in pages):
+            progress.is_backed_up = False  # the backup is known to hold only its earlier originals
         progress.described_by = progress.claims = progress.gather = None
         document.status = Status()  # what `plan` said of other pages does not hold
         let_name_follow(document)

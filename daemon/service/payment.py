@@ -45,7 +45,8 @@ def why_no_code(service: Service, bill: Document) -> str | None:
     if not (fields.iban and (fields.payee or fields.sender) and is_in_euros):
         return "a payment code needs a sender, an IBAN and an amount due in euros."
     if unsure := _unsure_fields(bill):
-        return f"confirm its {' and '.join(key.replace('_', ' ') for key in unsure)} first, to get a payment code."
+        names = " and ".join(key.replace("_", " ") for key in unsure)
+        return f"confirm its {names} first, to get a payment code."
     if bill.questions:
         return "answer the question about it first, to get a payment code."
     return _objection_in_its_debt(service, bill)
@@ -64,6 +65,7 @@ def _unsure_fields(bill: Document) -> list[str]:
 
 
 def _objection_in_its_debt(service: Service, bill: Document) -> str | None:
+    """Say why the other papers of a bill's debt speak against paying it by a code, or give None."""
     documents = service.store.documents
     for later in map(documents.get, documents.replacing(bill.id)):
         if later.fields.iban:

@@ -22,9 +22,14 @@ from scanward.daemon.service.core import Service
 from scanward.daemon.service.listing import VERDICTS, Listing
 from scanward.daemon.text.harm import harm_of
 
-_DEFAULT_DOCUMENTS, _DEFAULT_HITS, _DEFAULT_DOUBTS = 50, 20, 20
+_DEFAULT_DOCUMENTS = 50
+_DEFAULT_HITS = 20
+_DEFAULT_DOUBTS = 20
+# A search with fewer hits is filled up to this number with near ones.
+_FEW_HITS = 20
 _HITS_BY_MEANING = 10
-_FEW_HITS, _SIMILAR, _AMOUNTS_SHOWN = 20, 5, 60
+_SIMILAR_DOCUMENTS_SHOWN = 5
+_AMOUNTS_SHOWN = 60
 
 
 async def as_they_stand(service: Service, documents: Iterable[Document]) -> list[Json]:
@@ -115,7 +120,8 @@ def search(service: Service, listing: Listing, match: Match | None = None, *, co
     found = service.store.search.hits(
         match, _limit(listing, _DEFAULT_HITS), listing.offset, listing.sort, counts=counts
     )
-    if listing.offset == 0 and len(found.hits) < (room := min(_limit(listing, _DEFAULT_HITS), _FEW_HITS)):
+    room = min(_limit(listing, _DEFAULT_HITS), _FEW_HITS)
+    if listing.offset == 0 and len(found.hits) < room:
         near = service.store.search.near_hits(match, room - len(found.hits))
         known = {hit.document for hit in found.hits + near}
         if left := min(room - len(found.hits) - len(near), _HITS_BY_MEANING):
@@ -155,7 +161,7 @@ def _hint(service: Service, match: Match) -> str | None:
 
 async def similar(service: Service, id: int) -> list[Json]:
     """The documents that are most like one, the likeliest first."""
-    ids = service.store.search.like(service.document(id), _SIMILAR)
+    ids = service.store.search.like(service.document(id), _SIMILAR_DOCUMENTS_SHOWN)
     return await as_they_stand(service, map(service.document, ids))
 
 

@@ -36,7 +36,8 @@ async def retry(service: Service, id: int) -> None:
         return
     async with service.editing(id) as document:
         failed = [number for number in failed if number <= document.progress.page_count]
-        _read_again(service.store, document, failed if failed or document.progress.fault else None)
+        has_a_failure = bool(failed or document.progress.fault)
+        _read_again(service.store, document, failed if has_a_failure else None)
 
 
 async def retry_with_password(service: Service, id: int, password: str) -> None:
@@ -47,13 +48,16 @@ async def retry_with_password(service: Service, id: int, password: str) -> None:
 
 
 def _read_again(store: Store, document: Document, numbers: list[int] | None) -> None:
+    """Have some pages read again, or with None all. A document without pages is opened again."""
     progress = document.progress
     progress.fault = None
     store.queue.request(document.id, "fields")
     if not progress.page_count or (numbers is None and _is_better_printed_anew(store, document)):
         progress.opening, progress.opening_error, progress.described_by = "due", None, None
         return
-    for number in range(1, progress.page_count + 1) if numbers is None else numbers:
+    if numbers is None:
+        numbers = list(range(1, progress.page_count + 1))
+    for number in numbers:
         want_reading(store, document, store.pages.get(document.id, number))
 
 

@@ -112,7 +112,9 @@ def _differences(rule: Rule, document: Document) -> Details:
     fields, owner = document.fields, document.owner
     values: Details = {key: getattr(rule, key) for key in ("kind", "sender") if getattr(rule, key)}
     if rule.title:
-        values["title"] = title_for(replace(document, owner=replace(owner, details=owner.details | values)), rule.title)
+        # The title's placeholders may stand for the kind and the sender that this same rule gives.
+        with_the_values = replace(document, owner=replace(owner, details=owner.details | values))
+        values["title"] = title_for(with_the_values, rule.title)
     differing = {}
     for key, value in values.items():
         if value and (value != getattr(fields, key) or key in fields.to_check):
@@ -137,7 +139,9 @@ def apply_all(service: Service, document: Document) -> None:
             continue
         if not owner.has_set_labels:
             labels = unique(owner.labels + rule.labels)
-            found.automatic_labels, owner.labels = found.automatic_labels + labels[len(owner.labels) :], labels
+            added = labels[len(owner.labels) :]
+            found.automatic_labels = found.automatic_labels + added
+            owner.labels = labels
         for key in ("kind", "sender"):
             _give(document, key, getattr(rule, key))
         if rule.title:
@@ -151,7 +155,8 @@ def _give(document: Document, key: str, value: str | None) -> None:
     if value:
         found = document.found
         setattr(found, key, value)
-        found.confidence[key], found.to_check = BY_RULE, [each for each in found.to_check if each != key]
+        found.confidence[key] = BY_RULE
+        found.to_check = [each for each in found.to_check if each != key]
 
 
 def _matching(service: Service, rule: Rule) -> list[int]:

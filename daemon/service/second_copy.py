@@ -26,7 +26,8 @@ async def set_own_backup(service: Service, has_one: bool) -> None:
 async def apply_keeping(asking: Service) -> None:
     """Give every document the verdict of today's terms for letting paper go, if those have changed."""
     service = asking.asked_by(None, {})
-    flags, setting = service.store.flags, repr(service.setup.keeping)
+    flags = service.store.flags
+    setting = repr(service.setup.keeping)
     if flags.is_new_setting("keeping", setting):
         flags.note_setting("keeping", "")  # if this is cut short, the next start does it again whatever the terms
         for id in service.store.documents.select(Filter.of(state="done")).ids():
@@ -39,7 +40,8 @@ async def notice_backup(service: Service, made_in: Path | None = None) -> None:
 
     Backups count where the config has them made. With no such place, the one that was `made_in` a folder does.
     """
-    destination, store = service.config.upkeep.backup_to or made_in, service.store
+    store = service.store
+    destination = service.config.upkeep.backup_to or made_in
     backups = await asyncio.to_thread(backups_in, destination) if destination else []
     if not backups:
         return
@@ -57,7 +59,8 @@ async def _plan_again(service: Service, id: int, *, is_backed_up: bool = False) 
     async with service.locked(id):
         if service.store.documents.exists(id):
             document = service.store.documents.get(id)
-            document.progress.is_backed_up |= is_backed_up
+            if is_backed_up:
+                document.progress.is_backed_up = True
             is_changed = service.status_once_filed(document).shred_blockers != document.status.shred_blockers
             if is_changed or is_backed_up:
                 service.commit(document, refile=is_changed)

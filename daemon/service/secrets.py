@@ -46,11 +46,13 @@ def make_token(service: Service, user: str, name: str = "", proof: str | None = 
         raise Forbidden("another user's token is made with `scanward user token`, on the server.")
     if user not in accounts.by_name(service):
         raise NotFound(f"there is no user {user}. `scanward user list` shows them.")
-    name, records = checked("name", name) or "", service.store.settings.secrets
+    name = checked("name", name) or ""
+    records = service.store.settings.secrets
     alike = [id for id, each in records.all().items() if (each.kind, each.user, each.name) == ("token", user, name)]
     with service.store.transaction():
         if name:
-            for id in alike[: 1 - _TOKENS_OF_A_NAME]:
+            earlier_ones_kept = _TOKENS_OF_A_NAME - 1
+            for id in alike[:-earlier_ones_kept]:
                 records.remove(id)
         return _make(service, Secret("token", "", user, now(), name, proof=proof))
 
@@ -82,17 +84,26 @@ def with_digest(service: Service, kind: Kind, digest: str) -> Secret | None:
 
 
 def behind_link(service: Service, kind: Kind, given: str) -> tuple[Service, int]:
-    """The service of whoever made a link, and its document if it has one. A calendar of nobody's is the household's."""
+    """Give the service of whoever made a link, and the id of its document, or 0 for a calendar.
+
+    A link ends when its document is in the trash, or its maker can no longer see it.
+    """
     if secret := find(service, kind, given):
-        own = service.asked_by(secret.user or (HOUSEHOLD if kind == "calendar" else None), {})
+        user = secret.user
+        if not user:
+            # A calendar that was made without an account must not show what is private to any user.
+            user = HOUSEHOLD if kind == "calendar" else None
+        own = service.asked_by(user, {})
+        if not secret.document:
+            return own, 0
         with suppress(NotFound):
-            if not (secret.document and own.document(secret.document).owner.deleted):
-                return own, secret.document or 0
+            if not own.document(secret.document).owner.deleted:
+                return own, secret.document
     raise NotFound("this link has expired, or was revoked.")
 
 
 def listed(service: Service, *kinds: Kind, document: int | None = None) -> list[Json]:
-    """The user's own. The links to a document are shown to all who see it."""
+    """List the user's own secrets of some kinds. With a `document`, list the links to it, whoever made them."""
     found = _current(service.asked_by(None, {}) if document else service).items()
     return [
         {
@@ -113,12 +124,17 @@ def listed(service: Service, *kinds: Kind, document: int | None = None) -> list[
 def revoke(service: Service, id: int) -> None:
     """End one of the user's own, or a link to a document that they see."""
     secret = _current(service.asked_by(None, {})).get(id)
-    shared = secret.document if secret else None
-    if not (service.store.documents.exists(shared) if shared else id in _current(service)):
+    if secret and secret.document:
+        may_revoke = service.store.documents.exists(secret.document)
+    else:
+        may_revoke = id in _current(service)
+    if not may_revoke:
         raise NotFound(f"there is no token or link {id}.")
     with service.changing_settings():
         service.store.settings.secrets.remove(id)
 
 
 def _current(service: Service) -> dict[int, Secret]:
-    return {id: each for id, each in service.store.settings.secrets.all().items() if (each.expires or "~") > now()}
+    """Give the secrets that have not expired, by id."""
+    every = service.store.settings.secrets.all()
+    return {id: each for id, each in every.items() if not each.expires or each.expires > now()}

@@ -36,10 +36,11 @@ def layers(service: Service, id: int, number: int) -> Page:
 
 
 def layers_set_aside(service: Service, id: int, number: int) -> Page:
-    """All that is stored of one of the pages that were taken out of a document."""
-    for found in service.store.pages.set_aside(service.document(id).id)[max(number - 1, 0) : number]:
-        return found
-    raise NotFound(f"document {id} has no such page.")
+    """Give all that is stored of one of the pages that were taken out of a document. They count from 1."""
+    taken_out = service.store.pages.set_aside(service.document(id).id)
+    if not 1 <= number <= len(taken_out):
+        raise NotFound(f"document {id} has no such page.")
+    return taken_out[number - 1]
 
 
 def page(service: Service, id: int, number: int) -> Json:
@@ -117,12 +118,24 @@ def _name_from_others(service: Service, sha256: str) -> str | None:
 
 
 def _may_hand_out(service: Service, id: int, sha256: str) -> bool:
-    """A stack or a zip may also hold another user's document, which a copy of one and the same file does not."""
-    everything, own = service.asked_by(None, {}).store, service.document(id).arrival
-    hidden = [each for each in everything.documents.with_hash(sha256) if not service.store.documents.exists(each.id)]
-    purged = [each for each in everything.intake_log.tombstones(sha256) if each.owner not in (None, service.user)]
-    is_shared = any(each.arrival.received == own.received or sha256 != each.arrival.sha256 for each in hidden)
-    return not (is_shared or (service.user and any(each.came_for == own.came_for for each in purged)))
+    """Whether the user may have one of a document's originals.
+
+    A stack or a zip may also hold another user's document, even one that has been purged. That another user was sent
+    the very same file at another time gives nothing away.
+    """
+    everything = service.asked_by(None, {}).store
+    arrival = service.document(id).arrival
+    for other in everything.documents.with_hash(sha256):
+        is_hidden = not service.store.documents.exists(other.id)
+        is_a_separate_copy = other.arrival.received != arrival.received and other.arrival.sha256 == sha256
+        if is_hidden and not is_a_separate_copy:
+            return False
+    if service.user:
+        for purged in everything.intake_log.tombstones(sha256):
+            was_another_users = purged.owner not in (None, service.user)
+            if was_another_users and purged.came_for == arrival.came_for:
+                return False
+    return True
 
 
 def set_aside(service: Service, id: int) -> list[Json]:

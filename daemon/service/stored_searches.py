@@ -43,12 +43,13 @@ def follow(service: Service, renaming: Renaming, ids: list[int]) -> None:
                 everything.settings.searches.put(replace(search, query=query), id)
         for id, rule in everything.settings.rules.all().items():
             if None in owners or rule.user in owners:
-                changed = replace(_with_renamed_gift(rule, renaming), query=query_of(rule.query, rule.user))
+                changed = replace(_giving_the_new_name(rule, renaming), query=query_of(rule.query, rule.user))
                 if changed != rule:
                     everything.settings.rules.put(changed, id)
 
 
-def _with_renamed_gift(rule: Rule, renaming: Renaming) -> Rule:
+def _giving_the_new_name(rule: Rule, renaming: Renaming) -> Rule:
+    """Change a rule that gives documents the old label, sender or kind, so that it gives the new one."""
     if renaming.key == "label":
         labels = [renaming.new if renaming.is_old(label) else label for label in rule.labels]
         return replace(rule, labels=unique(labels))
@@ -71,7 +72,10 @@ def _renamed_in(query: str, renaming: Renaming, *, keeps_old: bool) -> str:
 
 
 def _renamed_group(group: list[Term], renaming: Renaming, *, keeps_old: bool) -> list[list[Term]]:
-    """Where the old term must stay, `a` becomes `a OR new`, and `-a` becomes `-a -new`, which is a second group."""
+    """Rename the terms in one group of alternatives. Returns the groups that take its place.
+
+    Where the old term must stay, `a` becomes `a OR new`, and `-a` becomes `-a -new`, which is a second group.
+    """
     own: list[Term] = []
     more: list[list[Term]] = []
     for term in group:

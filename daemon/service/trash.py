@@ -7,7 +7,7 @@ from scanward.daemon.archive import copies, ownership
 from scanward.daemon.archive.moves import follow_if_moved
 from scanward.daemon.db.database import remove_copies_before
 from scanward.daemon.db.store import Store
-from scanward.daemon.model.changes import Change
+from scanward.daemon.model.changes import Change, StepKind
 from scanward.daemon.model.document import Document, Tombstone, now
 from scanward.daemon.model.errors import Unavailable, UsageError
 from scanward.daemon.service.core import Service
@@ -31,31 +31,33 @@ async def undelete(service: Service, id: int) -> None:
 async def set_deleted(service: Service, ids: list[int], *, is_deleted: bool) -> list[int]:
     """Move documents into the trash or out of it. Returns the ids of those that moved."""
     changed = [id for id in ids if bool(service.document(id).owner.deleted) != is_deleted]
-    heirs = _paid_by_marks_of(service, changed) if is_deleted else []
-    async with service.editing_all([*heirs, *changed], in_trash_too=True) as documents:
-        for document in documents[: len(heirs)]:
+    to_mark_paid = _paid_by_marks_of(service, changed) if is_deleted else []
+    kind: StepKind = "deletion" if is_deleted else "restoration"
+    async with service.editing_all([*to_mark_paid, *changed], in_trash_too=True) as documents:
+        for document in documents[: len(to_mark_paid)]:
             set_as_owner(service, document, {"paid": True})
-        for document in documents[len(heirs) :]:
+        for document in documents[len(to_mark_paid) :]:
             owner = document.owner
-            step = Change(
-                "deletion" if is_deleted else "restoration", deleted=owner.deleted, absorbed_by=owner.absorbed_by
-            )
-            service.remember(document, step)
-            owner.deleted, owner.absorbed_by = now() if is_deleted else None, None
+            service.remember(document, Change(kind, deleted=owner.deleted, absorbed_by=owner.absorbed_by))
+            owner.deleted = now() if is_deleted else None
+            owner.absorbed_by = None
     return changed
 
 
 def _paid_by_marks_of(service: Service, ids: list[int]) -> list[int]:
     """List the other papers that count as paid by a mark on one of these. They must not fall due when that goes."""
-    marked = [id for id in ids if service.document(id).owner.details.get("paid")]
-    others = {other for id in marked for other in marked_with(service, id, is_paid=True)} - set(ids)
-    papers = map(service.document, sorted(others))
+    paid_together: set[int] = set()
+    for id in ids:
+        if service.document(id).owner.details.get("paid"):
+            paid_together.update(marked_with(service, id, is_paid=True))
+    papers = map(service.document, sorted(paid_together.difference(ids)))
     return [each.id for each in papers if each.standing.is_paid and not each.owner.details.get("paid")]
 
 
 async def empty(service: Service, days: int) -> None:
     """Destroy what has been in the trash this long."""
-    store, cutoff = service.store, datetime.now(UTC) - timedelta(days=days)
+    store = service.store
+    cutoff = datetime.now(UTC) - timedelta(days=days)
     if not store.flags.has_unexamined_containers:
         await _purge_all(service, store.documents.deleted_before(cutoff.isoformat()), cutoff.isoformat())
     remove_copies_before(store.connection.path, cutoff.timestamp())
@@ -68,16 +70,20 @@ async def purge(service: Service, ids: list[int]) -> list[int]:
             raise UsageError(f"document {id} is not in the trash. Delete it first.")
     if service.store.flags.has_unexamined_containers:
         raise Unavailable("earlier mails and zips are still being searched for files to keep. Try again shortly.")
-    every, absorbed_by = list(ids), service.store.documents.absorbed()
-    for id in every:
+    absorbed_by = service.store.documents.absorbed()
+    every = list(ids)
+    for id in every:  # the list grows on the way, since what was merged in may be a merge itself
         every += [each for each in absorbed_by.get(id, []) if each not in every]
-    return await _purge_all(service, list(filter(service.store.documents.exists, every)), deleted_by=_ANY_TIME)
+    visible = [id for id in every if service.store.documents.exists(id)]
+    return await _purge_all(service, visible, deleted_by=_ANY_TIME)
 
 
 async def _purge_all(asking: Service, ids: list[int], deleted_by: str) -> list[int]:
     """Destroy those of some documents that were deleted by some time. Files that the owner changed stay."""
     service = asking.asked_by(None, {})
-    store, archive, purged = service.store, service.archive, []
+    store = service.store
+    archive = service.archive
+    purged = []
     for id in ids:
         await archive.require()
         async with archive.originals_lock, service.locked(id):
@@ -98,27 +104,33 @@ async def _purge_all(asking: Service, ids: list[int], deleted_by: str) -> list[i
 
 
 async def _wipe_traces(store: Store) -> None:
-    """Deleted text lives on in the search index until that is merged, and in the write-ahead log."""
+    """Remove deleted text from where it lives on: the search index until that is merged, and the write-ahead log."""
     for _ in store.search.merge_in_steps():
         await asyncio.sleep(0)
     store.connection.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 async def _purge(service: Service, document: Document, deleted: str) -> None:
-    store, archive, id = service.store, service.archive, document.id
+    """Destroy one document: its files, the originals that no other holds, and last its record."""
+    store = service.store
+    archive = service.archive
+    id = document.id
     originals = store.files.originals(id)
-    users = document.owner.user, document.arrival.came_for
+    tombstones = {
+        sha256: Tombstone(id, sha256, deleted, document.owner.user, document.arrival.came_for) for sha256 in originals
+    }
     if folder := service.config.filing.copy_to:  # the queue may not have come to that yet
         await asyncio.to_thread(copies.remove, folder, store.deliveries.copy_of(id))
-    for sha256 in originals:
-        await asyncio.to_thread(archive.add_tombstone, Tombstone(id, sha256, deleted, *users))
+    for tombstone in tombstones.values():
+        await asyncio.to_thread(archive.add_tombstone, tombstone)
     found = await asyncio.to_thread(ownership.inventory, archive, store.files.stems(id), store.files.written(id))
     await asyncio.to_thread(ownership.remove_files, archive, found.ours)
     archive.remove_pending(id)
     with store.transaction():
         for sha256, name in originals.items():
-            store.intake_log.add_tombstone(Tombstone(id, sha256, deleted, *users))
-            if store.files.holders(sha256, limit=2) == [id]:
+            store.intake_log.add_tombstone(tombstones[sha256])
+            is_the_only_holder = store.files.holders(sha256, limit=2) == [id]
+            if is_the_only_holder:
                 archive.path(name).unlink(missing_ok=True)
         note_destruction(store, document)
         store.documents.remove(id)

@@ -1,6 +1,6 @@
 """Undoing a split, a merge, a new order of pages or the replacement of a scan."""
 
-from scanward.daemon.model.changes import CUSTOM, Change
+from scanward.daemon.model.changes import CUSTOM, Change, Comment
 from scanward.daemon.model.document import Document, now
 from scanward.daemon.model.errors import UsageError
 from scanward.daemon.model.mail import Mail
@@ -15,8 +15,8 @@ from scanward.daemon.service.page_lists import PageLists
 def undo_arrangement(service: Service, document: Document, change: Change) -> None:
     """Give the documents of an arrangement their earlier pages, and commit them. The step is off the history."""
     require_alive(document)
-    still_there = filter(service.asked_by(None, {}).store.documents.exists, change.page_lists)
-    other_ids = [id for id in still_there if id != document.id]
+    of_all_users = service.asked_by(None, {}).store.documents
+    other_ids = [id for id in change.page_lists if id != document.id and of_all_users.exists(id)]
     if not all(map(service.store.documents.exists, other_ids)):
         raise UsageError("a part of that arrangement is another user's now, so it cannot be undone.")
     pages = PageLists(service, [document, *map(service.store.documents.get, other_ids)])
@@ -35,42 +35,52 @@ def undo_arrangement(service: Service, document: Document, change: Change) -> No
 
 
 def _put_back(pages: PageLists, document: Document, change: Change) -> Lists:
-    """The lists that undo an arrangement. Pages that have since been deleted or moved on stay where they are."""
+    """Work out the lists of pages that undo an arrangement, and restore what else it changed in its document.
+
+    Pages that have since been deleted or moved on stay where they are.
+    """
     lists: Lists = {}
-    wanted = {key for keys in (*change.page_lists.values(), change.made) for key in keys}
-    for id, keys in change.page_lists.items():
+    arranged = set(change.made).union(*change.page_lists.values())
+    for id, keys_before in change.page_lists.items():
         other = pages.documents.get(id)
-        at_hand = [key for key in keys if key in pages.pages]
-        if id == document.id or (at_hand and other and other.owner.absorbed_by == document.id):
+        at_hand = [key for key in keys_before if key in pages.pages]
+        is_still_absorbed = other is not None and other.owner.absorbed_by == document.id
+        if id == document.id or (at_hand and is_still_absorbed):
             lists[id] = at_hand
         elif at_hand:
+            # The document that had these pages is no longer the merged one in the trash, so a new one gets them.
             lists[pages.new_document(document)] = at_hand
-        elif not keys and other and not other.owner.deleted:
-            lists[id] = [key for key in pages.keys(id) if key not in wanted]
+        elif not keys_before and other and not other.owner.deleted:
+            # A split made this part. It keeps only the pages that it has got since.
+            lists[id] = [key for key in pages.keys(id) if key not in arranged]
     for id in lists:
         pages.documents[id].progress.separators = change.separators if lists[id] else []
     document.add_findings(change.findings)
+    others = [each for each in pages.documents.values() if each is not document]
     if change.comments is not None:
-        theirs = {
-            (each.text, each.created)
-            for other in pages.documents.values()
-            if other is not document
-            for each in other.owner.comments
-        }
-        kept = document.owner.comments
-        document.owner.comments = [
-            each for each in kept if each in change.comments or (each.text, each.created) not in theirs
-        ]
+        _give_back_comments(document, others, change.comments)
     if change.imported is not None and change.mails is not None:
-        _give_back_notes(pages, document, change.imported, change.mails)
+        _give_back_mails(document, others, change.mails)
+        document.arrival.imported = change.imported
     return lists
 
 
-def _give_back_notes(pages: PageLists, document: Document, imported: dict[str, str], own_mails: list[Mail]) -> None:
-    """What came with the absorbed documents goes with them. A mail that has come since stays."""
-    theirs = [mail for each in pages.documents.values() if each is not document for mail in each.arrival.mails]
-    document.arrival.mails = [mail for mail in document.arrival.mails if mail in own_mails or mail not in theirs]
-    document.arrival.imported = imported
+def _give_back_comments(document: Document, others: list[Document], own_before: list[Comment]) -> None:
+    """Remove from a document the comments that came with those it absorbed. One that was made since stays."""
+    theirs: set[tuple[str, str]] = set()
+    for other in others:
+        theirs.update((each.text, each.created) for each in other.owner.comments)
+    document.owner.comments = [
+        each for each in document.owner.comments if each in own_before or (each.text, each.created) not in theirs
+    ]
+
+
+def _give_back_mails(document: Document, others: list[Document], own_before: list[Mail]) -> None:
+    """Remove from a document the mails that came with those it absorbed. One that has come since stays."""
+    theirs = []
+    for other in others:
+        theirs += other.arrival.mails
+    document.arrival.mails = [mail for mail in document.arrival.mails if mail in own_before or mail not in theirs]
 
 
 def _take_back_part(whole: Document, part: Document) -> None:
@@ -85,14 +95,23 @@ def _take_back_part(whole: Document, part: Document) -> None:
         if key not in whole.owner.details and _holds_for_the_whole(whole, key):
             whole.owner.details[key] = value
         else:
-            shown = {True: "yes", False: "no"}[value] if isinstance(value, bool) else value
-            left_over.append(f"{key.removeprefix(CUSTOM).replace('_', ' ')}: {shown}")
+            left_over.append(_detail_in_words(key, value))
     if left_over:
         whole.owner.add_comment(f"Set for document {part.id}, a part of this one. {'; '.join(left_over)}", None, now())
 
 
+def _detail_in_words(key: str, value: str | bool | None) -> str:
+    name = key.removeprefix(CUSTOM).replace("_", " ")
+    if isinstance(value, bool):
+        return f"{name}: yes" if value else f"{name}: no"
+    return f"{name}: {value}"
+
+
 def _holds_for_the_whole(whole: Document, key: str) -> bool:
-    """One part's sum is not the whole's, and its payment does not pay another part's bill."""
+    """Whether a detail that the owner set for a part may be taken over by the whole.
+
+    One part's sum is not the whole's, and its payment does not pay another part's bill.
+    """
     if key == "paid":
         return paid(whole) is not False
     return key in ("title", "keep") or key.startswith(CUSTOM) or getattr(whole.fields, key, None) is None

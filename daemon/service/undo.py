@@ -1,5 +1,6 @@
 """Taking back an action, or a document's last step. Either is taken back whole, or not at all."""
 
+from scanward.daemon.db.actions import Action
 from scanward.daemon.export.public_json import describe_change
 from scanward.daemon.model.changes import Change
 from scanward.daemon.model.document import Document
@@ -20,14 +21,17 @@ async def undo_action(service: Service, id: int) -> tuple[str | None, list[int]]
 
     A second time changes nothing, and returns None.
     """
-    store, everything = service.store, service.asked_by(None, {}).store
+    store = service.store
+    everything = service.asked_by(None, {}).store
     action = store.actions.get(id)
     if action is None or service.user not in (None, action.user):
         raise NotFound(f"there is no action {id} of yours.")
     ids = store.actions.documents_of(id)
     if not all(map(store.documents.exists, ids)):
         raise Stale("a document of that action is another user's now, so it cannot be undone.")
-    async with service.securing(_involved(_steps_of_action(service, id, ids))):
+    to_lock = _involved(_steps_of_action(service, id, ids))
+    async with service.securing(to_lock):
+        # All is read again, since another request may have come first while this one waited for the locks.
         action = store.actions.get(id)
         if action is None or action.is_undone:
             return None, []
@@ -39,42 +43,52 @@ async def undo_action(service: Service, id: int) -> tuple[str | None, list[int]]
             with service.changing_settings():
                 for setting in action.settings:
                     everything.settings.restore(setting)
-        for document, was_new in action.was_new.items():
-            store.documents.set_new([document], is_new=was_new)
-            service.events.changed(document)
+        for document_id, was_new in action.was_new.items():
+            store.documents.set_new([document_id], is_new=was_new)
+            service.events.changed(document_id)
         action.is_undone = True
         store.actions.save(id, action)
     await _follow_owners(service, steps)
-    words = [describe_change(step) for _, step in steps[:1]]
-    words += [setting.in_words for setting in action.settings[:1]]
-    words += ["the marking as seen"] if action.was_new else []
-    return " and ".join(words) or None, sorted({*ids, *action.was_new})
+    return _in_words(action, steps), sorted({*ids, *action.was_new})
+
+
+def _in_words(action: Action, steps: list[Step]) -> str | None:
+    """Say what an action did, by its first step and its first setting. None if it has nothing left."""
+    parts = []
+    if steps:
+        _, first_step = steps[0]
+        parts.append(describe_change(first_step))
+    if action.settings:
+        parts.append(action.settings[0].in_words)
+    if action.was_new:
+        parts.append("the marking as seen")
+    return " and ".join(parts) or None
 
 
 def _steps_of_action(service: Service, action: int, ids: list[int]) -> list[Step]:
-    """List an action's steps, the latest of each document first. What was merged away holds only copies of steps."""
-    documents = [each for each in map(service.store.documents.get, ids) if not each.owner.absorbed_by]
-    if len(documents) < len(ids):
-        _require_none_merged_away(service, action, ids)
-    return [(each.id, step) for each in documents for step in reversed(each.owner.history) if step.action == action]
-
-
-def _require_none_merged_away(service: Service, action: int, ids: list[int]) -> None:
-    for document in map(service.store.documents.get, ids):
-        own_steps = [step for step in document.owner.history if step.action == action and not step.page_key]
-        if document.owner.absorbed_by and own_steps:
-            raise Stale(f"document {document.id} has since been merged into another. Undo that first.")
+    """List an action's steps, the latest of each document first. Refuses if one is in a document that was merged."""
+    steps = []
+    for id in ids:
+        owner = service.store.documents.get(id).owner
+        own_steps = [step for step in reversed(owner.history) if step.action == action]
+        if not owner.absorbed_by:
+            steps += [(id, step) for step in own_steps]
+        elif any(not step.page_key for step in own_steps):
+            # A step on a page went along with its page, and is taken back there. Any other stayed behind.
+            raise Stale(f"document {id} has since been merged into another. Undo that first.")
+    return steps
 
 
 async def undo_last(service: Service, ids: list[int]) -> list[Change]:
     """Take back the last step of each document, with the steps that are one with it. Returns those last steps."""
+    documents = service.store.documents
     last = {id: _last_change(service.document(id)) for id in ids}
     steps: dict[int, Change] = dict(last)
     for change in last.values():
-        for other in map(service.store.documents.get, filter(service.store.documents.exists, change.together)):
-            for step in other.owner.history:
+        for other_id in filter(documents.exists, change.together):
+            for step in documents.get(other_id).owner.history:
                 if step.time == change.time:
-                    steps[other.id] = step
+                    steps[other_id] = step
     async with service.securing(_involved(list(steps.items()))):
         if any(_last_change(service.document(id)) != change for id, change in last.items()):
             raise Stale("the document has just changed. Look at it again.")
@@ -90,8 +104,10 @@ async def undo(service: Service, id: int) -> Change:
 
 
 def _last_change(document: Document) -> Change:
+    """Give the step that an undo takes back. In the trash, only the owner's own deletion can be undone."""
     last = document.owner.last_change
-    if not (last and last.kind == "deletion" and not document.owner.absorbed_by):
+    is_a_deletion = last is not None and last.kind == "deletion"
+    if not is_a_deletion or document.owner.absorbed_by:
         require_alive(document)
     if last is None:
         raise UsageError(f"there is nothing to undo in document {document.id}.")
@@ -99,18 +115,24 @@ def _last_change(document: Document) -> Change:
 
 
 def _involved(steps: list[Step]) -> list[int]:
-    return [other for id, step in steps for other in (id, *step.page_lists)]
+    """List the documents that undoing some steps may change: their own, and all that an arrangement touched."""
+    ids = []
+    for id, step in steps:
+        ids += [id, *step.page_lists]
+    return ids
 
 
 def _take_back(service: Service, steps: list[Step]) -> None:
+    """Take each step off its history and reverse it. Refuses one that a later step builds on."""
     for id, step in steps:
         document = service.store.documents.get(id)
         history = document.owner.history
-        at = next((at for at, each in enumerate(history) if each == step), None)
-        if at is None:
+        if step not in history:
             raise Stale("the document has just changed. Look at it again.")
-        if clash := next((later for later in history[at + 1 :] if later.builds_on(step)), None):
-            raise Stale(f"{describe_change(clash)} in document {id} came after that. Undo it first.")
+        at = history.index(step)
+        for later in history[at + 1 :]:
+            if later.builds_on(step):
+                raise Stale(f"{describe_change(later)} in document {id} came after that. Undo it first.")
         del history[at]
         if step.kind == "arrangement":
             undo_arrangement(service, document, step)
@@ -138,7 +160,8 @@ def _reverse(service: Service, document: Document, step: Change) -> None:
         owner.keep_blanks = False
     elif step.kind in ("details", "confirmation"):
         if "owner" in step.keys:
-            accounts.require_user_of(service, str(step.details.get("owner") or "") or None, step.time)
+            earlier_owner = step.details.get("owner")
+            accounts.require_user_of(service, str(earlier_owner) if earlier_owner else None, step.time)
         restore_details(service.store, document, step)
         if document.found.confidence:
             oddities.compare(service.for_document(document), document)
