@@ -1,6 +1,9 @@
 """Keeping each document's standing in its debt equal to what all the documents together give.
 
 A changed document finds the papers that it is tied to by their keys. Only those are worked out again.
+
+`debt_keys` holds the keys that each paper offers and seeks, and `debt_ties` the pairs of related papers, in both
+directions. `debts` holds each standing, with a signature that shows whether the paper has changed since.
 """
 
 import hashlib
@@ -18,6 +21,7 @@ from scanward.daemon.model.standing import Standing
 _STANDING = Stored(Standing)
 # Papers of one day and total that have no reference are compared by their texts, so only the latest are.
 _MOST_POSSIBLE_COPIES = 40
+_NO_LIMIT = -1
 
 PaperById = Callable[[int], DebtPaper]
 
@@ -26,7 +30,9 @@ class Debts:
     """`get` gives any document, whoever owns it, and `read_text` the text of its first pages."""
 
     def __init__(self, db: Connection, get: Callable[[int], Document], read_text: Callable[[int], str]) -> None:
-        self._db, self._get, self._read_text = db, get, read_text
+        self._db = db
+        self._get = get
+        self._read_text = read_text
 
     def standing_of(self, id: int) -> Standing:
         """Give a document's standing as it was last worked out."""
@@ -63,6 +69,8 @@ class Debts:
         return Ledger(papers)
 
     def _papers_with(self, document: Document) -> PaperById:
+        """Give a function that loads each paper once, and takes this document's from the one in hand."""
+
         @cache
         def paper_by_id(id: int) -> DebtPaper:
             return DebtPaper.of(document if id == document.id else self._get(id), self._read_text)
@@ -88,7 +96,7 @@ class Debts:
         candidates = self._with_keys(offered, is_sought=True) | self._with_keys(sought, is_sought=False)
         for other in map(paper_by_id, candidates):
             if paper.owner and other.owner and paper.owner != other.owner:
-                continue
+                continue  # nobody sees both, and a tie would tell one user of the other's paper
             shares_a_debt = may_share_a_debt(paper, other)
             if shares_a_debt or payment_of(paper, other) or payment_of(other, paper):
                 db.run("INSERT INTO debt_ties VALUES (?1, ?2, ?3), (?2, ?1, ?3)", id, other.id, shares_a_debt)
@@ -99,16 +107,20 @@ class Debts:
         sql = "SELECT document FROM debt_keys WHERE key = ? AND is_sought = ? ORDER BY document DESC LIMIT ?"
         found: set[int] = set()
         for key in keys:
-            limit = _MOST_POSSIBLE_COPIES if key.startswith("copy:") else -1
+            limit = _MOST_POSSIBLE_COPIES if key.startswith("copy:") else _NO_LIMIT
             found.update(self._db.column(sql, key, is_sought, limit))
         return found
 
     def _tied_to(self, ids: Iterable[int], *, only_in_debt: bool = False) -> set[int]:
+        """Give the papers that some are tied to. With `only_in_debt`, a tie between a bill and a statement is none."""
         sql = f"SELECT other FROM debt_ties WHERE document IN {LISTED} AND shares_a_debt >= ?"
         return set(self._db.column(sql, json.dumps(list(ids)), only_in_debt))
 
     def _reach(self, ids: set[int]) -> set[int]:
-        """Follow the ties from some papers. One that a statement makes is not followed, or all would hang together."""
+        """Give some papers with all that share a debt with them, directly or through others.
+
+        A tie to a statement is not followed, or all the bills that one statement pays would hang together.
+        """
         reached, latest = set(ids), ids
         while latest:
             latest = self._tied_to(latest, only_in_debt=True) - reached
@@ -118,11 +130,15 @@ class Debts:
     def _work_out(self, starts: set[int], paper_by_id: PaperById) -> list[int]:
         """Save the standings of all papers within reach, each as its owner sees the debt. Returns the changed."""
         ids = self._reach(starts)
-        papers = [paper_by_id(id) for id in self._alive(ids | self._tied_to(ids))]
+        with_their_statements = ids | self._tied_to(ids)
+        papers = [paper_by_id(id) for id in self._alive(with_their_statements)]
         standings = {id: Standing() for id in ids}
         for owner in {paper.owner for paper in papers}:
-            seen = Ledger(paper for paper in papers if paper.owner in (None, owner)).standings()
-            standings |= {each.id: seen[each.id] for each in papers if each.owner == owner and each.id in ids}
+            visible = [paper for paper in papers if paper.owner in (None, owner)]
+            as_the_owner_sees = Ledger(visible).standings()
+            for paper in visible:
+                if paper.owner == owner and paper.id in ids:
+                    standings[paper.id] = as_the_owner_sees[paper.id]
         changed = [id for id, standing in standings.items() if standing != self.standing_of(id)]
         for id in changed:
             self._db.run("UPDATE debts SET standing = ? WHERE document = ?", _STANDING.to_json(standings[id]), id)

@@ -79,7 +79,7 @@ class Documents:
         self._db.run("UPDATE documents SET is_rejudged = 1 WHERE id = ?", id)
 
     def forget_rejudged(self, ids: list[int]) -> None:
-        """Note that the owner knows of some that were."""
+        """Clear the mark of `set_rejudged` on some documents, now that the owner has seen it."""
         sql = f"UPDATE documents AS d SET is_rejudged = 0 WHERE id IN {LISTED} AND {self._visible}"
         self._db.run(sql, json.dumps(ids))
 
@@ -121,7 +121,7 @@ class Documents:
         return self._db.column(sql)
 
     def owned_by(self, user: str) -> list[int]:
-        """In the trash or not."""
+        """List a user's documents, in the trash or not."""
         return self._db.column("SELECT id FROM documents WHERE owner = ?", user)
 
     def absorbed(self) -> dict[int, list[int]]:
@@ -228,7 +228,10 @@ def _cents(amount: Amount | None) -> int | None:
 
 
 def _days_of_later_instalments(document: Document) -> list[str]:
-    """The later instalments remind once the first is no longer due, unless the owner has paid another amount."""
+    """List the days on which to remind of a bill's later instalments.
+
+    They remind once the first is no longer due, unless the owner has paid another amount.
+    """
     fields, standing = document.fields, document.standing
     if not fields.instalments or standing.due or standing.copy_of or stated_reason(document):
         return []

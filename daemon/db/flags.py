@@ -4,7 +4,7 @@ from scanward.daemon.db.database import Connection
 
 
 class Flags:
-    """Each is there or not."""
+    """Named flags, each of which is there or not. A noted setting is a flag called "name=value"."""
 
     def __init__(self, connection: Connection) -> None:
         self._db = connection

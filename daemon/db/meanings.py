@@ -10,7 +10,8 @@ from scanward.daemon.db.filters import Filter
 
 # The signs of a meaning's numbers give a quick, rough order. Only the first so many by that are compared in full.
 _COMPARED_IN_FULL = 1500
-_SIGN_DIGITS = bytes(ord("1" if byte > 127 else "0") for byte in range(256))
+# A table for `bytes.translate`: a signed byte becomes the digit 1 if it is negative, and otherwise 0.
+_SIGN_DIGITS = b"0" * 128 + b"1" * 128
 
 
 def store_meaning(db: Connection, document: int, meaning: bytes) -> None:
@@ -29,19 +30,20 @@ def nearest(db: Connection, meaning: bytes, wanted: Filter, limit: int) -> list[
     where, values = wanted.on_documents()
     rows = db.run(f"SELECT id, signs FROM documents d CROSS JOIN meanings ON document = id WHERE {where}", *values)
     own_signs = _signs_of(meaning)
-    rough = heapq.nsmallest(
-        _COMPARED_IN_FULL, (((own_signs ^ int.from_bytes(signs)).bit_count(), id) for id, signs in rows)
-    )
+    differing_signs = (((own_signs ^ int.from_bytes(signs)).bit_count(), id) for id, signs in rows)
+    roughly_nearest = [id for _, id in heapq.nsmallest(_COMPARED_IN_FULL, differing_signs)]
     sql = f"SELECT document, length, meaning FROM meanings WHERE document IN {LISTED}"
-    own, own_length = list(memoryview(meaning).cast("b")), _length_of(meaning)
-    likeness = {
-        id: sum(map(mul, own, memoryview(other).cast("b"))) / (own_length * length)
-        for id, length, other in db.run(sql, json.dumps([id for _, id in rough]))
-    }
+    own = list(memoryview(meaning).cast("b"))
+    own_length = _length_of(meaning)
+    likeness = {}
+    for id, length, other in db.run(sql, json.dumps(roughly_nearest)):
+        dot_product = sum(map(mul, own, memoryview(other).cast("b")))
+        likeness[id] = dot_product / (own_length * length)
     return heapq.nlargest(limit, likeness.items(), key=lambda each: (each[1], each[0]))
 
 
 def _signs_of(meaning: bytes) -> int:
+    """Give the signs of a meaning's numbers as the bits of one integer."""
     return int(meaning.translate(_SIGN_DIGITS), 2)
 
 

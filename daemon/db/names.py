@@ -75,10 +75,14 @@ class Names:
         for label in document.owner.labels:
             self._db.run("INSERT OR IGNORE INTO document_labels VALUES (?, ?)", self._row("labels", label, id), id)
         self._db.run("DELETE FROM source_keys WHERE document = ?", id)
+        if document.owner.deleted:
+            return
+        # When the owner last set its sender, any field, and its kind or title.
+        taught = document.taught("sender")
+        checked = document.taught()
         named = max((time for time in map(document.taught, ("kind", "title")) if time is not None), default=None)
-        times = document.taught("sender"), document.taught(), named
-        for key in () if document.owner.deleted else document.source_keys:
-            self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?, ?, ?)", key, id, *times)
+        for key in document.source_keys:
+            self._db.run("INSERT OR IGNORE INTO source_keys VALUES (?, ?, ?, ?, ?)", key, id, taught, checked, named)
 
     def _row(self, group: Group, name: str, document: int) -> int:
         key, spelling = KEYS[group](name), self.spelling_of(group, name, document)
@@ -92,7 +96,7 @@ class Names:
         return next((self._as_seen(group, *each) for each in row.fetchall()), name)
 
     def _as_seen(self, group: Group, id: int, name: str) -> str:
-        """A row that hidden documents have too may have their spelling, so that of a visible one is taken."""
+        """Give a name as the viewer's own documents spell it, since its row may have a hidden document's spelling."""
         sql = f"""SELECT record FROM {group} n, document_records WHERE n.id = ?
             AND EXISTS (SELECT 1 FROM {_USERS[group]} AND NOT {self._visible})
             AND document = (SELECT min(d.id) FROM {_USERS[group]} AND deleted IS NULL AND {self._visible})"""

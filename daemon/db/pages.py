@@ -88,12 +88,17 @@ class Pages:
                 "reason": page.reason,
                 "wanted": page.wanted,
                 "error": page.error,
+                "concerns": " ".join(view.concerns),
+                "doubts": len(view.doubts),
+                "harm": harm,
+                "approved": is_approved,
+                "separator": view.separator,
+                "audited": view.ink_checked,
+                "medium": page.evidence.medium,
+                "needs_a_look": view.needs_a_look,
+                "is_damaged": has_damage(page.evidence.concerns),
+                "is_judged": page.evidence.is_verdict_current or page.evidence.medium == "digital",
             }
-            status |= {"concerns": " ".join(view.concerns), "doubts": len(view.doubts), "harm": harm}
-            status |= {"approved": is_approved, "separator": view.separator, "audited": view.ink_checked}
-            status |= {"medium": page.evidence.medium, "needs_a_look": view.needs_a_look}
-            status["is_damaged"] = has_damage(page.evidence.concerns)
-            status["is_judged"] = page.evidence.is_verdict_current or page.evidence.medium == "digital"
             has_other_words = view.plain != self._db.value("SELECT plain FROM page_records WHERE page = ?", id)
             has_other_doubts = len(view.doubts) != self._db.value("SELECT doubts FROM pages WHERE id = ?", id)
             self._db.tables.table("pages").update(id, status)
@@ -176,7 +181,7 @@ class Pages:
         return self._db.column(sql)
 
     def count_read_without_the_model(self) -> int:
-        """Count those pages."""
+        """Count the pages that were read while there was no model, and that wait for no other reading."""
         sql = f"""SELECT count(*) FROM pages WHERE reason = 'no_model' AND wanted IS NULL
             AND document NOT IN (SELECT id FROM documents WHERE deleted IS NOT NULL)
             AND document NOT IN (SELECT id FROM documents d WHERE NOT {self._visible})"""

@@ -152,7 +152,10 @@ class Search:
             return []
         meaning = meaning_of_query(" ".join(query.terms))
         found = nearest(self._db, meaning, match.wanted, limit + len(known))
-        least = max([_LEAST_LIKE_A_QUERY, *(_SHARE_OF_THE_BEST * likeness for _, likeness in found[:1])])
+        if not found:
+            return []
+        _, best_likeness = found[0]
+        least = max(_LEAST_LIKE_A_QUERY, _SHARE_OF_THE_BEST * best_likeness)
         ids = [id for id, likeness in found if likeness >= least and id not in known][:limit]
         pages = [self._db.value("SELECT id FROM pages WHERE document = ? ORDER BY number LIMIT 1", id) for id in ids]
         return [replace(self._hit(page, query), near=True, by_meaning=True) for page in pages if page]

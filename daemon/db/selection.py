@@ -61,6 +61,7 @@ class Selection:
         return {id: Amount.of_cents(cents, currency) for id, cents, currency in rows}
 
     def _counted(self) -> tuple[str, list[str]]:
+        """Give SQL, with its values, for the id, cents and currency of each document that counts in the sums."""
         where = f"{self._summed} IS NOT NULL AND {self._where}"
         with_copies = """SELECT id FROM documents WHERE duplicate_of IS NOT NULL
             UNION SELECT duplicate_of FROM documents WHERE duplicate_of IS NOT NULL"""
@@ -68,10 +69,11 @@ class Selection:
             AS place FROM documents d WHERE id IN ({with_copies}) AND {where}"""
         sql = f"""SELECT id, {self._summed} AS cents, currency FROM documents d
             WHERE {where} AND id NOT IN (SELECT id FROM ({places}) WHERE place > 1)"""
-        return sql, self._values * 2
+        return sql, [*self._values, *self._values]  # `where` stands in it twice
 
 
 def _column_to_sum(wanted: Filter) -> str:
+    """Choose what a list adds up: what is left to pay, the totals of a kind such as payslips, or what was spent."""
     if "unpaid" in wanted.flags:
         return "d.due_cents"
     is_summed_alone = any(KEYS["kinds"](kind) in KINDS_SUMMED_ALONE for kind in wanted.values("kind"))
