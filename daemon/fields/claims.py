@@ -17,8 +17,8 @@ from scanward.daemon.ocr.model.formats import unwrap
 
 _MAX_TAGS = 5
 _MAX_TAG_CHARACTERS = 24
-_MAX_NAME = 80
-_MAX_SUMMARY = 200
+_MAX_NAME_CHARACTERS = 80
+_MAX_SUMMARY_CHARACTERS = 200
 _LEAST_LETTERS = 2
 # The ranker must find a value likelier than not, for the model's agreement to make it sure.
 _LEAST_CONFIRMED = 0.5
@@ -49,8 +49,12 @@ class Claims:
     def other_kind(self) -> str | None:
         """Give the model's kind, where it overrules the ranker's."""
         claim = self.settled("kind")
-        is_the_rankers = claim and any(each.value == claim.value for each in self._choices["kind"][:1])
-        return claim.value if claim and not is_the_rankers else None
+        if claim is None:
+            return None
+        ranked = self._choices["kind"]
+        if ranked and ranked[0].value == claim.value:
+            return None
+        return claim.value
 
     def settled(self, field: str) -> Claim | None:
         """Give the model's value for a field that the ranker is unsure of. It is sure if it is the ranker's too."""
@@ -59,23 +63,30 @@ class Claims:
             return None
         same = next((each for each in choices if _is_same(field, each.value, said)), None)
         if same is None:
-            spot = spot_of(self._sheet, said) if field in POINTED_AT else None
-            if field == "title" and spot and _NO_TITLE & spot.cues.keys():
-                return None
-            return Claim(spot.text if spot else said, spot, UNSURE) if spot or field == "kind" else None
+            return self._unranked_claim(field, said)
         confidence = self._ranker.confidence(field, same)
         if same is choices[0] and same.share >= _LEAST_CONFIRMED and not same.is_in_doubt:
             confidence = max(confidence, self._ranker.sure)
         return Claim(same.value, same.candidate.spot, confidence)
 
+    def _unranked_claim(self, field: str, said: str) -> Claim | None:
+        """Take as unsure a value that is none of the ranker's choices. Apart from a kind, it must be on the page."""
+        spot = spot_of(self._sheet, said) if field in POINTED_AT else None
+        if spot is None:
+            return Claim(said, None, UNSURE) if field == "kind" else None
+        if field == "title" and _NO_TITLE & spot.cues.keys():
+            return None
+        return Claim(spot.text, spot, UNSURE)
+
     def _is_beyond_question(self, field: str, best: Choice) -> bool:
-        """A bare "Receipt" is never wrong, and still gives way to a title that says more."""
+        """Whether the ranker is so sure of its choice that the model's word does not count."""
+        # A bare "Receipt" is never wrong, and still gives way to a title that says more.
         is_bare = field == "title" and best.candidate.measurements.get("is_general")
         return not is_bare and self._ranker.confidence(field, best) >= self._ranker.sure
 
 
 def _is_same(field: str, ours: str, said: str) -> bool:
-    """Two titles agree if they share a word, and yet the model's may say more."""
+    """Whether the model said our value. For a title, `agree` is too loose: one shared word is enough for it."""
     return letters_only(ours) == letters_only(said) if field == "title" else agree(field, ours, said)
 
 
@@ -101,10 +112,10 @@ def claims_in(answer: str, pages: list[PageView], found: Fields) -> Fields:
             setattr(kept, key, next((each.value for each in alternatives if each.value == said.get(key)), None))
         kept.kind = said["kind"] if said.get("kind") in KINDS else None
         for key in POINTED_AT:
-            spot = spot_of(sheet, said.get(key, "")[:_MAX_NAME])
+            spot = spot_of(sheet, said.get(key, "")[:_MAX_NAME_CHARACTERS])
             setattr(kept, key, spot.text if spot else getattr(kept, key))
     tags = data["tags"] if isinstance(data.get("tags"), list) else []
-    worded = Fields(summary=said.get("summary", "")[:_MAX_SUMMARY])
+    worded = Fields(summary=said.get("summary", "")[:_MAX_SUMMARY_CHARACTERS])
     worded.tags = [one_line(tag).lower()[:_MAX_TAG_CHARACTERS] for tag in tags if isinstance(tag, str)]
     take_wording(kept, worded, sheet.text)
     return kept
@@ -136,7 +147,7 @@ def _parsed(answer: str) -> dict[str, Any]:
 
 
 def _is_grounded(text: str, on_page: set[str], share: float) -> bool:
-    """Every number and name is on the page, and so is a share of the other words."""
+    """Whether all of a text's numbers and names are on the page, and a share of its longer words."""
     words = searchable(text).split()
     names = searchable(" ".join(_NAME_IN_A_SENTENCE.findall(text))).split()
     if not words or any(word not in on_page for word in [*filter(has_digit, words), *names]):

@@ -51,10 +51,13 @@ def describe(
     household: Household | None = None,
     ranker: Ranker | None = None,
 ) -> Description:
-    """The likeliest fields. The document's own data overrules them, and the text model's `claims` settle a doubt."""
-    household, ranker = household or Household(), ranker or shipped()
+    """Find the likeliest fields. The document's own data overrules them, and the model's `claims` settle a doubt."""
+    household = household or Household()
+    ranker = ranker or shipped()
     precedent = Precedent(household.lesson, ranker, order) if household.lesson else None
-    survey = Survey(pages, precedent.order or order if precedent else order)
+    if precedent and precedent.order:
+        order = precedent.order
+    survey = Survey(pages, order)
     known_kind = household.kind or stated_kind(pages)
     choices = choose(survey, ranker, household, precedent, known_kind)
     second_opinion = Claims(claims or Fields(), survey.sheet, choices, ranker)
@@ -136,9 +139,13 @@ def _take(fields: Fields, field: str, choices: list[Choice], ranker: Ranker, cla
         return
     best = choices[0]
     confidence = ranker.confidence(field, best)
-    least = LEAST_TAKEN if is_needed else _LEAST_UNEXPECTED
-    is_likely = best.share >= (LEAST_KIND if field == "kind" else least)
-    if is_likely and (confidence >= ranker.sure or is_worth_asking(field, fields)):
+    if field == "kind":
+        least_share = LEAST_KIND
+    elif is_needed:
+        least_share = LEAST_TAKEN
+    else:
+        least_share = _LEAST_UNEXPECTED
+    if best.share >= least_share and (confidence >= ranker.sure or is_worth_asking(field, fields)):
         set_field(fields, field, best.value, best.candidate.spot, confidence)
 
 
@@ -169,7 +176,7 @@ def _take_title(fields: Fields, choices: list[Choice], survey: Survey, ranker: R
 
 
 def _make_credit(fields: Fields) -> None:
-    """A credit note prints its sum with or without a sign. Either way it is owed to the owner, who pays nothing."""
+    """Make a credit note's total negative, whichever sign it prints, and clear what is only for paying."""
     if fields.total:
         fields.total = f"-{fields.total.removeprefix('-')}"
         fields.confidence["total"] = min(fields.confidence["total"], fields.confidence["kind"])
@@ -177,17 +184,21 @@ def _make_credit(fields: Fields) -> None:
 
 
 def _list_doubts(fields: Fields, choices: dict[str, list[Choice]], survey: Survey, sure: float) -> None:
+    """Mark the fields that are unsure, or needed and missing, as to be checked, each with its alternatives."""
     if not survey.sheet.rows:
         return
-    is_counted = any(each.candidate.measurements.get("is_counted") for each in choices["due_date"][:1])
-    if fields.due_date and fields.date and is_counted and fields.due_date == choices["due_date"][0].value:
-        fields.confidence["due_date"] = min(fields.confidence["due_date"], fields.confidence["date"])
+    if fields.due_date and fields.date and choices["due_date"]:
+        best = choices["due_date"][0]
+        # A due date that was counted from the date, as by "within 30 days", is no surer than that.
+        if best.value == fields.due_date and best.candidate.measurements.get("is_counted"):
+            fields.confidence["due_date"] = min(fields.confidence["due_date"], fields.confidence["date"])
     for field in _FIELDS:
         is_missing = getattr(fields, field) is None and must_have(field, fields)
         if is_missing or fields.confidence.get(field, 1) < sure:
             fields.to_check.append(field)
             others = [each.candidate for each in choices[field]]
-            others += survey.dates.undecided[:2] if field == "date" else []
+            if field == "date":
+                others += survey.dates.undecided[:2]
             if others:
                 fields.alternatives[field] = [each.alternative for each in others]
 

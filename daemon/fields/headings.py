@@ -23,7 +23,7 @@ _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?")
 _OF_A_LABEL = {"date", "total", "number", "amount", "to", "payable", "period"}
 # Further down, only a line in larger type may be a heading.
 _FIRST_ROWS = 36
-_LARGE = 1.2
+_LARGE_TYPE_IN_LINE_HEIGHTS = 1.2
 _MOST_HEADINGS = 160
 _MAX_WORDS = 10
 _MAX_SUBJECT_WORDS = 12
@@ -33,7 +33,8 @@ _LEAST_LETTERS = 3
 _WORDS_OF_PROSE = 7
 # The lines of one heading differ in height by less than this factor.
 _SAME_SIZE = 1.45
-_LONGEST_NAME = 5
+# A longer name of a sort is not looked for in a text.
+_MAX_WORDS_OF_A_NAME = 4
 # A heading may start with a number such as "P60", but with no longer code.
 _LONGEST_FORM_NUMBER = 6
 
@@ -91,7 +92,7 @@ def _headings_on_first_page(sheet: Sheet) -> Iterator[Heading]:
 
 
 def _may_hold_one(piece: Spot) -> bool:
-    is_large = height_of(piece.box) > _LARGE * piece.frame.line_height
+    is_large = height_of(piece.box) > _LARGE_TYPE_IN_LINE_HEIGHTS * piece.frame.line_height
     return piece.at < _FIRST_ROWS or is_large or "subject" in piece.cues
 
 
@@ -100,11 +101,12 @@ def _headings_in(piece: Spot) -> Iterator[Heading]:
         yield Heading(subject, "subject")
         return
     cuts = [match.span() for match in _BETWEEN_PARTS.finditer(piece.row.text, piece.start, piece.end)]
-    starts = [piece.start, *(end for _, end in cuts)]
-    ends = [*(start for start, _ in cuts), piece.end]
-    for start, end in zip(starts, ends, strict=True) if cuts else ():
-        if part := _without_its_number(piece.span(start, end)):
-            yield Heading(part, "first_part" if start == piece.start else "later_part")
+    if cuts:
+        starts = [piece.start, *(end for _, end in cuts)]
+        ends = [*(start for start, _ in cuts), piece.end]
+        for start, end in zip(starts, ends, strict=True):
+            if part := _without_its_number(piece.span(start, end)):
+                yield Heading(part, "first_part" if start == piece.start else "later_part")
     if not (whole := _without_its_number(piece)):
         return
     yield Heading(whole, "whole")
@@ -187,7 +189,12 @@ def _is_prose(piece: Spot) -> bool:
 
 
 def _mentions(text: str, language: str) -> Counter[int]:
-    """Count how often a text has a name of each sort, word for word."""
-    words, names = words_in(text), names_as_words(language)
-    runs = (tuple(words[at : at + count]) for count in range(1, _LONGEST_NAME) for at in range(len(words) - count + 1))
-    return Counter(position for run in runs for position in names.get(run, ()))
+    """Count how often a text has a name of each sort, word for word. A sort is given by its position."""
+    words = words_in(text)
+    sorts_by_name = names_as_words(language)
+    mentions: Counter[int] = Counter()
+    for length in range(1, _MAX_WORDS_OF_A_NAME + 1):
+        for at in range(len(words) - length + 1):
+            for position in sorts_by_name.get(tuple(words[at : at + length]), ()):
+                mentions[position] += 1
+    return mentions

@@ -54,10 +54,12 @@ def _dated_amounts(dates: list[Candidate], amounts: list[Candidate], issued: str
 
 
 def _unlikeliness(date: Candidate) -> tuple[float, ...]:
+    """Give a key that sorts the likelier reading of a date first."""
     return tuple(-date.measurements.get(name, 0) for name in ("shown_elsewhere", "country_lead", "is_usual"))
 
 
 def _is_announced(first: Spot) -> bool:
+    """Whether a word such as "instalment" stands in an amount's row, or just above it."""
     return any(_CUES & first.cues_of_row(-up).keys() for up in range(_MOST_ROWS_APART))
 
 

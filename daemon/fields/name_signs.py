@@ -21,7 +21,7 @@ from scanward.daemon.model.geometry import centre, height_of
 _STREET = re.compile(r"^\d+\w?,? \D|\D \d{1,4} ?\w?(?:,|$)")
 _LINK = re.compile(r"@|www|\w\.[a-z]{2,3}\b", re.IGNORECASE)
 _MARKS = ("from", "closing", "to", "honorific", "customer")
-_MOST_ROOM = 6
+_MOST_ROOM_IN_LINES = 6
 _BLOCK_LINES = 4
 _MOST_COUNTED = 6
 # A shorter name is inside some other by chance.
@@ -32,7 +32,7 @@ _SHORTEST_INITIALS = 3
 def find_names(sheet: Sheet) -> list[Candidate]:
     """Measure every run of words that could be a firm's or a person's name."""
     names = names_on(sheet)
-    among = _Among(sheet, names)
+    among = _NamesInContext(sheet, names)
     likeness = likeness_to_names([name.text for name in names], sheet.language).max(axis=1).tolist()
     found = []
     for name, like_a_heading in zip(names, likeness, strict=True):
@@ -106,7 +106,7 @@ def _position(name: Name) -> Measurements:
 
 
 def _block(name: Name) -> Measurements:
-    """The lines over and under a name."""
+    """Measure the lines over and under a name."""
     piece = name.spot.piece
     above, below = piece.upwards(_BLOCK_LINES), (name.goes_on or piece).piece.downwards(_BLOCK_LINES)
 
@@ -140,10 +140,10 @@ def _block(name: Name) -> Measurements:
 
 
 def _room_above(piece: Spot) -> float:
-    """In lines. An envelope's window lies well under the letterhead."""
+    """Measure the gap over a piece of text, in lines. An envelope's window lies well under the letterhead."""
     if piece.at == piece.frame.rows.start:
         return -1
-    return min((piece.box[1] - piece.sheet.rows[piece.at - 1].box[3]) / piece.frame.line_height, _MOST_ROOM)
+    return min((piece.box[1] - piece.sheet.rows[piece.at - 1].box[3]) / piece.frame.line_height, _MOST_ROOM_IN_LINES)
 
 
 def _marks(name: Spot, above: list[Spot]) -> Cues:
@@ -156,7 +156,7 @@ def _marks(name: Spot, above: list[Spot]) -> Cues:
     return {}
 
 
-class _Among:
+class _NamesInContext:
     """Compares a name with the rest of the sheet."""
 
     def __init__(self, sheet: Sheet, names: list[Name]) -> None:
@@ -183,6 +183,11 @@ class _Among:
         longest = max(words, key=len, default="")
         initials = "".join(word[0] for word in name.text.split() if word[0].isupper()).lower()
         is_telling = len(key) >= _SHORTEST_CONTAINED
+        has_initials_in_a_domain = len(words) >= _SHORTEST_INITIALS and any(initials in each for each in self._domains)
+        share_of_pages = -1.0  # for a single page, where it would say nothing
+        if len(self._pages) > 1:
+            share_of_pages = sum(key in page for page in self._pages) / len(self._pages)
+        known_names_within = sum(count for known, count in self._known.items() if known in key)
         return {
             "repeats": min(self._letters.count(key) - 1, _MOST_COUNTED) if is_telling else 0,
             "first_word_repeats": min(self._words[words[0]] - 1, _MOST_COUNTED) if words else 0,
@@ -191,14 +196,9 @@ class _Among:
                 key in domain or domain in key for domain in self._domains if min(len(key), len(domain)) > 2
             ),
             "word_in_a_domain": len(longest) >= _SHORTEST_CONTAINED and any(longest in each for each in self._domains),
-            "initials_in_a_domain": len(words) >= _SHORTEST_INITIALS
-            and any(initials in each for each in self._domains),
-            "share_of_pages": sum(key in page for page in self._pages) / len(self._pages)
-            if len(self._pages) > 1
-            else -1,
-            "holds_a_known_name": min(
-                sum(count for known, count in self._known.items() if known in key), _MOST_COUNTED
-            ),
+            "initials_in_a_domain": has_initials_in_a_domain,
+            "share_of_pages": share_of_pages,
+            "holds_a_known_name": min(known_names_within, _MOST_COUNTED),
             "known_names": min(len(self._known), _MOST_COUNTED),
             "domains": min(len(self._domains), 2),
             "is_in_a_firms_name": is_telling and any(key in firm for row, firm in self._firm_keys if row != at),

@@ -26,8 +26,10 @@ _BARE_DOMAIN = re.compile(
 )
 _CAPITALISED_RUN = re.compile(r"(?<=[a-zà-ÿ©,\d] )[A-ZÀ-Þ][\w'’-]{2,30}(?: (?:& |of )?[A-ZÀ-Þ][\w'’-]{1,30}){0,5}")
 _LEADS_A_NAME = ("thanks", "from", "to", "honorific")
-_MAX_WORDS, _MAX_CHARACTERS = 9, 80
-_LEAST_LETTERS, _LETTER_SHARE = 2, 0.5
+_MAX_WORDS = 9
+_MAX_CHARACTERS = 80
+_LEAST_LETTERS = 2
+_LETTER_SHARE = 0.5
 # Past the first page, and beside amounts, only so many rows at a page's head and foot hold plain names.
 _EDGE_ROWS = 6
 _BLOCK_LINES = 4

@@ -33,8 +33,8 @@ def is_worth_asking(field: str, fields: Fields) -> bool:
     if field not in _FOR_PAYING:
         return True
     if field == "due_date":
-        return fields.kind not in NOTHING_TO_PAY and (
-            fields.total is not None or fields.kind in ("invoice", "reminder")
-        )
+        if fields.kind in NOTHING_TO_PAY:
+            return False
+        return fields.total is not None or fields.kind in ("invoice", "reminder")
     # A credit note's number ties it to the bill that it lessens.
     return fields.is_a_bill or fields.kind == "invoice" or (field == "reference" and fields.kind == CREDIT_NOTE)

@@ -49,7 +49,10 @@ def stated_kind(pages: list[PageView]) -> str | None:
 
 
 def _is_the_senders_code(fields: Fields, code: OwnData) -> bool:
-    """A code names who is paid. Where the page plainly has another sender, that is a payee such as a factor."""
+    """Whether the name in a payment code may be taken as the sender.
+
+    A code names who is paid. Where the page plainly has another sender, that is a payee such as a factor.
+    """
     is_plain = fields.confidence.get("sender", 0) > UNSURE
     return not is_plain or agree("sender", code.values["sender"], fields.sender or "")
 
@@ -70,7 +73,10 @@ def _own_data(pages: list[PageView]) -> list[OwnData]:
 
 
 def _take_invoice(fields: Fields, invoice: OwnData, survey: Survey) -> list[Finding]:
-    """An invoice's data is complete, so what it leaves out is not taken from the page's words either."""
+    """Take the payment's fields from an embedded invoice. Returns the contradictions.
+
+    An invoice's data is complete, so what it leaves out is not taken from the page's words either.
+    """
     values = invoice.values
     for key in ("payment_reference", "payee"):
         if key in values:
@@ -96,7 +102,10 @@ def _take_invoice(fields: Fields, invoice: OwnData, survey: Survey) -> list[Find
 
 
 def _take_code(fields: Fields, codes: list[OwnData], survey: Survey) -> list[Finding]:
-    """Of several codes, such as one for each instalment, the first that asks for the amount due counts."""
+    """Take the payment's fields from a payment code. Returns the contradictions.
+
+    Of several codes, such as one for each instalment, the first that asks for the amount due counts.
+    """
     same = [code for code in codes if cents_of(code.values.get("total")) == cents_of(fields.amount_due)]
     code = (same or codes)[0]
     values = code.values
@@ -121,7 +130,10 @@ def _take_code(fields: Fields, codes: list[OwnData], survey: Survey) -> list[Fin
 
 
 def _take_amount_of_code(fields: Fields, code: OwnData, survey: Survey) -> list[Finding]:
-    """A code may know of a deduction that the page's words left open. It never raises the amount unasked."""
+    """Take the amount that a payment code asks for. Returns the contradictions.
+
+    A code may know of a deduction that the page's words left open. It never raises the amount unasked.
+    """
     asked, on_page = code.values["total"], fields.amount_due
     if fields.payment_means == ALREADY_PAID or cents_of(asked) == 0:
         return []
@@ -134,6 +146,7 @@ def _take_amount_of_code(fields: Fields, code: OwnData, survey: Survey) -> list[
 
 
 def _take_if_printed(fields: Fields, key: str, value: str, data: OwnData, survey: Survey) -> list[Finding]:
+    """Set a field to a value from the document's own data, if the page has it too. Returns any contradiction."""
     if on_page := _look_up(survey, key, value):
         fields.alternatives.pop(key, None)
         # An amount is found by its size, and the page may have it with either sign.
@@ -165,6 +178,7 @@ def wrong_check_digits(sheet: Sheet) -> list[Finding]:
 
 
 def _look_up(survey: Survey, key: str, value: str) -> Candidate | None:
+    """Find where a field's value is printed. Of several places, one that is labelled as payable comes first."""
     if key in ("sender", "reference"):
         return _as_spelled(survey.sheet, value)
     if key in ("total", "amount_due"):

@@ -29,7 +29,7 @@ def take_payment(fields: Fields, choices: dict[str, list[Choice]], survey: Surve
 
 
 def _take_amount_due(fields: Fields, choices: list[Choice], ranker: Ranker) -> None:
-    """The whole total is due unless another amount speaks against that. Then the owner chooses if it is close."""
+    """Set the amount due. It is the whole total, unless another amount is likely enough to be a rival."""
     if fields.total is None:
         return
     rivals = [
@@ -55,7 +55,7 @@ def _take_total_as_due(fields: Fields) -> None:
 
 
 def _take_instalments(fields: Fields, survey: Survey) -> None:
-    """Of a plan of instalments, the first is what is due."""
+    """Look for a plan of instalments. If there is one, its first is what is due."""
     owed = [fields.amount("total"), fields.amount("amount_due")]
     sums = {amount.cents for amount in owed if amount}
     plan = find_instalments(survey.dates.candidates, survey.amounts, fields.date, sums)
@@ -69,7 +69,7 @@ def _take_instalments(fields: Fields, survey: Survey) -> None:
 
 
 def _take_means(fields: Fields, choices: list[Choice]) -> None:
-    """In doubt the field stays empty and is asked about, so that the bill stays due."""
+    """Set the means of payment if it is sure. In doubt it stays empty and is asked about, so the bill stays due."""
     if not choices or choices[0].share < _LEAST_MEANS_ASKED:
         return
     best = choices[0]

@@ -8,7 +8,7 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 
 from scanward.daemon.basics.trees import Measurements
 from scanward.daemon.fields.candidates import Candidate, surroundings_of
@@ -52,17 +52,20 @@ def _between_dates(dates: list[Candidate]) -> Iterator[Candidate]:
             "is_one_piece": first.piece == second.piece,
         }
         spot = first.span(first.start, second.end) if is_one_row else first
-        for start, end in ((start, end) for start in starts for end in ends):
+        for start, end in product(starts, ends):
             if start.value < end.value and _have_one_order(start, end):
                 yield Candidate(f"{start.value}/{end.value}", spot, start.measurements | layout)
 
 
 def _have_one_order(one: Candidate, other: Candidate) -> bool:
-    ours, theirs = ({name for name in each.measurements if name.startswith("order.")} for each in (one, other))
-    return bool(ours & theirs) or not (ours and theirs)
+    """Whether two dates can be read with day and month in the same order. One that names no order fits any."""
+    ours = {name for name in one.measurements if name.startswith("order.")}
+    theirs = {name for name in other.measurements if name.startswith("order.")}
+    return not ours or not theirs or bool(ours & theirs)
 
 
 def _with_an_open_start(dates: list[Candidate]) -> Iterator[Candidate]:
+    """Find the periods whose start has no year. That is the end's year, or else the one before."""
     for end in dates:
         match = end.spot and _START_WITHOUT_A_YEAR.search(end.spot.row.text, end.spot.before.start, end.spot.start)
         if not (end.spot and match):

@@ -31,6 +31,7 @@ def payments_on(pages: list[PageView]) -> list[Payment]:
     sheet = Sheet(pages)
     entries = _entries(sheet)
     columns = _columns(sheet)
+    # Where a statement marks what goes out, an entry without a mark comes in.
     marks_money_out = any(_direction_by_mark(entry) == "out" and not _direction_by_words(entry) for entry in entries)
     payments = []
     balance_before = None
@@ -77,7 +78,10 @@ def _columns(sheet: Sheet) -> dict[str, float]:
 
 
 def _direction_by_words(entry: _Entry) -> str | None:
-    """A card's statement gives a refund a minus, so the word counts before the sign."""
+    """Give "in" for an entry that is called a refund or the like.
+
+    A card's statement gives a refund a minus, so the word counts before the sign.
+    """
     cues = entry.spot.before.cues
     return "in" if _COMING_BACK & cues.keys() and "card" not in cues else None
 

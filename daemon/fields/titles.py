@@ -179,6 +179,7 @@ def with_its_period(title: Candidate, fields: Fields, language: str) -> str:
 
 
 def _says_what_for(title: Candidate) -> bool:
+    """Whether a bill's title says what it is for, as "Electricity bill" does and "Invoice" does not."""
     if title.spot is None:
         return not title.measurements["is_general"]
     others = [hit for hit in title.spot.hits if hit.cue not in ("invoice", "trade", "statement")]
