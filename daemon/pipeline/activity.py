@@ -94,8 +94,10 @@ class Activity:
         today = self.answers_today
         if attempt.outcome == "accepted":
             today.accepted += 1
+        elif is_retried:
+            today.retried[attempt.outcome] += 1
         else:
-            (today.retried if is_retried else today.rejected)[attempt.outcome] += 1
+            today.rejected[attempt.outcome] += 1
 
     def note_finished(self, kind: Kind, start: float) -> None:
         self.finished.append(FinishedWork(kind, start, time.time()))

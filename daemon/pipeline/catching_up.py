@@ -35,7 +35,8 @@ async def update_fields(tools: Tools, work: Work) -> None:
         document = tools.store.documents.get(work.document)
         shown_before = document_data(document)
         with suppress(BadFile), despite_bugs("finding fields", work.document):
-            pages, household = telling_pages(tools.store, document), household_of(tools.service)
+            pages = telling_pages(tools.store, document)
+            household = household_of(tools.service)
             found, _ = await tools.file_pool.run(jobs.describe, pages, tools.service.date_order, None, household)
             _mend_source(tools, document, found)
             _add_meaning_and_period(document, found)
@@ -49,6 +50,7 @@ async def update_fields(tools: Tools, work: Work) -> None:
 
 
 async def _payment_of(tools: Tools, document: Document) -> Description:
+    """Find the fields of a document's payment. If its file cannot be read, the total is due and is to be checked."""
     try:
         await _renew_own_data(tools, document)
         return await _describe(tools, document)
@@ -93,7 +95,7 @@ def _mend_source(tools: Tools, document: Document, found: Fields) -> None:
 
 
 def _add_meaning_and_period(document: Document, found: Fields) -> None:
-    """A period is taken only where today's reading agrees on what the paper is."""
+    """Give a document today's meaning, and its period if today's reading agrees on what kind of paper it is."""
     old = document.found
     old.gist = found.gist
     for key in PERIOD_DETAILS:

@@ -23,13 +23,15 @@ log = logging.getLogger(__name__)
 
 async def copy_pdf(tools: Tools, work: Work) -> None:
     """Put a document's PDF in the place of its earlier copy, or remove that if the document is in the trash."""
-    store, archive, folder = tools.store, tools.service.archive, tools.service.config.filing.copy_to
+    store = tools.store
+    folder = tools.service.config.filing.copy_to
     assert folder
-    await archive.require()
+    await tools.service.archive.require()
     async with tools.service.locked(work.document):
         if not (store.queue.is_current(work) and store.queue.is_filed(work.document)):
             return
-        document, copy = store.documents.get(work.document), store.deliveries.copy_of(work.document)
+        document = store.documents.get(work.document)
+        copy = store.deliveries.copy_of(work.document)
         await asyncio.to_thread(folder.mkdir, mode=PRIVATE_FOLDER, exist_ok=True)
         try:
             copy = await _brought_up_to_date(tools, folder, document, copy)
@@ -43,19 +45,20 @@ async def copy_pdf(tools: Tools, work: Work) -> None:
 
 
 async def _brought_up_to_date(tools: Tools, folder: Path, document: Document, copy: Copy | None) -> Copy | None:
+    """Write, replace or remove a document's copy. Returns the copy that there is now."""
     if document.owner.deleted:
         await asyncio.to_thread(copies.remove, folder, copy)
         return None
     if not document.files.pdf:
         return copy
-    pdf, contents = tools.service.archive.path(document.files.pdf), _contents_of(tools.store, document)
-    # Release 0.3 did not sum up what it copied, and its steps belong to no action.
-    if (
-        copy
-        and copy.contents is None
-        and not any(step.action and _changes_pages(step) for step in document.owner.history)
-    ):
-        copy = Copy(copy.name, copy.sha256, contents)
+    pdf = tools.service.archive.path(document.files.pdf)
+    contents = _contents_of(tools.store, document)
+    if copy and copy.contents is None:
+        # Release 0.3 made this copy, and did not sum up its contents. That release's steps belong to no action, so a
+        # step that has one came later.
+        has_changed_since = any(step.action and _changes_pages(step) for step in document.owner.history)
+        if not has_changed_since:
+            copy = Copy(copy.name, copy.sha256, contents)
     return await asyncio.to_thread(_renew, folder, pdf, document, copy, contents)
 
 
@@ -95,5 +98,5 @@ def _renew(folder: Path, pdf: Path, document: Document, earlier: Copy | None, co
 
 
 def _is_another_file(one: Path, other: Path) -> bool:
-    """On some disks, two names that differ only in their letter case are one file."""
+    """Whether `one` exists and is not `other`. On some disks, names that differ only in case are one file."""
     return one.exists() and not one.samefile(other)

@@ -61,12 +61,14 @@ async def run_command(tools: Tools, work: Work) -> None:
 
 
 def _last_lines(file: IO[bytes]) -> list[str]:
-    file.seek(max(file.seek(0, os.SEEK_END) - _BYTES_OF_ERRORS_KEPT, 0))
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(size - _BYTES_OF_ERRORS_KEPT, 0))
     lines = file.read().decode(errors="replace").splitlines()
     return [one_line(line) for line in lines if line.strip()]
 
 
 async def _wait_for(tools: Tools, process: Tethered, if_slow: str) -> int | None:
+    """Wait for the command, and show the text `if_slow` meanwhile. Returns its status, or None if time ran out."""
     if (status := await process.wait(_SLOW_COMMAND_SECONDS)) is not None:
         return status
     tools.activity.slow_command = if_slow

@@ -51,10 +51,13 @@ async def _file(tools: Tools, work: Work) -> None:
 
 
 def _keep_only_other_words(tools: Tools, document: Document) -> None:
-    """The owner may have corrected another program's text, so what ours lacks of it stays searchable."""
-    ours = {word for page in tools.store.pages.views(document.id) for word in searchable(page.plain).split()}
+    """Cut an import's text down to the words that ours lacks. The owner may have corrected those, so they stay."""
+    ours: set[str] = set()
+    for page in tools.store.pages.views(document.id):
+        ours.update(searchable(page.plain).split())
     theirs = document.arrival.imported_text.split()
-    document.arrival.imported_text = " ".join(word for word in theirs if not ours >= {*searchable(word).split()})
+    lacking = [word for word in theirs if not ours.issuperset(searchable(word).split())]
+    document.arrival.imported_text = " ".join(lacking)
     tools.store.pages.refresh_title(document)
 
 
@@ -93,6 +96,7 @@ def _has_another_name_than_its_copy(tools: Tools, document: Document) -> bool:
 
 
 def _tell(tools: Tools, document: Document, state_before: State) -> None:
+    """Tell the log and the owner if a document has just become done or has failed."""
     state = document.status.state
     if state == state_before or document.owner.deleted:
         return

@@ -20,7 +20,8 @@ async def gather(tools: Tools, work: Work) -> None:
     store = tools.store
     if not store.queue.is_current(work):
         return
-    own, waiting = store.documents.get(work.document), map(store.documents.get, store.queue.documents_with("gather"))
+    own = store.documents.get(work.document)
+    waiting = map(store.documents.get, store.queue.documents_with("gather"))
     terms = own.progress.gather
     assert terms
     group, is_whole = gathering.group_of([each for each in waiting if gathering.belong_together(each, own)])

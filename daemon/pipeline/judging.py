@@ -30,7 +30,9 @@ async def judge_scan(tools: Tools, work: Work) -> None:
         return
     page = store.pages.get(work.document, work.page)
     judged = await _judged(tools, work, page)
-    kinds = await kinds_of_pages(tools.reader_pool, work.document, [view_of(page)]) if judged.medium == "paper" else []
+    kinds = []
+    if judged.medium == "paper":
+        kinds = await kinds_of_pages(tools.reader_pool, work.document, [view_of(page)])
     async with tools.service.locked(work.document):
         if store.queue.is_current(work):
             with store.transaction():
@@ -40,6 +42,7 @@ async def judge_scan(tools: Tools, work: Work) -> None:
 
 
 async def _judged(tools: Tools, work: Work, page: Page) -> Evidence:
+    """Give a page's evidence with today's verdict. A page whose original cannot be read has failed."""
     if page.evidence.medium and any(has_damage(edit.accepts) for edit in page.edits):  # the owner has seen it
         return replace(page.evidence, is_verdict_current=True)
     try:
@@ -52,6 +55,7 @@ async def _judged(tools: Tools, work: Work, page: Page) -> Evidence:
 
 
 def _save(tools: Tools, document: Document, number: int, judged: Evidence, kinds: list[PossibleKind]) -> None:
+    """Save a page's new verdict, and mark its document if that was safe to shred and no longer is."""
     page = tools.store.pages.get(document.id, number)
     could_go = _verdict_with_a_backup(tools, document) == "shred"
     shown_before = page_data(view_of(page)), document_data(document)
@@ -62,13 +66,15 @@ def _save(tools: Tools, document: Document, number: int, judged: Evidence, kinds
     if could_go and _verdict_with_a_backup(tools, document) != "shred":
         tools.store.documents.set_rejudged(document.id)
     document.status = tools.service.status_once_filed(document)
-    tools.service.commit(document, refile=(page_data(view_of(page)), document_data(document)) != shown_before)
+    shown_now = page_data(view_of(page)), document_data(document)
+    tools.service.commit(document, refile=shown_now != shown_before)
 
 
 def _verdict_with_a_backup(tools: Tools, document: Document) -> Paper:
     """Give the verdict as release 0.3 did, which let paper go that had no second copy."""
     keeping = replace(tools.service.setup.keeping, second_copy="own")
-    return verdict_on_paper(document, tools.store.pages.by_status(document.id), "done", None, keeping)[0]
+    paper, _ = verdict_on_paper(document, tools.store.pages.by_status(document.id), "done", None, keeping)
+    return paper
 
 
 def _tell_of_changes(tools: Tools) -> None:

@@ -37,7 +37,11 @@ class Step:
 
 
 class Postponed(Exception):
-    """This work cannot be done now, and the rest of its kind goes on. Without `seconds`, that is a trouble."""
+    """This work cannot be done now, and the rest of its kind goes on.
+
+    With `seconds`, it is an ordinary wait of that length. Without, it is a failure: the owner is told, and each wait
+    is longer than the last.
+    """
 
     def __init__(self, reason: str, seconds: float | None = None) -> None:
         super().__init__(reason)
@@ -53,7 +57,9 @@ class Wait:
     until: float = 0.0
 
     def lengthen(self, reason: str, longest: float) -> None:
-        self.until = time.monotonic() + min(_FIRST_WAIT_SECONDS * 2 ** min(self.failures, _MAX_DOUBLINGS), longest)
+        """Count one more failure, and wait twice as long as before, up to the `longest` number of seconds."""
+        seconds = _FIRST_WAIT_SECONDS * 2 ** min(self.failures, _MAX_DOUBLINGS)
+        self.until = time.monotonic() + min(seconds, longest)
         self.reason = reason
         self.failures += 1
 
@@ -105,9 +111,10 @@ class Lane:
 
     def try_now(self) -> None:
         """End any wait."""
-        for wait in (self.wait, *(wait for _, wait in self.postponed.values())):
-            if wait:
-                wait.until = 0
+        if self.wait:
+            self.wait.until = 0
+        for _, wait in self.postponed.values():
+            wait.until = 0
 
     def recovered(self) -> None:
         """Note that what the step waited for is there again."""
@@ -123,7 +130,9 @@ class Lane:
             while True:
                 seen = signal.version
                 delay = self.wait.until - time.monotonic() if self.wait else 0
-                has_room = len(self.active) < (1 if self.wait else self.capacity())
+                # After a failure, one row alone finds out whether the step can go on.
+                capacity = 1 if self.wait else self.capacity()
+                has_room = len(self.active) < capacity
                 work = self.claim() if delay <= 0 and has_room else None
                 if work is not None:
                     self.active[work] = tasks.create_task(self._attempt(work))

@@ -85,7 +85,7 @@ class ModelLane(Lane, ABC):
             await self._restart_if_grown()
 
     def _has_turn(self) -> bool:
-        """A loaded model keeps its memory while it has work, so that models are not swapped page by page."""
+        """Whether no rival for the memory has work. A model keeps its memory until then, so none is swapped page by page."""
         rivals = self._memory.host.rivals(self.server)
         return not any(lane._has_work() for lane in self._memory.lanes if lane.server in rivals)
 
@@ -93,7 +93,9 @@ class ModelLane(Lane, ABC):
         return bool(self._users) or (self.wait is None and self.next_work(()) is not None)
 
     async def _restart_if_grown(self) -> None:
-        self._must_restart |= isinstance(self.server, ManagedServer) and self.server.has_outgrown_budget
+        """Stop a server that has outgrown its budget, once no work uses it. The next work starts it again."""
+        if isinstance(self.server, ManagedServer) and self.server.has_outgrown_budget:
+            self._must_restart = True
         if self._must_restart and not self._users:
             log.warning("%s grew past `memory_budget`, and is restarted", self.server.name)
             self._must_restart = False

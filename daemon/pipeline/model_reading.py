@@ -28,7 +28,9 @@ from scanward.daemon.pipeline.tools import Tools
 log = logging.getLogger(__name__)
 
 # A page is to blame after three deaths of the server, or eight errors from one that lives on.
-_POINTS_TO_BLAME, _POINTS_FOR_DEATH, _POINTS_FOR_FAULT = 24, 8, 3
+_POINTS_TO_BLAME = 24
+_POINTS_FOR_DEATH = 8
+_POINTS_FOR_FAULT = 3
 # Writing a long document's files after every page would take time that grows with its square.
 _REFILE_SECONDS_A_PAGE = 2
 # An answer that agrees this well with the quick reading gives up its slot before it is checked.
@@ -47,11 +49,17 @@ class ReadingLane(ModelLane):
     """Has the model, or the fallback model, read the pages, and merges its answers with their evidence."""
 
     def __init__(self, tools: Tools, memory: SharedMemory, server: ModelServer) -> None:
-        service, settings, is_fallback = tools.service, tools.service.config.ocr, server is memory.host.fallback
+        service = tools.service
+        settings = service.config.ocr
+        is_fallback = server is memory.host.fallback
         kind: Kind = "fallback" if is_fallback else "model"
         super().__init__(tools, memory, server, kind, "the fallback model" if is_fallback else "the model")
-        self.service, self.store, self.archive = service, service.store, service.archive
-        self._pool, self._activity, self._hours = tools.reader_pool, tools.activity, settings.hours
+        self.service = service
+        self.store = service.store
+        self.archive = service.archive
+        self._pool = tools.reader_pool
+        self._activity = tools.activity
+        self._hours = settings.hours
         self._ladder = Ladder.of(settings, server.profile, service.setup.has_fallback, is_fallback)
         self._slots = Slots(server, service.events.work)
         self._last_filed_id = 0
@@ -95,11 +103,9 @@ class ReadingLane(ModelLane):
             self._save(work, result)
 
     async def _trials(self, work: Work, page: Page, in_hand: PageInHand) -> list[Trial]:
-        """Each is saved as it ends, so that a restart goes on from there."""
-        trials, original = (
-            self.store.pages.trials(work.document, work.page),
-            self.service.openable(work.document, page.source.original),
-        )
+        """Ask the model until the ladder ends. Each trial is saved as it ends, so that a restart goes on from there."""
+        trials = self.store.pages.trials(work.document, work.page)
+        original = self.service.openable(work.document, page.source.original)
         ladder = replace(self._ladder, doubtful_only=self._activity.pace.is_sparing)
         in_hand.earlier = [trial.attempt for trial in trials]
         async with AsyncExitStack() as slot:
@@ -139,7 +145,10 @@ class ReadingLane(ModelLane):
             return page.reading, "model_rejected"
 
     def _save(self, work: Work, result: tuple[Reading, Reason | None] | None) -> None:
-        """The page is fetched again, since its owner may have edited it meanwhile. None leaves it to the fallback."""
+        """Save a page's new reading, or with None leave the page to the fallback model.
+
+        The page is fetched again, since its owner may have edited it meanwhile.
+        """
         store = self.store
         with store.transaction():
             document, page = store.documents.get(work.document), store.pages.get(work.document, work.page)
@@ -165,7 +174,10 @@ class ReadingLane(ModelLane):
     async def _ask(
         self, in_hand: PageInHand, slot: AsyncExitStack, _: Step, request: Request, expected: checks.Expected
     ) -> Answer:
-        """A retry reuses the encoded image only if it is the next request to that slot, so the slot is kept for it."""
+        """Send one request to the server, and show its answer as it comes.
+
+        A retry reuses the encoded image only if it is the next request to that slot, so the slot is kept for it.
+        """
         is_looping, work = checks.LoopWatch(expected), in_hand.work
         in_hand.temperature, in_hand.text = request.temperature, ""
         self.service.events.news.fire()

@@ -80,8 +80,11 @@ async def _shorter_version(tools: Tools, document: Document, original: Original,
 
 
 def _inherit(tools: Tools, document: Document, shorter: Document) -> int:
-    """Take over the pages already read and what the owner did. The shorter version goes to the trash."""
-    is_arranged = any(action.kind == "arrangement" for action in shorter.owner.history)
+    """Take over the pages already read and what the owner did, and return the number of those pages.
+
+    The shorter version goes to the trash.
+    """
+    is_arranged = any(step.kind == "arrangement" for step in shorter.owner.history)
     if shorter.owner.deleted or shorter.owner.user != document.owner.user or shorter.progress.separators or is_arranged:
         return 0
     sha256, owner = document.arrival.sha256, document.owner
@@ -91,9 +94,12 @@ def _inherit(tools: Tools, document: Document, shorter: Document) -> int:
     document.take_in(shorter)
     for name in document.arrival.other_originals:
         tools.store.files.hold_original(document.id, name)
-    owner.history[:0] = [
-        replace(action, page_key=action.page_key and (sha256, action.page_key[1])) for action in shorter.owner.history
-    ]
+    inherited = []
+    for step in shorter.owner.history:
+        # A step on a page now names the same page of the longer file.
+        page_key = (sha256, step.page_key[1]) if step.page_key else None
+        inherited.append(replace(step, page_key=page_key))
+    owner.history[:0] = inherited
     for page in tools.store.pages.of(shorter.id):
         page.source = replace(page.source, sha256=sha256, original=document.files.original)
         tools.store.pages.save(document, page)

@@ -33,16 +33,21 @@ class Pipeline:
     def __init__(
         self, service: Service, host: Host, reader_pool: Pool, file_pool: Pool, more_steps: list[Step]
     ) -> None:
-        self._service, self._store, self.host = service, service.store, host
-        service.machine_setup, service.waiting_for = host.setup, self._waiting_for_document
+        self._service = service
+        self._store = service.store
+        self.host = host
+        service.machine_setup = host.setup
+        service.waiting_for = self._waiting_for_document
         self.activity = Activity(service.events.news, Pace(service.config))
-        self._tools, self._memory = Tools(service, reader_pool, file_pool, self.activity), SharedMemory(host)
+        self._tools = Tools(service, reader_pool, file_pool, self.activity)
+        self._memory = SharedMemory(host)
         self.lanes = {step.kind: Lane(self._tools, step) for step in [*steps.steps_for(self._tools), *more_steps]}
         for server in host.by_role.values():
             self._add_lane_for(server)
 
     def _add_lane_for(self, server: ModelServer) -> Lane:
-        lane = (DescribingLane if server is self.host.text else ReadingLane)(self._tools, self._memory, server)
+        lane_class = DescribingLane if server is self.host.text else ReadingLane
+        lane = lane_class(self._tools, self._memory, server)
         self.lanes[lane.step.kind] = lane
         return lane
 
@@ -94,12 +99,19 @@ class Pipeline:
 
     def plan_anew(self) -> None:
         """Let the work that waited for something which is no longer configured go on without it."""
-        store, queue, setup = self._store, self._store.queue, self._service.setup
-        is_there: dict[Kind, bool] = {"model": setup.has_model, "fallback": setup.has_fallback}
-        is_there |= {"describe": setup.has_text_model, "split": False}
+        store = self._store
+        queue = store.queue
+        setup = self._service.setup
+        has_its_model: dict[Kind, bool] = {
+            "model": setup.has_model,
+            "fallback": setup.has_fallback,
+            "describe": setup.has_text_model,
+        }
         ids: set[int] = set()
-        for kind in is_there:
-            ids.update([] if is_there[kind] else queue.documents_with(kind))
+        for kind, is_there in has_its_model.items():
+            if not is_there:
+                ids.update(queue.documents_with(kind))
+        ids.update(queue.documents_with("split"))  # the settings for splitting may have changed too
         with store.transaction():
             for id in ids:
                 document = store.documents.get(id)
@@ -143,7 +155,7 @@ class Pipeline:
         return reasons
 
     def waits_of_all(self) -> list[str]:
-        """List the part of that which names no document."""
+        """List what holds up whole steps. Unlike `waiting_for`, this names no document."""
         reasons = ["the owner to resume"] if self._store.flags.is_paused else []
         for lane in self.lanes.values():
             reasons += lane.waiting_for()

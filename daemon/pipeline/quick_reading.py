@@ -35,7 +35,9 @@ async def read_quickly(tools: Tools, work: Work) -> None:
                 page.error, page.reason = str(result), None
         store.pages.save_trials(work.document, work.page, [])
         waiting = store.queue.page_counts(document.id)
-        _save(tools, document, page, is_last=waiting["quick"] == 1 and not waiting["layout"] and not page.wanted)
+        # This page's own row is still in the queue.
+        is_last = waiting["quick"] == 1 and not waiting["layout"] and not page.wanted
+        _save(tools, document, page, is_last=is_last)
 
 
 async def lay_out(tools: Tools, work: Work) -> None:
@@ -77,7 +79,9 @@ def _save(tools: Tools, document: Document, page: Page, *, is_last: bool) -> Non
 def _take_over(tools: Tools, page: Page, result: Page) -> None:
     page.edits = carried_over(page.edits, page.source, result.source)
     page.source, page.evidence, page.reading = result.source, result.evidence, result.reading
-    page.error, page.reason, page.in_question = None, _reason_of(tools, result), []
+    page.error = None
+    page.reason = _reason_of(tools, result)
+    page.in_question = []
     page.wanted = "layout" if page.needs_layout else None
     tools.activity.streaks.see(page.key, page.evidence.streaks)
 

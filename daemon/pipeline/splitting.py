@@ -32,7 +32,9 @@ async def split(tools: Tools, work: Work) -> None:
     has_separators = any(page.separator for page in tools.store.pages.by_status(id))
     if tools.service.setup.splits and has_separators and tools.store.documents.get(id).progress.stack == "unchecked":
         return await stacks.split_at_separators(tools.service, id)
-    numbers, heads, parts = written_pages(tools.store, id), [], []
+    numbers = written_pages(tools.store, id)
+    heads = []
+    parts = []
     with suppress(BadFile), despite_bugs("looking for other documents", id):
         if len(numbers) > 1:
             heads = await heads_in(tools.service, tools.file_pool, id)
@@ -42,12 +44,16 @@ async def split(tools: Tools, work: Work) -> None:
 
 
 async def _receipts_cut_out(tools: Tools, id: int) -> list[Source]:
-    page, parts = tools.store.pages.view(id, 1), []
+    """Store each receipt on a scan of several as an original of its own. A scan of one paper gives none."""
+    page = tools.store.pages.view(id, 1)
     boxes = await tools.file_pool.run(jobs.papers_on, page, tools.service.date_order)
-    for box in boxes if len(boxes) > 1 else ():
+    if len(boxes) <= 1:
+        return []
+    parts = []
+    for box in boxes:
         with scratch_file(tools.service.archive.scratch) as scratch:
-            await tools.file_pool.run(
-                jobs.cut_out, await tools.service.original(id, page.source.original), page.source, box, scratch
-            )
-            parts.append(Source.of(await store_for(tools.service, id, scratch, "jpg"), 0))
+            original = await tools.service.original(id, page.source.original)
+            await tools.file_pool.run(jobs.cut_out, original, page.source, box, scratch)
+            stored = await store_for(tools.service, id, scratch, "jpg")
+            parts.append(Source.of(stored, 0))
     return parts

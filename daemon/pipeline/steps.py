@@ -20,7 +20,7 @@ from scanward.daemon.pipeline.tools import Tools
 # A daemon that has just started has yet to look into its inboxes, so it cannot know whether it is idle.
 SECONDS_AFTER_START = 3
 # So many files are opened in about the time that one page takes.
-_SOON_OPENED = 100
+_FILES_SOON_OPENED = 100
 
 
 def steps_for(tools: Tools) -> list[Step]:
@@ -29,8 +29,8 @@ def steps_for(tools: Tools) -> list[Step]:
     steps = [
         Step("open", "opening", open_file, stops_when_paused=True),
         Step("gather", "gathering", gather, may_start=_is_all_opened, stops_when_paused=True),
-        Step("quick", "quick reading", read_quickly, readers, _is_first_in_line, stops_when_paused=True),
-        Step("layout", "layout", lay_out, readers, stops_when_paused=True),
+        Step("quick", "quick reading", read_quickly, readers, may_start=_is_first_in_line, stops_when_paused=True),
+        Step("layout", "layout", lay_out, at_once=readers, stops_when_paused=True),
         Step("split", "splitting", split),
         # These two go on while reading is paused, so that a correction reaches the files.
         Step("fields", "finding fields", find_fields),
@@ -48,14 +48,14 @@ def steps_for(tools: Tools) -> list[Step]:
 
 
 def _is_all_opened(tools: Tools, _: Work) -> bool:
-    """A file that is not opened yet may belong to the group. One of an import does not."""
+    """Whether every file has been opened that may belong to a group. One of an import does not."""
     unopened = tools.store.queue.next("open")
     return unopened is None or tools.store.documents.get(unopened.document).arrival.is_backlog
 
 
 def _is_first_in_line(tools: Tools, work: Work) -> bool:
-    """Opening is quick, and a file that is shown before this page in the queue may be about to have its own."""
-    return not tools.store.queue.is_behind_an_unopened_file(work, _SOON_OPENED)
+    """Whether no unopened file stands before a page in the queue. Opening is quick, so that is worth waiting for."""
+    return not tools.store.queue.is_behind_an_unopened_file(work, _FILES_SOON_OPENED)
 
 
 def _are_earlier_ones_finished(tools: Tools, work: Work) -> bool:

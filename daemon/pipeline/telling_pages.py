@@ -23,7 +23,11 @@ def written_pages(store: Store, id: int) -> list[int]:
 
 
 def telling_pages(store: Store, document: Document, also: Iterable[int] = ()) -> list[PageView]:
-    """All pages. Of a long document: its first and last, those that its fields cite, and the last that was edited."""
+    """Give the pages to look for a document's fields on, which are all that have words.
+
+    Of a long document they are only its first and last, those that its fields cite, the one that was edited last,
+    and those that are `also` asked for.
+    """
     numbers = written_pages(store, document.id)
     if len(numbers) > PAGES_AT_ONCE:
         cited = (place.page for place in document.found.evidence.values())
