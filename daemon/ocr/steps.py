@@ -44,11 +44,15 @@ def first_look(original: Original, source: Source, checks: Checks) -> Page:
     """Give a page all its evidence, and plain paragraphs. It can then be searched, and its paper is judged."""
     if structure := sheets.structure(original, source):
         return _from_its_structure(original, source, structure, checks)
-    is_made_here, source = source.has_structure, replace(source, has_structure=False)
-    origin, contents = sheets.origin_of(original), sheets.contents(original, source.index)
+    # A page that Scanward printed itself was never on paper, even if its structure is not to be had.
+    is_made_here = source.has_structure
+    source = replace(source, has_structure=False)
+    origin = sheets.origin_of(original)
+    contents = sheets.contents(original, source.index)
     source, sheet = _flat_sheet(original, source, origin)
     page = Page(0, replace(source, rotation=0), Evidence(None, round(sheet.width, 2), round(sheet.height, 2)))
-    evidence, image = page.evidence, PageImage(np.asarray(sheet.image), sheet.width)
+    evidence = page.evidence
+    image = PageImage(np.asarray(sheet.image), sheet.width)
     owners_turn = source.rotation if source.rotation_set_by_owner else None
 
     has_own_text = own_text.is_sound(evidence, image, contents.lines)
@@ -69,7 +73,8 @@ def first_look(original: Original, source: Source, checks: Checks) -> Page:
     judge(evidence, image.raw, is_a_scan=is_a_scan, is_cut_out=bool(source.flattening))
     evidence.own_data = _own_data(original, page, image.raw)
     evidence.is_separator = is_a_separator(image.raw, evidence.lines, checks.separator_codes)
-    evidence.has_concealed_text, evidence.is_audited = contents.has_concealed_text, True
+    evidence.has_concealed_text = contents.has_concealed_text
+    evidence.is_audited = True
 
     evidence.lines = in_reading_order(evidence)
     page.reading.blocks = join_hyphenated(plain_blocks(evidence), evidence.lines)

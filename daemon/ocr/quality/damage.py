@@ -27,14 +27,16 @@ _OF_THE_TABLE = [CAUSES.index("covered"), CAUSES.index("folded")]
 _ILLEGIBLE_WORD = 0.55
 _ODDS_UNDER_A_STREAK = 3.0
 # Blurred print whose lines have fewer pixels than this was scanned too coarsely.
-_FEW_PIXELS = 11
+_MIN_LINE_HEIGHT_IN_PIXELS = 11
 _SIDES: tuple[Concern, ...] = ("cut_left", "cut_top", "cut_right", "cut_bottom")
 
 
 @dataclass(frozen=True)
 class Scale:
-    """The `weights` make a page's score of its measurements. From `look` up it is no longer safe to shred, and from
-    `rescan` up it is to be scanned again. A place whose odds reach `worn` is damaged, if only a little.
+    """The `weights` that make a page's score of its measurements, and the thresholds.
+
+    From a score of `look` up the page is no longer safe to shred, and from `rescan` up it is to be scanned again.
+    A place whose odds reach `worn` is damaged, if only a little.
     """
 
     weights: dict[str, float]
@@ -57,9 +59,14 @@ def judge(page: Evidence, grey: Pixels, *, is_a_scan: bool, is_cut_out: bool) ->
 
     A photo's sheet `is_cut_out` only if all text lies within it, so what shows at its rim is the table.
     """
-    page.medium, page.is_verdict_current = "paper" if is_a_scan else "digital", True
+    page.medium = "paper" if is_a_scan else "digital"
+    page.is_verdict_current = True
+    # Any earlier verdict goes. "other_letters" is about the reading, so it stays.
     page.concerns = [each for each in page.concerns if each == "other_letters" and is_a_scan]
-    page.damaged_at, page.also_damaged_at, page.worn_at, page.is_loss_in_doubt = None, [], [], False
+    page.damaged_at = None
+    page.also_damaged_at = []
+    page.worn_at = []
+    page.is_loss_in_doubt = False
     if is_a_scan:
         weigh(page, losses_on(grey, page.lines, is_cut_out=is_cut_out), shipped())
 
@@ -77,14 +84,17 @@ def losses_on(grey: Pixels, lines: list[Line], *, is_cut_out: bool) -> LossMap:
 
 def _with_streaks(losses: LossMap, grey: Pixels, lines: list[Line]) -> LossMap:
     """Mark each word that a streak runs through. A streak shows from edge to edge, further than the network sees."""
-    odds, causes, (across, down) = losses.odds.copy(), losses.causes.copy(), losses.size
+    odds = losses.odds.copy()
+    causes = losses.causes.copy()
+    across, down = losses.size
     boxes = [word.box for line in lines for word in line.words]
     for columns in wide_streaks(grey, losses.line_pixels):
         middle = (columns.start + columns.stop) / 2 / grey.shape[1]
         for left, top, right, bottom in boxes:
             if left < middle < right:
                 cells = np.s_[int(top * down) : math.ceil(bottom * down), int(middle * across)]
-                odds[cells], causes[cells] = np.maximum(odds[cells], _ODDS_UNDER_A_STREAK), CAUSES.index("streak")
+                odds[cells] = np.maximum(odds[cells], _ODDS_UNDER_A_STREAK)
+                causes[cells] = CAUSES.index("streak")
     return replace(losses, odds=odds, causes=causes)
 
 
@@ -96,7 +106,8 @@ def weigh(page: Evidence, losses: LossMap, scale: Scale) -> None:
     places = []
     if score >= scale.look:
         # Every place is shown that would by itself have kept the page from the shredder.
-        places = losses.places(measured["peak"] - (score - scale.look) / scale.weights["peak"])
+        odds_to_spare = (score - scale.look) / scale.weights["peak"]
+        places = losses.places(measured["peak"] - odds_to_spare)
     if places and _may_be_damage(page, places[0]):
         page.concerns.append(_concern_of(places[0], losses))
         page.is_loss_in_doubt = score < scale.rescan or page.kind == "blank"
@@ -107,7 +118,10 @@ def weigh(page: Evidence, losses: LossMap, scale: Scale) -> None:
 
 
 def _may_be_damage(page: Evidence, worst: Place) -> bool:
-    """With no line to go by, what shows through a blank back looks faded, and a picture looks like anything."""
+    """Whether the worst place on a page counts as damage.
+
+    With no line to go by, what shows through a blank back looks faded, and a picture looks like anything.
+    """
     if page.lines:
         return True
     return worst.cause != "faded" if page.kind == "blank" else worst.cause == "blurred"
@@ -128,18 +142,23 @@ def measure(losses: LossMap, lines: list[Line]) -> Measurements:
 
 
 def _boxes_to_show(places: list[Place], *, is_in_doubt: bool) -> list[Box]:
-    """The owner's "I can read it" settles the whole page, so it must not be asked of only some of its places."""
+    """Choose the places to show to the owner.
+
+    Their "I can read it" settles the whole page, so it must not be asked of only some of its places.
+    """
     if is_in_doubt and len(places) > _MOST_PLACES:
         return [WHOLE_PAGE]
     return [place.box for place in places[:_MOST_PLACES]]
 
 
 def _concern_of(place: Place, losses: LossMap) -> Concern:
+    """Name the concern for a place. Print that is cut off is named by the nearest edge."""
     if place.cause == "cut":
-        (left, top, right, bottom), (across, down) = place.box, losses.size
+        left, top, right, bottom = place.box
+        across, down = losses.size
         x, y = (left + right) / 2, (top + bottom) / 2
         distances = [x * across, y * down, (1 - x) * across, (1 - y) * down]
         return _SIDES[distances.index(min(distances))]
-    if place.cause == "blurred" and 0 < losses.line_pixels < _FEW_PIXELS:
+    if place.cause == "blurred" and 0 < losses.line_pixels < _MIN_LINE_HEIGHT_IN_PIXELS:
         return "too_small"
     return cast(Concern, place.cause)

@@ -82,17 +82,25 @@ def map_of_losses(grey: Pixels, lines: list[Line]) -> LossMap:
     height, width = grey.shape
     line_pixels = _usual_height(lines, width, height)
     usual = line_pixels or min(width, height) / _LINES_ACROSS
-    if sum(bool(line.words) for line in lines) < _LINES_TO_GO_BY:  # perhaps only a large heading could be read
+    read = [line for line in lines if line.words]
+    if len(read) < _LINES_TO_GO_BY:  # perhaps only a large heading could be read
         usual = min(usual, width / _LEAST_LINES_ACROSS)
     scale = LINE_HEIGHT / usual
     scale = min(scale, math.sqrt(_MOST_PIXELS / (width * height)))
     across, down = max(round(width * scale), 1), max(round(height * scale), 1)
     planes = planes_of(scaled(grey, across, down))
-    padding = (0, 0), (_MARGIN, _MARGIN + -down % _MARGIN), (_MARGIN, _MARGIN + -across % _MARGIN)
-    scores = session_of(WEIGHTS).run(None, {"x": np.pad(planes, padding, constant_values=OUTSIDE)[None]})[0][0]
+    padded = np.pad(planes, ((0, 0), _margins_of(down), _margins_of(across)), constant_values=OUTSIDE)
+    # The first plane of the scores has the odds, and each of the others one cause.
+    scores = session_of(WEIGHTS).run(None, {"x": padded[None]})[0][0]
     first = _MARGIN // CELL
     inside = scores[:, first : first + math.ceil(down / CELL), first : first + math.ceil(across / CELL)]
     return LossMap(inside[0], inside[1:].argmax(axis=0), (across / CELL, down / CELL), line_pixels)
+
+
+def _margins_of(side: int) -> tuple[int, int]:
+    """Give the pixels to add before and after a side, so that it has a margin and is a multiple of `_MARGIN`."""
+    to_next_multiple = -side % _MARGIN
+    return _MARGIN, _MARGIN + to_next_multiple
 
 
 def _usual_height(lines: list[Line], width: int, height: int) -> float:

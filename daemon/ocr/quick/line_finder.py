@@ -23,7 +23,7 @@ _STEP = 32
 # In line heights: the least and most height of a letter, and its least and most width.
 _LETTER_HEIGHTS = (0.3, 1.2)
 _LETTER_WIDTHS = (0.15, 3)
-# In pixels. Lines are drawn at this fraction of the page's size to see which letters they hold.
+# To see which letters they hold, lines are drawn on an image that is this many times smaller than the page.
 _SHRINKING = 4
 
 

@@ -22,7 +22,7 @@ _POOR_LINE = 0.4
 # On poor print it is often wrong though sure, so only a line that is this sure throughout stays its own.
 _SURE_ON_POOR_PRINT = 0.995
 # The rough reader's time goes with a line's width, so a line is squeezed until it has this many characters a frame.
-_DENSITY = 0.5
+_CHARACTERS_A_FRAME = 0.5
 _NARROWEST = 0.6
 # The small reader's frames count for this much against PP-OCRv6's.
 _WEIGHT_OF_THE_SMALL = 0.6
@@ -42,10 +42,12 @@ class Glance:
     """What the small reader makes of some grey lines, and the `unsure_share` of their words."""
 
     def __init__(self, lines: list[Pixels]) -> None:
-        self._lines, self._frames = lines, small_reader.frames_of(lines)
+        self._lines = lines
+        self._frames = small_reader.frames_of(lines)
         self._read = list(map(decode, self._frames))
         words = [word for line in self._read for word in line.words]
-        self.unsure_share = sum(map(_is_unsure, words)) / max(len(words), 1)
+        unsure = [word for word in words if _is_unsure(word)]
+        self.unsure_share = len(unsure) / max(len(words), 1)
 
     def finished(self) -> list[Decoded]:
         """Give each line's reading, after the other readers have been asked where that is needed."""
@@ -63,6 +65,11 @@ def _is_unsure(word: Spelled) -> bool:
 
 
 def _finished(line: Pixels, frames: Frames, first: Decoded, is_page_poor: bool) -> Decoded:
+    """Finish the small reader's `first` reading of a line.
+
+    The whole line is read anew if it has characters that the small reader does not know, or if its print is poor.
+    Otherwise only the runs of unsure words are.
+    """
     if not first.words or any(small_reader.NOT_MINE in word.text for word in first.words):
         return Decoded(_lowered(_read_anew(line, 1), _MOST_UNCONFIRMED))
     runs = _unsure_runs(first, frames, _SURE_ON_POOR_PRINT if is_page_poor else _SURE_OF_THE_SMALL)
@@ -88,7 +95,9 @@ def _settled(line: Pixels, ends: Ends, ours: list[Spelled], our_frames: Frames) 
         lead = _support(theirs, our_frames, frames) - _support(ours, our_frames, frames)
         if frames.is_precise or abs(lead) > _CLEAR_LEAD:
             break
-    return _checked_against(theirs, ours) if theirs and lead > 0 else _checked_against(ours, theirs)
+    if theirs and lead > 0:
+        return _checked_against(theirs, ours)
+    return _checked_against(ours, theirs)
 
 
 def _surer(one: Spelled, other: Spelled) -> Spelled:
@@ -120,7 +129,8 @@ def _read_anew(line: Pixels, squeeze: float) -> list[Spelled]:
 def _squeeze_for(line: Pixels, words: list[Spelled]) -> float:
     """Give the share of its width at which a line still has frames enough for about these words."""
     frames = FRAMES_A_HEIGHT * line.shape[1] / line.shape[0]
-    return min(max((len(_text_of(words)) + 1) / _DENSITY / frames, _NARROWEST), 1)
+    frames_needed = (len(_text_of(words)) + 1) / _CHARACTERS_A_FRAME
+    return min(max(frames_needed / frames, _NARROWEST), 1)
 
 
 def _unsure_runs(read: Decoded, frames: Frames, sure: float) -> list[range]:
@@ -170,6 +180,7 @@ def _checked_against(words: list[Spelled], others: list[Spelled]) -> list[Spelle
 
 
 def _lowered(words: list[Spelled], most_for_a_number: float) -> list[Spelled]:
+    """Cap the confidence of some words: at `MOST_AFTER_A_DOUBT`, or for one with a digit at the given value."""
     lowered = []
     for word in words:
         most = most_for_a_number if has_digit(word.text) else MOST_AFTER_A_DOUBT

@@ -24,6 +24,7 @@ _SURE_OF_ANOTHER_TEXT = 0.97
 _SURE_IN_ARTWORK = 0.8
 # Up to this many words in pictures are a logo, and leave a page digital.
 _LOGO_WORDS = 4
+# A page is turned if this share of its letters runs one way.
 _NEARLY_ALL = 0.75
 
 
@@ -32,7 +33,8 @@ def is_sound(page: Evidence, image: PageImage, lines: list[Line]) -> bool:
     if not lines or pdfs.is_garbled(lines):
         return False
     contradicted = 0
-    for line in map(_start_of, sorted(lines, key=lambda line: -len(line_text(line)))[:_LINES_TESTED]):
+    longest = sorted(lines, key=lambda line: -len(line_text(line)))[:_LINES_TESTED]
+    for line in map(_start_of, longest):
         (seen,) = read_lines([crop(image.raw, corners_in(image.raw, line.quad))])
         shown = letters_only("".join(word.text for word in seen.words))
         if fuzz.ratio(shown, letters_only(line_text(line))) > _ALIKE_PERCENT:
@@ -51,18 +53,25 @@ def turn_of(page: Evidence) -> int:
     """Find the turn that makes nearly all of a page's own text run from left to right."""
     letters = Counter[int]()
     for line in page.lines:
-        (left, top), (right, level) = line.quad[:2]
-        slope = math.degrees(math.atan2((level - top) * page.height, (right - left) * page.width))
-        letters[round(-slope / 90) % 4 * 90] += 0 if HAN.search(line_text(line)) else len(line_text(line))
+        text = line_text(line)
+        if HAN.search(text):  # Chinese and Japanese may run downwards on an upright page
+            continue
+        (start_x, start_y), (end_x, end_y) = line.quad[:2]
+        slope = math.degrees(math.atan2((end_y - start_y) * page.height, (end_x - start_x) * page.width))
+        quarter_turns = round(-slope / 90) % 4
+        letters[quarter_turns * 90] += len(text)
     return next((turn for turn, count in letters.items() if count > _NEARLY_ALL * letters.total()), 0)
 
 
 def without_lines(image: PageImage, lines: list[Line]) -> PageImage:
     """Give a page with its own text painted out."""
-    rest, width, height = image.raw.copy(), image.width, image.height
-    for left, top, right, bottom in (word.box for line in lines for word in line.words):
-        rest[int(top * height) : int(bottom * height) + 2, max(0, int(left * width) - 2) : int(right * width) + 3] = 255
-    return PageImage(rest, width / image.scale)
+    rest = image.raw.copy()
+    for line in lines:
+        for word in line.words:
+            left, top, right, bottom = map(int, image.as_pixels(word.box))
+            # A few pixels more take in the blurred rims of the letters.
+            rest[top : bottom + 2, max(0, left - 2) : right + 3] = 255
+    return PageImage(rest, image.width / image.scale)
 
 
 def text_in_artwork(bare: PageImage, *, may_be_thorough: bool) -> list[Line]:

@@ -1,6 +1,7 @@
 """Finding and reading the lines of a page image, and which way up it is."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,19 +15,33 @@ from scanward.daemon.ocr.quick.line_reader import Glance, read_lines
 from scanward.daemon.ocr.quick.networks import crop, extent, recognise
 from scanward.daemon.ocr.quick.page_image import PageImage
 
+
+class _Lead(NamedTuple):
+    """How far one way of reading must lead another: by so many sure characters, and by this factor."""
+
+    characters: float
+    factor: float
+
+
 # A line's confidence: above doubt, enough for faint and blurred print, and enough to have words at all.
-_SURE_LINE, _SURE_THOUGH_BLURRED, _LEGIBLE = 0.95, 0.8, 0.6
+_SURE_LINE = 0.95
+_SURE_THOUGH_BLURRED = 0.8
+_LEGIBLE = 0.6
 # The small finder hands a page on if this share of its letters is in no line, or of its words unsure.
 _MOST_STRAY = 0.04
 _MOST_UNSURE = 0.45
 # A box that is this much longer one way tells which way its line runs.
 _OBLONG = 1.5
 # A page's turn is told from the starts of its longest lines.
-_SAMPLE_LINES, _SAMPLE_LENGTH, _SAMPLE_SQUEEZE = 6, 10, 0.8
-# How far one way of reading must lead another: by so many sure characters, and by this factor.
-_CLEAR_TURN, _TO_TURN_A_PAGE, _TO_BE_MIRRORED = (20, 1.5), (2, 1.25), (1, 1.15)
+_SAMPLE_LINES = 6
+_SAMPLE_LENGTH_IN_HEIGHTS = 10
+_SAMPLE_SQUEEZE = 0.8
+_CLEAR_TURN = _Lead(characters=20, factor=1.5)
+_TO_TURN_A_PAGE = _Lead(characters=2, factor=1.25)
+_TO_BE_MIRRORED = _Lead(characters=1, factor=1.15)
 # A line that is this sure, with so many different letters, need not be tried the other way.
-_BEYOND_A_TURN, _TELLING_LETTERS = 0.99, 9
+_BEYOND_A_TURN = 0.99
+_TELLING_LETTERS = 9
 # A line of up to this many characters, such as 808, may read as well in a mirror.
 _SYMMETRIC_BY_CHANCE = 3
 # In sure characters.
@@ -59,7 +74,8 @@ def scan(image: PageImage, *, may_turn: bool, may_be_thorough: bool = True) -> S
     is_thorough = may_be_thorough and image.contrast < ink.FAINT
     found = find_lines(image.pixels, is_thorough=is_thorough)
     if may_be_thorough and not is_thorough and stray_share(image, found) > _MOST_STRAY:
-        found, is_thorough = find_lines(image.pixels, is_thorough=True), True
+        is_thorough = True
+        found = find_lines(image.pixels, is_thorough=True)
     rotation = _rotation(image.pixels, found) if may_turn else 0
     upright = image.turned(rotation)
     raw, pixels = upright.unstrengthened, upright.pixels
@@ -110,9 +126,8 @@ def _sure_characters(decoded: Decoded) -> float:
     return decoded.length * max(0.0, 2 * decoded.confidence - 1) ** 2
 
 
-def _beats(score: float, other: float, lead: tuple[float, float]) -> bool:
-    characters, factor = lead
-    return score > characters + factor * other
+def _beats(score: float, other: float, lead: _Lead) -> bool:
+    return score > lead.characters + lead.factor * other
 
 
 def _reads_one_way_only(seen: Decoded) -> bool:
@@ -123,7 +138,7 @@ def _reads_one_way_only(seen: Decoded) -> bool:
 
 def _is_plainly_upright(lines: list[Pixels]) -> bool:
     """Tell whether the small reader is sure of so many different letters that the lines can read no other way."""
-    read = map(decode, small_reader.frames_of([line[:, : _SAMPLE_LENGTH * line.shape[0]] for line in lines]))
+    read = map(decode, small_reader.frames_of([line[:, : _SAMPLE_LENGTH_IN_HEIGHTS * line.shape[0]] for line in lines]))
     words = [word for each in read for word in each.words]
     its_own = [word for word in words if small_reader.NOT_MINE not in word.text]
     sure = "".join(word.text for word in its_own if word.confidence > _SURE_LINE)
@@ -145,7 +160,7 @@ def _rotation(pixels: Pixels, found: list[Pixels]) -> int:
     for box in sample:
         for turn in turns:
             line = crop(pixels, np.roll(box, turn // 90, axis=0))
-            start = line[:, : _SAMPLE_LENGTH * line.shape[0]]
+            start = line[:, : _SAMPLE_LENGTH_IN_HEIGHTS * line.shape[0]]
             seen = decode(recognise(start, _SAMPLE_SQUEEZE, is_rough=True))
             scores[turn] += _sure_characters(seen)
             if _reads_one_way_only(seen):

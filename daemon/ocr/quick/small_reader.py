@@ -1,5 +1,6 @@
 """The small network that has the first look at every line. `training/letters.py` makes it."""
 
+import math
 from functools import cache
 from pathlib import Path
 
@@ -48,6 +49,7 @@ def _read_together(lines: list[Pixels]) -> list[Frames]:
     frames = []
     for line, own in zip(lines, places, strict=True):
         share = FRAME_WIDTH / line.shape[1]
+        # In the strip, a line begins one frame after the first of its own.
         frames.append(Frames.of(probabilities[own.start : own.stop], _alphabet(), share, start=-share))
     return frames
 
@@ -61,7 +63,7 @@ def side_by_side(lines: list[Pixels]) -> tuple[Pixels, list[range]]:
     """Lay grey lines of the network's height in one strip. Give the strip, and each line's frames in it."""
     frames, start = [], 0
     for line in lines:
-        count = -(-(line.shape[1] + GAP) // FRAME_WIDTH)
+        count = math.ceil((line.shape[1] + GAP) / FRAME_WIDTH)
         frames.append(range(start, start + count))
         start += count
     strip = np.zeros((LINE_HEIGHT, start * FRAME_WIDTH), np.float32)
