@@ -85,7 +85,10 @@ class ModelLane(Lane, ABC):
             await self._restart_if_grown()
 
     def _has_turn(self) -> bool:
-        """Whether no rival for the memory has work. A model keeps its memory until then, so none is swapped page by page."""
+        """Whether no model that competes for the memory has work.
+
+        A loaded model keeps its memory while it has work, so that models are not swapped page by page.
+        """
         rivals = self._memory.host.rivals(self.server)
         return not any(lane._has_work() for lane in self._memory.lanes if lane.server in rivals)
 
