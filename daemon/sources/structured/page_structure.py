@@ -71,11 +71,12 @@ class PageBuilder:
         for _, group in groupby(words, lambda word: word.line):
             placed, own = list(group), []
             for each in placed:
-                meant = stands_for if stands_for and any(map(str.isdigit, each.text)) else ""
-                stands_for = "" if meant else stands_for
-                own.append(
-                    Word(each.text.replace(STRUCK, ""), each.box, is_struck=STRUCK in each.text, stands_for=meant)
-                )
+                meant = ""
+                if stands_for and any(map(str.isdigit, each.text)):
+                    meant = stands_for
+                    stands_for = ""
+                text = each.text.replace(STRUCK, "")
+                own.append(Word(text, each.box, is_struck=STRUCK in each.text, stands_for=meant))
             runs.append(Run(len(lines), 0, len(own), "row" if placed[0].starts_a_row else "space"))
             lines.append(Line(corners(union(word.box for word in own)), own, digital=True, is_aside=is_aside))
         return runs

@@ -28,7 +28,8 @@ def write_rendition(path: Path, target: Path, may_use_libreoffice: bool) -> list
     """Write a file's PDF, in which each page keeps its structure. Returns what the owner should know of that PDF."""
     kind = path.suffix.removeprefix(".")
     office = read(path, kind)
-    parts, notes = tidied(office.parts), [office.note] if office.note else []
+    parts = tidied(office.parts)
+    notes = [office.note] if office.note else []
     pdf = _printed_by_libreoffice(office, parts, kind) if may_use_libreoffice else None
     if pdf is None:
         pdf = printed(parts)

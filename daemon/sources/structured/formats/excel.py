@@ -51,9 +51,10 @@ def _parts_of(sheet: Any) -> list[Part]:
     # The documented way through a sheet makes every empty cell too, and there may be billions before the last.
     for (row, column), source in sheet._cells.items():
         size = merged.get((row, column), {"rows": 1, "columns": 1})
-        is_hidden = hidden_rows.issuperset(range(row, row + size["rows"]))
-        is_hidden |= hidden_columns.issuperset(range(column, column + size["columns"]))
-        if source.value is not None and not is_hidden:
+        # A merged cell shows as long as one of its rows and one of its columns do.
+        are_rows_hidden = hidden_rows.issuperset(range(row, row + size["rows"]))
+        are_columns_hidden = hidden_columns.issuperset(range(column, column + size["columns"]))
+        if source.value is not None and not are_rows_hidden and not are_columns_hidden:
             cell = _shown(source.value, source.number_format)
             if source.has_style and source.font.strike:
                 cell = Cell(struck(cell.text))
@@ -67,11 +68,9 @@ def _parts_of(sheet: Any) -> list[Part]:
             parts.append(Picture(image.ref.getvalue()))
     if rows:
         parts.append(Table([rows.get(number, {}) for number in range(min(rows), max(rows) + 1)]))
-    return (
-        [*_at_the_edge(sheet.oddHeader, "page_header"), *parts, *_at_the_edge(sheet.oddFooter, "page_footer")]
-        if parts
-        else []
-    )
+    if not parts:
+        return []
+    return [*_at_the_edge(sheet.oddHeader, "page_header"), *parts, *_at_the_edge(sheet.oddFooter, "page_footer")]
 
 
 def _at_the_edge(edge: Any, kind: BlockKind) -> list[Part]:

@@ -78,13 +78,17 @@ def _header_in(line: str) -> tuple[str, str]:
 
 
 def _all_headers(lines: list[str]) -> Iterator[Headers]:
-    start, values = 0, dict[str, str]()
-    for number, (key, value) in enumerate(map(_header_in, [*lines, ""])):
+    """Find each run of header lines that names a sender and something more."""
+    start = 0
+    values: dict[str, str] = {}
+    for number, line in enumerate([*lines, ""]):  # the empty line ends the last run
+        key, value = _header_in(line)
         # A key that comes again belongs to the next message, if no text stands between the two.
         if not key or (key in values and key != "to"):
             if "from" in values and len(values) >= _LEAST_HEADERS:
                 yield Headers(range(start, number), values)
-            start, values = number if key else number + 1, {}
+            start = number if key else number + 1
+            values = {}
         if key:
             values[key] = value
 

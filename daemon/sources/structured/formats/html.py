@@ -64,8 +64,12 @@ def _style_of(element: HtmlElement) -> dict[str, str]:
 
 
 def _points(length: str | None) -> float | None:
+    """Give a CSS length in points, or None if that depends on its surroundings. A bare number is in pixels."""
     match = _LENGTH.fullmatch(length or "")
-    return float(match[1] or 0) * (1 if match[2] == "pt" else _POINTS_A_PIXEL) if match else None
+    if match is None:
+        return None
+    number = float(match[1] or 0)  # a zero in any other unit matches without a number
+    return number if match[2] == "pt" else number * _POINTS_A_PIXEL
 
 
 def _is_hidden(element: HtmlElement) -> bool:
@@ -213,6 +217,13 @@ class _Flow:
         self._parts += parts_of_table(rows)
 
     def _cell(self, cell: HtmlElement, look: _Look) -> HtmlCell:
-        spans = [cell.get(name, "") for name in ("colspan", "rowspan")]
-        columns, rows = (min(max(int(each), 1), _WIDEST_SPAN) if each.isdecimal() else 1 for each in spans)
+        columns = _span_of(cell, "colspan")
+        rows = _span_of(cell, "rowspan")
         return HtmlCell(_Flow(self._pictures).parts_in(cell, look), columns, rows)
+
+
+def _span_of(cell: HtmlElement, attribute: str) -> int:
+    span = cell.get(attribute, "")
+    if not span.isdecimal():
+        return 1
+    return min(max(int(span), 1), _WIDEST_SPAN)

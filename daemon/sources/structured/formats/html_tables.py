@@ -43,7 +43,8 @@ def _is_plain(row: list[HtmlCell]) -> bool:
 
 
 def _has_text_side_by_side(row: list[HtmlCell]) -> bool:
-    return sum(bool(text_of(cell.parts).strip()) for cell in row) > 1
+    with_text = [cell for cell in row if text_of(cell.parts).strip()]
+    return len(with_text) > 1
 
 
 def _in_columns(rows: list[list[HtmlCell]]) -> list[Row]:

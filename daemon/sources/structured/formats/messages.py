@@ -22,7 +22,7 @@ def _headers_of(message: EmailMessage) -> Paragraph:
 
 
 def _body_of(part: EmailMessage, pictures: dict[str, bytes]) -> list[Part]:
-    """Of alternatives, the richest is shown."""
+    """Give the text of a message, or of one of its MIME parts. Of alternatives, the last that has any is shown."""
     kind = part.get_content_type()
     if not part.is_multipart():
         if not mail.is_text(part):

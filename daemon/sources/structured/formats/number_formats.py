@@ -93,7 +93,9 @@ def _section_for(number: Decimal, sections: list[list[str]]) -> tuple[list[str],
         # Where only a colour says that it is negative, it needs its minus, since the page has no colours.
         is_like_a_positive = _without_room(of_numbers[1]) == _without_room(of_numbers[0])
         return of_numbers[1], not is_like_a_positive
-    return of_numbers[2 if number == 0 and len(of_numbers) > 2 else 0], False
+    if number == 0 and len(of_numbers) > 2:
+        return of_numbers[2], False
+    return of_numbers[0], False
 
 
 def _without_room(tokens: list[str]) -> str:
@@ -108,7 +110,11 @@ def _literal(token: str) -> str:
         return token[2:-1].partition("-")[0]
     if token.startswith("["):
         return ""
-    return {"\\": token[1:], "_": " ", "*": " "}.get(token[0], token)
+    if token.startswith("\\"):
+        return token[1:]
+    if token.startswith(("_", "*")):  # these leave room, or fill the cell
+        return " "
+    return token
 
 
 def _filled(number: Decimal, tokens: list[str]) -> str:
@@ -117,10 +123,11 @@ def _filled(number: Decimal, tokens: list[str]) -> str:
     points = [at for at, token in enumerate(tokens) if token == "." and {at - 1, at + 1} & set(places)]
     point = points[0] if points else len(tokens)
     is_grouped = "," in tokens[places[0] : min(places[-1], point)]
-    # Each comma right after the last digit divides by a thousand.
+    # Each percent sign multiplies by a hundred, and each comma right after the last digit divides by a thousand.
     after = "".join(tokens[places[-1] + 1 :])
-    number = number.scaleb(2 * tokens.count("%") - 3 * (len(after) - len(after.lstrip(","))))
-    decimals = sum(at > point for at in places)
+    trailing_commas = len(after) - len(after.lstrip(","))
+    number = number.scaleb(2 * tokens.count("%") - 3 * trailing_commas)
+    decimals = len([at for at in places if at > point])
     whole, _, fraction = f"{number.quantize(Decimal(1).scaleb(-decimals), context=_ROUNDING):f}".partition(".")
     whole = whole.lstrip("0").zfill(tokens[:point].count("0"))
     if is_grouped and whole:
@@ -161,9 +168,16 @@ def _part_of_a_time(time: datetime.datetime, tokens: list[str], at: int) -> str:
     if token[0] == "y":
         return f"{time.year:04}"[-2:] if len(token) <= 2 else str(time.year)
     has_half_days = any(each.lower() in ("am/pm", "a/p") for each in tokens)
-    numbers = {"d": time.day, "h": (time.hour - 1) % 12 + 1 if has_half_days else time.hour, "s": time.second}
-    numbers["m"] = time.minute if _is_minutes(tokens, at) else time.month
-    return f"{numbers[token[0]]:0{min(len(token), 2)}}" if token[0] in numbers else _literal(tokens[at])
+    numbers = {
+        "d": time.day,
+        "m": time.minute if _is_minutes(tokens, at) else time.month,
+        "h": (time.hour - 1) % 12 + 1 if has_half_days else time.hour,
+        "s": time.second,
+    }
+    if token[0] not in numbers:
+        return _literal(tokens[at])
+    digits = min(len(token), 2)
+    return str(numbers[token[0]]).zfill(digits)
 
 
 def _is_minutes(tokens: list[str], at: int) -> bool:

@@ -65,10 +65,12 @@ def _parsed(text: str) -> Group:
         position = token.end()
         name, number = _control(token[0])
         if token[0] == "{":
-            open_groups[-1].append(inner := Group())
+            inner: Group = []
+            open_groups[-1].append(inner)
             open_groups.append(inner)
         elif token[0] == "}":
-            open_groups = open_groups[:-1] or open_groups
+            if len(open_groups) > 1:  # a brace too many closes nothing
+                open_groups.pop()
         elif name == "bin":  # a picture's bytes, which may look like anything
             length = max(number or 0, 0)
             open_groups[-1].append(text[position : position + length].encode("latin-1").hex())
@@ -85,7 +87,9 @@ def _written(group: Group) -> str:
 def _control(token: "str | Group") -> tuple[str, int | None]:
     """Give a control word's name and number. Anything else has no name."""
     match = _CONTROL.fullmatch(token) if isinstance(token, str) else None
-    return (match[1], int(match[2]) if match[2] else None) if match else ("", None)
+    if match is None:
+        return "", None
+    return match[1], int(match[2]) if match[2] else None
 
 
 def _name_of(group: Group) -> str:
@@ -96,8 +100,12 @@ def _name_of(group: Group) -> str:
 def _within(group: Group, name: str) -> Iterator[Group]:
     """Give the outermost groups of a name within a group."""
     for each in group:
-        if isinstance(each, list):
-            yield from [each] if _name_of(each) == name else _within(each, name)
+        if not isinstance(each, list):
+            continue
+        if _name_of(each) == name:
+            yield each
+        else:
+            yield from _within(each, name)
 
 
 def _without(group: Group, names: tuple[str, ...]) -> Group:
@@ -112,21 +120,29 @@ def _without(group: Group, names: tuple[str, ...]) -> Group:
 
 
 def _cleaned(group: Group, hidden_by: set[str]) -> Group:
-    """Give a group without what is deleted, hidden or a comment, and with each field as it was saved."""
+    """Give a group without what is deleted, hidden or a comment, and with each field as it was saved.
+
+    `hidden_by` has those of the control words in `_HIDING` that are switched on where the group starts.
+    """
     kept: Group = []
     for token in group:
         name, number = _control(token)
         if isinstance(token, list):
-            is_unseen = _name_of(token) in _COMMENTS or (hidden_by and _name_of(token) in ("pict", "shppict", "shp"))
-            if not is_unseen:
-                kept.append(_cleaned(_frozen(token) if _name_of(token) == "field" else token, hidden_by))
+            kind = _name_of(token)
+            is_a_hidden_picture = bool(hidden_by) and kind in ("pict", "shppict", "shp")
+            if kind in _COMMENTS or is_a_hidden_picture:
+                continue
+            inner = _frozen(token) if kind == "field" else token
+            kept.append(_cleaned(inner, hidden_by))
         elif name in _HIDING:
             hidden_by = hidden_by - {name} if number == 0 else hidden_by | {name}
         elif name == "plain":
             hidden_by = set()
             kept.append(token)
-        elif name not in _RECORDS and not (hidden_by and token != "\\*" and name in ("", *_CHARACTERS)):
-            kept.append(token)
+        elif name not in _RECORDS:
+            is_text = name in ("", *_CHARACTERS) and token != "\\*"
+            if not (hidden_by and is_text):
+                kept.append(token)
     return kept
 
 

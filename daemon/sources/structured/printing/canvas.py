@@ -86,7 +86,10 @@ class Canvas:
 
 
 def _mend_long_characters(pdf: pymupdf.Document) -> None:
-    """MuPDF names an emoji by its code point, where a PDF needs UTF-16. Whoever copied it would get a Greek letter."""
+    """Write each emoji in a PDF's tables of characters in UTF-16.
+
+    MuPDF names it by its code point, so whoever copied it would get a Greek letter.
+    """
 
     def as_utf16(code: re.Match[bytes]) -> bytes:
         return f"<{chr(int(code[1], 16)).encode('utf-16-be').hex()}>".encode()

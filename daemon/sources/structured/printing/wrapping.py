@@ -10,7 +10,10 @@ import pymupdf
 from scanward.daemon.basics.text import WORD, runs_leftwards
 from scanward.daemon.sources.structured.parts import STRUCK
 
-PLAIN, BOLD, MONOSPACED = "helv", "hebo", "cour"
+# MuPDF's names for Helvetica, Helvetica Bold and Courier.
+PLAIN = "helv"
+BOLD = "hebo"
+MONOSPACED = "cour"
 # As shares of the type's size.
 _LINE_STEP = 1.3
 _ONE_OF_SEVERAL_SPACES = 0.6

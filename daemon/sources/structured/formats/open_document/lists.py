@@ -30,7 +30,9 @@ class Counter:
         return f"{before}{number}{after}".strip()
 
     def _first_number(self, depth: int) -> int:
-        return (depth in self._levels and self._levels[depth].get_attribute_integer("text:start-value")) or 1
+        if depth not in self._levels:
+            return 1
+        return self._levels[depth].get_attribute_integer("text:start-value") or 1
 
     def _numeral(self, depth: int) -> str:
         style = self._levels[depth].get_attribute_string("style:num-format") if depth in self._levels else None

@@ -199,9 +199,8 @@ class _Reader:
         """Give a table without its hidden rows and columns. The file writes a run of equal ones once."""
         is_column_hidden: list[bool] = []
         for column in _within_groups(table, "table:table-column"):
-            is_column_hidden += [_is_hidden(column)] * min(
-                _times(column, "columns"), _LAST_COLUMN - len(is_column_hidden)
-            )
+            times = min(_times(column, "columns"), _LAST_COLUMN - len(is_column_hidden))
+            is_column_hidden += [_is_hidden(column)] * times
         hidden_columns = {at for at, is_hidden in enumerate(is_column_hidden) if is_hidden}
         rows: list[Row] = []
         shapes = table.get_element("table:shapes")
@@ -209,7 +208,9 @@ class _Reader:
         for source in _within_groups(table, "table:table-row"):
             if not _is_hidden(source):
                 row = self._row(source, hidden_columns, pictures)
-                rows += [row] * (min(_times(source, "rows"), _MOST_ROWS + 1) if row else 1)
+                # A sheet ends in a million empty rows, so a run of those counts as one.
+                times = min(_times(source, "rows"), _MOST_ROWS + 1) if row else 1
+                rows += [row] * times
             if len(rows) > _MOST_ROWS:
                 raise BadFile(f"has a table of more than {_MOST_ROWS:,} rows. Save the part that matters.")
         return [*pictures, Table(rows)] if any(rows) else pictures
@@ -246,7 +247,7 @@ def _times(element: Element, what: str) -> int:
 
 
 def _cell(element: Element, text: str) -> Cell:
-    """The file has the text as it was shown, and the value beside it."""
+    """Make a cell of the text as it was shown, with what the value beside it says that it stands for."""
     columns = element.get_attribute_integer("table:number-columns-spanned") or 1
     cell = Cell(text, columns, element.get_attribute_integer("table:number-rows-spanned") or 1)
     if day := element.get_attribute_string("office:date-value"):

@@ -77,14 +77,15 @@ def read_word(path: Path) -> Office:
         parts += _Story(part, kind, styles, numbering).parts_in(part.element)
 
     def as_seen() -> bytes:
-        package.save(copy := io.BytesIO())
+        copy = io.BytesIO()
+        package.save(copy)
         return copy.getvalue()
 
     return Office(parts, as_seen)
 
 
 def _without_dangling_links(path: Path) -> IO[bytes]:
-    """Some programs leave a picture's link pointing at "NULL". Word passes over it, and python-docx does not."""
+    """Give the file without links to "NULL". Some programs leave those, and python-docx fails where Word does not."""
     with zipfile.ZipFile(path) as original:
         links = {name: original.read(name) for name in original.namelist() if name.endswith(".rels")}
         if not any(map(_DANGLING.search, links.values())):
@@ -158,13 +159,19 @@ class _Story:
         if has_a_page_number(paragraph) and says_only_the_page(text):
             return anchored
         label = self._numbering.label_of(paragraph)
-        sizes = [self._styles.of_run(run, "w:sz") for run in runs[:1]]
-        size = int(sizes[0]) / 2 if sizes and sizes[0] and sizes[0].isdigit() else USUAL_SIZE
+        if label and text.strip():
+            text = f"{label} {text}"
+        half_points = self._styles.of_run(runs[0], "w:sz") if runs else None
+        size = int(half_points) / 2 if half_points and half_points.isdigit() else USUAL_SIZE
         level = self._heading_level(paragraph)
-        kind = "heading" if level else "item" if label == BULLET else self._kind
-        if self._kind != "paragraph":
-            kind, level = self._kind, 0
-        return [*anchored, Paragraph(f"{label} {text}" if label and text.strip() else text, kind, level, size)]
+        kind = self._kind
+        if kind != "paragraph":  # a header or a footer has no headings or items
+            level = 0
+        elif level:
+            kind = "heading"
+        elif label == BULLET:
+            kind = "item"
+        return [*anchored, Paragraph(text, kind, level, size)]
 
     def _heading_level(self, paragraph: Element) -> int:
         if self._styles.of_paragraph(paragraph, "w:name") == "Title":
@@ -221,7 +228,8 @@ class _Story:
                 else:
                     own = self.parts_in(cell)
                     inner += own
-                    rows[-1][column], starts[column] = Cell(text_of(own), span), rows[-1]
+                    rows[-1][column] = Cell(text_of(own), span)
+                    starts[column] = rows[-1]
                 column += span
         # A table in a header or a footer, or one of a single column, only arranges its text.
         if self._kind != "paragraph" or len(starts) < 2:
