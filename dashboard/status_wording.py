@@ -92,8 +92,10 @@ def attempt_of(page: PageInHand) -> str:
     temperature, retry = page["temperature"], page["retry"]
     if retry:
         cause = f"{_cause(retry['outcome'])} at {retry['temperature']:g}"
-        if temperature in (None, retry["temperature"]):  # no image is tried twice at one temperature
-            return f"{line}: {cause}" if temperature is None else f"{line}: {cause}, trying it in parts"
+        if temperature is None:
+            return f"{line}: {cause}"
+        if temperature == retry["temperature"]:  # no image is tried twice at one temperature
+            return f"{line}: {cause}, trying it in parts"
         return f"{line}: {cause}, trying {temperature:g}"
     return line if temperature is None else f"{line} at {temperature:g}"
 

@@ -15,7 +15,9 @@ DOCUMENT_HEADINGS = ("Id", "Date", "Document", "Kind and labels", "Total", "Page
 
 DUE_HEADINGS = ("Id", "Due", "When", "Document", "What")
 
-_LABELS_WIDTH, _LONGEST_BAR = 18, 30
+# In cells of the screen.
+_LABELS_WIDTH = 18
+_LONGEST_BAR = 30
 _COLOURS = {
     "green": ("safe to shred", "no paper", "checked", "digital", "corrected", "accepted"),
     "yellow": ("look at it", "keep the paper", "keep for now", "disputed", "unverified", "waiting", "kept", "warning"),
@@ -36,13 +38,13 @@ def coloured(word: str) -> Text:
 
 def document_row(document: Document, *, is_new: bool = False) -> list[Text]:
     """A document's cells under `DOCUMENT_HEADINGS`."""
+    mark = "• " if is_new else ""
+    kind_and_labels = ", ".join(filter(None, (document["kind"], *document["labels"])))
     values = [
         document["id"],
         document["date"],
-        "• " * is_new + wording.heading_of(document) + _privacy(document),
-        textwrap.shorten(
-            ", ".join(filter(None, (document["kind"], *document["labels"]))), _LABELS_WIDTH, placeholder="…"
-        ),
+        mark + wording.heading_of(document) + _privacy(document),
+        textwrap.shorten(kind_and_labels, _LABELS_WIDTH, placeholder="…"),
         wording.total_of(document),
         document["page_count"],
     ]

@@ -129,15 +129,21 @@ def options_of(document: Document, field: str) -> list[str]:
 def effect_of(rule: Json) -> str:
     """What a rule gives."""
     named = [f"{key} {rule[key]}" for key in ("kind", "sender", "title") if rule[key]]
-    return ", ".join([*rule["labels"], *named, *["keep"] * rule["keep"]])
+    parts = [*rule["labels"], *named]
+    if rule["keep"]:
+        parts.append("keep")
+    return ", ".join(parts)
 
 
 def gets_of(change: Json) -> str:
     """Say what applying a rule would give one document."""
     gets = change["gets"]
-    named = [f"{key} {gets[key]}" for key in ("title", "kind", "sender") if key in gets]
-    labels = [f"labels {', '.join(gets['labels'])}"] if "labels" in gets else []
-    return "; ".join([*named, *labels, *(["keep the paper"] if "keep" in gets else [])])
+    parts = [f"{key} {gets[key]}" for key in ("title", "kind", "sender") if key in gets]
+    if "labels" in gets:
+        parts.append(f"labels {', '.join(gets['labels'])}")
+    if "keep" in gets:
+        parts.append("keep the paper")
+    return "; ".join(parts)
 
 
 def preview_of(preview: Json) -> str:
@@ -206,7 +212,11 @@ def when_of(entry: Json) -> str:
     if not entry["has_due_date"]:
         return "no due date"
     days = (date.fromisoformat(entry["day"]) - date.today()).days
-    return f"{counted(-days, 'day')} late" if days < 0 else f"in {counted(days, 'day')}" if days else "today"
+    if days < 0:
+        return f"{counted(-days, 'day')} late"
+    if days == 0:
+        return "today"
+    return f"in {counted(days, 'day')}"
 
 
 def what_is_due(entry: Json) -> str:
@@ -216,7 +226,7 @@ def what_is_due(entry: Json) -> str:
 
 def due_in_all(agenda: Json) -> str:
     """Give the sums of what is due, and how much is left out of them as not due yet."""
-    later = sum(entry["later"] for entry in agenda["entries"])
+    later = len([entry for entry in agenda["entries"] if entry["later"]])
     is_anything_due = later < len(agenda["entries"])
     parts = [sums_of(agenda["sums"], 0) if is_anything_due else "Nothing is due."]
     if later:

@@ -15,7 +15,8 @@ from scanward.daemon.service import accounts, secrets
 from scanward.daemon.service.core import Service
 from scanward.daemon.system.password import stored_hash
 
-_FAILURES_A_MINUTE_FROM_ONE, _FAILURES_A_MINUTE = 5, 30
+_FAILURES_A_MINUTE_FROM_ONE = 5
+_FAILURES_A_MINUTE = 30
 
 
 class Identity(NamedTuple):
@@ -34,7 +35,10 @@ class _Failure(NamedTuple):
 
 
 class Credentials:
-    """Those under [web] are the one owner's, and once there are accounts the first account's."""
+    """Checks passwords and tokens.
+
+    Those under [web] in the config are the one owner's, and once there are accounts the first account's.
+    """
 
     def __init__(self, service: Service) -> None:
         self._service, settings = service, service.config.web
@@ -44,7 +48,8 @@ class Credentials:
         self._failures: deque[_Failure] = deque()
         self._hashing = asyncio.Lock()
         # Basic authentication sends the password with every request, and to hash it takes a tenth of a second.
-        self._key, self._checked = randomness.token_bytes(), dict[bytes, Identity]()
+        self._key = randomness.token_bytes()
+        self._checked: dict[bytes, Identity] = {}
 
     @property
     def has_accounts(self) -> bool:
@@ -69,15 +74,23 @@ class Credentials:
         return self._by_token_digest(secrets.digest_of(given))
 
     def _by_token_digest(self, digest: str) -> Identity | None:
-        if self._token is not None and hmac.compare_digest(
-            digest, secrets.digest_of(self._token.decode(errors="replace"))
-        ):
-            heir = self._heir()
-            return Identity(heir, digest) if heir or not self.has_accounts else None
+        """Give the identity of whoever has a token: the config's, or one that was made for a user."""
+        if self._is_the_configs_token(digest):
+            user = self._user_of_the_config()
+            if user is None and self.has_accounts:
+                return None  # there are accounts, and none has taken over the config's credentials
+            return Identity(user, digest)
         secret = secrets.with_digest(self._service, "token", digest)
-        if secret is None or (secret.proof and not self.is_current(Identity(secret.user, secret.proof))):
+        if secret is None:
             return None
+        if secret.proof and not self.is_current(Identity(secret.user, secret.proof)):
+            return None  # an app got it by a password that has changed since
         return Identity(secret.user, digest)
+
+    def _is_the_configs_token(self, digest: str) -> bool:
+        if self._token is None:
+            return False
+        return hmac.compare_digest(digest, secrets.digest_of(self._token.decode(errors="replace")))
 
     def _by_password(self, user: str | None) -> Identity | None:
         """Give the identity of whoever knows a user's present password."""
@@ -93,30 +106,34 @@ class Credentials:
         return account.password_hash or (self._password_hash if account.has_the_configs else None)
 
     async def of_password(self, name: str, given: str, address: str | None) -> Identity | None:
-        """A token does for a password. Raises 429 after too many failures."""
+        """Give the identity that a name and a password, or a token, stand for. Raises 429 after too many failures."""
         key = hmac.digest(self._key, repr((name, given)).encode(), "sha256")
         self._refuse_after_failures(address)
+        identity = self._checked.get(key)
+        if identity and self.is_current(identity):
+            return identity
         # It counts as failed until it succeeds, so that attempts made at once cannot pass the limit.
-        if not (identity := self._checked.get(key)) or not self.is_current(identity):
-            self._failures.append(attempt := _Failure(time.monotonic(), address))
-            async with self._hashing:
-                identity = self.of_token(given) or await self._verified(name.strip().lower(), given)
-            if identity:
-                self._checked = {old: each for old, each in self._checked.items() if each != identity} | {key: identity}
-                with suppress(ValueError):
-                    self._failures.remove(attempt)
+        attempt = _Failure(time.monotonic(), address)
+        self._failures.append(attempt)
+        async with self._hashing:
+            identity = self.of_token(given) or await self._verified(name.strip().lower(), given)
+        if identity:
+            self._checked = {old: each for old, each in self._checked.items() if each != identity}
+            self._checked[key] = identity
+            with suppress(ValueError):
+                self._failures.remove(attempt)
         return identity
 
     async def _verified(self, name: str, given: str) -> Identity | None:
         known = accounts.by_name(self._service)
-        user = (name or self._heir() or "") if self.has_accounts else None
+        user = (name or self._user_of_the_config() or "") if self.has_accounts else None
         hashed = self._password_hash_of(user)
         # Another's hash is checked in vain, so that the time taken does not tell which names exist.
         decoy = next(filter(None, (each.password_hash for each in known.values())), None)
         is_right = await asyncio.to_thread(accounts.is_password, hashed or decoy, given)
         return Identity(user, secrets.digest_of(hashed)) if hashed and is_right else None
 
-    def _heir(self) -> str | None:
+    def _user_of_the_config(self) -> str | None:
         return next((name for name, each in accounts.by_name(self._service).items() if each.has_the_configs), None)
 
     def _refuse_after_failures(self, address: str | None) -> None:

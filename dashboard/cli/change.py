@@ -109,14 +109,29 @@ def edit(
     config: ConfigFile = None,
 ) -> None:
     """Set documents' details. The next one from that source learns its sender, and where its fields stand."""
-    fields: Json = {"title": title, "sender": sender, "date": date, "kind": kind, "total": total, "currency": currency}
-    fields |= {"reference": reference, "due_date": due_date, "iban": iban, "addressee": addressee, "keep": keep}
-    fields |= {"amount_due": amount_due, "payment_means": payment_means}
-    fields |= {"payment_reference": payment_reference, "payee": payee}
-    fields |= {"period_start": period_start, "period_end": period_end}
     if any("=" not in each for each in custom or []):
         raise UsageError('--custom should be as in "Warranty ends=2028-03-01".')
-    fields |= {"owner": owner, "custom": dict(each.split("=", 1) for each in custom) if custom else None}
+    fields: Json = {
+        "title": title,
+        "sender": sender,
+        "date": date,
+        "kind": kind,
+        "total": total,
+        "currency": currency,
+        "reference": reference,
+        "due_date": due_date,
+        "iban": iban,
+        "addressee": addressee,
+        "keep": keep,
+        "amount_due": amount_due,
+        "payment_means": payment_means,
+        "payment_reference": payment_reference,
+        "payee": payee,
+        "period_start": period_start,
+        "period_end": period_end,
+        "owner": owner,
+        "custom": dict(each.split("=", 1) for each in custom) if custom else None,
+    }
     given = {key: value for key, value in fields.items() if value is not None}
     if not (given or label or remove_label or earlier_too):
         raise UsageError("say what to change, such as --title or --label.")

@@ -41,7 +41,12 @@ def server_box(status: Status) -> Text:
 
 
 def _run(run: LastRun | None) -> Text:
-    colour = "yellow" if run is None else "red" if run["problem"] else "green"
+    if run is None:
+        colour = "yellow"
+    elif run["problem"]:
+        colour = "red"
+    else:
+        colour = "green"
     return Text(status_wording.last_run_line(run), colour)
 
 

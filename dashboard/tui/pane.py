@@ -24,7 +24,10 @@ Result = TypeVar("Result")
 
 _DONE_SECONDS = 2
 # In cells of the screen.
-_SCROLL_BAR, _COLUMN_PADDING, _LEAST_WIDE_COLUMN, _ROOM_FOR_A_NAME = 1, 2, 12, 36
+_SCROLL_BAR = 1
+_COLUMN_PADDING = 2
+_LEAST_WIDE_COLUMN = 12
+_ROOM_FOR_A_NAME = 36
 
 
 @dataclass
@@ -186,13 +189,15 @@ class DocumentTable(DataTable[Text]):
         return self.size.width - _SCROLL_BAR - _COLUMN_PADDING * len(widths) - others
 
     def render_line(self, y: int) -> Strip:
-        if self.row_count or y < self.show_header:
+        """Draw the hint in the place of the rows, if there are none."""
+        header_lines = 1 if self.show_header else 0
+        if self.row_count or y < header_lines:
             return super().render_line(y)
-        lines = wrap(self.hint, max(self.size.width - _COLUMN_PADDING, 1))[y - self.show_header :]
-        text = f" {lines[0]}" if lines else ""
-        return Strip([Segment(text, self.rich_style + Style(dim=True))]).adjust_cell_length(
-            self.size.width, self.rich_style
-        )
+        hint_lines = wrap(self.hint, max(self.size.width - _COLUMN_PADDING, 1))
+        at = y - header_lines
+        text = f" {hint_lines[at]}" if at < len(hint_lines) else ""
+        strip = Strip([Segment(text, self.rich_style + Style(dim=True))])
+        return strip.adjust_cell_length(self.size.width, self.rich_style)
 
     def on_data_table_row_selected(self) -> None:
         if self.selected:

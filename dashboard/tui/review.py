@@ -38,9 +38,12 @@ def _question(document: Document) -> Text:
         lines.append(Text(wording.for_screen(" ".join([*document["shred_blockers"], advice])), "red"))
     for each in wording.questions_of(document):
         lines.append(Text(f"{each['text']} {_ANSWERS.get(each['code'], '')}D dismisses this.", "yellow"))
-    for field in document["to_check"][:1]:
+    if document["to_check"]:
+        field = document["to_check"][0]
         options = zip(_OPTION_KEYS, wording.options_of(document, field), strict=False)
-        keys = [part for key, value in (*options, ("n", "none")) for part in ((f" {key} ", "reverse"), f" {value}   ")]
+        keys: list[str | tuple[str, str]] = []
+        for key, value in (*options, ("n", "none")):
+            keys += [(f" {key} ", "reverse"), f" {value}   "]
         lines.append(Text.assemble((f"{wording.name_of_field(field).capitalize()}?  ", "bold"), *keys))
     return Text("\n").join(lines)
 
@@ -130,8 +133,9 @@ class ReviewPane(Pane):
 
     async def action_take(self, at: int) -> None:
         if (document := self._seen()) and document["to_check"]:
-            for value in wording.options_of(document, document["to_check"][0])[at : at + 1]:
-                await self._set(document, value)
+            options = wording.options_of(document, document["to_check"][0])
+            if at < len(options):
+                await self._set(document, options[at])
 
     async def action_clear(self) -> None:
         if (document := self._seen()) and document["to_check"]:

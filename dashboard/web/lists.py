@@ -34,7 +34,7 @@ class Chip(NamedTuple):
 @routes.get("/documents")
 @routes.get("/search")
 async def documents(request: web.Request) -> web.Response:
-    """A date that cannot be taken keeps the form, and finds nothing."""
+    """Show the list for a query. One that is not understood keeps its form, and finds nothing."""
     service, sort = service_of(request), request.query.get("sort", "")
     names = questions.names(service)
     values: Json = {"problem": None, "documents": [], "count": 0, "hits": {}, "offset": 0, "limit": 0}
@@ -43,7 +43,9 @@ async def documents(request: web.Request) -> web.Response:
         q = _query_of(request, service, {each["name"] for each in names["senders"]})
         listing = Listing.parse([("q", q), ("sort", sort), ("offset", request.query.get("offset", ""))])
         if respelled := questions.respelled(service, listing):
-            values["misspelt"], q, listing = _words_of(q), respelled, replace(listing, words=respelled)
+            values["misspelt"] = _words_of(q)
+            q = respelled
+            listing = replace(listing, words=respelled)
         values |= await _found(service, listing, with_counts="Scanward-Redraw" in request.headers)
     except BadValue as problem:
         values["problem"] = problem
@@ -92,7 +94,10 @@ def _parameters(query: str, sort: str) -> str:
 
 
 async def _found(service: Service, listing: Listing, *, with_counts: bool) -> Json:
-    """With words, the hits stand under their documents. Counting many takes time, so it waits for the first redraw."""
+    """Give what the page shows for a listing. With words, the hits stand under their documents.
+
+    Counting many hits takes time, so without `with_counts` that is left to the first redraw.
+    """
     match = questions.match_of(service, listing)
     wanted = match.wanted
     found: Json = {"offset": listing.offset, "is_trash": wanted.trash, "is_to_keep": "keep" in wanted.flags}

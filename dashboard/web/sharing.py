@@ -53,7 +53,8 @@ class Sharing:
         self._timers.add(timer)
         timer.add_done_callback(self._timers.discard)
         try:
-            self._held[key] = _Held((await scratches.enter_async_context(received(request))).files, scratches)
+            form = await scratches.enter_async_context(received(request))
+            self._held[key] = _Held(form.files, scratches)
         except BaseException:
             timer.cancel()
             raise
@@ -79,7 +80,7 @@ class Sharing:
 
 
 async def _take(request: web.Request, files: Files) -> web.StreamResponse:
-    """Several photos are one document."""
+    """Store some shared files, and redirect to their document. Several photos are one document."""
     service = service_of(request)
     gather = one_document() if len(files) > 1 and all(_is_a_photo(name) for name, _ in files) else None
     documents, problems = await take(service, files, Drop("", gather=gather, user=service.user))
