@@ -11,7 +11,7 @@ from scanward.daemon.service.core import Service
 _MOST_COMPARED = 100
 _MOST_OFFERED = 5
 # Two scans are of one paper if this share of the poorer one's words is on the other.
-_MIN_SHARE_OF_SAME_WORDS = 0.6
+_SAME_WORDS = 0.6
 
 
 def poorer_than(service: Service, id: int) -> list[int]:
@@ -38,19 +38,15 @@ def _may_be_better(document: Document) -> bool:
 
 
 def _is_same_paper(service: Service, old: Document, new: Document) -> bool:
-    """Whether a new scan seems to be of the same paper as an old, poor one."""
+    """Two bills of one sender share most words, so a sure date or reference that differs settles it."""
     if new.progress.written_pages < old.progress.written_pages:  # it is at most a part of the paper
         return False
-    # Two bills of one sender share most words, so a sure date or reference that differs settles it.
     for key in ("date", "reference"):
-        old_value = old.fields.sure(key)
-        new_value = new.fields.sure(key)
-        if old_value is None or new_value is None:
-            continue
-        if old_value not in new_value and new_value not in old_value:  # a poor scan may have lost a part of it
+        values = {getattr(each.fields, key) for each in (old, new) if key not in each.fields.to_check} - {None}
+        if len(values) > 1 and min(values, key=len) not in max(values, key=len):
             return False
     words = _words(service, old.id)
-    return bool(words) and len(words & _words(service, new.id)) >= _MIN_SHARE_OF_SAME_WORDS * len(words)
+    return bool(words) and len(words & _words(service, new.id)) >= _SAME_WORDS * len(words)
 
 
 def _words(service: Service, id: int) -> set[str]:
