@@ -228,7 +228,7 @@ def due_in_all(agenda: Json) -> str:
     """Give the sums of what is due, and how much is left out of them as not due yet."""
     later = len([entry for entry in agenda["entries"] if entry["later"]])
     is_anything_due = later < len(agenda["entries"])
-    parts = [sums_of(agenda["sums"], 0) if is_anything_due else "Nothing is due."]
+    parts = [sums_of(agenda["sums"], 0) if is_anything_due else "Nothing is due yet"]
     if later:
         parts.append(f"{later} later")
     return " · ".join(filter(None, parts))

@@ -34,11 +34,13 @@ class Action:
     """One thing that someone did. Its steps in documents stand in their histories, and the rest stands here.
 
     `was_new` has the documents that it marked as seen or unseen, each with whether it was new before.
+    `judged_again` has those whose warning it ended, that their paper is no longer safe to shred.
     """
 
     user: str | None
     settings: list[SettingBefore] = field(default_factory=list)
     was_new: dict[int, bool] = field(default_factory=dict)
+    judged_again: list[int] = field(default_factory=list)
     is_undone: bool = False
 
 

@@ -78,10 +78,10 @@ class Documents:
         """Note that a document's paper was safe to shred until it was judged again."""
         self._db.run("UPDATE documents SET is_rejudged = 1 WHERE id = ?", id)
 
-    def forget_rejudged(self, ids: list[int]) -> None:
-        """Clear the mark of `set_rejudged` on some documents, now that the owner has seen it."""
-        sql = f"UPDATE documents AS d SET is_rejudged = 0 WHERE id IN {LISTED} AND {self._visible}"
-        self._db.run(sql, json.dumps(ids))
+    def forget_rejudged(self, ids: list[int]) -> list[int]:
+        """Clear the mark of `set_rejudged` on some documents, now that the owner has seen it. Returns which had it."""
+        sql = f"UPDATE documents AS d SET is_rejudged = 0 WHERE id IN {LISTED} AND is_rejudged AND {self._visible}"
+        return self._db.column(f"{sql} RETURNING id", json.dumps(ids))
 
     def exists(self, id: int) -> bool:
         return bool(

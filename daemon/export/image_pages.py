@@ -58,7 +58,7 @@ def add_flattened_page(pdf: pymupdf.Document, original: Original, source: Source
 
 
 def replace_with_its_picture(page: pymupdf.Page) -> None:
-    """Let a PDF's page hold only a picture of what it shows. Its links stay, and its other marks become a part of it."""
+    """Let a PDF's page hold only a picture of what it shows. Its links stay, and other marks become a part of it."""
     pdf, rotation = page.parent, page.rotation
     page.set_rotation(0)
     scale = min(_PICTURE_DPI / _POINTS_AN_INCH, math.sqrt(_MOST_PICTURE_PIXELS / abs(page.rect)))

@@ -73,6 +73,7 @@ class Change:
     imported: dict[str, str] | None = None
     mails: list[Mail] | None = None
     comments: list[Comment] | None = None
+    kept_originals: list[str] | None = None
     # The findings that it ended.
     findings: list[Finding] = field(default_factory=list)
     unopened: Unopened | None = None

@@ -245,7 +245,7 @@ def _reminded_of(reminder: Demand, others: list[Demand]) -> list[Demand]:
     with_its_amount = [each for each in others if repeats_amount(reminder.paper, each.paper)]
     if len(with_its_amount) == 1:
         return with_its_amount
-    earlier_reminders = [each for each in named if each.order < reminder.order and _asks_no_less(reminder, each)]
+    earlier_reminders = [each for each in named if _came_before(each, reminder) and _asks_no_less(reminder, each)]
     if not earlier_reminders:
         return []
     return [max(earlier_reminders, key=lambda each: each.order)]
@@ -254,6 +254,16 @@ def _reminded_of(reminder: Demand, others: list[Demand]) -> list[Demand]:
 def _is_named(earlier: Demand, reminder: Demand) -> bool:
     """Whether any copy of a reminder gives the number of any copy of an earlier paper."""
     return any(gives_number_of(ours, theirs) for ours, theirs in product(reminder.papers, earlier.papers))
+
+
+def _came_before(other: Demand, reminder: Demand) -> bool:
+    """Whether another reminder counts as the earlier one.
+
+    One without a date may be later than any that has one. Taking it for earlier could lead demands in a circle.
+    """
+    if reminder.paper.date and not other.paper.date:
+        return False
+    return other.order < reminder.order
 
 
 def _asks_no_less(later: Demand, earlier: Demand) -> bool:

@@ -74,14 +74,31 @@ def _absorb(service: Service, first: Document, absorbed: list[Document], change:
     new = {key: value for key, value in gained.items() if key not in first.owner.details}
     if new.get("paid") and any(paid(each) is False for each in (first, *absorbed)):
         del new["paid"]  # one paper's payment does not pay another's bill
+    new.pop("keep", None)
+    keep = _keep_of_all([first, *absorbed], is_one_paper=change.is_of_one_paper)
+    if keep != first.owner.details.get("keep"):
+        new["keep"] = keep
     change_details(service.store, first, new, change)
     first.owner.labels = unique([label for each in (first, *absorbed) for label in each.owner.labels])
     if absorbed:
         change.imported, change.mails = dict(first.arrival.imported), list(first.arrival.mails)
         change.comments = first.owner.comments
+        change.kept_originals = [each.original for each in first.arrival.kept_files]
     for document in absorbed:
         first.take_in(document)
         first.add_findings(document.findings_with(*OF_ARRIVAL))
+
+
+def _keep_of_all(documents: list[Document], *, is_one_paper: bool) -> bool | None:
+    """Give the owner's word on keeping the paper of documents that become one. None leaves it to Scanward.
+
+    That one paper may go says nothing of another, which may be a will.
+    """
+    decisions = {each.owner.details.get("keep") for each in documents}
+    if True in decisions:
+        return True
+    may_go = False in decisions if is_one_paper else decisions == {False}
+    return False if may_go else None
 
 
 async def split(service: Service, id: int, before: list[int]) -> list[int]:

@@ -43,8 +43,10 @@ def _is_same_paper(service: Service, old: Document, new: Document) -> bool:
         return False
     for key in ("date", "reference"):
         values = {getattr(each.fields, key) for each in (old, new) if key not in each.fields.to_check} - {None}
-        if len(values) > 1 and min(values, key=len) not in max(values, key=len):
-            return False
+        if len(values) > 1:
+            shorter, longer = sorted(values, key=len)
+            if shorter not in longer:  # a poor scan may have lost a part of it
+                return False
     words = _words(service, old.id)
     return bool(words) and len(words & _words(service, new.id)) >= _SAME_WORDS * len(words)
 

@@ -42,6 +42,8 @@ class PageLists:
         document = Document(id, deepcopy(like.arrival), Filed(files))
         document.owner = OwnerChanges(list(like.owner.labels), keep_blanks=like.owner.keep_blanks)
         document.owner.details = {"owner": like.owner.user} if like.owner.user else {}
+        if like.owner.details.get("keep"):
+            document.owner.details["keep"] = True
         document.add_findings(like.findings_with(*OF_ARRIVAL))
         document.progress = Progress("done", stack="checked")
         self._service.store.documents.save(document)

@@ -85,7 +85,8 @@ def _note(service: Service, batch: Batch) -> str | None:
     if batch.left_out:
         earlier = counted(batch.left_out, "earlier document")
         return f"This leaves out {earlier}, and counts from the sheet after them. Close a batch once it is sorted."
-    return NO_SECOND_COPY if service.setup.keeping.second_copy == "none" else None
+    has_a_backup = bool(batch.documents) and all(each.progress.is_backed_up for each in batch.documents.values())
+    return NO_SECOND_COPY if service.setup.keeping.second_copy == "none" and not has_a_backup else None
 
 
 def close_batch(service: Service, until: str | None, judged_again: list[int]) -> None:
@@ -95,4 +96,5 @@ def close_batch(service: Service, until: str | None, judged_again: list[int]) ->
     with service.changing_settings(can_be_undone=True):
         earlier = next((id for id, each in closings.all().items() if each.user == service.user), None)
         closings.put(ClosedBatch(max(end, _last_closing(service)), service.user), earlier)
-        service.store.documents.forget_rejudged(judged_again)
+        with service.noting() as action:
+            action.judged_again += service.store.documents.forget_rejudged(judged_again)

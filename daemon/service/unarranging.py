@@ -27,6 +27,7 @@ def undo_arrangement(service: Service, document: Document, change: Change) -> No
         raise UsageError("the pages of that arrangement are no longer here, so it cannot be undone.")
     for id, keys in lists.items():
         if not keys and id != document.id:
+            _take_back_keep(document, pages.documents[id], change)
             _take_back_part(document, pages.documents[id])
     if change.unopened:
         del lists[document.id]
@@ -59,6 +60,8 @@ def _put_back(pages: PageLists, document: Document, change: Change) -> Lists:
     others = [each for each in pages.documents.values() if each is not document]
     if change.comments is not None:
         _give_back_comments(document, others, change.comments)
+    if change.kept_originals is not None:
+        _give_back_kept_files(document, others, change.kept_originals)
     if change.imported is not None and change.mails is not None:
         _give_back_mails(document, others, change.mails)
         document.arrival.imported = change.imported
@@ -81,6 +84,25 @@ def _give_back_mails(document: Document, others: list[Document], own_before: lis
     for other in others:
         theirs += other.arrival.mails
     document.arrival.mails = [mail for mail in document.arrival.mails if mail in own_before or mail not in theirs]
+
+
+def _give_back_kept_files(document: Document, others: list[Document], own_before: list[str]) -> None:
+    """Remove from a document the zips and the like that came with those it absorbed."""
+    theirs = []
+    for other in others:
+        theirs += other.arrival.kept_files
+    arrival = document.arrival
+    arrival.kept_files = [each for each in arrival.kept_files if each.original in own_before or each not in theirs]
+
+
+def _take_back_keep(whole: Document, part: Document, split: Change) -> None:
+    """Keep the whole's paper if a part's is kept. What the owner let go of since the split was only the first part."""
+    own, of_the_part = whole.owner.details.get("keep"), part.owner.details.get("keep")
+    is_set_since = (whole.owner.time_of_setting("keep") or "") > split.time
+    if of_the_part:
+        whole.owner.details["keep"] = True
+    elif own is False and of_the_part is None and is_set_since:
+        del whole.owner.details["keep"]
 
 
 def _take_back_part(whole: Document, part: Document) -> None:
@@ -114,4 +136,6 @@ def _holds_for_the_whole(whole: Document, key: str) -> bool:
     """
     if key == "paid":
         return paid(whole) is not False
-    return key in ("title", "keep") or key.startswith(CUSTOM) or getattr(whole.fields, key, None) is None
+    if key == "keep":
+        return False  # that one part's paper may go says nothing of the others'
+    return key == "title" or key.startswith(CUSTOM) or getattr(whole.fields, key, None) is None

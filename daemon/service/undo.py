@@ -46,6 +46,8 @@ async def undo_action(service: Service, id: int) -> tuple[str | None, list[int]]
         for document_id, was_new in action.was_new.items():
             store.documents.set_new([document_id], is_new=was_new)
             service.events.changed(document_id)
+        for document_id in action.judged_again:
+            store.documents.set_rejudged(document_id)
         action.is_undone = True
         store.actions.save(id, action)
     await _follow_owners(service, steps)
@@ -81,20 +83,24 @@ def _steps_of_action(service: Service, action: int, ids: list[int]) -> list[Step
 
 async def undo_last(service: Service, ids: list[int]) -> list[Change]:
     """Take back the last step of each document, with the steps that are one with it. Returns those last steps."""
-    documents = service.store.documents
     last = {id: _last_change(service.document(id)) for id in ids}
-    steps: dict[int, Change] = dict(last)
+    steps: list[Step] = list(last.items())
     for change in last.values():
-        for other_id in filter(documents.exists, change.together):
-            for step in documents.get(other_id).owner.history:
-                if step.time == change.time:
-                    steps[other_id] = step
-    async with service.securing(_involved(list(steps.items()))):
+        steps += [step for step in _steps_that_are_one_with(service, change) if step not in steps]
+    async with service.securing(_involved(steps)):
         if any(_last_change(service.document(id)) != change for id, change in last.items()):
             raise Stale("the document has just changed. Look at it again.")
-        _take_back(service, list(steps.items()))
-    await _follow_owners(service, list(steps.items()))
+        _take_back(service, steps)
+    await _follow_owners(service, steps)
     return list(last.values())
+
+
+def _steps_that_are_one_with(service: Service, change: Change) -> list[Step]:
+    documents = service.store.documents
+    steps = []
+    for id in filter(documents.exists, change.together):
+        steps += [(id, step) for step in documents.get(id).owner.history if step.time == change.time]
+    return steps
 
 
 async def undo(service: Service, id: int) -> Change:

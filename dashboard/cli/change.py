@@ -15,7 +15,7 @@ from scanward.daemon.model.fields import PAYMENT_MEANS
 from scanward.dashboard import exporting, wording
 from scanward.dashboard.cli import direct
 from scanward.dashboard.cli.options import AsJson, ConfigFile, load
-from scanward.dashboard.cli.output import complain, print_json, say
+from scanward.dashboard.cli.output import complain, print_json, remark, say
 from scanward.dashboard.client import Client, DaemonDown
 
 commands = typer.Typer()
@@ -136,7 +136,10 @@ def edit(
     if not (given or label or remove_label or earlier_too):
         raise UsageError("say what to change, such as --title or --label.")
     body = {"ids": ids, "add_labels": label or [], "remove_labels": remove_label or []} | given
-    report_on(send_to_daemon(config, "documents", "PATCH", **body)["documents"], "saved", as_json=as_json)
+    answer = send_to_daemon(config, "documents", "PATCH", **body)
+    report_on([each | {"action": answer["action"]} for each in answer["documents"]], "saved", as_json=as_json)
+    if answer["action"] and not as_json:
+        remark(f"`scanward undo --action {answer['action']}` takes that back.")
     for id in ids:
         _offer_to_source(config, id, applies=earlier_too, is_quiet=as_json)
 

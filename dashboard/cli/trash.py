@@ -72,6 +72,8 @@ def unfiled(
     found = send_to_daemon(config, path, method)
     if as_json:
         print_json(found)
+    elif save is None and not found["unfiled"]:
+        say("No file is unfiled.")
     elif save is None:
         rows = [(each["id"], each["name"], each["came_in"], each["reason"]) for each in found["unfiled"]]
         print_table(("Id", "File", "Came in", "Why"), rows)

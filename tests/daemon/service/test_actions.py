@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from support import post
 
+from scanward.daemon.model.document import KeptFile
 from scanward.daemon.model.errors import NotFound, Stale, Unavailable, UsageError
 from scanward.daemon.model.settings import Rule
 from scanward.daemon.service import arranging, details, many, notes, rules, trash, undo
@@ -109,6 +110,70 @@ async def test_a_change_that_the_archive_cannot_take_is_refused_and_not_made(des
         with pytest.raises(Unavailable, match="nothing was changed"):
             await act(desk, change, *arguments)
     assert (desk.json(1)["undo"], rules.listed(desk.service)) == (None, [])
+
+
+async def test_undoing_several_takes_back_the_last_step_of_each(desk):
+    for _ in range(2):
+        await desk.add(post.bill(1001))
+    await act(desk, details.set_details, [1], {"paid": True})
+    await act(desk, details.set_details, [2], {"title": "Mine"})
+    await act(desk, undo.undo_last, [1, 2])
+    assert [(desk.json(id)["paid"], desk.json(id)["owner_set"]) for id in (1, 2)] == [(False, [])] * 2
+
+
+async def test_undoing_a_merge_gives_each_its_own_zips_back(desk):
+    shared, own = (KeptFile(f"originals/{digit * 64}.zip", f"{digit}.zip") for digit in "12")
+    await desk.add(LETTERS[0], kept_files=[shared])
+    await desk.add(LETTERS[1], kept_files=[shared, own])
+    await take_back(desk, await act(desk, arranging.merge, [1, 2]))
+    assert [desk.service.document(id).arrival.kept_files for id in (1, 2)] == [[shared], [shared, own]]
+
+
+def keep_of(desk, id):
+    return desk.service.document(id).owner.details.get("keep")
+
+
+# What the owner said of keeping the paper of two documents, and what then holds for the two as one.
+KEEPING = [
+    *[(None, False, None), (False, None, None), (False, False, False)],
+    *[(False, True, True), (True, False, True), (None, True, True)],
+]
+
+
+async def say_keep(desk, *decisions):
+    for id, keep in enumerate(decisions, 1):
+        if keep is not None:
+            await act(desk, details.set_details, [id], {"keep": keep})
+
+
+@pytest.mark.parametrize(("first", "second", "whole"), KEEPING)
+async def test_merged_paper_is_let_go_only_if_all_of_it_was(desk, first, second, whole):
+    for letter in LETTERS[:2]:
+        await desk.add(letter)
+    await say_keep(desk, first, second)
+    merge = await act(desk, arranging.merge, [1, 2])
+    assert keep_of(desk, 1) is whole
+    await take_back(desk, merge)
+    assert (keep_of(desk, 1), keep_of(desk, 2)) == (first, second)
+
+
+@pytest.mark.parametrize(("first", "second", "whole"), KEEPING)
+async def test_paper_whose_split_is_undone_is_let_go_only_if_all_of_it_was(desk, first, second, whole):
+    await desk.add(*LETTERS[:2])
+    split = await act(desk, arranging.split, 1, [2])
+    await say_keep(desk, first, second)
+    await take_back(desk, split)
+    assert keep_of(desk, 1) is whole
+
+
+@pytest.mark.parametrize(("whole", "part"), [(True, True), (False, None)])
+async def test_the_parts_of_kept_paper_are_kept(desk, whole, part):
+    await desk.add(*LETTERS[:2])
+    await say_keep(desk, whole)
+    split = await act(desk, arranging.split, 1, [2])
+    assert keep_of(desk, 2) is part
+    await take_back(desk, split)
+    assert keep_of(desk, 1) is whole
 
 
 def as_seen(desk):

@@ -216,6 +216,14 @@ async def test_all_bills_are_listed_and_the_work_for_one_more_does_not_grow(desk
     assert median(steps[-50:]) <= 1.2 * median(steps[50:100])
 
 
+async def test_a_reminder_without_a_date_leads_no_demands_in_a_circle(desk):
+    await desk.add(reminder(total="10.00", dated=-40))
+    await desk.add(with_arrears(1002, "20.00", "10.00", dated=-5))
+    await desk.add([*reminder(total="10.00"), "Also open: INV-1002"])
+    await desk.set(3, date=None)
+    assert [id for id, _ in desk.due()] == [3]
+
+
 POST = [
     BILL,
     BILL,

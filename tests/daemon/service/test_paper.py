@@ -79,6 +79,7 @@ def test_paper_waits_for_a_second_copy_until_the_owner_says_that_there_is_one(ho
 def test_a_backup_by_hand_is_a_second_copy_of_what_it_holds(home):
     home.configure(shredding={"own_backup": False}).start().add("a.png", paper.scan(paper.BILL))
     home.run("backup", "elsewhere")
+    assert home.api("pile")["note"] is None
     assert (home.finished(1)["paper"], home.add("b.png", paper.scan(paper.LETTER))["paper"]) == ("shred", "wait")
 
 
@@ -121,6 +122,15 @@ def test_a_better_scan_is_offered_as_one_and_not_as_a_duplicate_to_delete(home, 
     assert home.finished(1)["name"] == "better.png"
     home.run("undo", 1)
     assert home.finished(1)["name"] == "poor.png"
+
+
+def test_next_months_bill_is_no_better_scan(home):
+    home.start().add("march.png", paper.scan([*paper.BILL, "Page 1 of 2"]))
+    home.add("april.png", paper.scan([line.replace("March", "April") for line in paper.BILL]))
+    home.add("march again.png", paper.scan(paper.BILL))
+    for id in (1, 2, 3):
+        home.post(f"documents/{id}/confirm")
+    assert home.api("documents/1/replace")["better"] == [3]
 
 
 def test_one_page_is_no_better_scan_of_two(home):

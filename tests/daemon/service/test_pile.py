@@ -166,5 +166,8 @@ def test_the_owner_is_told_once_which_earlier_scans_are_no_longer_safe(home):
     assert [home.finished(id)["paper"] for id in (1, 2)] == ["shred", "look"]
     home.post("pile/close", until=pile["until"])
     assert "1 may need the paper" in home.api("status")["notes"][0]
+    closing = home.post("pile/close", until=pile["until"], judged_again=[2])
+    assert home.api("pile")["judged_again"] == []
+    home.post(f"actions/{closing['action']}/undo")
     assert "judged again" in home.run("pile", "--close").stdout
     assert (home.api("status")["notes"], home.api("pile")["judged_again"]) == ([], [])

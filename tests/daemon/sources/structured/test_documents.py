@@ -154,12 +154,13 @@ def test_a_first_pages_header_counts_only_if_it_is_turned_on(tmp_path, switch, e
 
 
 @pytest.mark.parametrize(("style", "expected"), [("Table Grid", "Rent 54.00"), ("Light List", "Rent 54.00 White")])
-def test_white_text_in_a_table_counts_only_if_the_table_has_shading(tmp_path, style, expected):
+def test_white_text_in_a_table_counts_only_if_the_table_has_shading(tmp_path, with_libreoffice, style, expected):
     document = docx.Document()
     cells = document.add_table(1, 2, style).rows[0].cells
     cells[0].text, cells[1].text = "Rent", "54.00"
     cells[1].paragraphs[0].add_run(" White").font.color.rgb = RGBColor(255, 255, 255)
-    assert printed(tmp_path, "docx", saved(document)).plain == expected
+    result = printed(tmp_path, "docx", saved(document), with_libreoffice)
+    assert result.plain == result.pdf_text == expected
 
 
 def test_slides_come_in_the_order_in_which_they_are_shown(tmp_path):

@@ -26,6 +26,8 @@ _RECORDS = (
     *("rPrChange", "pPrChange", "sectPrChange", "tblPrChange", "trPrChange", "tcPrChange", "tblGridChange"),
     *("numberingChange", "commentReference", "commentRangeStart", "commentRangeEnd"),
 )
+# A header or a footer often stands on a banner, and a page may have a colour or a picture behind its text.
+_MAY_HAVE_A_BACKDROP = "self::w:hdr | self::w:ftr | w:background | .//wp:anchor[@behindDoc='1']"
 _WRAPPERS = ("ins", "moveTo", "smartTag", "customXml")
 # By the last byte of their code in each font.
 _SYMBOLS = {
@@ -108,10 +110,30 @@ def _remove_hidden(root: Element, styles: Styles) -> None:
         if styles.is_hidden(run):
             for child in found(run, "*[not(self::w:rPr or self::w:fldChar or self::w:instrText)]"):
                 remove(child)
+    for run in _white_on_white(root, styles):
+        for text in found(run, "w:t"):
+            remove(text)
     for paragraph in found(root, ".//w:p[not(.//w:t)]"):
         is_hidden = value_at(paragraph, "w:pPr/w:rPr/w:vanish") or styles.of_paragraph(paragraph, "w:rPr/w:vanish")
         if is_on(is_hidden):  # or it would keep its clause's number
             _join_to_the_next(paragraph)
+
+
+def _white_on_white(root: Element, styles: Styles) -> list[Element]:
+    """List the runs that are white, and stand where nothing is likely to lie behind them."""
+    if found(root, _MAY_HAVE_A_BACKDROP):
+        return []
+    shaded_tables = {table for table in root.iter(tag("w:tbl")) if styles.has_shading(table)}
+    runs = []
+    for run in found(root, ".//w:p//w:r[not(ancestor::w:txbxContent)]"):
+        if (styles.of_run(run, "w:color") or "").upper() != "FFFFFF":
+            continue
+        paragraph = next(run.iterancestors(tag("w:p")))
+        has_a_ground = styles.of_run(run, "w:shd") or styles.of_run(run, "w:highlight")
+        is_shaded = has_a_ground or styles.of_paragraph(paragraph, "w:pPr/w:shd")
+        if not is_shaded and shaded_tables.isdisjoint(run.iterancestors(tag("w:tbl"))):
+            runs.append(run)
+    return runs
 
 
 def _freeze_fields(root: Element) -> None:

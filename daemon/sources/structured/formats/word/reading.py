@@ -180,24 +180,11 @@ class _Story:
         return 0 if outline >= _NO_HEADING else min(outline + 1, _DEEPEST_HEADING)
 
     def _text_of(self, run: Element) -> str:
-        if self._is_white_on_white(run):
-            return ""
         text = ""
         for child in run:
             text += (child.text or "") if child.tag in (tag("w:t"), tag("m:t")) else _CHARACTERS.get(str(child.tag), "")
         is_struck = is_on(self._styles.of_run(run, "w:strike")) or is_on(self._styles.of_run(run, "w:dstrike"))
         return struck(text) if is_struck else text
-
-    def _is_white_on_white(self, run: Element) -> bool:
-        """Tell whether a run is white, and stands where nothing is likely to lie behind it."""
-        if self._kind != "paragraph" or (self._styles.of_run(run, "w:color") or "").upper() != "FFFFFF":
-            return False
-        paragraph = next(run.iterancestors(tag("w:p")))
-        grounds = self._styles.of_run(run, "w:shd"), self._styles.of_run(run, "w:highlight")
-        is_shaded = any(grounds) or self._styles.of_paragraph(paragraph, "w:pPr/w:shd")
-        if is_shaded or found(run, "ancestor::w:txbxContent | /*/w:background"):
-            return False
-        return not any(self._styles.has_shading(table) for table in run.iterancestors(tag("w:tbl")))
 
     def _drawn_in(self, run: Element) -> list[Part]:
         """Give the pictures of a run, and what its text boxes hold."""
