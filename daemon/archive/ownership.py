@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
+from pydantic_core import from_json
+
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.names import UNREAD
 from scanward.daemon.basics.files import identity_of, put_in_place, sha256_of
+from scanward.daemon.model.document import Document
 
 # A document's files by kind. The JSON comes last: it is the commit point.
 KINDS = ("pdf", "md", "json")
@@ -38,6 +41,14 @@ def names_of(stem: str) -> list[str]:
 
 def is_occupied(archive: Archive, stem: str) -> bool:
     return any(os.path.lexists(archive.path(name)) for name in names_of(stem))
+
+
+def has_its_json(archive: Archive, document: Document) -> bool:
+    """Tell whether the JSON file at a document's place has that document's id."""
+    try:
+        return bool(from_json(archive.path(document.files.json).read_bytes())["id"] == document.id)
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
 
 
 def inventory(archive: Archive, stems: Iterable[str], written: Collection[str]) -> Inventory:

@@ -15,6 +15,7 @@ from pydantic_core import from_json
 from scanward.daemon.archive import bookkeeping
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.moves import follow
+from scanward.daemon.archive.names import unread_stem
 from scanward.daemon.archive.ownership import COPY_MARK
 from scanward.daemon.archive.presence import forget_latest
 from scanward.daemon.basics.files import put_in_place
@@ -23,7 +24,7 @@ from scanward.daemon.config.settings import Config
 from scanward.daemon.db.database import remove_database
 from scanward.daemon.db.store import Store
 from scanward.daemon.export.records import document_in, is_too_new, pages_in
-from scanward.daemon.model.document import FORMAT, Document
+from scanward.daemon.model.document import FORMAT, Document, Files
 from scanward.daemon.model.errors import Damaged, ScanwardError, TooNew
 from scanward.daemon.model.page import Page
 
@@ -112,13 +113,19 @@ def index_archive(config: Config, store: Store, known: list[_Version], kept: dic
             documents.setdefault((document.id, document.arrival.received), []).append(version)
     archive.create()
     clashing = []
+    earlier_stems = {}
     for (id, _), versions in documents.items():
         if store.documents.exists(id):
             clashing.append(versions)  # two archives were put together
         else:
-            _add(store, config, id, versions, outcome)
+            earlier_stems[id] = _add(store, config, id, versions, outcome)
     for versions in clashing:
-        _add(store, config, store.documents.next_id(), versions, outcome)
+        id = store.documents.next_id()
+        earlier_stems[id] = _add(store, config, id, versions, outcome)
+    # This comes last, since a name belongs to the document whose files lie under it now.
+    for id, stems in earlier_stems.items():
+        if stems:
+            _hold_what_is_free(store, id, stems)
     store.work_out_debts()
     if kept:
         bookkeeping.restore_what_is_new(store, kept)
@@ -182,11 +189,12 @@ def _pages_in(path: Path) -> _Pages:
     return pages_in(data, "pages"), pages_in(data, "set_aside")
 
 
-def _add(store: Store, config: Config, id: int, versions: list[_Version], outcome: Outcome) -> None:
+def _add(store: Store, config: Config, id: int, versions: list[_Version], outcome: Outcome) -> list[str]:
+    """Add the best version of a document. Returns the stems that it had, but at which its files were not found."""
     archive = Archive(config.archive)
     versions.sort(key=lambda version: version.rank, reverse=True)
     if not (read := _first_readable(versions, outcome)):
-        return
+        return []
     best, pages = read
     document, is_renumbered = best.document, best.document.id != id
     document.id, stored_format = id, document.filed.format
@@ -196,12 +204,15 @@ def _add(store: Store, config: Config, id: int, versions: list[_Version], outcom
     store.pages.replace_all(document, *pages)
     if document.status.state in ("done", "failed") and not best.is_ahead_of_files:
         store.queue.withdraw(id, "fields")
+    earlier_stems = []
     for version in (each for each in versions if each is on_disk or each.name is None):
         for kind, sha256 in version.written:
             store.files.add_written(id, {kind: sha256})
-        for stem in version.stems:
-            store.files.hold_stem(id, stem)
-    store.files.hold_stem(id, document.files.stem)
+        earlier_stems += version.stems
+    if on_disk:
+        store.files.hold_stem(id, document.files.stem)
+    else:
+        earlier_stems.append(document.files.stem)
     files = document.files
     is_whole = all(archive.path(name).exists() for name in (files.pdf, files.markdown, files.json) if name)
     is_current = best is on_disk and is_whole and not is_moved and not is_renumbered
@@ -211,6 +222,18 @@ def _add(store: Store, config: Config, id: int, versions: list[_Version], outcom
     outcome.count += 1
     for copy in (each for each in versions if each.name and each is not on_disk):
         outcome.notes.append(f"{copy.name} is a copy of document {id}, and was left as it is.")
+    return earlier_stems
+
+
+def _hold_what_is_free(store: Store, id: int, stems: list[str]) -> None:
+    """Give a document its earlier stems. If another has the one that it goes by, it is named anew when it is filed."""
+    for stem in stems:
+        store.files.hold_stem(id, stem)
+    document = store.documents.get(id)
+    if store.files.holder_of(document.files.stem) != id:
+        document.filed.files = Files(document.files.original, f"{unread_stem(id, document.name)}.json")
+        document.filed.naming = "follows_fields"
+        store.documents.save(document)
 
 
 def _own_files(versions: list[_Version], document: Document) -> _Version | None:

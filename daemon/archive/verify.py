@@ -5,11 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from pydantic_core import from_json
-
 from scanward.daemon.archive.folder import Archive
 from scanward.daemon.archive.moves import files_at, moved_documents
-from scanward.daemon.archive.ownership import names_of
+from scanward.daemon.archive.ownership import has_its_json, names_of
 from scanward.daemon.archive.presence import is_ahead_of, require_whole
 from scanward.daemon.basics.files import sha256_of
 from scanward.daemon.config.settings import Config
@@ -105,16 +103,9 @@ def _faults_of(archive: Archive, store: Store, document: Document, moved_to: str
         if fault == "missing" and moved_to and archive.path(new_name).exists():
             name, fault = new_name, _fault(archive, new_name, written) or "moved"
         faults[name] = fault
-    if faults.get(here.json) == "changed" and "json" not in written.values() and _is_of(archive, document):
+    if faults.get(here.json) == "changed" and "json" not in written.values() and has_its_json(archive, document):
         faults[here.json] = None  # with no hash on record, its id is all there is to check
     return faults
-
-
-def _is_of(archive: Archive, document: Document) -> bool:
-    try:
-        return bool(from_json(archive.path(document.files.json).read_bytes())["id"] == document.id)
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
 
 
 def _fault(archive: Archive, name: str, hashes: Collection[str]) -> str | None:

@@ -87,8 +87,8 @@ class FileWriter:
             stems.append(document.files.stem)  # it differs in letter case
         files.hold_stem(id, stem)
         written = files.written(id)
-        if "json" not in written.values():
-            # With no hash on record, the JSON at the document's own place counts as Scanward's.
+        if "json" not in written.values() and await asyncio.to_thread(ownership.has_its_json, self._archive, document):
+            # With no hash on record, its id is all there is to tell that it is Scanward's.
             with suppress(FileNotFoundError):
                 written[await asyncio.to_thread(sha256_of, self._archive.path(document.files.json))] = "json"
         return await asyncio.to_thread(ownership.inventory, self._archive, stems, written)

@@ -170,6 +170,32 @@ def test_moved_files_that_cannot_be_told_from_a_copy_are_both_left_alone(home, l
     assert {path: path.read_bytes() for path in home.archive.glob("Tax/*")} == kept
 
 
+@pytest.mark.parametrize("moved", [1, 2])
+def test_a_document_that_is_written_anew_leaves_its_old_name_to_the_one_that_has_it_now(home, moved):
+    other = 3 - moved
+    home.start().add("a.pdf", paper.letter("apples"))
+    home.add("b.pdf", paper.letter("pears"))
+    home.api(f"documents/{moved}", "PATCH", title="Fruit")
+    document = home.finished(moved)
+    earlier = {kind: (home.archive / document["files"][kind]).read_bytes() for kind in ("pdf", "markdown", "json")}
+    home.api(f"documents/{moved}", "PATCH", title="Another name")
+    later = home.finished(moved)
+    home.api(f"documents/{other}", "PATCH", title="Fruit")
+    holder = home.finished(other)
+    assert holder["files"]["json"] == document["files"]["json"]
+    home.stop()
+    # As after a crash between following a move and writing the files: they still name their old place.
+    for kind, content in earlier.items():
+        (path := home.archive / later["files"][kind]).unlink()
+        for stem in ("moved", "copied"):
+            (home.archive / stem).with_suffix(path.suffix).write_bytes(content)
+    home.remove_database()
+
+    assert home.start().finished(moved)["files"]["json"] == "Undated/Fruit (2).json"
+    assert home.finished(other) == holder
+    assert home.json("verify")["changed"] == []
+
+
 def test_a_renamed_folder_is_followed_at_the_start(home):
     home.start()
     for word in ("apples", "pears"):
