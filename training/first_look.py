@@ -1,6 +1,6 @@
 """Makes the recogniser of the first look from PP-OCRv6's, and reports how often they agree on unseen senders.
 
-Usage: first_look.py CORPUS CACHE SCANS
+Usage: first_look.py CORPUS CACHE SCANS [--made COUNT]
 
 Its large products are in 8 bits. Chinese and Japanese characters become one class, which sends a line to the whole
 recogniser.
@@ -23,7 +23,9 @@ from scipy.special import expit, logsumexp
 from scanward.daemon.ocr.quick.ink import Pixels
 from scanward.daemon.ocr.quick.networks import ANOTHER_SCRIPT, FIRST_LOOK, alphabet, path_of
 
-_MADE_PIECES, _PIECES_A_RECEIPT, _PIECES_A_BILL = 700, 2, 6
+_PIECES_A_RECEIPT = 2
+_PIECES_A_BILL = 6
+_MOST_MADE_PIECES_REPORTED = 200
 _FIRST_OF_CJK = "\u2e80"
 _FRAMES_AT_ONCE = 1000
 
@@ -86,14 +88,16 @@ def report(name: str, images: Pixels) -> None:
 
 def main() -> None:
     parser = parser_with_folders(__doc__)
-    options, chance = parser.parse_args(), Random(1)
+    parser.add_argument("--made", type=int, default=700)
+    options = parser.parse_args()
+    chance = Random(1)
     receipts = real_examples(options.corpus / "receipts", options.cache)
     bills = real_examples(options.corpus / "mail", options.cache, options.scans)
     pieces = real_pieces([each for each in receipts if each.fold], _PIECES_A_RECEIPT, chance)
     pieces += real_pieces([each for each in bills if each.fold], _PIECES_A_BILL, chance)
-    onnx.save(first_look(as_input(pieces + made_pieces(_MADE_PIECES, chance))), FIRST_LOOK)
+    onnx.save(first_look(as_input(pieces + made_pieces(options.made, chance))), FIRST_LOOK)
     report("unseen senders", as_input(real_pieces([each for each in receipts + bills if not each.fold], 3, chance)))
-    report("made lines", as_input(made_pieces(200, chance)))
+    report("made lines", as_input(made_pieces(min(options.made, _MOST_MADE_PIECES_REPORTED), chance)))
 
 
 if __name__ == "__main__":

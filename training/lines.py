@@ -1,6 +1,6 @@
 """Trains the small finder of lines, and reports how it agrees with its teacher on senders that it has not seen.
 
-Usage: lines.py CORPUS CACHE SCANS [--steps COUNT]
+Usage: lines.py CORPUS CACHE SCANS [--steps COUNT] [--made COUNT]
 
 It learns the maps that PP-OCRv6's detector makes of real pages and of made ones.
 """
@@ -26,7 +26,6 @@ from scanward.daemon.sources import sheets
 _WIDTH = 224
 _HEIGHT = 160
 _CROPS_A_STEP = 12
-_MADE_PAGES = 130
 _PAGES_A_DOCUMENT = 3
 # How often a crop is of a receipt, of other real post, and of a made page.
 _SHARES = (0.28, 0.5, 0.22)
@@ -131,14 +130,15 @@ def report(finder: Finder, lessons: list[Lesson]) -> None:
 def main() -> None:
     parser = parser_with_folders(__doc__)
     parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--made", type=int, default=130)
     options = parser.parse_args()
     examples = all_examples(options.corpus, options.cache, options.scans)
     seen = [each for each in examples if not each.is_held_back]
-    kept = options.cache / "maps.pickle"
+    kept = options.cache / f"maps-{options.made}.pickle"
     if not kept.exists():
         receipts = real_lessons([each for each in seen if each.is_a_receipt][::2])
         post = real_lessons([each for each in seen if not each.is_a_receipt])
-        kept.write_bytes(pickle.dumps([receipts, post, list(map(made_lesson, range(_MADE_PAGES)))]))
+        kept.write_bytes(pickle.dumps([receipts, post, list(map(made_lesson, range(options.made)))]))
     groups = pickle.loads(kept.read_bytes())
     torch.manual_seed(1)
     finder = Finder()

@@ -1,6 +1,6 @@
 """Trains the network that sees where print is lost. `damage.py` sets its thresholds, and reports the figures.
 
-Usage: lost_print.py CORPUS CACHE SCANS [--steps COUNT]
+Usage: lost_print.py CORPUS CACHE SCANS [--steps COUNT] [--made COUNT]
 
 It learns from crops of sound pages, real and made, that `spoiling` wears and ruins afresh for each step.
 """
@@ -19,7 +19,6 @@ from torch import Tensor, nn
 from scanward.daemon.ocr.quality.lost_print import CAUSES, WEIGHTS
 
 _CROPS_A_STEP = 16
-_MADE_PAGES = 350
 _PAGES_A_DOCUMENT = 3
 _LEAST_WORDS = 5
 # How often a crop is of a receipt, of other real post, and of a made page.
@@ -92,12 +91,13 @@ def sheets_of(examples: list[Example]) -> list[Scan]:
 def main() -> None:
     parser = parser_with_folders(__doc__)
     parser.add_argument("--steps", type=int, default=29_000)
+    parser.add_argument("--made", type=int, default=350)
     options = parser.parse_args()
     examples = [each for each in all_examples(options.corpus, options.cache, options.scans) if not each.is_held_back]
     groups = [
         sheets_of([each for each in examples if each.is_a_receipt]),
         sheets_of([each for each in examples if not each.is_a_receipt]),
-        [as_a_sheet(made_page(seed), seed % 3) for seed in range(_MADE_PAGES)],
+        [as_a_sheet(made_page(seed), seed % 3) for seed in range(options.made)],
     ]
     print(f"{[len(group) for group in groups]} sheets of receipts, other post and made pages", flush=True)
     torch.manual_seed(1)

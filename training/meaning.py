@@ -1,6 +1,6 @@
 """Distils the table of token embeddings from a multilingual sentence encoder.
 
-Usage: meaning.py CACHE
+Usage: meaning.py CACHE [--tokens COUNT]
 
 It downloads the encoder. CACHE keeps what has been encoded, so that a second run
 takes seconds. The method is model2vec's: a token's row is what the encoder gives for that token alone.
@@ -26,7 +26,6 @@ ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FIELDS = Path(__file__).parent.parent / "daemon" / "fields"
 WORD_START = "▁"
 
-_TOKENS = 84_000
 _BATCH = 512
 # A token that is this likely counts half, and commoner ones less. This keeps "the" from outweighing "invoice".
 _HALF_WEIGHT = 5e-4
@@ -38,7 +37,7 @@ _LATIN = re.compile(f"{WORD_START}?[a-z]+|{WORD_START}")
 Ids = tuple[int, ...]
 
 
-def folded_tokens(vocabulary: list[tuple[str, float]]) -> dict[str, tuple[float, Ids]]:
+def folded_tokens(vocabulary: list[tuple[str, float]], count: int) -> dict[str, tuple[float, Ids]]:
     """Give the commonest tokens of the Latin script, without case and accents.
 
     Each has the log probability of all its spellings together, and the id of the commonest one.
@@ -56,7 +55,7 @@ def folded_tokens(vocabulary: list[tuple[str, float]]) -> dict[str, tuple[float,
         tokens[token] = (score, (commonest,))
     # A single letter is always kept, so that every word can be spelt.
     ranked = sorted(tokens, key=lambda token: (len(token.removeprefix(WORD_START)) > 1, -tokens[token][0]))
-    return {token: tokens[token] for token in ranked[:_TOKENS]}
+    return {token: tokens[token] for token in ranked[:count]}
 
 
 def words_of_papers() -> list[str]:
@@ -106,9 +105,10 @@ def splitter_of(scores: dict[str, float]) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("cache", type=Path)
+    parser.add_argument("--tokens", type=int, default=84_000)
     options = parser.parse_args()
     tokenizer = AutoTokenizer.from_pretrained(ENCODER)
-    tokens = folded_tokens(json.loads(tokenizer.backend_tokenizer.to_str())["model"]["vocab"])
+    tokens = folded_tokens(json.loads(tokenizer.backend_tokenizer.to_str())["model"]["vocab"], options.tokens)
     for word in words_of_papers():
         token = WORD_START + fold(word)
         if _LATIN.fullmatch(token) and token not in tokens:
