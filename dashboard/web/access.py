@@ -9,6 +9,7 @@ import socket
 import time
 from contextlib import suppress
 from urllib.parse import urlencode, urlsplit
+from weakref import WeakSet
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -49,6 +50,7 @@ class Guard:
         self._proxies = {_hostname(f"//{name}") for name in config.web.allowed_hosts} - {""}
         self._service = service
         self._under_way: dict[str, list[asyncio.Transport]] = {}
+        self._own_connections: WeakSet[asyncio.Transport] = WeakSet()
 
     @web.middleware
     async def check(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -109,11 +111,15 @@ class Guard:
         return None
 
     async def _own_user(self, request: web.Request) -> Identity | None:
+        """Let in the daemon's own user on this machine, while there is no password."""
+        connection = request.transport
         peer, own = request.get_extra_info("peername"), request.get_extra_info("sockname")
-        is_own = (
-            self._credentials.admit_own_user and peer and await asyncio.to_thread(user_of, peer, own) == os.geteuid()
-        )
-        return Identity(None) if is_own else None
+        if not (self._credentials.admit_own_user and connection and peer):
+            return None
+        # The kernel lists all of the machine's connections for this, so it is asked only once for each.
+        if connection not in self._own_connections and await asyncio.to_thread(user_of, peer, own) == os.geteuid():
+            self._own_connections.add(connection)
+        return Identity(None) if connection in self._own_connections else None
 
     def _is_own_name(self, name: str) -> bool:
         """A name that someone else controls could be pointed here, to read the archive from their page."""
