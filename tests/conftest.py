@@ -7,6 +7,8 @@ from support.desk import desk_in
 from support.home import Home
 from support.stand_in import StandIn
 
+from scanward.migrations import migrations
+
 # The tests start Python hundreds of times, and most of a start would be spent compiling.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
@@ -25,6 +27,7 @@ def shared_workers(tmp_path_factory, worker_id):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("scanward.daemon.app.Pool", in_process.SharedPool)
         patch.setattr("scanward.daemon.service.core.Pool", in_process.SharedPool)
+        patch.setattr(migrations, "apply", in_process.with_a_ready_schema(migrations.apply))
         patch.setattr("scanward.daemon.pipeline.lane._FIRST_WAIT_SECONDS", 0.05)
         patch.setenv("SCANWARD_DEBUG", "1")
         patch.setenv("no_proxy", "127.0.0.1")

@@ -5,6 +5,7 @@ from support import installed
 from support.fault_run import fault_run
 
 
+@pytest.mark.slow
 def test_a_short_fault_run_loses_nothing(home):
     installed.require_root()
     fault_run(home, files=12, kills=6, seed=1, seconds_up=2)

@@ -1,7 +1,10 @@
 """A real llama-server with real weights."""
 
 import psutil
+import pytest
 from support import installed, paper
+
+pytestmark = pytest.mark.slow
 
 # A page this wide is the fewest tiles, and so the least time.
 STRIP = paper.scan(paper.LETTER, size=(460, 100), dpi=200)

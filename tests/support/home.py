@@ -18,10 +18,12 @@ PATIENCE_SECONDS = float(os.environ.get("SCANWARD_TEST_PATIENCE", 120))
 
 
 def wait_for(condition, seconds=PATIENCE_SECONDS, explain=lambda: ""):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"waited {seconds} s in vain\n{explain()}"
-        time.sleep(0.02)
+        waited = time.monotonic() - start
+        assert waited < seconds, f"waited {seconds} s in vain\n{explain()}"
+        # Asking takes time from what is waited for, so a long wait asks less often.
+        time.sleep(min(0.02 + waited / 10, 0.2))
     return result
 
 
@@ -50,6 +52,7 @@ class Home:
         self.environment = os.environ | {"SCANWARD_CONFIG": str(self.config), "SCANWARD_DEBUG": "1"}
         self._usual_environment = dict(self.environment)
         self.process = self.port = self.token = None
+        self._connections = []
         self.expects_traceback = False
         self.settings = {
             "archive": "archive",
@@ -73,6 +76,13 @@ class Home:
         """For a test of which a process is the subject."""
         self._usual_environment = None
         return self
+
+    def set_variables(self, monkeypatch, **variables):
+        """Set environment variables that are read when they are needed, so that no process of its own is started."""
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        self.environment |= variables
+        self._usual_environment |= variables
 
     @property
     def _is_separate(self):
@@ -102,6 +112,7 @@ class Home:
         return {document["name"]: document for document in map(json.loads, lines)}
 
     def launch(self):
+        self._close_connections()
         if not self._is_separate:
             self.process = in_process.Daemon(self.config, self.log)
             return
@@ -114,6 +125,7 @@ class Home:
         return self
 
     def stop(self):
+        self._close_connections()
         if self.process:
             process, self.process = self.process, None
             process.terminate()
@@ -137,13 +149,26 @@ class Home:
         return wait_for(while_alive, seconds, lambda: self.log.read_text() if self.log.exists() else "")
 
     def request(self, method, path, body=None, headers=None):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        connection = self._free_connection()
         signed_in = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         connection.request(method, path, body, signed_in | (headers or {}))
         response = connection.getresponse()
         response.data = response.read()
-        connection.close()
+        if response.status < 400:  # after a refusal, the daemon may close it
+            self._connections.append(connection)
+        else:
+            connection.close()
         return response
+
+    def _free_connection(self):
+        try:
+            return self._connections.pop()
+        except IndexError:
+            return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+
+    def _close_connections(self):
+        while self._connections:
+            self._connections.pop().close()
 
     def api(self, path, method="GET", status=200, **body):
         response = self.request(method, f"/api/v1/{path}", json.dumps(body) if body else None)

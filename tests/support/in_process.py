@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import pickle
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
@@ -19,6 +20,7 @@ from scanward.daemon.pipeline import jobs
 from scanward.daemon.workers.pool import Pool
 from scanward.dashboard.cli.main import app
 from scanward.dashboard.web.server import interfaces
+from scanward.migrations import Database, migrations
 
 LOOP = asyncio.new_event_loop()
 threading.Thread(target=LOOP.run_forever, daemon=True).start()
@@ -54,6 +56,20 @@ class SharedPool:
 
     async def close(self):
         pass
+
+
+def with_a_ready_schema(apply_migrations):
+    """Wrap the migrations so that a new database is a copy of one that went through them. An old one still does."""
+    empty = Database(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False))
+    apply_migrations(empty)
+
+    def apply(db):
+        if not migrations.applied(db):
+            empty.conn.backup(db.conn)
+        else:
+            apply_migrations(db)
+
+    return apply
 
 
 class Daemon:

@@ -100,9 +100,9 @@ def test_other_servers_are_started_in_their_own_way(home, server, wanted):
     assert "--greedy" not in program.starts[0]["arguments"]
 
 
-def test_the_planned_device_is_named_and_a_full_card_gives_way_to_the_cpu(home):
+def test_the_planned_device_is_named_and_a_full_card_gives_way_to_the_cpu(home, monkeypatch):
     program = Program(home, "out of memory", [" ".join(paper.BILL)])
-    home.environment["STAND_IN_DEVICES"] = "CUDA1: Small Card (4096 MiB, 4000 MiB free)"
+    home.set_variables(monkeypatch, STAND_IN_DEVICES="CUDA1: Small Card (4096 MiB, 4000 MiB free)")
     document = home.configure(ocr=program.settings).start().add("a.png", paper.scan(paper.BILL))
     first, second = (" ".join(start["arguments"]) for start in program.starts)
     assert ("--device CUDA1" in first, "--device none --no-mmproj-offload" in second) == (True, True)

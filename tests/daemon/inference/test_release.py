@@ -78,7 +78,7 @@ RUNTIME = packed({"libcudart.so.12": b"x"})
 
 
 @pytest.fixture
-def releases(home):
+def releases(home, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Releases)
     server.archive, server.cut_at, server.overrides, server.requests = packed({"llama-server": WORKS}), None, {}, []
     server.program = Program(home, ["\n\n".join(paper.BILL)])
@@ -86,7 +86,7 @@ def releases(home):
     settings = {"version": "b1", "build": "cpu", "releases": f"http://127.0.0.1:{server.server_port}/releases"}
     ocr = {key: value for key, value in server.program.settings.items() if key != "program"}
     home.configure(ocr=ocr, llama_cpp=settings)
-    home.environment |= {"PATH": str(home.root), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", "HF_TOKEN": "x"}
+    home.set_variables(monkeypatch, PATH=str(home.root), NO_PROXY="127.0.0.1", HF_TOKEN="x")
     threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
     yield server
     server.shutdown()
@@ -105,8 +105,13 @@ def test_a_running_daemon_fetches_nothing_itself_and_uses_what_the_command_bring
     assert {token for _, _, token in releases.requests} == {None}
 
 
-def test_a_real_server_in_the_releases_layout_is_fetched_and_runs(home, releases):
-    real = Path(installed.program("llama-server")).resolve()
+@pytest.fixture
+def real():
+    """A real llama-server. It is looked for before `releases` empties the PATH."""
+    return Path(installed.program("llama-server")).resolve()
+
+
+def test_a_real_server_in_the_releases_layout_is_fetched_and_runs(home, real, releases):
     libraries = [path for path in (real.parent / "lib", real.parents[1] / "lib") if path.is_dir()]
     releases.archive = packed({"llama-server": real.read_bytes(), "llama-cli": "llama-server"})
     home.environment["LD_LIBRARY_PATH"] = os.pathsep.join(map(str, libraries))
@@ -173,7 +178,6 @@ def test_an_nvidia_card_gets_cuda_and_a_build_that_sees_no_card_gives_way(home, 
     releases.archive = packed({"llama-server": f"#!/bin/sh\necho '{devices}'".encode()})
     monkeypatch.setattr(release, "_has_cuda", lambda: True)
     monkeypatch.setattr(release, "_has_usable_gpu", lambda: False)
-    monkeypatch.setenv("PATH", str(home.root))
     offer_program(load(home.configure(llama_cpp={"build": "auto"}).config), is_wanted=True)
     names = [f"{prefix}llama-b1-bin-ubuntu-cuda-12.8-" for prefix in ("", "cudart-")] + ["llama-b1-bin-ubuntu-"]
     assert [path for path, _, _ in releases.requests[1:]] == [
@@ -184,6 +188,5 @@ def test_an_nvidia_card_gets_cuda_and_a_build_that_sees_no_card_gives_way(home, 
 
 def test_a_pinned_hash_stands_over_the_published_one(home, releases, monkeypatch):
     monkeypatch.setitem(release._PINNED, f"llama-b1-bin-ubuntu-{ARCHITECTURE}.tar.gz", "00")
-    monkeypatch.setenv("PATH", str(home.root))
     with pytest.raises(Unavailable, match="corrupt"):
         offer_program(load(home.config), is_wanted=True)

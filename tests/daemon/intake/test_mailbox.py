@@ -147,6 +147,7 @@ def test_two_entries_for_one_folder_each_get_their_mail(home, dovecot):
     assert sorted(home.finished(id)["labels"] for id in (1, 2)) == [["gas"], ["water"]]
 
 
+@pytest.mark.slow
 def test_a_folder_of_200_000_messages(home, dovecot):
     dovecot.fill(200_000, with_a_letter("last"))
     dovecot.start()

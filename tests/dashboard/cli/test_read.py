@@ -10,9 +10,9 @@ def test_an_interrupted_run_keeps_what_it_finished_and_the_next_skips_that(home,
     (home.root / "a.pdf").write_bytes(paper.letter("apples"))
     (home.root / "b.png").write_bytes(paper.scan(paper.BILL))
     arguments, written = ["read", "a.pdf", "b.png", "--out", "out"], home.root / "out/a.json"
-    with subprocess.Popen(
-        [*COMMAND, *arguments], cwd=home.root, env=home.environment, stdout=subprocess.DEVNULL
-    ) as run:
+    # A shell that runs the tests in the background has them ignore Ctrl-C, and their children would inherit that.
+    command = ["env", "--default-signal=INT", *COMMAND, *arguments]
+    with subprocess.Popen(command, cwd=home.root, env=home.environment, stdout=subprocess.DEVNULL) as run:
         wait_for(written.exists)
         run.send_signal(signal.SIGINT)
     first = written.stat().st_ino

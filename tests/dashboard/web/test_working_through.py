@@ -1,5 +1,6 @@
 """Working through a pile in the web view: nothing moves under the hand, and nothing typed is lost."""
 
+import re
 import tomllib
 import zipfile
 
@@ -153,7 +154,7 @@ def test_a_label_with_a_comma_stays_one_in_a_documents_form_and_in_a_rule(page, 
     box.fill(f"{box.input_value()}, Water")
     box.press("Enter")
     assert sorted(home.when(1, lambda each: "Water" in each["labels"])["labels"]) == sorted([*labels, "Water"])
-    page.reload()
+    expect(box).to_have_attribute("value", re.compile("Water"))  # the page has been drawn anew
     page.get_by_text("More", exact=True).click()
     page.get_by_role("link", name="Always for this sender").click()
     button(page, "Save the rule").click()
