@@ -33,7 +33,7 @@ async def _adopt(service: Service, path: Path, found: Contents) -> None:
     mails = {each.sha256: each.mail for each in found.members if each.mail}
     held = {id: mail for sha256, mail in mails.items() for id in store.files.holders(sha256)}
     for id, mail in held.items():
-        async with service.changing(id, refile=False) as document:
+        async with service.changing(id) as document:
             add_mail(store, document, mail)
     if mails and not held and all(map(store.intake_log.tombstones, mails)):
         purged_for = next(each.came_for for sha256 in mails for each in store.intake_log.tombstones(sha256))

@@ -111,12 +111,14 @@ class Owner:
     def purge(self, document, _):
         if self.chance.random() < _SHARE_PURGED:
             self.home.api(f"documents/{document['id']}", "DELETE")
-            response = self.home.request("POST", "/api/v1/documents/purge", json.dumps({"ids": [document["id"]]}))
-            if response.status == 200:
-                self.purged.add(document["sha256"])
-            else:  # after a reindex, a purge waits for the search of earlier mails
-                assert b"Try again shortly" in response.data, response.data
-                self.home.post(f"documents/{document['id']}/undelete")
+            self.home.wait(lambda: self._is_purged(document["id"]))
+            self.purged.add(document["sha256"])
+
+    def _is_purged(self, id):
+        """Ask for a purge. After a reindex, that waits for the search of earlier mails."""
+        response = self.home.request("POST", "/api/v1/documents/purge", json.dumps({"ids": [id]}))
+        assert response.status == 200 or b"Try again shortly" in response.data, response.data
+        return response.status == 200 and id in json.loads(response.data)["purged"]
 
     def _new_stem(self):
         (folder := self.home.archive / self.chance.choice(["Tax", "Home"])).mkdir(exist_ok=True)
