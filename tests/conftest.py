@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -17,6 +18,11 @@ sys.dont_write_bytecode = False
 def pytest_xdist_auto_num_workers():
     """A test often waits for its daemon, so one worker more than there are cores keeps them busy."""
     return len(os.sched_getaffinity(0)) + 1
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from going through all that has been imported, time after time."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

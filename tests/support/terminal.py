@@ -26,6 +26,7 @@ async def sees(pilot, *texts):
 @asynccontextmanager
 async def dashboard(home):
     app = Dashboard(Client(home.state))
+    app.animation_level = "none"
     async with app.run_test(size=(80, 24), notifications=True) as pilot:
         yield pilot
         # Quitting stops the workers first. The pilot would take the widgets away from under them.
