@@ -35,6 +35,7 @@ def shared_workers(tmp_path_factory, worker_id):
         patch.setattr("scanward.daemon.service.core.Pool", in_process.SharedPool)
         patch.setattr(migrations, "apply", in_process.with_a_ready_schema(migrations.apply))
         patch.setattr("scanward.daemon.pipeline.lane._FIRST_WAIT_SECONDS", 0.05)
+        patch.setattr(os, "fsync", lambda _: None)  # no test cuts the power
         patch.setenv("SCANWARD_DEBUG", "1")
         patch.setenv("no_proxy", "127.0.0.1")
         patch.setenv("SCANWARD_TEST_READINGS", str(readings))

@@ -87,7 +87,7 @@ def test_a_restart_resumes_at_the_page(home, stand_in):
     id = home.upload("two.pdf", paper.scanned_pdf(paper.BILL, paper.BILL))
     home.wait(lambda: len(server.requests) == 2)
     home.kill()
-    pages = home.start().finished(id)["pages"]
+    pages = home.together().start().finished(id)["pages"]
     assert [(page["verdict"], len(page["attempts"])) for page in pages] == [("checked", 1)] * 2
     assert len(server.requests) == 3
 

@@ -52,6 +52,7 @@ class Home:
         self.environment = os.environ | {"SCANWARD_CONFIG": str(self.config), "SCANWARD_DEBUG": "1"}
         self._usual_environment = dict(self.environment)
         self.process = self.port = self.token = None
+        self._wants_processes = False
         self._connections = []
         self.expects_traceback = False
         self.settings = {
@@ -74,7 +75,12 @@ class Home:
 
     def separate(self):
         """For a test of which a process is the subject."""
-        self._usual_environment = None
+        self._wants_processes = True
+        return self
+
+    def together(self):
+        """End `separate`, for the part of a test that only looks at what a process has left."""
+        self._wants_processes = False
         return self
 
     def set_variables(self, monkeypatch, **variables):
@@ -86,7 +92,7 @@ class Home:
 
     @property
     def _is_separate(self):
-        return self.environment != self._usual_environment
+        return self._wants_processes or self.environment != self._usual_environment
 
     def attach(self, server, **keys):
         return self.configure(ocr={"server": "llama.cpp", "model": "generic", "url": server.url} | keys)

@@ -66,6 +66,7 @@ def with_a_ready_schema(apply_migrations):
     def apply(db):
         if not migrations.applied(db):
             empty.conn.backup(db.conn)
+            db.execute("PRAGMA synchronous = OFF")  # no test cuts the power
         else:
             apply_migrations(db)
 

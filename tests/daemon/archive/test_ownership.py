@@ -19,28 +19,27 @@ def move(home, document, stem, kinds=KINDS, how=shutil.move):
 
 @pytest.mark.parametrize("removed", ["scanward.db*", "scanward.db-wal"])
 def test_the_daemon_stops_without_its_database_and_the_next_start_has_everything(home, removed):
-    home.separate()
     home.start().add("a.pdf", paper.letter("apples"))
-    home.api("documents/1", "PATCH", title="Mine")
+    home.stop()
+    home.separate().start().api("documents/1", "PATCH", title="Mine")
     before = home.finished(1)
     for path in home.state.glob(removed):
         path.unlink()
     assert home.process.wait(PATIENCE_SECONDS) == 1
     assert "was deleted or replaced while it was in use" in home.log.read_text()
-    assert home.start().api("documents/1") == before
+    assert home.together().start().api("documents/1") == before
     assert "apples" in (home.archive / before["files"]["markdown"]).read_text()
 
 
 def test_a_database_that_is_put_in_the_place_of_the_one_in_use_is_not_damaged(home):
-    home.separate()
     home.start().add("a.pdf", paper.letter("apples"))
     home.stop()
     older = shutil.copy(home.state / "scanward.db", home.root / "older.db")
-    second = home.start().add("b.pdf", paper.letter("pears"))
+    second = home.separate().start().add("b.pdf", paper.letter("pears"))
     older.rename(home.state / "scanward.db")
     assert home.process.wait(PATIENCE_SECONDS) == 1
     assert not (home.state / "scanward.db-wal").exists()
-    assert home.start().api("documents/2") == second
+    assert home.together().start().api("documents/2") == second
 
 
 def test_an_older_copy_of_the_database_undoes_nothing(home):
@@ -55,12 +54,12 @@ def test_an_older_copy_of_the_database_undoes_nothing(home):
 
 
 def test_a_correction_outlives_the_database_before_it_is_filed(home):
-    home.separate()
     home.start().add("a.pdf", paper.letter("apples"))
-    home.retype(1, "apples", "figs")
+    home.stop()
+    home.separate().start().retype(1, "apples", "figs")
     home.kill()
     home.remove_database()
-    assert "figs" in home.start().finished(1)["pages"][0]["text"]
+    assert "figs" in home.together().start().finished(1)["pages"][0]["text"]
 
 
 def test_what_the_owner_wrote_into_the_files_is_kept_beside_the_new_ones(home):

@@ -2,9 +2,11 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
 from support import installed, paper
 
 
+@pytest.mark.slow
 def test_scans_are_valid_pdf_a_and_a_digital_pdf_says_that_it_is_not(home):
     verapdf = Path(installed.program("verapdf")).resolve()
     jpeg = paper.scan(["Müller <& Söhne>", *paper.BILL], "JPEG", size=(420, 190))

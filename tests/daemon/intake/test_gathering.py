@@ -15,7 +15,7 @@ def test_two_passes_are_collated_across_a_restart_and_can_be_undone(home):
     inbox(home, duplex=True).start().drop("fronts.pdf", paper.digital(["one"], ["three"]))
     home.when(1, lambda each: each["waiting_for"] == "its backs")
     home.kill()
-    home.start().drop("backs.pdf", paper.digital(["four"], ["two"]))
+    home.together().start().drop("backs.pdf", paper.digital(["four"], ["two"]))
     assert texts(home.finished(1)) == ["one", "two", "three", "four"]
     home.post("documents/1/undo")
     assert [texts(home.finished(id)) for id in (1, 2)] == [["one", "three"], ["four", "two"]]

@@ -102,7 +102,6 @@ OTHERS = {
     "locked.pdf": locked("other"),
     "hollow.pdf": b"%PDF-1.4\n%%EOF\n",
     "pixels.jpg": too_many_pixels(),
-    "pages.pdf": too_many_pages(),
     "notes.bin": b"Just some words",
     "empty.png": b"",
 }
@@ -112,7 +111,7 @@ OTHERS = {
 def result(tmp_path_factory):
     """Reads everything in one run, so that each bad file has good ones after it."""
     home = Home(tmp_path_factory.mktemp("pages")).configure(pdf={"passwords": ["sesame"]})
-    documents = home.read(OTHERS | LIKE_CLEAN, "--out", "out", status=1)
+    documents = home.read(OTHERS | {"pages.pdf": too_many_pages()} | LIKE_CLEAN, "--out", "out", status=1)
     for document in documents.values():
         assert json.loads((home.root / "out" / document["files"]["json"]).read_text()) == document
     return {name: each | {"pdf": home.root / "out" / str(each["files"]["pdf"])} for name, each in documents.items()}
