@@ -24,7 +24,8 @@ _NUMBER_FOLLOWS = re.compile(r" #?\d")
 _BARE_DOMAIN = re.compile(
     r"(?<![\w@./-])(?!www)[a-z][a-z\d-]{2,40}\.(?:com|org|net|gov|co\.uk|de|fr|nl)\b", re.IGNORECASE
 )
-_CAPITALISED_RUN = re.compile(r"(?<=[a-zà-ÿ©,\d] )[A-ZÀ-Þ][\w'’-]{2,30}(?: (?:& |of )?[A-ZÀ-Þ][\w'’-]{1,30}){0,5}")
+# A run may start at a label's colon. Otherwise it would start at the name's second word, and that tail has no label.
+_CAPITALISED_RUN = re.compile(r"(?<=[a-zà-ÿ©,:\d] )[A-ZÀ-Þ][\w'’-]{2,30}(?: (?:& |of )?[A-ZÀ-Þ][\w'’-]{1,30}){0,5}")
 _LEADS_A_NAME = ("thanks", "from", "to", "honorific")
 _MAX_WORDS = 9
 _MAX_CHARACTERS = 80

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import struct
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 from support import files, paper, post
@@ -91,9 +91,16 @@ def test_a_misspelt_version_is_refused(home):
 
 
 def test_a_user_is_not_added_if_the_archive_cannot_hold_the_account(home):
-    home.start().wait(lambda: (home.archive / ".scanward").exists())
-    shutil.rmtree(home.archive / ".scanward/scratch")
-    (home.archive / ".scanward/scratch").touch()
+    scratch = home.archive / ".scanward/scratch"
+
+    def put_a_file_in_its_place():
+        shutil.rmtree(scratch, ignore_errors=True)
+        with suppress(IsADirectoryError):  # the daemon has made the folder again in between
+            scratch.write_bytes(b"")
+        return scratch.is_file()
+
+    home.start().wait(scratch.exists)
+    home.wait(put_a_file_in_its_place)
     assert "nothing was changed" in home.api("users", "POST", 503, name="ann", password="open sesame")["error"]
     assert home.api("users")["users"] == []
 

@@ -7,11 +7,15 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from urllib.parse import quote
 
 import psutil
 import tomli_w
 from support import in_process
+
+from scanward.daemon.model.errors import ScanwardError
+from scanward.daemon.system.state_lock import state_lock
 
 COMMAND = [sys.executable, "-P", "-m", "scanward.dashboard.cli"]
 PATIENCE_SECONDS = float(os.environ.get("SCANWARD_TEST_PATIENCE", 120))
@@ -146,6 +150,13 @@ class Home:
         self.process.kill()
         self.process.wait()
         self.process = None
+        # A child that was being started shares the lock until it runs its own program.
+        wait_for(self._is_unlocked)
+
+    def _is_unlocked(self):
+        with suppress(ScanwardError), state_lock(self.state):
+            return True
+        return False
 
     def wait(self, condition, seconds=PATIENCE_SECONDS):
         def while_alive():

@@ -12,6 +12,7 @@ from support.reading import view
 from scanward.daemon.fields.describe import describe
 from scanward.daemon.fields.household import Household
 from scanward.daemon.fields.page_numbers import numbering_of
+from scanward.daemon.fields.survey import Survey
 from scanward.daemon.model.fields import Fields
 
 IBAN = "DE89 3704 0044 0532 0130 00"
@@ -94,6 +95,14 @@ WINDOW = ["Harrow Joinery Ltd", "8 Mill Road", "Tarnwick TW4 2QD"]
 )
 def test_the_sender_is_not_the_addressee(fields, lines):
     assert fields(lines).sender == "Quayside Glass"
+
+
+@pytest.mark.parametrize("label", ["To:", "Bill to:", "Empfänger:"])
+def test_the_name_after_a_label_is_offered_whole_and_not_by_its_tail(tmp_path, label):
+    survey = Survey([page(tmp_path, [f"{label} Harrow Joinery Ltd", "", "Invoice 12"])], None)
+    offered = {each.value for each in survey.candidates("sender", {})}
+    assert "Harrow Joinery Ltd" in offered
+    assert "Joinery Ltd" not in offered
 
 
 def test_the_owner_is_never_the_sender(fields):
