@@ -1,6 +1,7 @@
 """Driving the TUI at 80 by 24 against a real daemon."""
 
 import asyncio
+import re
 from contextlib import asynccontextmanager
 
 from support.home import PATIENCE_SECONDS
@@ -13,10 +14,17 @@ def screen_of(app):
     return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
 
+def count_of_the_list(count):
+    """The count of a list of documents, and not the headline's "1 document to file"."""
+    return re.compile(rf"\b{count} documents?\b(?! to )")
+
+
 async def sees(pilot, *texts):
+    """Wait until the screen shows all these texts or patterns."""
+    patterns = [re.escape(text) if isinstance(text, str) else text for text in texts]
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
-            while not all(text in screen_of(pilot.app) for text in texts):
+            while not all(re.search(pattern, screen_of(pilot.app)) for pattern in patterns):
                 await pilot.pause(0.05)
     except TimeoutError:
         raise AssertionError(f"{texts} not in\n{screen_of(pilot.app)}") from None

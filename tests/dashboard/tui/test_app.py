@@ -4,7 +4,7 @@ import asyncio
 
 from support import paper, post
 from support.disputes import HOSTILE_LINES, HOSTILE_NAME, add_dispute
-from support.terminal import dashboard, screen_of, sees
+from support.terminal import count_of_the_list, dashboard, screen_of, sees
 
 
 async def test_it_reconnects_and_steers_the_queue(home, stand_in):
@@ -62,12 +62,12 @@ async def test_markup_and_escapes_stay_text_and_documents_are_filtered(home):
     async with dashboard(home) as pilot:
         await sees(pilot, "1 failed", "in[/x]a [red]b[2J")
         await pilot.press("2")
-        await sees(pilot, "<img src=x onerror", "in[/x]a [red]b[2J", "2 documents")
+        await sees(pilot, "<img src=x onerror", "in[/x]a [red]b[2J", count_of_the_list(2))
         await pilot.press("enter")
         await sees(pilot, "<script>alert(1)</script>", "[bold]in[/x]")
         assert "\x1b" not in screen_of(pilot.app)
         await pilot.press("escape", "s", *"fail", "enter")
-        await sees(pilot, "1 document")
+        await sees(pilot, count_of_the_list(1))
         await pilot.press("r")
         await sees(pilot, "in the queue again")
         await pilot.press("3")
@@ -84,7 +84,7 @@ async def test_documents_are_edited_merged_arranged_and_corrected(home, monkeypa
     async with dashboard(home) as pilot:
         await sees(pilot, "Nothing to do")
         await pilot.press("2")
-        await sees(pilot, "2 documents", "184.62")
+        await sees(pilot, count_of_the_list(2), "184.62")
         await pilot.press("question_mark")
         await sees(pilot, "Choose a sender", "Copy the PDF's path")
         await pilot.press("escape", "d")
@@ -93,9 +93,9 @@ async def test_documents_are_edited_merged_arranged_and_corrected(home, monkeypa
         await sees(pilot, "sehold")
         await pilot.press("right", "enter")
         await asyncio.to_thread(home.when, 2, lambda each: each["labels"] == ["Household"])
-        await sees(pilot, "2 documents")
+        await sees(pilot, count_of_the_list(2))
         await pilot.press("space", "space", "m")
-        await sees(pilot, "1 document")
+        await sees(pilot, count_of_the_list(1))
         await pilot.press("enter")
         await sees(pilot, "about pears")
         await pilot.press("e")
@@ -126,7 +126,7 @@ async def test_a_pile_is_selected_changed_undone_exported_and_ruled(home):
     async with dashboard(home) as pilot:
         await sees(pilot, "Nothing to do")
         await pilot.press("2")
-        await sees(pilot, "3 documents", "• ")
+        await sees(pilot, count_of_the_list(3), "• ")
         await pilot.press("shift+down")
         await sees(pilot, "2 selected")
         await pilot.press("a", "d")
@@ -141,7 +141,7 @@ async def test_a_pile_is_selected_changed_undone_exported_and_ruled(home):
         await sees(pilot, "Undid the change of date")
         assert {each["date"] for each in home.documents()} == {None}
         await pilot.press("f", *"-pears", "enter")
-        await sees(pilot, "2 documents")
+        await sees(pilot, count_of_the_list(2))
         await pilot.press("E", "ctrl+u", *str(home.root / "o.zip"), "enter")
         await sees(pilot, "2 documents written")
         await pilot.press("M")
