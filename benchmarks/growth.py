@@ -24,9 +24,8 @@ from scanward.daemon.model.document import Arrival, Document, Filed, Files
 from scanward.daemon.model.fields import Fields
 from scanward.daemon.model.geometry import corners
 from scanward.daemon.model.page import Evidence, Line, Original, Page, Reading, Source, Word
-from scanward.daemon.model.setup import Checks
 from scanward.daemon.ocr.layout.order import plain_blocks
-from scanward.daemon.ocr.steps import finish_page, first_look
+from scanward.daemon.ocr.steps import finish_page, read_page
 from scanward.daemon.service.learning import take_fields
 from scanward.daemon.sources import sheets
 from scanward.daemon.text.edits import confirmation
@@ -73,8 +72,8 @@ def table(cells: int) -> None:
             sheet.insert_text((30 + 70 * column, 30 + 14 * row), f"{at}.50" if column else "Item", fontsize=9)
         pdf.save(file.name)
         original = Original(Path(file.name))
-        finish_page(original, first_look(original, Source("", 0), Checks()))  # this loads the networks
-        page = first_look(original, Source("", 0), Checks())
+        read_page(original, Source("", 0), with_layout=True)  # this loads the networks
+        page = read_page(original, Source("", 0))
         with timed():
             describe([view_of(finish_page(original, page))], None)
 
